@@ -1,5 +1,6 @@
 """A study stored in each released format. Those folders never change."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -57,3 +58,15 @@ def test_a_later_format_is_refused_and_left_alone(stored, command):
     with pytest.raises(ReeltextError, match="Upgrade reeltext"):
         reeltext(stored, *command)
     assert sorted(stored.root.rglob("*")) == before
+
+
+def test_a_benchmark_exported_by_the_first_release_imports_whole(tmp_path):
+    here = Path(__file__).parent
+    videos = here / "format-1" / "videos"
+    reeltext(tmp_path, "import", "benchmark", here / "benchmark-1", "--videos", videos)
+    reeltext(tmp_path, "export", "benchmark", tmp_path / "again")
+    first, again = (
+        json.loads((folder / "benchmark.json").read_text())
+        for folder in (here / "benchmark-1", tmp_path / "again")
+    )
+    assert (again["hash"], again["counts"]) == (first["hash"], first["counts"])
