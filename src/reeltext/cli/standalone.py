@@ -1,12 +1,17 @@
 """Commands that need no study."""
 
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import typer
 
 from reeltext.cli.options import DEFAULT_STUDY, AsJson, StudyDir
 from reeltext.errors import ReeltextError
+from reeltext.text.span import TextRole
+
+Role = StrEnum("Role", get_args(TextRole))  # type: ignore[misc]
+"""Typer takes a list of choices only as an enum."""
 
 
 def read(
@@ -15,8 +20,12 @@ def read(
     engine: Literal["rapidocr", "rapidocr-legacy", "easyocr"] = "rapidocr",
     languages: Annotated[list[str] | None, typer.Option("--language")] = None,
     weights: Annotated[Path | None, typer.Option(help="A folder of EasyOCR's weights.")] = None,
+    roles: Annotated[
+        list[Role] | None,
+        typer.Option("--role", case_sensitive=False, help="Only text of this role. Repeatable."),
+    ] = None,
 ) -> None:
-    """Print the text that videos show, with its times."""
+    """Print the text that videos show, with its times and its role."""
     import json
     from dataclasses import asdict
 
@@ -36,8 +45,9 @@ def read(
             say(f"error: {error}" if str(video) in str(error) else f"error: {video}: {error}")
             failed = True
             continue
+        spans = [span for span in spans if not roles or span.role in roles]
         if not spans:
-            say(f"{video} shows no text.")
+            say(f"{video} shows no text{' of that role' * bool(roles)}.")
         elif output == "srt":
             print(format_srt(spans))
         else:

@@ -18,6 +18,7 @@ from reeltext.study.tables import FRAMES, TEXT_SPANS, VIDEOS
 from reeltext.text.engine import Engine
 from reeltext.text.engines.catalog import EngineChoice
 from reeltext.text.exact import exact_timeline
+from reeltext.text.roles import with_roles
 from reeltext.text.timeline import STEP, VERSION, Timeline, read_timeline
 from reeltext.video import supervised
 from reeltext.video.facts import DecoderFault
@@ -30,8 +31,8 @@ _STORED = TypeAdapter(Timeline)
 def index_frames(study: Study, domain: str) -> pl.DataFrame:
     """Write one row for each sample of the domain's videos. This is where they are read."""
     rows = (
-        VideoSample(video_id=video_id, **vars(sample))
-        for video_id, timeline in _timelines(study, domain)
+        VideoSample(video_id=video.video_id, **vars(sample))
+        for video, timeline in _timelines(study, domain)
         for sample in timeline.samples
     )
     return study.write(FRAMES, rows, domain=domain)
@@ -40,18 +41,18 @@ def index_frames(study: Study, domain: str) -> pl.DataFrame:
 def read_text(study: Study, domain: str) -> pl.DataFrame:
     """Write one row for each span of text in the domain's videos."""
     rows = (
-        VideoSpan(video_id=video_id, **vars(span))
-        for video_id, timeline in _timelines(study, domain)
-        for span in timeline.spans
+        VideoSpan(video_id=video.video_id, **vars(span))
+        for video, timeline in _timelines(study, domain)
+        for span in with_roles(timeline.spans, timeline.samples, (video.width, video.height))
     )
     return study.write(TEXT_SPANS, rows, domain=domain)
 
 
-def _timelines(study: Study, domain: str) -> Iterator[tuple[str, Timeline]]:
+def _timelines(study: Study, domain: str) -> Iterator[tuple[Video, Timeline]]:
     """Also sets aside, in the `videos` table, each video that crashes or hangs the decoder."""
     for video in study.usable_videos(domain=domain).values():
         if video.build and (timeline := timeline_of(study, video)):
-            yield video.video_id, timeline
+            yield video, timeline
     listed = study.read(VIDEOS, domain=domain)
     if (judged := [with_known_fault(study, video) for video in listed]) != listed:
         study.write(VIDEOS, judged, domain=domain)

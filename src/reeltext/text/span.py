@@ -2,12 +2,17 @@
 
 from dataclasses import dataclass
 from math import inf
+from typing import Literal
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in pixels of the upright frame."""
 Window = tuple[float, float]
 """From the first time until just before the second."""
 WHOLE: Window = (0.0, inf)
+TextRole = Literal[
+    "subtitle", "title", "ticker", "scoreboard", "clock", "watermark", "scene", "interface", "body"
+]
+"""What a text is to a viewer. A headline is a `title`, and `scene` is text that was filmed."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +30,8 @@ class Span:
     confidence: float
     moving: bool = False
     """Whether it leaves that box during the span."""
+    role: TextRole | None = None
+    """None until the whole video's spans have been through `with_roles`."""
 
 
 @dataclass(frozen=True, kw_only=True)

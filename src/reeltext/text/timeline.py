@@ -68,14 +68,16 @@ def scored(
 
 
 def read_video(path: Path, choice: EngineChoice | None = None) -> Timeline:
-    """Read a video file, with a progress bar. The default engine is `rapidocr` in English."""
+    """Read a video file, with roles. The default engine is `rapidocr` in English."""
+    from reeltext.text.roles import with_roles
     from reeltext.video.decode import stream_frames
     from reeltext.video.probe import probe
 
     probed = probe(path)
     if probed.damage:
         say(f"Only a part of {path} can be read: {probed.damage}.")
-    duration = probed.duration
+    duration, size = probed.duration, (probed.width, probed.height)
     engine = (choice or EngineChoice()).load()
     with progress(f"Reading {path.name}", np.ceil(duration / STEP)) as advance:
-        return read_timeline(stream_frames(path, STEP), duration, engine, advance)
+        read = read_timeline(stream_frames(path, STEP), duration, engine, advance)
+    return Timeline(read.samples, with_roles(read.spans, read.samples, size))
