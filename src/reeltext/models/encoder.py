@@ -1,18 +1,16 @@
 """Sentence vectors from a small text encoder, for matching a paraphrase."""
 
-import zipfile
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reeltext.errors import ReeltextError
-from reeltext.files import content_key, replacing
+from reeltext.files import content_key
 from reeltext.models.local import weights
+from reeltext.models.vectors import Vectors, cached_vectors
 
 _BATCH = 64
 _MOST_TOKENS = 64
@@ -26,24 +24,21 @@ class Encoder:
         self._source = source
         self._cache = cache
 
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+    def embed(self, texts: Sequence[str]) -> Vectors:
         """[texts, width], of unit length. A list that was embedded before does not load torch."""
         entry = self._cache / "meanings" / f"{content_key(self._fingerprint, list(texts))}.npz"
-        damaged = (EOFError, KeyError, OSError, ValueError, zipfile.BadZipFile)
-        with suppress(*damaged), entry.open("rb") as file, np.load(file) as archive:
-            return np.asarray(archive["vectors"])
+        return cached_vectors(entry, lambda: self._encode_distinct(texts))
+
+    def _encode_distinct(self, texts: Sequence[str]) -> Vectors:
         distinct, back = np.unique(texts, return_inverse=True)
         batches = (distinct[i : i + _BATCH].tolist() for i in range(0, len(distinct), _BATCH))
-        vectors = np.concatenate([self._encode(batch) for batch in batches])[back]
-        with replacing(entry) as scratch, scratch.open("wb") as new:
-            np.savez(new, vectors=vectors)
-        return vectors
+        return np.concatenate([self._encode(batch) for batch in batches])[back]
 
     @cached_property
     def _fingerprint(self) -> str:
         return weights.fingerprint(self._source, None, self._cache / "hashes")
 
-    def _encode(self, texts: list[str]) -> NDArray[np.float32]:
+    def _encode(self, texts: list[str]) -> Vectors:
         import torch
 
         tokenizer, network = _load(weights.locate(self._source, None), self._fingerprint)
