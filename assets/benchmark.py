@@ -9,6 +9,7 @@ from reeltext.resources.models import ModelClients
 from reeltext.resources.study import StudyStore
 from reeltext.steps import ingest, references, timeline
 from reeltext.steps import questions as writing
+from reeltext.steps.shots import find_shots
 
 Context = dg.AssetExecutionContext
 
@@ -37,6 +38,12 @@ def text_spans(context: Context, store: StudyStore) -> Result:
     return previewed(timeline.read_text(store.open(), context.partition_key))
 
 
+@dg.asset(partitions_def=DOMAINS, group_name="timeline", deps=[text_spans])
+def shots(context: Context, store: StudyStore) -> Result:
+    """One row a stretch between two cuts. This is where the pictures are indexed."""
+    return previewed(find_shots(store.open(), context.partition_key))
+
+
 @dg.asset(partitions_def=DOMAINS, group_name="items", deps=[text_spans])
 def key_frames(context: Context, store: StudyStore, models: ModelClients) -> Result:
     """One row a frame that has good text and differs from its neighbours."""
@@ -45,9 +52,9 @@ def key_frames(context: Context, store: StudyStore, models: ModelClients) -> Res
     return previewed(writing.select_key_frames(study, context.partition_key, ask))
 
 
-@dg.asset(partitions_def=DOMAINS, group_name="items", deps=[key_frames])
+@dg.asset(partitions_def=DOMAINS, group_name="items", deps=[key_frames, shots])
 def draft_questions(context: Context, store: StudyStore, models: ModelClients) -> Result:
-    """One row a generated question that passed the gates, with its grounding twin."""
+    """One row a generated question that passed the verifiers, with its grounding twin."""
     study = store.open()
     ask = models.runner(study).ask
     return previewed(writing.draft_questions(study, context.partition_key, ask))
@@ -81,4 +88,4 @@ def frame_references(context: Context, store: StudyStore, models: ModelClients) 
 
 
 ITEMS = [questions, dynamics_references, frame_references]
-ALL = [videos, frames, text_spans, key_frames, draft_questions, *ITEMS]
+ALL = [videos, frames, text_spans, shots, key_frames, draft_questions, *ITEMS]

@@ -15,6 +15,7 @@ from reeltext.steps.choices import chosen_domains
 from reeltext.steps.devices import occupying, spread, visible_as
 from reeltext.steps.freshness import is_stale, needs_asking, needs_building
 from reeltext.steps.instructions import check_instructable
+from reeltext.steps.quality import assess
 from reeltext.steps.shares import Share, asking_shares, building_shares
 from reeltext.study.folder import Study
 from reeltext.study.manifest import domains as manifest_domains
@@ -54,6 +55,8 @@ class Pipeline:
             say(f"Already built: {', '.join(current)}.")
         if not self.study.usable_videos():
             raise ReeltextError("No video could be read. `reeltext status` gives each cause.")
+        for line in assess(self.study).lines():
+            say(line)
 
     def apply_reviews(self, domains: Sequence[str] | None = None) -> None:
         if any(self.study.reviews.glob("*.jsonl")):

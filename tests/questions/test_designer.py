@@ -3,9 +3,9 @@ import json
 import pytest
 
 from reeltext.models.protocol import Answer
-from reeltext.questions import designer
 from reeltext.questions.funnel import MODEL_ERROR
-from reeltext.questions.gates import MANY_PLACES
+from reeltext.questions.generators import designer
+from reeltext.questions.verifiers.gates import MANY_PLACES
 from tests.support.screens import DOWN, Replying, line, screen_of, slides, written
 
 BOARD = screen_of(line("Departures", 10, 20, size=50), line("Oslo flight B12", 12, 20, y=400))

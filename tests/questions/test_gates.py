@@ -1,6 +1,6 @@
 import pytest
 
-from reeltext.questions.gates import MANY_PLACES, answer_in_question, evidence_inside
+from reeltext.questions.verifiers.gates import MANY_PLACES, answer_in_question, evidence_inside
 from reeltext.study.records import Question
 from tests.support.screens import line, screen_of, written
 

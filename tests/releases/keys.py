@@ -16,6 +16,7 @@ from reeltext.asking.request import Request, View
 from reeltext.files import content_key
 from reeltext.models.registry import Entry
 from reeltext.models.spec import HostedSpec
+from reeltext.questions.context import Context
 from reeltext.questions.key_frames import choose_key_frames
 from reeltext.questions.transcriptions import drafted_references
 from reeltext.questions.writing import write_questions
@@ -65,9 +66,9 @@ def _tasks():
 
 def _building():
     models = QuestionSettings(filter="m", designer="m", blind_gate="m")
-    settings, ask = Settings(questions=models), Replying(lambda _request: "Yes")
+    settings, ask = Settings(builder=1, questions=models), Replying(lambda _request: "Yes")
     times, _funnel = choose_key_frames(_SCREEN, settings, ask)
-    questions, _funnel = write_questions(_SCREEN, times, settings, ask)
+    questions, _funnel = write_questions(Context(_SCREEN, times, settings, ask))
     drafted_references(_SCREEN.video, _SCREEN.file, times, FrameOcrSettings(drafter="m"), ask)
     yield from (f"building {request.key} {request.prompt[:32]!r}" for request in ask.requests)
     yield from (f"question {q.id} {q.generator} {q.grounding_question}" for q in questions)

@@ -26,6 +26,7 @@ _SLIDES = {"kinds": ("slide",), "size": (320, 180), "text_sizes": (20,), "lines"
 def main(root):
     configure(
         study := Study.create(root),
+        builder=1,
         timeline={"exact": True},
         questions={"per_video": 3},
         frame_ocr={"frames_per_video": 1},

@@ -6,6 +6,7 @@ from pathlib import Path
 from reeltext.asking.request import Outcome
 from reeltext.files import file_hash
 from reeltext.models.protocol import Answer
+from reeltext.questions.context import Context
 from reeltext.questions.key_frames import choose_key_frames
 from reeltext.questions.screen import Screen
 from reeltext.questions.writing import write_questions
@@ -62,15 +63,15 @@ class Replying:
         return [Outcome(Answer("ok", r) if isinstance(r, str) else r, ()) for r in replies]
 
 
-def settings_with(**questions):
-    return Settings(questions=QuestionSettings(**questions))
+def settings_with(builder=1, **questions):
+    return Settings(builder=builder, questions=QuestionSettings(**questions))
 
 
-def written(screen, ask=None, **questions):
+def written(screen, ask=None, pictures=None, **questions):
     """The questions, and the count of each reason for a drop."""
     settings = settings_with(**questions)
     times, frame_funnel = choose_key_frames(screen, settings, ask)
-    kept, funnel = write_questions(screen, times, settings, ask)
+    kept, funnel = write_questions(Context(screen, times, settings, ask, pictures=pictures))
     assert_adds_up(frame_funnel, len(times), given=len(screen.samples))
     assert_adds_up(funnel, len(kept))
     return kept, drops(funnel)
@@ -89,8 +90,9 @@ def assert_adds_up(funnel, kept, given=None):
 
 
 def study_of(root, paths, settings="", **video_fields):
-    """A study whose domain `d` has these videos, read."""
+    """A study whose domain `d` has these videos, read. Its settings may opt in to builder 2."""
     study = Study.create(root / "study")
+    study.origin_file.write_text("builder = 1")
     study.settings_file.write_text(settings)
     videos = []
     for path in paths:

@@ -35,6 +35,7 @@ OF_FOUR = {"frames": 4, "least_frames": 4, "gap_seconds": 60}
 _FIRST_SEEDS: dict[Split, int] = {"test": 0, "train": 1000}
 _MARK = "# Made by `reeltext bench guidance`.\n"
 _SETTINGS = {
+    "builder": 1,  # Guidance is measured on questions that quote the screen.
     "needle": {"window_minutes": [20], "max_frames": 32},
     "grounding": {"time_prompt": "interleaved"},
     "questions": {"per_video": 30},

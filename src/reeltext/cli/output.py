@@ -57,6 +57,8 @@ def print_standings(standings: Sequence[Standing], *, as_json: bool) -> None:
     for board in boards(standings):
         grid = board.overall()
         console.print(_leaderboard(board.title, grid))
+        if board.warning:
+            console.print(board.warning)
         for remark, models in _remarks(grid).items():
             who = "all" if 1 < len(models) == len(grid.lines) else ", ".join(models)
             console.print(f"{who}: {remark}", style="dim")

@@ -15,7 +15,7 @@ from reeltext.instructions.clips import Clip, random_clips
 from reeltext.instructions.example import Example
 from reeltext.instructions.views import Turn, example_of
 from reeltext.models.protocol import Answer, FrameSource
-from reeltext.questions.designer import OCR_HELP
+from reeltext.questions.generators.designer import OCR_HELP
 from reeltext.questions.screen import Screen, holds, is_legible
 from reeltext.questions.wording import is_clean, squash, without_bullet
 from reeltext.study.records import ClipCaption, Video

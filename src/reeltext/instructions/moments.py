@@ -11,8 +11,8 @@ from reeltext.instructions.example import Example
 from reeltext.instructions.joining import shifted
 from reeltext.instructions.views import Turn, packed
 from reeltext.questions.draft import TWIN
+from reeltext.questions.generators.templates import is_quotable
 from reeltext.questions.screen import Screen, appearances
-from reeltext.questions.templates import is_quotable
 from reeltext.questions.wording import is_clean, squash, without_bullet
 from reeltext.study.records import Moment, Question, Video
 from reeltext.study.settings import Settings

@@ -72,10 +72,10 @@ def find_counters(screen: Screen) -> Iterator[Counter]:
         lefts, tops, rights, bottoms = zip(*(span.box for span in chain), strict=True)
         for slot in changing:
             shown = slots[slot]
-            label = _own_label(clearest.text, slot, changing) or _label_nearby(screen, chain)
+            label = own_label(clearest.text, slot, changing) or _label_nearby(screen, chain)
             lasting = all(each.end - each.start >= LEAST_SECONDS for each in shown)
             if (len(shown) > 2 or (label and lasting)) and not (
-                _is_clock(shown) or _is_typed(shown)
+                _is_clock(shown) or is_typed(shown)
             ):
                 yield Counter(
                     label,
@@ -113,7 +113,7 @@ def _chains(spans: Sequence[Span]) -> list[list[Span]]:
     return [chain for chain in chains if len(chain) > 1]
 
 
-def _own_label(text: str, slot: int, changing: Sequence[int]) -> str:
+def own_label(text: str, slot: int, changing: Sequence[int]) -> str:
     """The words before a value, or else after it. A constant, as in "Player 1", is a word."""
     parts = _VALUE.split(text)
     first = max((2 * other + 2 for other in changing if other < slot), default=0)
@@ -158,5 +158,5 @@ def _is_tick(one: Shown, later: Shown) -> bool:
     return passed < LEAST_SECONDS and abs(step - passed) < 0.5
 
 
-def _is_typed(shown: Sequence[Shown]) -> bool:
+def is_typed(shown: Sequence[Shown]) -> bool:
     return all(later.value.startswith(one.value) for one, later in pairwise(shown))

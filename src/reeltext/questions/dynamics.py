@@ -12,6 +12,7 @@ from reeltext.questions.screen import Screen
 from reeltext.questions.spread import spread
 from reeltext.study.records import DynamicsReference
 from reeltext.study.settings import Settings
+from reeltext.text.span import Box
 
 _MOST_VALUES = 16
 """In one clip. More would neither be on the frames that a model gets nor fit in its reply."""
@@ -25,14 +26,16 @@ def dynamics_references(
     longest = settings.dynamics.max_seconds
     by_start: dict[float, list[Counter]] = defaultdict(list)
     for counter in _told_apart(list(find_counters(screen)), screen):
-        for clip in _clips(counter.shown, longest):
+        for clip in clips_of(counter.shown, longest):
             by_start[clip[0].start].append(replace(counter, shown=clip))
     clips = (counter for start in spread(sorted(by_start)) for counter in by_start[start])
     references = []
     for counter in islice(clips, settings.questions.per_video):
         checked = look_again(counter) if counter.confidence < _SURE else counter
-        shown = next(_clips(checked.shown, longest), counter.shown)
-        references.append(_reference(replace(checked, shown=shown), screen))
+        shown = next(clips_of(checked.shown, longest), counter.shown)
+        doubt = "OCR was unsure of a value" if checked.confidence < _SURE else None
+        subject = _subject(checked, screen)
+        references.append(reference_to(subject, shown, checked.box, screen, doubt))
     return sorted(references, key=lambda reference: (reference.start, reference.question))
 
 
@@ -51,7 +54,7 @@ def _told_apart(counters: Sequence[Counter], screen: Screen) -> Iterator[Counter
             busy_until = max(busy_until, end)
 
 
-def _clips(shown: Sequence[Shown], longest: float) -> Iterator[tuple[Shown, ...]]:
+def clips_of(shown: Sequence[Shown], longest: float) -> Iterator[tuple[Shown, ...]]:
     """Runs of two values or more. A value that is held long shows only near its change."""
     first = 0
     while first < len(shown) - 1:
@@ -71,20 +74,21 @@ def _subject(counter: Counter, screen: Screen) -> str:
     return f"{name} at the {place} of the screen"
 
 
-def _reference(counter: Counter, screen: Screen) -> DynamicsReference:
-    subject, shown = _subject(counter, screen), counter.shown
+def reference_to(
+    subject: str, shown: Sequence[Shown], box: Box, screen: Screen, doubt: str | None = None
+) -> DynamicsReference:
     values = tuple(each.value for each in shown)
     return DynamicsReference(
         id="d-" + content_key(screen.video.key, subject, float(shown[0].start), values)[:16],
         video_id=screen.video.video_id,
         generator="template:counter",
         made_by=(screen.reader,) if screen.reader else (),
-        doubt="OCR was unsure of a value" if counter.confidence < _SURE else None,
+        doubt=doubt,
         question=f"How does {subject} change?",
         reference=f"It starts at {values[0]}, then shows {', '.join(values[1:])}.",
         values=values,
         times=tuple(each.start for each in shown),
         start=shown[0].start,
         end=shown[-1].end,
-        box=counter.box,
+        box=box,
     )

@@ -1,16 +1,17 @@
 """Choosing the frames to write questions from (TextVidBench §3.1, steps 1 to 3)."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import islice
 
 from reeltext.asking.request import Ask, Request, View
 from reeltext.models.protocol import Answer
 from reeltext.questions.funnel import MODEL_ERROR, Funnel
-from reeltext.questions.screen import Screen, is_legible
+from reeltext.questions.screen import Screen, is_legible, is_readable
 from reeltext.questions.spread import spread
 from reeltext.study.records import FunnelCount
 from reeltext.study.settings import Settings
+from reeltext.text.span import Span
 from reeltext.video.file import VideoFile
 
 FILTER_PROMPT = "Is there clear, readable text in the image?"
@@ -19,18 +20,25 @@ FRAMES_PER_QUESTION = 3
 """How many frames a model may be shown for each question that is wanted of it."""
 NEW_PICTURE = 0.1
 """The share of the picture that must change for a frame to count as another picture."""
+IsGood = Callable[[Span, float], bool]
+"""Whether a line makes the frame at a time worth asking about."""
+_IS_GOOD: dict[int, IsGood] = {
+    1: lambda line, _time: is_legible(line),
+    2: lambda line, time: is_readable(line) and (time == line.time or not line.moving),
+}
+"""By builder. The second takes brief text too, and moving text where it is clearest."""
 
 
 def choose_key_frames(
     screen: Screen, settings: Settings, ask: Ask
 ) -> tuple[list[float], list[FunnelCount]]:
     """The key frames' times, and their funnel."""
-    wanted = settings.questions
+    wanted, is_good = settings.questions, _IS_GOOD[settings.builder]
     times = [sample.time for sample in screen.samples]
     filtering = ["filter"] if wanted.filter else []
     if wanted.ocr_gate:
         funnel = Funnel("frames", ["sampled", "ocr_gate", "similarity", *filtering])
-        times = _with_good_text(screen, times, funnel)
+        times = _with_good_text(screen, times, is_good, funnel)
     else:
         funnel = Funnel("frames", ["sampled", *filtering, "similarity"])
 
@@ -50,7 +58,7 @@ def choose_key_frames(
                 funnel.drop("filter", objection)
         times = [time for time in times if not objections[stills[time]]]
 
-    kept = distinct_frames(screen, times, by_picture=not wanted.ocr_gate)
+    kept = _distinct_frames(screen, times, is_good, by_picture=not wanted.ocr_gate)
     funnel.drop("similarity", "like its neighbour", len(times) - len(kept))
 
     if wanted.filter and wanted.ocr_gate:
@@ -74,19 +82,20 @@ def frame_view(file: VideoFile, time: float, settings: Settings) -> View:
     return View(video=file, times=(time,), max_side=frames.size, slices=frames.slices)
 
 
-def distinct_frames(screen: Screen, times: Sequence[float], *, by_picture: bool) -> list[float]:
+def _distinct_frames(
+    screen: Screen, times: Sequence[float], is_good: IsGood, *, by_picture: bool
+) -> list[float]:
     """The fewest of `times` that between them show all their good text, and maybe each picture.
 
     Text is often drawn in or faded out, so each is the middle of the stretch that shows most.
     """
-    legible = {id(span) for span in screen.spans if is_legible(span)}
     pictures = dict(_numbered_pictures(screen)) if by_picture else {}
     kept: list[float] = []
     covered: set[Hashable] = set()
     fresh: set[Hashable] = set()
     stretch: list[float] = []
     for time in times:
-        shown: set[Hashable] = {id(span) for span in screen.at(time) if id(span) in legible}
+        shown: set[Hashable] = {id(span) for span in screen.at(time) if is_good(span, time)}
         if by_picture:
             shown.add(("picture", pictures[time]))
         if not fresh <= shown:
@@ -118,11 +127,13 @@ def _first_of_each_still(screen: Screen) -> dict[float, float]:
     return firsts
 
 
-def _with_good_text(screen: Screen, times: Sequence[float], funnel: Funnel) -> list[float]:
+def _with_good_text(
+    screen: Screen, times: Sequence[float], is_good: IsGood, funnel: Funnel
+) -> list[float]:
     kept = []
     for time in times:
         lines = screen.at(time)
-        if any(map(is_legible, lines)):
+        if any(is_good(line, time) for line in lines):
             kept.append(time)
         else:
             funnel.drop("ocr_gate", "text too brief or unclear" if lines else "no text")

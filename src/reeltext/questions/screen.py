@@ -10,7 +10,9 @@ from rapidfuzz.fuzz import partial_ratio_alignment
 
 from reeltext.questions.wording import digits, squash
 from reeltext.study.records import Video
-from reeltext.text.span import Sample, Span
+from reeltext.text.blocks import Block
+from reeltext.text.roles import find_blocks
+from reeltext.text.span import Sample, Span, Window
 from reeltext.video.file import VideoFile
 
 LEAST_SECONDS = 2.0
@@ -22,13 +24,14 @@ _SAME_PHRASE = 90
 _LEAST_FUZZY = 10
 
 
+def is_readable(span: Span) -> bool:
+    """Whether a line is surely read, and more than a stray mark."""
+    return span.confidence >= _LEGIBLE_CONFIDENCE and len(squash(span.text)) > 1
+
+
 def is_legible(span: Span) -> bool:
-    """Whether a line is good text: surely read, lasting, and more than a stray mark."""
-    return (
-        span.confidence >= _LEGIBLE_CONFIDENCE
-        and span.end - span.start >= LEAST_SECONDS
-        and len(squash(span.text)) > 1
-    )
+    """Whether a line is readable and lasts."""
+    return is_readable(span) and span.end - span.start >= LEAST_SECONDS
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,25 @@ class Screen:
             (span for span in near if span.start <= time < span.end),
             key=lambda span: (span.box[1], span.box[0]),
         )
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """The lines joined into blocks, each with its role, in order of start."""
+        return find_blocks(self.spans, self.samples, self.file.size)
+
+    def block_of(self, line: Span) -> Block:
+        """The block that one of `spans` belongs to."""
+        return self._by_line[id(line)]
+
+    def blocks_during(self, windows: Iterable[Window]) -> Iterator[Block]:
+        """Each block that shows within any of the windows, once."""
+        seen: set[int] = set()
+        for start, end in windows:
+            for second in range(math.floor(start), math.ceil(end)):
+                for block in map(self.block_of, self._by_second.get(second, ())):
+                    if id(block) not in seen and block.start < end and start < block.end:
+                        seen.add(id(block))
+                        yield block
 
     def showing(self, phrase: str) -> list[Span]:
         """Every line that holds a phrase, by start. A letter may be misread, but not a digit."""
@@ -83,6 +105,10 @@ class Screen:
         return index
 
     @cached_property
+    def _by_line(self) -> dict[int, Block]:
+        return {id(line): block for block in self.blocks for line in block.lines}
+
+    @cached_property
     def _by_text(self) -> dict[str, list[Span]]:
         index = defaultdict(list)
         for span in self.spans:
@@ -99,11 +125,11 @@ def holds(line: str, phrase: str) -> bool:
     return match is not None and digits(line[match.dest_start : match.dest_end]) == digits(phrase)
 
 
-def appearances(spans: Iterable[Span]) -> list[tuple[float, float]]:
+def appearances(spans: Iterable[Span], gap: float = FLICKER_SECONDS) -> list[Window]:
     """The unbroken stretches that spans cover, given in order of start."""
-    stretches: list[tuple[float, float]] = []
+    stretches: list[Window] = []
     for span in spans:
-        if stretches and span.start <= stretches[-1][1] + FLICKER_SECONDS:
+        if stretches and span.start <= stretches[-1][1] + gap:
             stretches[-1] = (stretches[-1][0], max(stretches[-1][1], span.end))
         else:
             stretches.append((span.start, span.end))

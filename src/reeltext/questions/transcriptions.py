@@ -1,4 +1,4 @@
-"""References for frame OCR: exact ones from a rendered video's truth, or a model's drafts."""
+"""References for frame OCR: exact ones from a rendered video's truth, or drafts for review."""
 
 import math
 from collections.abc import Sequence
@@ -6,9 +6,11 @@ from itertools import islice
 
 from reeltext.asking.request import Ask, Request, View
 from reeltext.files import content_key
+from reeltext.questions.screen import Screen
 from reeltext.questions.spread import spread
 from reeltext.study.records import FrameReference, Video
 from reeltext.study.settings import FrameOcrSettings
+from reeltext.text.boxes import text_of
 from reeltext.video.file import VideoFile
 from reeltext.video.render import Truth
 
@@ -41,6 +43,28 @@ def exact_references(video: Video, truth: Truth, count: int) -> list[FrameRefere
         if len(references) == count:
             break
     return sorted(references, key=lambda reference: reference.time)
+
+
+def timeline_references(
+    screen: Screen, key_times: Sequence[float], count: int
+) -> list[FrameReference]:
+    """Drafts that cost nothing: what OCR read. No model is scored on one until it is reviewed."""
+    video, texts = screen.video, dict[str, float]()
+    for time in islice(spread(key_times), _TRIES * count):
+        if len(texts) < count and (text := text_of(screen.at(time))):
+            texts.setdefault(text, time)
+    return [
+        FrameReference(
+            id=_id(video, time),
+            video_id=video.video_id,
+            generator="timeline",
+            made_by=(screen.reader,) if screen.reader else (),
+            time=time,
+            reference=text,
+            category=video.subdomain,
+        )
+        for text, time in sorted(texts.items(), key=lambda pair: pair[1])
+    ]
 
 
 def drafted_references(

@@ -9,9 +9,10 @@ from reeltext.models.local import weights
 from reeltext.models.registry import Entry
 from reeltext.models.spec import LocalSpec
 from reeltext.steps.ingest import downloader_of
+from reeltext.steps.long_videos import long_videos
 from reeltext.steps.timeline import timeline_file
 from reeltext.study.folder import Study
-from reeltext.study.manifest import entries_of
+from reeltext.study.manifest import domains, entries_of
 from reeltext.study.records import Video
 from reeltext.study.sources import is_url
 from reeltext.study.tables import VIDEOS
@@ -34,7 +35,11 @@ class CacheUsers:
 
     def use_answers(self, file: Path) -> bool:
         by_model = self._fingerprints is None or file.parent.name in self._fingerprints
-        return by_model and (self._video_keys is None or file.stem in self._video_keys)
+        return by_model and self.use_video(file)
+
+    def use_video(self, file: Path) -> bool:
+        """For a file whose name begins with a video's key."""
+        return self._video_keys is None or file.stem.partition("-")[0] in self._video_keys
 
     def use_timeline(self, file: Path) -> bool:
         return self._timelines is None or file in self._timelines
@@ -51,8 +56,8 @@ class CacheUsers:
     @cached_property
     def _videos(self) -> list[Video] | None:
         entries = entries_of(self._study)
-        domains = {entry.domain for entry in entries}
-        videos = [video for name in domains for video in self._study.read(VIDEOS, domain=name)]
+        names = {entry.domain for entry in entries}
+        videos = [video for name in names for video in self._study.read(VIDEOS, domain=name)]
         built = {(video.source, video.start, video.end) for video in videos}
         for entry in entries:
             sources = [entry.source]
@@ -72,7 +77,11 @@ class CacheUsers:
 
     @cached_property
     def _video_keys(self) -> set[str] | None:
-        return None if self._videos is None else {"text", *(video.key for video in self._videos)}
+        if self._videos is None:
+            return None
+        joined = (long_videos(self._study, domain) for domain in domains(self._study))
+        long_keys = (long.pixels.key for own in joined for long in own.values())
+        return {"text", *long_keys, *(video.key for video in self._videos)}
 
     @cached_property
     def _video_files(self) -> set[Path]:

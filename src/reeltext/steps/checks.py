@@ -7,7 +7,7 @@ import polars as pl
 
 from reeltext.instructions.example import INSTRUCTION_SET
 from reeltext.instructions.leaks import find_leaks, split_overlaps
-from reeltext.questions import gates
+from reeltext.questions.verifiers import gates
 from reeltext.steps.inventory import TABLES
 from reeltext.study.folder import Study
 from reeltext.study.tables import QUESTIONS, VIDEOS, Table

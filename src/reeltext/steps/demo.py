@@ -17,6 +17,7 @@ preset = "quick"
 # Less of everything than the preset, so that the demo is over in a few minutes.
 [questions]
 per_video = 4
+scenes = false  # Drawn slides have no scenes to describe, and this spares two downloads.
 
 [needle]
 max_frames = 4

@@ -38,6 +38,8 @@ KINDS = {
     "features": Kind("frames encoded by local models", CacheUsers.use_features),
     "answers": Kind("local models' answers", CacheUsers.use_answers),
     "timelines": Kind("text read from videos", CacheUsers.use_timeline),
+    "readings": Kind("frames read again, to verify questions", CacheUsers.use_video),
+    "pictures": Kind("videos' picture indexes", CacheUsers.use_video),
     "cuts": Kind("clips cut from videos", CacheUsers.use_cut, needed=True),
     "downloads": Kind(
         "videos, whose URLs may have gone", CacheUsers.use_download, only_by_name=True, needed=True

@@ -7,9 +7,10 @@ from typing import Any
 
 from reeltext.asking import crops
 from reeltext.models.spec import ModelSpec
-from reeltext.questions import second_look
+from reeltext.questions import frame_reader, second_look
 from reeltext.questions.review import LogReader
 from reeltext.steps.arrivals import videos_changed
+from reeltext.steps.contexts import wants_scenes
 from reeltext.steps.items import built_videos
 from reeltext.steps.lineup import reference_names
 from reeltext.steps.stamps import Stamp, hashes
@@ -24,6 +25,7 @@ from reeltext.study.tables import (
     KEY_FRAMES,
     QUESTION_FUNNEL,
     QUESTIONS,
+    SHOTS,
     TEXT_SPANS,
     VIDEOS,
     Table,
@@ -50,6 +52,7 @@ def needs_building(study: Study, domain: str) -> bool:
     study = Study(study.root)  # The settings may have changed since it was opened.
     steps = (
         _timelines_stamp,
+        shots_stamp,
         key_frames_stamp,
         drafts_stamp,
         questions_stamp,
@@ -85,6 +88,10 @@ def stamp_timelines(study: Study, domain: str) -> None:
             stamp.put()
 
 
+def shots_stamp(study: Study, domain: str) -> Stamp:
+    return _build_stamp(study, domain, (FRAMES,), (SHOTS,), [])
+
+
 def key_frames_stamp(study: Study, domain: str) -> Stamp:
     written, models = (KEY_FRAMES, FRAME_FUNNEL), [study.settings.questions.filter]
     return _build_stamp(study, domain, (FRAMES, TEXT_SPANS), written, models)
@@ -93,7 +100,9 @@ def key_frames_stamp(study: Study, domain: str) -> Stamp:
 def drafts_stamp(study: Study, domain: str) -> Stamp:
     read, written = (FRAMES, TEXT_SPANS, KEY_FRAMES), (DRAFT_QUESTIONS, QUESTION_FUNNEL)
     wanted = study.settings.questions
-    return _build_stamp(study, domain, read, written, [wanted.designer, wanted.blind_gate])
+    describer = wanted.describer if wants_scenes(study.settings) else None
+    models, more = [wanted.designer, wanted.blind_gate, describer], [frame_reader.VERSION]
+    return _build_stamp(study, domain, read, written, models, more)
 
 
 def questions_stamp(study: Study, domain: str) -> Stamp:
@@ -103,14 +112,15 @@ def questions_stamp(study: Study, domain: str) -> Stamp:
 
 def dynamics_stamp(study: Study, domain: str) -> Stamp:
     outside = _from_outside(study, domain, DYNAMICS_REFERENCES)
-    more = [outside, second_look.VERSION, _engine(study)]
+    more = [outside, second_look.VERSION, frame_reader.VERSION, _engine(study)]
     return _build_stamp(study, domain, (FRAMES, TEXT_SPANS), (DYNAMICS_REFERENCES,), [], more)
 
 
 def frame_references_stamp(study: Study, domain: str) -> Stamp:
     outside = _from_outside(study, domain, FRAME_REFERENCES)
     models = [study.settings.frame_ocr.drafter]
-    return _build_stamp(study, domain, (KEY_FRAMES,), (FRAME_REFERENCES,), models, outside)
+    read = (TEXT_SPANS, KEY_FRAMES)
+    return _build_stamp(study, domain, read, (FRAME_REFERENCES,), models, outside)
 
 
 def predictions_stamp(study: Study, task: AnyTask, domain: str, model: str) -> Stamp:
@@ -170,6 +180,7 @@ def _plan_inputs(study: Study, task: AnyTask, domain: str, model: str) -> list[o
         sorted(names_of(study, spec)),
         hashes([*_files(study, domain, VIDEOS, task.items), Path(inspect.getfile(type(task)))]),
         _guidance_inputs(study, domain, spec),
+        hashes(_files(study, domain, TEXT_SPANS, SHOTS) if study.settings.join.minutes else []),
     ]
 
 

@@ -21,7 +21,6 @@ def screens(study: Study, domain: str) -> Iterator[Screen]:
     """One at a time, since a domain's spans take far more memory as objects than as a table."""
     samples = study.frame(FRAMES, domain=domain).partition_by("video_id", as_dict=True)
     spans = study.frame(TEXT_SPANS, domain=domain).partition_by("video_id", as_dict=True)
-    timeline = study.settings.timeline
     for video in built_videos(study, domain):
         key = (video.video_id,)
         yield Screen(
@@ -29,8 +28,14 @@ def screens(study: Study, domain: str) -> Iterator[Screen]:
             study.file_of(video),
             FRAMES.rows(samples[key]) if key in samples else [],
             TEXT_SPANS.rows(spans[key]) if key in spans else [],
-            reader=None if timeline.exact and truth_of(study, video) else timeline.engine,
+            reader_name(study, video),
         )
+
+
+def reader_name(study: Study, video: Video) -> str | None:
+    """The OCR engine that reads a video; None where its exact text is known."""
+    timeline = study.settings.timeline
+    return None if timeline.exact and truth_of(study, video) else timeline.engine
 
 
 def truth_of(study: Study, video: Video) -> Truth | None:

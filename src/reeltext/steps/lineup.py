@@ -55,7 +55,7 @@ def references_of(
             floor.append(replace(trial, request=replace(trial.request, view=blind)))
             if trial.item.id not in alone:
                 guide = guides.of(trial.video, entry.spec.guided) if entry.spec.guided else None
-                alone[trial.item.id] = _on_the_evidence(study, trial, settings, guide)
+                alone[trial.item.id] = _on_the_evidence(trial, settings, guide)
             if request := alone[trial.item.id]:
                 ceiling.append(replace(trial, request=request))
     names = reference_names(model)
@@ -69,14 +69,12 @@ def _wants_references(entry: Entry) -> bool:
     return not entry.costs_money if spec.references is None else spec.references
 
 
-def _on_the_evidence(
-    study: Study, trial: Trial, settings: Settings, guide: Guide | None
-) -> Request | None:
-    question, video = trial.item, trial.video
+def _on_the_evidence(trial: Trial, settings: Settings, guide: Guide | None) -> Request | None:
+    question, pixels = trial.item, trial.request.view.video
     assert isinstance(question, Question)
-    if (time := evidence_frame(question)) is None:
+    if pixels is None or (time := evidence_frame(question)) is None:
         return None
-    request = TASKS["needle"].plan(question, video, study.file_of(video), settings)[0].request
+    request = TASKS["needle"].plan(question, trial.video, pixels, settings)[0].request
     view = replace(request.view, times=(time,))
     if guide:
         view = guide.view(view, question.question, instant(time))

@@ -13,11 +13,17 @@ from reeltext.questions import second_look
 from reeltext.questions.counters import Counter
 from reeltext.questions.dynamics import dynamics_references
 from reeltext.questions.screen import Screen
-from reeltext.questions.transcriptions import drafted_references, exact_references
+from reeltext.questions.transcriptions import (
+    drafted_references,
+    exact_references,
+    timeline_references,
+)
+from reeltext.questions.values.references import followed_references
 from reeltext.steps import freshness
-from reeltext.steps.items import built_videos, key_times, screens, truth_of, write_reviewed
+from reeltext.steps.contexts import reader_of
+from reeltext.steps.items import key_times, screens, truth_of, write_reviewed
 from reeltext.study.folder import Study
-from reeltext.study.records import FrameReference, Video
+from reeltext.study.records import DynamicsReference, FrameReference
 from reeltext.study.tables import DYNAMICS_REFERENCES, FRAME_REFERENCES
 from reeltext.text.engines.catalog import EngineChoice
 
@@ -28,7 +34,7 @@ def find_dynamics(study: Study, domain: str) -> pl.DataFrame:
         return study.frame(DYNAMICS_REFERENCES, domain=domain)
     found = []
     for screen in screens(study, domain):
-        found += dynamics_references(screen, study.settings, partial(_look_again, study, screen))
+        found += dynamics_of(study, screen)
     return stamp.put_on(write_reviewed(study, domain, DYNAMICS_REFERENCES, found))
 
 
@@ -38,9 +44,15 @@ def collect_frame_references(study: Study, domain: str, ask: Ask) -> pl.DataFram
         return study.frame(FRAME_REFERENCES, domain=domain)
     times, ask, imported = key_times(study, domain), stamp.watching(ask), imported_frames(study)
     found = []
-    for video in built_videos(study, domain):
-        found += frame_references(study, video, times[video.video_id], imported, ask)
+    for screen in screens(study, domain):
+        found += frame_references(study, screen, times[screen.video.video_id], imported, ask)
     return stamp.put_on(write_reviewed(study, domain, FRAME_REFERENCES, found))
+
+
+def dynamics_of(study: Study, screen: Screen) -> list[DynamicsReference]:
+    if study.settings.builder == 1:
+        return dynamics_references(screen, study.settings, partial(_look_again, study, screen))
+    return followed_references(screen, study.settings, reader_of(study, screen))
 
 
 def imported_frames(study: Study) -> set[tuple[str, float]]:
@@ -48,14 +60,16 @@ def imported_frames(study: Study) -> set[tuple[str, float]]:
 
 
 def frame_references(
-    study: Study, video: Video, times: Sequence[float], imported: set[tuple[str, float]], ask: Ask
+    study: Study, screen: Screen, times: Sequence[float], imported: set[tuple[str, float]], ask: Ask
 ) -> list[FrameReference]:
-    settings = study.settings.frame_ocr
+    settings, video = study.settings.frame_ocr, screen.video
     if truth := truth_of(study, video):
         exact = exact_references(video, truth, settings.frames_per_video)
         return [each for each in exact if (each.video_id, each.time) not in imported]
     unknown = [time for time in times if (video.video_id, time) not in imported]
-    return drafted_references(video, study.file_of(video), unknown, settings, ask)
+    if study.settings.builder > 1 and not settings.drafter:
+        return timeline_references(screen, unknown, settings.frames_per_video)
+    return drafted_references(video, screen.file, unknown, settings, ask)
 
 
 def _look_again(study: Study, screen: Screen, counter: Counter) -> Counter:

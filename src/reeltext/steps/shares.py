@@ -12,10 +12,11 @@ from reeltext.models.spec import ElsewhereSpec
 from reeltext.questions.key_frames import choose_key_frames
 from reeltext.questions.screen import Screen
 from reeltext.questions.writing import write_questions
+from reeltext.steps.contexts import context_of, picture_encoder, wants_scenes
 from reeltext.steps.freshness import needs_asking
-from reeltext.steps.items import built_videos
+from reeltext.steps.items import built_videos, reader_name
 from reeltext.steps.lineup import references_of
-from reeltext.steps.references import frame_references, imported_frames
+from reeltext.steps.references import dynamics_of, frame_references, imported_frames
 from reeltext.steps.subset import sample_order
 from reeltext.steps.timeline import timeline_of
 from reeltext.steps.trials import Trial, plan_trials
@@ -38,7 +39,7 @@ class Share:
 def building_models(settings: Settings) -> list[str]:
     chosen = settings.questions
     named = (chosen.filter, chosen.designer, chosen.blind_gate, settings.frame_ocr.drafter)
-    return [name for name in named if name]
+    return [name for name in (*named, wants_scenes(settings) and chosen.describer) if name]
 
 
 def building_shares(study: Study, domain: str, most: int) -> list[Share]:
@@ -96,8 +97,10 @@ def _trials(
 
 def _build(study: Study, runner: Runner, video: Video) -> None:
     timeline, settings = timeline_of(study, video), study.settings
-    if timeline and building_models(settings):
-        screen = Screen(video, study.file_of(video), timeline.samples, timeline.spans, None)
+    if timeline and (settings.builder > 1 or building_models(settings)):
+        file, reader = study.file_of(video), reader_name(study, video)
+        screen = Screen(video, file, timeline.samples, timeline.spans, reader)
         times, _funnel = choose_key_frames(screen, settings, runner.ask)
-        write_questions(screen, times, settings, runner.ask)
-        frame_references(study, video, times, imported_frames(study), runner.ask)
+        write_questions(context_of(study, screen, times, runner.ask, picture_encoder(study)))
+        dynamics_of(study, screen)
+        frame_references(study, screen, times, imported_frames(study), runner.ask)

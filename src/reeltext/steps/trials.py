@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from reeltext.asking.request import Request
 from reeltext.models.spec import Guidance, ModelSpec
 from reeltext.steps.guides import Guides
+from reeltext.steps.long_videos import as_asked, asked_questions, long_videos
 from reeltext.steps.timeline import timeline_of
 from reeltext.study.folder import Study
 from reeltext.study.records import Item, Question, Split, Video
 from reeltext.study.settings import Settings
+from reeltext.study.tables import QUESTIONS
 from reeltext.tasks.catalog import AnyTask
 from reeltext.text.span import WHOLE, Window
 
@@ -40,11 +42,13 @@ def plan_trials(
     settings = settings_for(study.settings, spec) if spec else study.settings
     itself = names_of(study, spec) if spec else set()
     videos = study.usable_videos(domain=domain)
+    joined = long_videos(study, domain) if task.items is QUESTIONS else {}
     trials = []
-    for item in study.read(task.items, domain=domain):
+    for item in asked_questions(study, domain) if joined else study.read(task.items, domain=domain):
         video = videos.get(item.video_id)
         if video and video.split == split and not _is_unreviewed_draft(item, itself):
-            planned = task.plan(item, video, study.file_of(video), settings)
+            video, pixels = as_asked(study, video, joined.get(video.video_id))
+            planned = task.plan(item, video, pixels, settings)
             trials += [Trial(item, video, p.window_minutes, p.request, p.window) for p in planned]
     return guided(study, task, domain, trials, spec.guided) if spec and spec.guided else trials
 
@@ -88,5 +92,6 @@ def names_of(study: Study, spec: ModelSpec) -> set[str]:
 
 
 def _is_unreviewed_draft(item: Item, authors: set[str]) -> bool:
-    unreviewed_draft = item.generator == "draft" and item.review == "unreviewed"
-    return unreviewed_draft and not authors.isdisjoint(item.made_by)
+    """OCR's own transcription tests nobody, and a model's draft tests all but its author."""
+    is_own = item.generator == "draft" and not authors.isdisjoint(item.made_by)
+    return item.review == "unreviewed" and (is_own or item.generator == "timeline")

@@ -3,13 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from reeltext.text.span import Box, Sample, Span
+from reeltext.text.span import Box, Sample, Span, TextRole
 
 Split = Literal["train", "val", "test"]
 VideoStatus = Literal[
     "ok", "partial", "duplicate", "missing", "unreadable", "gone", "blocked", "retry"
 ]
 ReviewState = Literal["unreviewed", "accepted", "edited", "added"]
+QuestionKind = Literal["scene", "role", "order", "quoted"]
+"""What picks out the answer: a described picture, the text's role, its turn, or quoted words."""
 _NOT_FROM_A_MODEL = {"exact", "import", "reviewer"}
 
 
@@ -49,6 +51,15 @@ class VideoSample(Sample):
 @dataclass(frozen=True, kw_only=True)
 class VideoSpan(Span):
     video_id: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shot:
+    """A stretch of a video between two cuts."""
+
+    video_id: str
+    start: float
+    end: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,6 +117,11 @@ class Question(Item):
     grounding_question: str | None = None
     dataset: str | None = None
     """The public set that it comes from, whose official rules score it."""
+    kind: QuestionKind | None = None
+    role: TextRole | None = None
+    """That of the text that it asks about."""
+    scene: str | None = None
+    """A description of the picture at `time`, which tells its clip from others."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Final, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, PositiveInt, ValidationError, model_validator
@@ -13,6 +13,8 @@ from reeltext.method.scheme import ItRope
 from reeltext.models.spec import Guided, QuestionPrompt, Section, TimePrompt
 
 FORMAT = 1
+BUILDER: Final = 2
+"""That of new studies."""
 Preset = Literal["quick", "full", "paper"]
 
 
@@ -47,6 +49,26 @@ class QuestionSettings(Section):
     ocr_gate: bool = True
     ocr_help: bool = True
     per_video: int = Field(default=12, ge=1)
+    scenes: bool = True
+    """Index the pictures and describe scenes. Without it, no model is downloaded."""
+    describer: str = "smolvlm2-500m"
+    picture_encoder: str = "google/siglip2-base-patch16-224"
+    language: str = Field(default="English", pattern=r"^[^\W\d_][\w ()-]{1,39}$")
+
+    @property
+    def in_english(self) -> bool:
+        return self.language.casefold() in {"english", "en"}
+
+    @model_validator(mode="after")
+    def _a_designer_writes_other_languages(self) -> Self:
+        if not (self.in_english or self.designer):
+            raise ValueError(f"only a designer can ask in {self.language}, so name one")
+        return self
+
+
+class JoinSettings(Section):
+    minutes: float | None = Field(default=None, gt=0, le=600)
+    """Ask questions on each domain's clips joined into videos of about this length."""
 
 
 class FrameSettings(Section):
@@ -190,6 +212,8 @@ class Settings(Section):
 
     format: int = FORMAT
     preset: Preset = "quick"
+    builder: Literal[1, 2] = BUILDER
+    """Which rules write the items. A study keeps the one that it began with, unless this is set."""
     seed: int = 0
     judge: str | None = None
     spending_cap_usd: float | None = Field(default=None, ge=0)
@@ -197,6 +221,7 @@ class Settings(Section):
     splits: SplitSettings = SplitSettings()
     timeline: TimelineSettings = TimelineSettings()
     questions: QuestionSettings = QuestionSettings()
+    join: JoinSettings = JoinSettings()
     frames: FrameSettings = FrameSettings()
     needle: NeedleSettings = NeedleSettings()
     grounding: GroundingSettings = GroundingSettings()
@@ -242,8 +267,9 @@ def check_format(path: Path) -> None:
         )
 
 
-def load_settings(path: Path) -> Settings:
-    written = read_toml(path)
+def load_settings(path: Path, builder: int = BUILDER) -> Settings:
+    """`builder` holds where the file names none."""
+    written = {"builder": builder} | read_toml(path)
     try:
         preset = _PRESETS[Settings.model_validate(written).preset]
     except ValidationError as error:

@@ -71,6 +71,7 @@ class Table(Generic[Row]):
 VIDEOS = Table("videos", records.Video)
 FRAMES = Table("frames", records.VideoSample)
 TEXT_SPANS = Table("text_spans", records.VideoSpan)
+SHOTS = Table("shots", records.Shot)
 KEY_FRAMES = Table("key_frames", records.KeyFrame)
 FRAME_FUNNEL = Table("frame_funnel", records.FunnelCount)
 QUESTION_FUNNEL = Table("question_funnel", records.FunnelCount)

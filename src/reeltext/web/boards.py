@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
+from math import inf
 from typing import Any
 
 from reeltext.study.experiments import Ablation
+from reeltext.study.tables import QUESTIONS
 from reeltext.tasks.catalog import TASKS, AnyTask
 from reeltext.tasks.summary import OVERALL, RANKED, Standing
 from reeltext.tasks.task import Metric
@@ -80,9 +83,33 @@ class Board:
 
     @property
     def metrics(self) -> list[Metric]:
-        """Those that have values. The first ranks the board."""
+        """Those that have values, the headline first. The first orders the board."""
         present = {row.metric for row in self.standings}
-        return [metric for metric in self.task.metrics if metric.name in present]
+        listed = [metric for metric in self.task.metrics if metric.name in present]
+        return sorted(listed, key=lambda metric: metric != self.headline)
+
+    @property
+    def warning(self) -> str:
+        """Empty unless the board has no headline, and so ranks nobody."""
+        if self.headline:
+            return ""
+        remedy = " Longer videos would tell more: see `join.minutes`." * (
+            self.task.items is QUESTIONS
+        )
+        return f"Not ranked: a guess earns over half marks on every metric.{remedy}"
+
+    @cached_property
+    def headline(self) -> Metric | None:
+        """The first metric on which a guess earns at most half marks. Short clips may have none."""
+        overall = sorted((row for row in self.standings if row.overall), key=lambda row: row.n)
+        chances = {row.metric: row.chance or 0.0 for row in overall}
+        telling = (
+            metric
+            for metric in self.task.metrics
+            if metric.name in chances
+            and (metric.sign < 0 or chances[metric.name] <= (metric.top or inf) / 2)
+        )
+        return next(telling, None)
 
     @property
     def models(self) -> list[str]:

@@ -8,6 +8,7 @@ from reeltext.video.render import Recipe, render_video
 from tests.support.studies import reeltext
 
 SETTINGS = """\
+builder = 1
 [timeline]
 exact = true
 [questions]

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from reeltext.asking.request import Request
+from reeltext.files import write_text
 from reeltext.progress import say
 from reeltext.steps.ingest import ingest
 from reeltext.steps.questions import draft_questions, finish_questions, select_key_frames
@@ -51,7 +52,8 @@ def measure_memory(
 
 
 def _build(video: Path) -> dict[str, float]:
-    study = Study.create(video.parent / "study")
+    write_text(video.parent / "study" / "study.toml", "questions.scenes = false\n")
+    study = Study(video.parent / "study")
     add_sources(study, [str(video)], _DOMAIN)
     ingest(study, _DOMAIN)
     samples, spans = index_frames(study, _DOMAIN), read_text(study, _DOMAIN)

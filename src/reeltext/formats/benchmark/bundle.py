@@ -13,6 +13,7 @@ from reeltext.study.settings import Settings
 
 FORMAT = 1
 DESCRIPTION = "benchmark.json"
+_LATER_COLUMNS = {"kind", "role", "scene"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,15 +51,22 @@ class Bundle:
     def content_hash(self) -> str:
         """Over the items and the videos' bytes; not over row order, or where the videos lie."""
         rows = [["video", asdict(video) | {"source": "", "duration": 0}] for video in self.videos]
-        rows += [[name, asdict(item)] for name, items in self.items.items() for item in items]
+        rows += [[name, _hashed(item)] for name, items in self.items.items() for item in items]
         lines = sorted(json.dumps(row, sort_keys=True) for row in rows)
         return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 
+def _hashed(item: Item) -> dict[str, Any]:
+    """A column that earlier exports lack counts only where it is set, so their hashes hold."""
+    columns = asdict(item).items()
+    return {name: cell for name, cell in columns if cell is not None or name not in _LATER_COLUMNS}
+
+
 def protocol_of(settings: Settings) -> dict[str, Any]:
     """The settings that decide what a model is asked."""
+    joined = {"join"} if settings.join.minutes else set()
     return settings.model_dump(
         mode="json",
-        include={"seed", "frames", "needle", "grounding", "dynamics", "frame_ocr"},
+        include={"seed", "frames", "needle", "grounding", "dynamics", "frame_ocr"} | joined,
         exclude={"dynamics": {"max_seconds"}, "frame_ocr": {"drafter", "frames_per_video"}},
     )

@@ -22,6 +22,7 @@ _SLIDES = Recipe(size=(640, 480), kinds=("slide",), lines=2, text_sizes=(40,))
 _SETTINGS = """\
 format = {format}
 preset = "quick"
+builder = 1  # Its templates give many short questions on rendered slides.
 
 [timeline]
 exact = true

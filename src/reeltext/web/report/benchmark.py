@@ -1,11 +1,13 @@
 """The report's account of the benchmark itself."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import polars as pl
 
 from reeltext.steps.leaderboard import current
+from reeltext.steps.quality import Quality
 from reeltext.study import tables
 from reeltext.study.folder import Study
 from reeltext.web.report.charts import Bar, Bars, Track
@@ -31,6 +33,13 @@ def bar_panels(statistics: pl.DataFrame) -> list[Bars]:
         _bars("Questions by domain", "% of questions", shares),
         _bars("Text density", "words a frame", _values(statistics, "words_per_frame", "domain")),
         _bars("Dynamics by sub-domain", "references", _values(statistics, "dynamics", "key")),
+    ]
+
+
+def kind_panels(quality: Quality) -> list[Bars]:
+    return [
+        _bars("Questions by kind", "questions", quality.by_kind),
+        _bars("Questions by the text's role", "questions", quality.by_role),
     ]
 
 
@@ -81,7 +90,7 @@ def _values(statistics: pl.DataFrame, measure: str, by: str) -> dict[str, float]
     return dict(rows.agg(pl.col("value").sum()).rows())
 
 
-def _bars(title: str, unit: str, values: dict[str, float]) -> Bars:
+def _bars(title: str, unit: str, values: Mapping[str, float]) -> Bars:
     longest = max(values.values(), default=0) or 1
     bars = [
         Bar(name, f"{value:,.1f}".removesuffix(".0"), Track(value / longest))

@@ -15,7 +15,8 @@ _REFERENCES = {
 
 
 def leaderboard_card(board: Board) -> Card:
-    return Card(names.board_title(board), board.task.about, [Tab("", [_table(board)])])
+    about = f"{board.task.about} {board.warning}".strip()
+    return Card(names.board_title(board), about, [Tab("", [_table(board)])])
 
 
 def _table(board: Board) -> Table:
@@ -37,7 +38,7 @@ def _table(board: Board) -> Table:
                     *row.cells[1:],
                     _count(board, line),
                 ],
-                rank=1 + ahead if cell and cell.role in RANKED else None,
+                rank=1 + ahead if cell and cell.role in RANKED and board.headline else None,
                 remarks=_remarks(grid, line),
                 track=scores.track_of(scale, cell) if cell else None,
             )

@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from reeltext.files import content_key, file_hash
 from reeltext.metrics.intervals import MIN_CLUSTERS
 from reeltext.steps.leaderboard import current, tables_key
+from reeltext.steps.quality import assess
 from reeltext.steps.statistics import STATISTICS, correction_rates, thin_domains
 from reeltext.study import tables
 from reeltext.study.experiments import ABLATIONS
@@ -60,7 +61,8 @@ def write_report(study: Study) -> Path:
 def _study_key(study: Study) -> str:
     """Changes with what every part depends on, down to a video that has come back."""
     present = [study.file_of(video).path.exists() for video in study.usable_videos().values()]
-    return content_key(_own_key(), tables_key(study, [tables.VIDEOS]), present)
+    joining = [study.settings.join.minutes, study.settings.seed]
+    return content_key(_own_key(), tables_key(study, [tables.VIDEOS]), present, joining)
 
 
 @cache
@@ -87,7 +89,7 @@ def _write_page(
     yield folder.write_data("tables", exports)
     scripts = ((_HERE / "static" / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
     yield folder.write(f"{DATA}/report.js", "\n".join(scripts))
-    statistics = study.frame(STATISTICS)
+    statistics, quality = study.frame(STATISTICS), assess(study)
     ranked = sorted({row.model for board in found for row in board.standings if row.role in RANKED})
     page = (
         _templates()
@@ -103,8 +105,10 @@ def _write_page(
             guide=_guide(found),
             videos=current(study, tables.VIDEOS).to_dicts(),
             panels=benchmark.bar_panels(statistics),
+            kinds=benchmark.kind_panels(quality),
             lengths=benchmark.length_histograms(statistics),
             clouds=benchmark.word_clouds(statistics),
+            quality=quality,
             funnels=benchmark.funnels(study),
             corrections=correction_rates(statistics),
             thin_domains=thin_domains(statistics),

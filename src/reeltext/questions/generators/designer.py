@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -11,12 +12,14 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from reeltext.asking.request import Ask, Request
 from reeltext.asking.structured import closed_object, parse_reply
 from reeltext.models.protocol import Answer
-from reeltext.questions.draft import TWIN, Draft
+from reeltext.questions.context import Context
+from reeltext.questions.draft import TWIN, Draft, Rejection
 from reeltext.questions.funnel import MODEL_ERROR
-from reeltext.questions.gates import answer_in_question, is_one_place
-from reeltext.questions.key_frames import frame_view
+from reeltext.questions.generators.templates import is_quotable
+from reeltext.questions.key_frames import FRAMES_PER_QUESTION, frame_view
 from reeltext.questions.screen import Screen, holds, is_legible
-from reeltext.questions.templates import is_quotable
+from reeltext.questions.spread import spread
+from reeltext.questions.verifiers.gates import answer_in_question, is_one_place
 from reeltext.questions.wording import is_clean, squash, without_bullet
 from reeltext.study.settings import Settings
 from reeltext.text.span import Span
@@ -49,8 +52,26 @@ class Design(BaseModel):
 _SCHEMA = closed_object(**{name: {"type": "string"} for name in Design.model_fields})
 
 
-@dataclass(frozen=True)
 class Designer:
+    """The generator: shows a model key frames, spread over time, up to a few for each question."""
+
+    def __init__(self, model: str, quota: int) -> None:
+        self._model, self._most = model, FRAMES_PER_QUESTION * quota
+        self._times: Iterator[float] | None = None
+
+    def propose(self, context: Context, count: int) -> Sequence[Draft | Rejection]:
+        self._times = self._times or islice(spread(context.key_times), self._most)
+        return self._design(context, sorted(islice(self._times, count)))
+
+    def _design(self, context: Context, times: Sequence[float]) -> Sequence[Draft | Rejection]:
+        attempts = _Prompting(self._model, context.screen, context.settings, context.ask).drafts(
+            times
+        )
+        return [Rejection(each) if isinstance(each, str) else each for each in attempts]
+
+
+@dataclass(frozen=True)
+class _Prompting:
     model: str
     screen: Screen
     settings: Settings
@@ -60,7 +81,7 @@ class Designer:
         """For each frame, a draft or the reason that there is none."""
         requests = [self._request(time, self._prompt(time), 200, _SCHEMA) for time in times]
         designs: dict[float, Design | str] = {
-            time: _failure(answer) or parse_reply(answer.reply, Design) or INVALID
+            time: failure_of(answer) or parse_reply(answer.reply, Design) or INVALID
             for time, answer in zip(times, self._answers(requests), strict=True)
         }
         designs |= self._field_by_field([time for time in times if designs[time] == INVALID])
@@ -71,9 +92,7 @@ class Designer:
 
     def _prompt(self, time: float) -> str:
         lines = [span.text for span in self.screen.at(time) if is_legible(span)]
-        if not (lines and self.settings.questions.ocr_help):
-            return DESIGN_PROMPT
-        return DESIGN_PROMPT + OCR_HELP + json.dumps(lines[:_MOST_HELP_LINES], ensure_ascii=False)
+        return DESIGN_PROMPT + ocr_help(lines, self.settings)
 
     def _field_by_field(self, times: Sequence[float]) -> dict[float, Design | str]:
         """For models too small to write JSON. The smallest cannot even write a question."""
@@ -82,14 +101,14 @@ class Designer:
         designs: dict[float, Design | str] = {}
         begun: dict[float, tuple[str, str]] = {}
         for time, scene, asked in zip(times, replies[::2], replies[1::2], strict=True):
-            if failure := _failure(scene) or _failure(asked):
+            if failure := failure_of(scene) or failure_of(asked):
                 designs[time] = failure
             else:
                 question = re.search(r"\b(?:What|Which|Who|Where|How) [^?\n]+\?", asked.reply)
                 begun[time] = scene.reply.strip(), question[0] if question else STOCK_QUESTION
         requests = [self._request(t, asked + ANSWER_PROMPT, 24) for t, (_, asked) in begun.items()]
         for time, answer in zip(begun, self._answers(requests), strict=True):
-            designs[time] = _failure(answer) or self._assemble(time, *begun[time], answer)
+            designs[time] = failure_of(answer) or self._assemble(time, *begun[time], answer)
         return designs
 
     def _assemble(self, time: float, scene: str, question: str, reply: Answer) -> Design | str:
@@ -157,6 +176,13 @@ class Designer:
         return [each.answer for each in self.ask(self.model, requests, label)] if requests else []
 
 
-def _failure(answer: Answer) -> str | None:
+def failure_of(answer: Answer) -> str | None:
     reasons = {"error": MODEL_ERROR, "refused": "the model refused", "overflow": "too long for it"}
     return reasons.get(answer.status)
+
+
+def ocr_help(lines: Sequence[str], settings: Settings) -> str:
+    """The end of a prompt that gives the lines as data, unless the settings withhold them."""
+    if not (lines and settings.questions.ocr_help):
+        return ""
+    return OCR_HELP + json.dumps(lines[:_MOST_HELP_LINES], ensure_ascii=False)

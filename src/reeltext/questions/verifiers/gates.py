@@ -1,4 +1,4 @@
-"""The gates that every generator's questions pass."""
+"""The gates for a question that quotes the screen: its anchor picks out one place and time."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,7 +7,8 @@ from itertools import pairwise
 from Levenshtein import ratio
 
 from reeltext.metrics.anls import normalise
-from reeltext.questions.draft import Draft
+from reeltext.questions.context import Context
+from reeltext.questions.draft import Draft, Rejection
 from reeltext.questions.key_frames import NEW_PICTURE
 from reeltext.questions.layout import overlaps
 from reeltext.questions.screen import FLICKER_SECONDS, LEAST_SECONDS, Screen, appearances
@@ -41,15 +42,26 @@ def evidence_inside(question: Question, duration: float) -> bool:
     return all(a <= b for a, b in pairwise(moment for moment in moments if moment is not None))
 
 
-def pass_gates(draft: Draft, screen: Screen) -> tuple[float, float]:
+def anchored_once(context: Context, draft: Draft) -> Rejection | None:
+    try:
+        when_shown(context, draft)
+    except Dropped as reason:
+        return Rejection(str(reason))
+    return None
+
+
+def when_shown(context: Context, draft: Draft) -> tuple[float, float]:
     """When the draft's text first appears, and when it goes. Raises `Dropped`."""
+    if draft.shown:
+        return draft.shown
+    screen = context.screen
     if answer_in_question(draft.question, [draft.answer]):
         raise Dropped("the answer is in the question")
     anchored = screen.showing(draft.anchor)
     if not is_one_place(anchored):
         raise Dropped(MANY_PLACES)
     if draft.line is None:
-        start, end = _same_picture(screen, draft.time)
+        start, end = same_picture(screen, draft.time)
         quoted = draft.anchor_line
         return (max(start, quoted.start), min(end, quoted.end)) if quoted else (start, end)
 
@@ -63,6 +75,8 @@ def pass_gates(draft: Draft, screen: Screen) -> tuple[float, float]:
         during = (s for s in screen.spans if s.start < anchor_end and s.end > anchor_start)
         _check_rivals(line, [span for span in during if overlaps(span.box, line.box)])
         start, end = max(start, anchor_start), min(end, anchor_end)
+    if context.settings.builder > 1 and start <= draft.time < end:
+        return start, end  # The tasks decide what is too brief or too lasting for them.
     if min(line.end, end) - max(line.start, start) < LEAST_SECONDS:
         raise Dropped("on screen too briefly")
     if start <= FLICKER_SECONDS and end - start >= _ALWAYS * screen.video.duration:
@@ -114,7 +128,7 @@ def _appearance(screen: Screen, text: str, time: float) -> tuple[float, float]:
     raise Dropped("the answer is not on screen")
 
 
-def _same_picture(screen: Screen, time: float) -> tuple[float, float]:
+def same_picture(screen: Screen, time: float) -> tuple[float, float]:
     """The stretch around a time in which the picture holds: the best guess without a reading."""
     cuts = [sample.time for sample in screen.samples if sample.change >= NEW_PICTURE]
     start = max((cut for cut in cuts if cut <= time), default=0.0)

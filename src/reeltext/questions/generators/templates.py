@@ -1,11 +1,17 @@
-"""Questions that need no model: after a phrase, beside a label, under a heading."""
+"""Quoted questions: beside a label, under a heading and, for the first builder, after a phrase."""
 
 import re
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, pairwise
+from random import Random
 
 from reeltext.questions import layout
+from reeltext.questions.context import Context
 from reeltext.questions.draft import TWIN, Draft
 from reeltext.questions.screen import Screen, is_legible
+from reeltext.questions.spread import spread
 from reeltext.questions.wording import bare, is_clean, is_telling, squash, without_bullet
 from reeltext.text.span import Span
 
@@ -19,6 +25,61 @@ _MOST_LINE_WORDS = 8
 _ANCHOR_WORDS = 4
 _HEADING_REACH = 2.5
 _LARGER = 1.1
+_TRIES = 20
+"""Drafts tried for each question wanted. Each try searches the whole video, hence the bound."""
+_SHARES = {"template:label": 2, "template:heading": 1, "template:phrase": 1}
+"""Where a video offers the choice. A label's value is what people most often ask about."""
+
+
+class Templates:
+    """The generator: one draft from each key frame, spread over time; then a second; and so on."""
+
+    def __init__(self) -> None:
+        self._untried: list[deque[Draft]] = []
+        self._drafts: Iterator[Draft] | None = None
+
+    @property
+    def untried(self) -> int:
+        """How many drafts were written and never proposed."""
+        return sum(map(len, self._untried))
+
+    def propose(self, context: Context, count: int) -> Sequence[Draft]:
+        most = _TRIES * context.settings.questions.per_video
+        self._drafts = self._drafts or islice(self._in_turn(context), most)
+        return list(islice(self._drafts, count))
+
+    def _in_turn(self, context: Context) -> Iterator[Draft]:
+        since = {later: earlier for earlier, later in pairwise([-1.0, *context.key_times])}
+        turns = Counter[str]()
+
+        def take(drafts: deque[Draft]) -> Draft:
+            draft = min(drafts, key=lambda d: (turns[d.generator] + 0.5) / _SHARES[d.generator])
+            drafts.remove(draft)
+            turns[draft.generator] += 1
+            return draft
+
+        for time in spread(context.key_times):
+            drafts = list(template_drafts(context.screen, time, since[time]))
+            if context.settings.builder > 1:
+                drafts = [replace(d, kind="quoted") for d in drafts if _is_natural(d, context)]
+            if drafts:
+                Random(f"{context.settings.seed} {time}").shuffle(drafts)
+                self._untried.append(deque(drafts))
+                yield take(self._untried[-1])
+        while any(self._untried):
+            yield from (take(drafts) for drafts in self._untried if drafts)
+
+
+def _is_natural(draft: Draft, context: Context) -> bool:
+    """Nobody asks for a phrase's next word, for half a sentence, or for a passing ticker."""
+    assert draft.line
+    block, anchor = map(context.screen.block_of, (draft.line, draft.anchor_line or draft.line))
+    if draft.generator == "template:heading":
+        return len(block.lines) == 1 and block is not anchor and anchor.role != "ticker"
+    in_prose = len(block.lines) > 1 and block.role in {"title", "subtitle"}
+    return draft.generator == "template:label" and not (
+        in_prose or block.role in {"ticker", "scoreboard", "clock"}
+    )
 
 
 def template_drafts(screen: Screen, time: float, since: float) -> Iterator[Draft]:

@@ -1,0 +1,142 @@
+"""Whether a block is fit to be an answer: whole, legible, and spelled one way."""
+
+import math
+import re
+from collections import Counter
+
+from Levenshtein import ratio
+from rapidfuzz.fuzz import partial_ratio
+
+from reeltext.questions.screen import Screen, appearances
+from reeltext.text.blocks import UNSPACED, Block
+from reeltext.text.likeness import folded, is_misspelling, letters, numbers
+from reeltext.text.roles import word_count
+from reeltext.text.span import Span, TextRole, Window
+
+MOST_WORDS = 14
+"""With more, an answer would not fit in the 32 tokens that a model is given."""
+_SURE = 0.93
+_LEAST_HEIGHT = 11
+"""Pixels. OCR misreads smaller text, and with confidence."""
+_NEAR_SECONDS: dict[TextRole | None, float] = {"scene": 45.0, "subtitle": 0.5}
+"""How far to look for other readings. Filmed text returns, and a like cue is another cue."""
+_HIDDEN_SECONDS = 3.0
+"""Filmed text is often hidden or blurred for this long without having gone."""
+_ALIKE = 0.8
+_OVERLAYS = {"watermark", "scoreboard", "clock", "ticker", "subtitle"}
+_CELLS = {"scoreboard", "subtitle"}
+"""One cell is often read together with the next, and one cue may repeat the words of another."""
+_PIECE = r"[$€£¥₹#@]?[^\W_]+(?:(?:[-.:/'’,&·@]|://|:-)[^\W_]+)*[%°]?"
+_TOKEN = re.compile(rf"[(\"“¿¡—]?{_PIECE}[)\"”]?[.,:;!?。，！？]*|[-–—&/+×?!]")
+_OPEN_ENDED = re.compile(r"\b(?:the|an?|of|to|for|from|and|with|by|in)$|[-,:;]$", re.IGNORECASE)
+
+
+def flaw(answer: str, block: Block, screen: Screen) -> str | None:
+    """What keeps a block, or the whole words of it that are `answer`, from being asked for."""
+    if block.confidence < _SURE or block.line_height < _LEAST_HEIGHT:
+        return "too small or unclear"
+    is_list = block.role in {"body", "interface"} and len(block.lines) > 2
+    if word_count(answer) > MOST_WORDS or (is_list and letters(answer) == letters(block.text)):
+        return "too long for an answer"
+    words = answer.casefold().split()
+    is_odd = _OPEN_ENDED.search(answer) or len(set(words)) < len(words)
+    if not is_phrase(answer) or (block.role == "scene" and is_odd):
+        return "not a whole phrase, name or number"
+    if _is_at_edge(block, screen.video.width, screen.video.height):
+        return "the frame's edge may cut it"
+    return (
+        _against_other_readings(block, screen) if letters(answer) == letters(block.text) else None
+    )
+
+
+def is_phrase(text: str) -> bool:
+    """Whether it is words, numbers and codes with no stray marks, and more than an initial."""
+    plain = letters(text)
+    enough = len(plain) >= (2 if re.search(rf"[\d{UNSPACED}]", plain) else 3)
+    balanced = text.count("(") == text.count(")") and text.count('"') % 2 == 0
+    tokens = re.split(r"\s+|(?<=[，。！？：、])", text.strip())
+    # Two watermarks on top of each other read as a jumble of scripts.
+    jumbled = len(re.findall(rf"[{UNSPACED}][a-z]|[a-z][{UNSPACED}]", plain)) > 2
+    return (
+        enough
+        and balanced
+        and not jumbled
+        and all(_TOKEN.fullmatch(token) for token in tokens if token)
+    )
+
+
+def is_variant(other: Span, ours: Span) -> bool:
+    """Whether another reading is of the same text: a part of it, more of it, or a misreading."""
+    theirs, own = folded(other.text), folded(ours.text)
+    if theirs == own:
+        return True
+    if not theirs or letters(ours.text).isdigit() or letters(other.text).isdigit():
+        return False
+    values, own_values = set(numbers(other.text)), set(numbers(ours.text))
+    short, long = sorted((theirs, own), key=len)
+    # Where a text is cut, its last letter is often misread.
+    is_part = short in long or (4 < len(short) < len(long) and short[:-1] in long)
+    if is_part and (values <= own_values or own_values <= values):
+        return True
+    return _is_slip(other, ours) or is_misspelling(other.text, ours.text)
+
+
+def _is_slip(other: Span, ours: Span) -> bool:
+    """A reading with other digits is another value, unless it is nearly ours for one sample."""
+    return (
+        _life(other) <= 1 < _life(ours) and ratio(folded(other.text), folded(ours.text)) >= _ALIKE
+    )
+
+
+def shown(block: Block, screen: Screen) -> Window:
+    """From when a block's text is whole until it goes, across brief gaps in its reading."""
+    if block.role not in {"scene", "watermark", "scoreboard"}:
+        return block.start, block.end
+    longest = max(block.lines, key=lambda line: len(line.text))
+    whole = len(block.lines) == 1 and not letters(block.text).isdigit()
+    found = screen.showing(longest.text) if whole else []
+    stretches = appearances(sorted([block, *found], key=lambda span: span.start), _HIDDEN_SECONDS)
+    return next(window for window in stretches if window[0] <= block.start < window[1])
+
+
+def _is_at_edge(block: Block, across: int, down: int) -> bool:
+    left, top, right, bottom = block.box
+    # Text that was laid over the picture may touch its edge, but it is not cut.
+    if block.role != "scene" and not block.moving:
+        return min(left, across - right) < 1 and block.role != "subtitle"
+    margin = block.line_height / 2
+    return min(left, across - right) < margin or min(top, down - bottom) < 2
+
+
+def _against_other_readings(block: Block, screen: Screen) -> str | None:
+    reach = _NEAR_SECONDS.get(block.role, _HIDDEN_SECONDS)
+    start, end = max(block.start, block.time - reach), min(block.end, block.time + reach)
+    ours, lives, readings = letters(block.text), Counter[str](), {}
+    for other in screen.blocks_during([(start - reach, end + reach)]):
+        if (other.role in _OVERLAYS) == (block.role in _OVERLAYS):
+            lives[letters(other.text)] += math.ceil(_life(other))
+            readings[letters(other.text)] = other
+    own_life = max(lives.pop(ours, 0), _life(block))
+    for theirs, life in lives.items():
+        other = readings[theirs]
+        if ours.isdigit() or partial_ratio(ours, theirs) < 70 or not is_variant(other, block):
+            continue
+        if _is_within(ours, theirs):
+            # A brand that repeats along a board, or a neighbour read with it once, adds nothing.
+            by_words = f" {block.text.casefold()} " in f" {other.text.casefold()} "
+            least = own_life / 4 if by_words else min(2, own_life / 2)
+            if theirs.replace(ours, "") and life >= least and block.role not in _CELLS:
+                return "only a part of a longer text"
+        elif life >= own_life and not _is_within(theirs, ours):
+            return "readings disagree"
+    return None
+
+
+def _is_within(part: str, whole: str) -> bool:
+    """Whether one is the other with letters missing. The last that shows may be misread."""
+    rest = iter(whole)
+    return len(part) < len(whole) and all(letter in rest for letter in part[:-1] or part)
+
+
+def _life(span: Span) -> float:
+    return span.end - span.start

@@ -1,0 +1,135 @@
+"""Scene descriptions: a model's sentence on a frame, cut back to what the picture bears out."""
+
+import re
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reeltext.asking.request import Ask, Request, View
+from reeltext.models.picture_index import PictureIndex
+from reeltext.questions.draft import Rejection
+from reeltext.questions.funnel import MODEL_ERROR
+from reeltext.questions.screen import Screen
+from reeltext.study.settings import Settings
+from reeltext.video.erased import Erased
+
+DESCRIBE_PROMPT = "Describe this scene in one short sentence."
+UNDESCRIBED = "no description leads back to its moment"
+_SIDE, _MOST_TOKENS = 512, 26
+_LEAST_WORDS = 4
+_LEAST_MATCH, _AS_WELL = 0.085, 0.025
+"""Cosines of SigLIP 2: a text that fits its picture at all, and one that fits another as well."""
+_LOOK_ALIKE, _SHARES_A_DESCRIPTION = 0.94, 0.88
+_PREAMBLE = re.compile(
+    r"^(?:in )?(?:this|the) (?:image|scene|video|picture|frame|photo)"
+    r"(?:,| (?:shows|features|depicts|displays|captures|is of|is)) |^this is ",
+    re.IGNORECASE,
+)
+_ABOUT_TEXT = re.compile(
+    r"""["“”]|(?<!\w)'|\d|(?<=\s)[A-Z]|\b(?i:say(?:s|ing)|read(?:s|ing)|titled?|label+ed|written"""
+    r"|words?|texts?|letters?|numbers?|logos?|named?|called|captions?|scor(?:e|eboard|ing)|blur\w*"
+    r"|appears|seems|possibly|likely|indicating|suggesting)\b"
+)
+_MAKE = re.compile(r"(?<=[a-z] )(?:[A-Z][\w-]+ )+(?=(?:car|bus|truck|van|phone|laptop)s?\b)")
+"""A guessed make can be struck alone: "a black Volkswagen car"."""
+_CLAUSE = re.compile(r",|;| (?=(?:with|and|that|which|while|as|between|featuring|displaying)\b)")
+
+
+def is_found(pictures: PictureIndex, description: str, time: float) -> bool:
+    """Whether searching the video for a description leads back to a moment."""
+    match = pictures.match(description)
+    return bool(match[pictures.place(time)] >= max(_LEAST_MATCH, match.max() - _AS_WELL))
+
+
+def moments_like(pictures: PictureIndex, time: float, description: str | None) -> NDArray[np.bool_]:
+    """The rows that a viewer could take for a moment: look-alikes, and others that fit as well."""
+    alike = pictures.likeness(time) >= _LOOK_ALIKE
+    if description is None:
+        return alike
+    return alike | fitting(pictures, description, pictures.match(description)[pictures.place(time)])
+
+
+def fitting(pictures: PictureIndex, description: str, own_match: float) -> NDArray[np.bool_]:
+    """The rows that fit a description about as well as its own moment does."""
+    return pictures.match(description) >= own_match - _AS_WELL
+
+
+def text_free_versions(reply: str) -> list[str]:
+    """The first sentence, ended at each of its clauses that come before any claim about text.
+
+    Small models invent words and scores even where the text was painted over.
+    """
+    plain = _MAKE.sub("", _PREAMBLE.sub("", reply.strip()))
+    sentence, *rest = re.split(r"[.!?](?:\s|$)|\n", plain, maxsplit=1)
+    claim = _ABOUT_TEXT.search(sentence)
+    ends = [found.start() for found in _CLAUSE.finditer(sentence)]
+    if claim:
+        ends = [end for end in ends if end < claim.start()]
+    elif rest:  # Otherwise the reply was cut short within its last clause.
+        ends.append(len(sentence))
+    versions = dict.fromkeys(sentence[:end].rstrip(" ,;") for end in ends)
+    whole = (text for text in versions if not _dangles(text))
+    return [text[0].lower() + text[1:] for text in whole if len(text.split()) >= _LEAST_WORDS]
+
+
+def _dangles(text: str) -> bool:
+    """Whether it stops before its noun, as "players in white" or "books, one" would."""
+    colours = "white|black|red|blue|green|yellow|orange|purple|pink|brown|gr[ae]y"
+    return bool(re.search(rf"\b(?:an?|the|one|of|in|on|is|are|such|large|small|{colours})$", text))
+
+
+class Describer:
+    """One video's descriptions. Moments that look alike share one, and there are only so many."""
+
+    def __init__(
+        self, screen: Screen, pictures: PictureIndex, settings: Settings, ask: Ask
+    ) -> None:
+        self._screen, self._pictures, self._ask = screen, pictures, ask
+        self._model = settings.questions.describer
+        self._most = max(2, settings.questions.per_video // 2)
+        self._written: dict[float, str | Rejection] = {}
+
+    def describe(self, time: float) -> str | Rejection:
+        likeness, place = self._pictures.likeness(time), self._pictures.place
+        for other in sorted(self._written, key=lambda other: -likeness[place(other)]):
+            written, alike = self._written[other], likeness[place(other)]
+            if isinstance(written, str) and alike >= _SHARES_A_DESCRIPTION:
+                if is_found(self._pictures, written, time):
+                    return written
+            elif alike >= _LOOK_ALIKE:
+                return written
+        if len(self._written) >= self._most:
+            return Rejection("enough scenes are described")
+        self._written[time] = self._write(time)
+        return self._written[time]
+
+    def _write(self, time: float) -> str | Rejection:
+        screen, pictures = self._screen, self._pictures
+        boxes = tuple(line.box for line in screen.at(time) if line.time == time or not line.moving)
+        view = View(video=Erased(screen.file, boxes), times=(time,), max_side=_SIDE)
+        request = Request(view=view, prompt=DESCRIBE_PROMPT, max_tokens=_MOST_TOKENS)
+        (outcome,) = self._ask(self._model, [request], f"Describing {screen.video.video_id}")
+        if outcome.answer.status == "error":
+            return Rejection(MODEL_ERROR)
+        # A clause that makes the match worse is most often invented, and so is a whole sentence
+        # that fits no better than a stock phrase does.
+        seen = pictures.vectors[pictures.place(time)]
+        stock = pictures.encoder.texts(_stock_scenes())
+        fits = stock @ seen
+
+        def is_of_its_sort(text: str) -> bool:
+            nearest = (stock @ pictures.encoder.texts([text])[0]).argmax()
+            return bool(fits[nearest] >= fits.max() - _AS_WELL)
+
+        written = filter(is_of_its_sort, text_free_versions(outcome.answer.reply))
+        texts = [*written, _stock_scenes()[int(fits.argmax())]]
+        found = [text for text in texts if is_found(pictures, text, time)]
+        best = max(found, key=lambda text: pictures.encoder.texts([text])[0] @ seen, default=None)
+        return best or Rejection(UNDESCRIBED)
+
+
+@cache
+def _stock_scenes() -> list[str]:
+    return files(__package__).joinpath("stock_scenes.txt").read_text("utf-8").splitlines()

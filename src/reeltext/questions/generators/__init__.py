@@ -1,0 +1,1 @@
+"""Generators: each proposes drafts of questions on one video."""

@@ -1,0 +1,115 @@
+"""Quoted questions on whole blocks: what stands directly under or above a text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, permutations
+
+from reeltext.questions import layout
+from reeltext.questions.answers import flaw, is_variant
+from reeltext.questions.context import Context
+from reeltext.questions.draft import Draft
+from reeltext.questions.frame_blocks import blocks_at, may_run_on
+from reeltext.questions.generators.roles import draft_on
+from reeltext.questions.screen import Screen, is_readable
+from reeltext.questions.spread import spread
+from reeltext.questions.wording import without_bullet
+from reeltext.text.blocks import Block, join_lines
+from reeltext.text.boxes import centre, height, width
+from reeltext.text.likeness import letters
+from reeltext.text.roles import word_count
+
+_REACH = 1.6
+"""In heights of the upper text's lines."""
+_MOST_QUOTED_WORDS = 8
+_MOST_BLOCKS = 30
+_UNASKED_ROLES = {None, "ticker", "clock", "subtitle", "watermark"}
+
+
+def neighbour_drafts(context: Context) -> Iterator[Draft]:
+    """Two at most from each key frame, on its largest texts."""
+    screen, asked = context.screen, set[frozenset[str]]()
+    times = (t for t in spread(context.key_times) if sum(map(is_readable, screen.at(t))) > 1)
+    for time in islice(times, 2 * context.settings.questions.per_video):
+        blocks = [part for block in blocks_at(context, time) for part in _cells(block)]
+        largest = sorted(blocks, key=lambda block: -block.line_height)[:_MOST_BLOCKS]
+        whole = [block for block in largest if _is_whole(context, block, blocks)]
+        pairs = (pair for pair in permutations(whole, 2) if _are_alone_together(*pair, blocks))
+        new = (p for p in pairs if frozenset(letters(block.text) for block in p) not in asked)
+        for upper, lower in islice(new, 2):
+            asked.add(frozenset((letters(upper.text), letters(lower.text))))
+            if _is_quotable(upper):
+                yield _draft(screen, upper, lower, "under")
+            elif _is_quotable(lower) and not lower.text.endswith(":"):
+                yield _draft(screen, lower, upper, "above")
+
+
+def _cells(block: Block) -> list[Block]:
+    """A scoreboard's rows are texts of their own."""
+    if block.role != "scoreboard":
+        return [block]
+    own = {name: getattr(block, name) for name in ("start", "end", "moving", "role")}
+    return [replace(join_lines([line])[0], **own) for line in block.lines]
+
+
+def _is_whole(context: Context, block: Block, blocks: Sequence[Block]) -> bool:
+    others = [other for other in blocks if other is not block]
+    is_sound = block.role not in _UNASKED_ROLES and not flaw(_words(block), block, context.screen)
+    return is_sound and not may_run_on(context, block, others)
+
+
+def _is_quotable(block: Block) -> bool:
+    return word_count(block.text) <= _MOST_QUOTED_WORDS and any(map(str.isalpha, block.text))
+
+
+def _are_alone_together(upper: Block, lower: Block, blocks: Sequence[Block]) -> bool:
+    """Whether each is the other's only neighbour, and they belong to one thing."""
+    roles, gap = {upper.role, lower.role}, lower.box[1] - upper.box[3]
+    if roles & {"scene", "scoreboard"}:
+        small, large = sorted(block.line_height for block in (upper, lower))
+        is_one_cell = large < 1.2 * small and (upper.start, upper.end) == (lower.start, lower.end)
+        if len(roles) > 1 or gap > 0.6 * large or ("scoreboard" in roles and not is_one_cell):
+            return False
+    elif "interface" in roles and gap > 0.4 * upper.line_height:
+        return False
+    if is_variant(upper, lower):
+        return False
+    reach = _REACH * upper.line_height / height(upper.box)
+    below = layout.under(upper, blocks, reach)
+    above = [block for block in blocks if lower in layout.under(block, blocks, reach)]
+    return _stands_under(lower, upper) and below == [lower] and above == [upper]
+
+
+def _stands_under(lower: Block, upper: Block) -> bool:
+    shared = min(upper.box[2], lower.box[2]) - max(upper.box[0], lower.box[0])
+    gap = lower.box[1] - upper.box[3]
+    in_column = shared >= 0.6 * min(width(upper.box), width(lower.box))
+    return in_column and centre(lower.box)[1] > upper.box[3] and gap <= _REACH * upper.line_height
+
+
+def _draft(screen: Screen, anchor: Block, block: Block, side: str) -> Draft:
+    quote, answer = _words(anchor), _words(block)
+    showings = screen.showing(anchor.lines[0].text)
+
+    def could_mean(other: Block) -> bool:
+        """Whether it stands just so beside the quoted words, whenever they show."""
+        if any(letters(line.text) == letters(answer) for line in other.lines):
+            return False
+        return not is_variant(other, anchor) and any(
+            _stands_under(*((other, shown) if side == "under" else (shown, other)))
+            for line in showings
+            if line.start < other.end and other.start < line.end
+            if other.time == line.time or not (line.moving or other.moving)
+            if (shown := screen.block_of(line)) is not other
+        )
+
+    question = f'What is written directly {side} "{quote}"?'
+    draft = draft_on(block, screen, "quoted", question, noun="text", could_mean=could_mean)
+    twin = draft.twin.replace(f'"{block.text}"', f'"{answer}", {side} "{quote}",')
+    start, end = max(anchor.start, block.start), min(anchor.end, block.end)
+    return replace(
+        draft, answer=answer, twin=twin, anchor=quote, anchor_line=anchor, shown=(start, end)
+    )
+
+
+def _words(block: Block) -> str:
+    return without_bullet(block.text).removesuffix(":")

@@ -1,0 +1,115 @@
+"""Questions on a scoreboard: the score, a side's points, its opponent and the period."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from reeltext.questions.context import Context
+from reeltext.questions.draft import TWIN, Draft
+from reeltext.questions.generators.roles import by_form, draft_on
+from reeltext.questions.screen import Screen, appearances
+from reeltext.questions.spread import spread
+from reeltext.study.records import QuestionKind
+from reeltext.text import forms
+from reeltext.text.blocks import Block
+from reeltext.text.boxes import text_of
+
+_NAME = r"(?<![\w.-])(?!QTR\b)[A-Z]{2,}(?: [A-Z]{2,})?(?![\w.-])"
+_POINTS = re.compile(rf"({_NAME}) (\d{{1,3}})(?![\w:/.-]| \d{{1,2}}(?![\w:]))")
+"""A name and its one number. A second number would be a set or a game, as in tennis."""
+_MATCH = re.compile(rf"({_NAME}) \d{{1,3}}(?: ?[-–] ?| )\d{{1,3}} ({_NAME})")
+_MOST_MOMENTS = 12
+_SURE_NAME = 0.93
+
+
+@dataclass(frozen=True)
+class _Board:
+    """A scoreboard at one moment."""
+
+    time: float
+    cells: Sequence[Block]
+    text: str
+
+    @property
+    def clock(self) -> str | None:
+        times = set(forms.TIME.findall(self.text))
+        return times.pop() if len(times) == 1 else None
+
+    @property
+    def points(self) -> dict[str, str]:
+        """By the name of the side; with the key "", the whole score."""
+        whole = forms.SCORE.findall(self.text) if _MATCH.search(self.text) else []
+        return {"": whole[0]} if len(whole) == 1 else dict(_POINTS.findall(self.text))
+
+    def cell(self, text: str) -> Block:
+        holding = (c for c in self.cells if re.search(rf"(?<!\w){re.escape(text)}(?!\w)", c.text))
+        return next(holding, self.cells[0])
+
+
+def scoreboard_drafts(context: Context) -> Iterator[Draft]:
+    screen = context.screen
+    boards = [_board(screen, time) for time in spread([s.time for s in screen.samples])]
+    boards = [board for board in boards if board.cells]
+    named = dict.fromkeys(name for board in boards[:_MOST_MOMENTS] for name in board.points)
+    for name in named:
+        yield from islice(_scores(screen, boards, name), 1)
+    cells = [block for block in screen.blocks if block.role == "scoreboard"]
+    yield from islice(by_form(screen, cells, "period", forms.PERIOD, "on the scoreboard"), 1)
+    yield from _opponents(screen, boards)
+    for name in named:
+        yield from islice(_scores(screen, boards, name), 1, _MOST_MOMENTS)
+
+
+def _board(screen: Screen, time: float) -> _Board:
+    cells = [
+        b for b in screen.blocks_during([(time, time + 1)]) if b.role in {"scoreboard", "clock"}
+    ]
+    return _Board(time, cells, text_of(line for cell in cells for line in cell.lines))
+
+
+def _scores(screen: Screen, boards: Sequence[_Board], name: str) -> Iterator[Draft]:
+    """One for each value that a side's score takes, told apart by the clock if it changes."""
+    showing = [board for board in boards if name in board.points]
+    values = {board.points[name] for board in showing}
+    subject = f'the score of "{name}"' if name else "the score"
+    asked: set[str] = set()
+    for board in showing:
+        value, clock = board.points[name], board.clock
+        then = [other for other in showing if other.clock == clock]
+        is_timed = clock and all(other.points[name] == value for other in then)
+        is_named = not name or board.cell(name).confidence >= _SURE_NAME
+        if value in asked or not is_named or not (is_timed or len(values) == 1):
+            continue
+        asked.add(value)
+        when = f" when the clock shows {clock}" if is_timed else " on the scoreboard"
+        cell = replace(board.cell(value), time=board.time)
+        same = sorted(other.time for other in showing if other.points[name] == value)
+        seen = [replace(cell, start=time, end=time + 1) for time in same]
+        start, end = next(w for w in appearances(seen, 3.0) if w[0] <= board.time < w[1])
+        if start == same[0]:
+            kind: QuestionKind = "order" if is_timed else "quoted" if name else "role"
+            draft = draft_on(cell, screen, kind, f"What is {subject}{when}?", noun="", answer=value)
+            yield replace(
+                draft,
+                twin=TWIN.format(subject=f"{subject} as {value}"),
+                shown=(start, min(end, screen.video.duration)),
+                anchor=name,
+                anchor_line=replace(board.cell(name), time=board.time) if name else None,
+            )
+
+
+def _opponents(screen: Screen, boards: Sequence[_Board]) -> Iterator[Draft]:
+    """Only where the video shows one match."""
+    pairs = {}
+    for board in sorted(boards, key=lambda board: -board.time):
+        match = _MATCH.search(board.text)
+        if len(sides := match.groups() if match else tuple(board.points)) == 2:
+            pairs[sides] = board
+    if len(pairs) == 1:
+        (((one, other), board),) = pairs.items()
+        given, answer = sorted((one, other), key=len)
+        cell = replace(board.cell(answer), time=board.time)
+        question = f'Who is playing against "{given}", as the scoreboard names them?'
+        draft = draft_on(cell, screen, "quoted", question, noun="name", answer=answer)
+        yield replace(draft, anchor=given, anchor_line=board.cell(given))

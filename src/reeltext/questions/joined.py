@@ -1,0 +1,54 @@
+"""A clip's question, asked of a long video in which the clip stands among others."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from reeltext.models.picture_index import PictureIndex
+from reeltext.questions.descriptions import fitting
+from reeltext.questions.screen import Screen, is_readable
+from reeltext.study.records import Question
+
+_IN_THE_CLIP = "In the clip that shows {scene}: {question}"
+_QUOTED = re.compile(r'["“]([^"”]{2,})["”]')
+
+
+@dataclass(frozen=True)
+class Clip:
+    screen: Screen
+    pictures: PictureIndex | None
+
+
+def unique_wording(question: Question, own: Clip, others: Sequence[Clip]) -> Question | None:
+    """The question and its twin, naming their clip if need be. None if another clip fits too."""
+    if question.kind == "scene":
+        return None if any(_fits(question, own, other) for other in others) else question
+    twin = question.grounding_question
+    if _quotes_one_clip(question.question, others) and (not twin or _quotes_one_clip(twin, others)):
+        return question
+    if not question.role or any(_fits(question, own, other) for other in others):
+        return None
+    if not question.scene:
+        return question
+    return replace(
+        question,
+        question=_IN_THE_CLIP.format(scene=question.scene, question=question.question),
+        grounding_question=twin and _IN_THE_CLIP.format(scene=question.scene, question=twin),
+    )
+
+
+def _quotes_one_clip(wording: str, others: Sequence[Clip]) -> bool:
+    quotes = _QUOTED.findall(wording)
+    return any(not any(other.screen.showing(quote) for other in others) for quote in quotes)
+
+
+def _fits(question: Question, own: Clip, other: Clip) -> bool:
+    """Whether the other clip has such a scene, and text of the same role to ask about."""
+    windows = [(0.0, other.screen.video.duration)]
+    if question.scene and own.pictures and other.pictures:
+        match = own.pictures.match(question.scene)[own.pictures.place(question.time or 0.0)]
+        found = other.pictures.windows(fitting(other.pictures, question.scene, match))
+        # Any other question describes its whole clip, so that one like moment is enough.
+        windows = found if question.kind == "scene" or not found else windows
+    blocks = other.screen.blocks_during(windows)
+    return any(is_readable(block) and question.role in {None, block.role} for block in blocks)

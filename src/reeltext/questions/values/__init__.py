@@ -1,0 +1,1 @@
+"""Values that change in place, such as scores: found, followed and named."""

@@ -1,0 +1,1 @@
+"""Verifiers: each rejects or doubts the drafts that would make unfair questions."""

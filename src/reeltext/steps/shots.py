@@ -1,0 +1,27 @@
+"""The `shots` table, and the picture index that it comes from."""
+
+import polars as pl
+
+from reeltext.progress import progress
+from reeltext.steps import freshness
+from reeltext.steps.contexts import picture_encoder, pictures_of, wants_scenes
+from reeltext.steps.items import built_videos, screens
+from reeltext.study.folder import Study
+from reeltext.study.records import Shot
+from reeltext.study.tables import SHOTS
+
+
+def find_shots(study: Study, domain: str) -> pl.DataFrame:
+    """Write one row for each shot; none where scenes are off."""
+    if (stamp := freshness.shots_stamp(study, domain)).holds():
+        return study.frame(SHOTS, domain=domain)
+    shots = []
+    if encoder := picture_encoder(study):
+        with progress(f"Indexing the pictures of {domain}", len(built_videos(study, domain))) as on:
+            for screen in screens(study, domain):
+                if pictures := pictures_of(study, screen, encoder):
+                    video_id = screen.video.video_id
+                    shots += [Shot(video_id=video_id, start=a, end=b) for a, b in pictures.shots()]
+                on(1)
+    stamp.complete = bool(encoder) or not wants_scenes(study.settings)
+    return stamp.put_on(study.write(SHOTS, shots, domain=domain))
