@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reeltext.metrics import official
-from reeltext.metrics.anls import accuracy, anls
+from reeltext.metrics.anls import accuracy, anls, strict_anls
 from reeltext.metrics.error_rates import error_rate, word_f1
 from reeltext.metrics.events import event_f1
+from reeltext.metrics.unicode import words_of
 
 TEXT = st.text("abAB é1", max_size=8)
 
@@ -41,6 +42,38 @@ def test_vitevqa_normaliser(text, normalised):
     assert official.vitevqa_normalise(text) == normalised
 
 
+@pytest.mark.parametrize(
+    ("prediction", "answer", "same_numbers"),
+    [
+        ("100 mph", "133 KPH", False),
+        ("Gate 41", "Gate 47", False),
+        ("Gate", "Gate 4", False),
+        ("15 °C", "-15 °C", False),
+        ("12.5 km", "125 km", False),
+        ("133 mph", "133 KPH", True),
+        ("$1200.5", "$1,200.50", True),
+        ("Gate B 12", "Gate B-12", True),
+        ("Harbor", "Harbour", True),
+    ],
+)
+def test_strict_anls_is_anls_unless_a_number_differs(prediction, answer, same_numbers):
+    assert anls(prediction, [answer]) > 0
+    assert strict_anls(prediction, [answer]) == anls(prediction, [answer]) * same_numbers
+
+
+@given(TEXT, TEXT)
+def test_strict_anls_lies_between_accuracy_and_anls(first, second):
+    assert accuracy(first, [second]) <= strict_anls(first, [second]) <= anls(first, [second])
+
+
+def test_words_are_characters_only_where_a_script_has_no_spaces():
+    assert words_of("3号ゲート Exit 안녕 น้ำ") == [*"3号ゲート", "Exit", "안녕", "น้", "ำ"]
+
+
+def test_official_rules_do_not_fold_unicode():
+    assert official.vitevqa_anls("Ｋ４７", ["K47"]) == official.rrc_anls("Ｋ４７", ["K47"]) == 0
+
+
 def test_official_anls_variants_differ_on_whitespace():
     assert official.vitevqa_anls("a  b", ["a b"]) == 0.75
     assert official.rrc_anls("a  b", ["a b"]) == 1
@@ -61,6 +94,19 @@ def test_official_anls_variants_differ_on_whitespace():
         ("Red, then green", ["red", "green"], 1),
         ("850,720,640", ["850", "720", "640"], 1),
         ("It changes.", ["3", "5"], 0),
+        ("−5, then -3", ["-5", "-3"], 1),
+        ("-5, -3", ["5", "3"], 0),
+        ("- 5\n- 3", ["5", "3"], 1),
+        ("12 (0:05), 15 (0:20)", ["12", "15"], 1),
+        ("0:05 - 2-1\n0:20 - 3-1", ["2-1", "3-1"], 1),
+        ("21:19\n22:19", ["21:19", "22:19"], 1),
+        ("Frames 1-4: 12; frames 5 to 9: 15", ["12", "15"], 1),
+        ("第1帧是12，5秒后是15分", ["12", "15"], 1),
+        ("30s, then 20s", ["30s", "20s"], 1),
+        ('[{"time": 5, "value": 12}, {"time": 20, "value": 15}]', ["12", "15"], 1),
+        ('{"frame_1": 12, "frame_5": 15}', ["12", "15"], 1),
+        ("| Frame | Score |\n|---|---|\n| 1 | 12 |\n| 5 | 15 |", ["12", "15"], 1),
+        ("从红色变成绿色", ["红色", "绿色"], 1),
     ],
 )
 def test_event_f1(description, values, f1):

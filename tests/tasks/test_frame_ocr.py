@@ -40,6 +40,12 @@ def test_error_rates(reference, prediction, cer, wer, cer_videodb):
     assert result.accuracy == pytest.approx((1 - cer) * 100, abs=1e-3)
 
 
+def test_videodb_columns_keep_its_code_points_and_spaces():
+    result = score("开会Ａ", "开会A")
+    assert (result.cer, result.wer) == (0, 0)
+    assert (result.cer_videodb, result.wer_videodb) == (pytest.approx(1 / 3), 1)
+
+
 def test_word_f1_ignores_order_and_counts_repeats():
     assert score("a b c", "c a b").word_f1 == 1
     assert score("a a b", "a b").word_f1 == pytest.approx(0.8)

@@ -65,6 +65,8 @@ class Request:
     prompt: str
     max_tokens: int
     schema: Mapping[str, Any] | None = None
+    may_be_empty: bool = False
+    """Whether an empty reply is the right one, and so no sign of a fault."""
 
     @cached_property
     def key(self) -> str:

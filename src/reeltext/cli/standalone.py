@@ -53,7 +53,7 @@ def score(
     ],
     per_row: Annotated[bool, typer.Option("--per-row", help="Print a JSON line a row.")] = False,
     replies: Annotated[
-        bool, typer.Option("--replies", help="Unwrap raw needle replies first, as a study does.")
+        bool, typer.Option("--replies", help="Drop a needle reply's full stop, as a study does.")
     ] = False,
     judge: Annotated[str | None, typer.Option(help="A model of the study, to judge.")] = None,
     study: StudyDir = DEFAULT_STUDY,

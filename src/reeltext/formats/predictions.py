@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from reeltext.asking.request import Ask
 from reeltext.errors import ReeltextError, describe_invalid
+from reeltext.metrics.reasoning import without_reasoning
 from reeltext.models.protocol import Status
 from reeltext.steps.scores import judged
 from reeltext.study.cells import BadCell, is_blank, parse_answers, parse_reply, parse_text
@@ -17,6 +18,7 @@ from reeltext.study.sheets import SheetRow, read_rows
 from reeltext.tasks.catalog import AnyTask
 from reeltext.tasks.needle import NeedleCase, prediction_from
 from reeltext.tasks.summary import Standing, summarise
+from reeltext.tasks.task import Case
 
 _OTHER_NAMES = {"answers": ("answers", "answer")}
 _REPLIES = {"prediction", "judge_reply"}
@@ -34,7 +36,7 @@ def score_file(
 ) -> ScoredFile:
     """Rows without a `video_id` count as independent. One with the status `error` is unscored.
 
-    With `replies`, needle predictions first lose their wrapping, as a study's replies do.
+    With `replies`, a needle prediction also loses a final full stop, as a study's replies do.
     """
     needed = [field.name for field in fields(task.case_type) if field.default is MISSING]
     rows = read_rows(path, [_OTHER_NAMES.get(name, name) for name in needed])
@@ -50,8 +52,7 @@ def score_file(
         except (BadCell, ValidationError) as error:
             cause = describe_invalid(error) if isinstance(error, ValidationError) else error
             raise ReeltextError(f"{path}, line {row.line}: {cause}") from error
-    if replies:
-        cases = [_unwrapped(case) if isinstance(case, NeedleCase) else case for case in cases]
+    cases = [_read(case, replies) for case in cases]
     if judge:
         cases = judged(task, cases, judge[1], judge[0])
     models = [row.text("model") or path.stem for row in rows]
@@ -93,10 +94,12 @@ def _score_by_model(
     return [results[number] for number in range(len(cases))]
 
 
-def _unwrapped(case: NeedleCase) -> NeedleCase:
-    return replace(
-        case, prediction=case.prediction and prediction_from(case.prediction, case.answers)
-    )
+def _read(case: Case, replies: bool) -> Case:
+    if not case.prediction:
+        return case
+    if replies and isinstance(case, NeedleCase):
+        return replace(case, prediction=prediction_from(case.prediction, case.answers))
+    return replace(case, prediction=without_reasoning(case.prediction, case.references))
 
 
 def _case_fields(row: SheetRow, task: AnyTask, needed: list[str]) -> dict[str, object]:

@@ -1,14 +1,17 @@
 """Average normalised Levenshtein similarity (Biten et al. 2019), and exact accuracy."""
 
+import re
 from collections.abc import Iterable
 
 from Levenshtein import distance
 
-from reeltext.metrics.unicode import normalised
+from reeltext.metrics.unicode import comparable
+
+_NUMBER = re.compile(r"((?<!\w)(?<!\w )-)?(\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:[.,](\d+))?")
 
 
 def normalise(text: str) -> str:
-    return " ".join(normalised("NFC", text.lower()).split())
+    return " ".join(comparable(text).lower().split())
 
 
 def anls(prediction: str, answers: Iterable[str]) -> float:
@@ -16,6 +19,21 @@ def anls(prediction: str, answers: Iterable[str]) -> float:
     guess = normalise(prediction)
     best = max((close_similarity(guess, normalise(answer)) for answer in answers), default=0.0)
     return best if best > 0.5 else 0.0
+
+
+def strict_anls(prediction: str, answers: Iterable[str]) -> float:
+    """ANLS against only the answers that have the prediction's numbers, in the same order."""
+    numbers = _numbers(prediction)
+    return anls(prediction, [answer for answer in answers if _numbers(answer) == numbers])
+
+
+def _numbers(text: str) -> list[tuple[str, str, str]]:
+    """Each one's sign, whole part and fraction, without grouping commas and padding zeros."""
+    digits = re.sub(r"\d", lambda digit: str(int(digit[0])), normalise(text))
+    return [
+        (sign, whole.replace(",", "").lstrip("0"), fraction.rstrip("0"))
+        for sign, whole, fraction in _NUMBER.findall(digits)
+    ]
 
 
 def accuracy(prediction: str, answers: Iterable[str]) -> float:

@@ -1,10 +1,15 @@
-"""Unicode normalisation in linear time."""
+"""Unicode normalisation in linear time, and words in any script."""
 
 import re
 import unicodedata
 from typing import Literal
 
+import regex
+
 _PIECE = re.compile(r".{1,500}(?=\s|\Z)|.{1,500}", re.DOTALL)
+_HYPHENS = str.maketrans("\u2010\u2212", "--", "\u00ad\u200b\u200e\u200f\u2060\ufeff")
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Tibetan}\p{Yi}\p{Line_Break=SA}"
+_WORD = regex.compile(rf"[{_UNSPACED}]\p{{M}}*|[^ {_UNSPACED}]+")
 
 
 def normalised(form: Literal["NFC", "NFKC"], text: str) -> str:
@@ -15,3 +20,13 @@ def normalised(form: Literal["NFC", "NFKC"], text: str) -> str:
     if text.isascii():
         return text
     return "".join(unicodedata.normalize(form, piece) for piece in _PIECE.findall(text))
+
+
+def comparable(text: str) -> str:
+    """Under NFKC, with one kind of hyphen, and without the characters that never show."""
+    return text if text.isascii() else normalised("NFKC", text).translate(_HYPHENS)
+
+
+def words_of(text: str) -> list[str]:
+    """Where a script has no spaces, as in Chinese, Japanese and Thai, each character is a word."""
+    return text.split() if text.isascii() else _WORD.findall(" ".join(text.split()))

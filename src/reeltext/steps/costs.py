@@ -94,7 +94,7 @@ class CostModel:
             reply = outcome.answer.reply if outcome else "word " * trial.request.max_tokens
             unusable = outcome and outcome.answer.status in {"refused", "overflow"}
             requests.append(
-                task.judge_request(task.case(trial.item, trial.video, None if unusable else reply))
+                task.judge_request(task.read(trial.item, trial.video, None if unusable else reply))
             )
         return [request for request in requests if request]
 

@@ -35,7 +35,7 @@ from reeltext.video.render import truth_file
 
 BUILDING_VERSION = 1
 """Raise it when the same timelines would give other key frames, questions or references."""
-ASKING_VERSION = 1
+ASKING_VERSION = 2
 """Raise it when the same items would give other requests, or the same replies other scores."""
 _NOT_FOR_ITEMS = {"download", "splits", "spending_cap_usd", "instructions", "training"}
 _NOT_FOR_ITEMS |= {"automation", "services", "checks"}

@@ -104,8 +104,9 @@ def _pinned(study: Study, task: AnyTask) -> pl.DataFrame:
 def _drops(task: AnyTask, model: str, now: pl.DataFrame, before: pl.DataFrame) -> Iterator[str]:
     if before.is_empty():
         return
+    pinned = [metric for metric in task.metrics if metric.name in before.columns]
     for dataset, rows in by_dataset(now):
-        gaps = ((metric, difference(metric, rows, before)) for metric in task.metrics)
+        gaps = ((metric, difference(metric, rows, before)) for metric in pinned)
         # Only the metric that ranks the task: testing each would raise more false alarms.
         metric, gap = next(((metric, gap) for metric, gap in gaps if gap), (None, None))
         if metric and gap and gap.real and metric.sign * gap.value < 0:

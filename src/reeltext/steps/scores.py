@@ -126,7 +126,7 @@ def _replies(
 
 
 def _case(task: AnyTask, trial: Trial, reply: Reply) -> Any:
-    return task.case(trial.item, trial.video, reply.reply if reply.has_words else None)
+    return task.read(trial.item, trial.video, reply.reply if reply.has_words else None)
 
 
 def _reads_alone(study: Study, task: AnyTask, domain: str, ceiling: Reference) -> dict[str, bool]:

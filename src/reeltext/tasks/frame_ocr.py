@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from math import inf
 
 from reeltext.asking.request import Request, View
+from reeltext.metrics.answers import final_answer
 from reeltext.metrics.error_rates import error_rate, tidy, word_f1
+from reeltext.metrics.unicode import comparable, words_of
 from reeltext.models.protocol import FrameSource
 from reeltext.study.records import FrameReference, Video
 from reeltext.study.settings import Settings
@@ -18,6 +20,10 @@ from reeltext.tasks.task import Case, Metric, Planned, Task
 class FrameOcrCase(Case):
     reference: str
     category: str | None = None
+
+    @property
+    def references(self) -> tuple[str, ...]:
+        return (self.reference,)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,10 +72,15 @@ class FrameOcr(Task[FrameReference, FrameOcrCase, FrameOcrResult]):
     ) -> list[Planned]:
         chosen = settings.frame_ocr
         view = View(video=pixels, times=(item.time,), max_side=chosen.size, slices=chosen.slices)
-        return [Planned(Request(view=view, prompt=chosen.prompt, max_tokens=chosen.max_tokens))]
+        blank = not item.reference.strip()
+        request = Request(
+            view=view, prompt=chosen.prompt, max_tokens=chosen.max_tokens, may_be_empty=blank
+        )
+        return [Planned(request)]
 
     def case(self, item: FrameReference, video: Video, reply: str | None) -> FrameOcrCase:
-        return FrameOcrCase(prediction=reply, reference=item.reference, category=item.category)
+        text = reply and final_answer(reply, [item.reference], verbatim=True)
+        return FrameOcrCase(prediction=text, reference=item.reference, category=item.category)
 
     def score(self, case: FrameOcrCase, strangers: Sequence[FrameOcrCase]) -> FrameOcrResult:
         """The chance level is that of an empty reply: without the frame, no guess does better."""
@@ -78,15 +89,19 @@ class FrameOcr(Task[FrameReference, FrameOcrCase, FrameOcrResult]):
 
 
 def _rates(prediction: str | None, reference: str) -> dict[str, float]:
-    truth = tidy(reference)
-    if prediction is None:
-        cer, wer, f1 = 1.0, 1.0, 0.0
-    else:
-        text = tidy(prediction)
-        cer, wer = error_rate(text, truth), error_rate(text.split(), truth.split())
-        f1 = word_f1(text.split(), truth.split())
-    # VideoDB's code gives error 1 to every reply on a frame without text, even an empty one.
-    their_cer, their_wer = (cer, wer) if truth else (1.0, 1.0)
+    cer = wer = their_cer = their_wer = 1.0
+    f1 = 0.0
+    if prediction is not None:
+        answer = final_answer(prediction, [reference], verbatim=True)
+        text, truth = tidy(comparable(answer)), tidy(comparable(reference))
+        words, true_words = words_of(text), words_of(truth)
+        cer, wer = error_rate(text, truth), error_rate(words, true_words)
+        f1 = word_f1(words, true_words)
+        # VideoDB's code compares code points and splits at spaces. It gives error 1 to every
+        # reply on a frame without text, even an empty one.
+        if truth := tidy(reference):
+            their_cer = error_rate(tidy(answer), truth)
+            their_wer = error_rate(tidy(answer).split(), truth.split())
     return {
         "cer": cer,
         "wer": wer,

@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field
 from reeltext.asking.request import Request, View
 from reeltext.asking.structured import parse_reply
 from reeltext.metrics import official
-from reeltext.metrics.anls import accuracy, anls
+from reeltext.metrics.anls import accuracy, anls, strict_anls
+from reeltext.metrics.answers import final_answer
 from reeltext.models.protocol import FrameSource
 from reeltext.study.records import Question, Video
 from reeltext.study.settings import Settings
@@ -31,9 +32,6 @@ _RUBRIC = (
     "meaning as a reference. Synonyms and paraphrases count. Give correct (yes or no), and a "
     "score from 0 (no match) to 5 (a full match)."
 )
-_WRAPPED = re.compile(
-    r"(\*\*|__|[*_`\"'])((?:(?!\1).)+)\1|“([^“”]+)”|‘([^‘’]+)’|«([^«»]+)»", re.DOTALL
-)
 
 
 class _Verdict(BaseModel):
@@ -47,6 +45,10 @@ class NeedleCase(JudgedCase):
     question: str = ""
     dataset: str | None = None
 
+    @property
+    def references(self) -> tuple[str, ...]:
+        return self.answers
+
 
 @dataclass(frozen=True, kw_only=True)
 class NeedleResult:
@@ -59,6 +61,8 @@ class NeedleResult:
     chance_judge_accuracy: float | None = None
     chance_judge_rating: float | None = None
     """The judge is not asked about guesses: an exact one gets full marks, and any other none."""
+    strict_anls: float | None = None
+    chance_strict_anls: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,15 +71,10 @@ class NeedleScore(NeedleResult, NeedleCase, Scored):
 
 
 def prediction_from(reply: str, answers: Sequence[str]) -> str:
-    """The reply without wrapping quotes, emphasis and a final stop, unless an answer has them."""
-    text = reply.strip()
-    while not accuracy(text, answers):
-        if wrapped := _WRAPPED.fullmatch(text):
-            text = wrapped[wrapped.lastindex or 0].strip()
-        elif re.search(r"[^.][.。]$", text) and not any(a.endswith(text[-1]) for a in answers):
-            text = text[:-1].rstrip()
-        else:
-            break
+    """The reply's final answer, without a full stop at its end unless an answer has one."""
+    text = final_answer(reply, answers, verbatim=True, brief=True).strip()
+    if re.search(r"[^.][.。]$", text) and not any(a.endswith(text[-1]) for a in answers):
+        return text[:-1].rstrip()
     return text
 
 
@@ -89,6 +88,7 @@ class Needle(Task[Question, NeedleCase, NeedleResult]):
     metrics = (
         Metric("anls"),
         Metric("accuracy"),
+        Metric("strict_anls"),
         Metric("judge_accuracy", judged=True),
         Metric("judge_rating", top=5, judged=True),
     )
@@ -136,9 +136,14 @@ class Needle(Task[Question, NeedleCase, NeedleResult]):
         verdict = parse_reply(case.judge_reply or "", _Verdict)
         if case.forfeited and case.dataset == _JUDGED_SET:
             verdict = _Verdict(correct="no", score=0)
+        answer = case.prediction and final_answer(
+            case.prediction, case.answers, verbatim=True, brief=True
+        )
         return NeedleResult(
-            anls=0.0 if case.prediction is None else similar(case.prediction, case.answers),
-            accuracy=0.0 if case.prediction is None else exact(case.prediction, case.answers),
+            anls=0.0 if answer is None else similar(answer, case.answers),
+            accuracy=0.0 if answer is None else exact(answer, case.answers),
+            strict_anls=0.0 if answer is None else strict_anls(answer, case.answers),
+            chance_strict_anls=chance_of([strict_anls(guess, case.answers) for guess in guesses]),
             judge_accuracy=float(verdict.correct == "yes") if verdict else None,
             judge_rating=verdict.score if verdict else None,
             chance_anls=chance_of([similar(guess, case.answers) for guess in guesses]),

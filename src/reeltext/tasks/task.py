@@ -8,6 +8,7 @@ from math import inf
 from typing import Any, Generic, TypeVar
 
 from reeltext.asking.request import Request
+from reeltext.metrics.reasoning import without_reasoning
 from reeltext.models.protocol import FrameSource
 from reeltext.models.spec import TaskName
 from reeltext.study.records import Item, Video
@@ -29,6 +30,11 @@ class Case:
 
     prediction: str | None
     """None where the model gave no reply, which scores as wrong."""
+
+    @property
+    def references(self) -> tuple[str, ...]:
+        """The right texts. What looks like markup in them is text in a reply too."""
+        return ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,6 +111,12 @@ class Task(ABC, Generic[ItemT, CaseT, ResultT]):
     @abstractmethod
     def score(self, case: CaseT, strangers: Sequence[CaseT]) -> ResultT:
         """`strangers` are other items' cases, whose references are the guesses of chance."""
+
+    def read(self, item: ItemT, video: Video, reply: str | None) -> CaseT:
+        """The case of a reply as the model wrote it. `case` never sees its reasoning."""
+        if reply and without_reasoning(reply) != reply:
+            reply = without_reasoning(reply, self.case(item, video, reply).references)
+        return self.case(item, video, reply)
 
     def judge_request(self, case: CaseT) -> Request | None:
         """What to ask the judge, for a `JudgedCase` that needs one."""

@@ -127,7 +127,7 @@ def _scores(task: AnyTask, model: str, trials: Sequence[Trial], ask: Ask) -> pl.
         if answer.status == "error":
             raise ReeltextError(f"{model} failed: {answer.detail}. Run the command again.")
         reply = None if answer.status in {"refused", "overflow"} else answer.reply
-        cases.append(task.case(trial.item, trial.video, reply))
+        cases.append(task.read(trial.item, trial.video, reply))
         facts.append(
             {
                 "id": trial.item.id,

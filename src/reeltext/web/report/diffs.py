@@ -7,6 +7,7 @@ from Levenshtein import opcodes
 
 from reeltext.metrics.anls import normalise, similarity
 from reeltext.metrics.error_rates import tidy
+from reeltext.metrics.unicode import comparable
 
 _RUN = 3
 Diff = list[str | tuple[str, str]]
@@ -33,7 +34,7 @@ def character_diff(reference: str, reply: str) -> Diff:
 def diff_of(item: Mapping[str, Any], prediction: str) -> Diff:
     """Between the texts as the task's metric sees them, and against the nearest of the answers."""
     if "answers" not in item:
-        return character_diff(tidy(item["expected"]), tidy(prediction))
+        return character_diff(tidy(comparable(item["expected"])), tidy(comparable(prediction)))
     guess = normalise(prediction)
     nearest = max(map(normalise, item["answers"]), key=lambda answer: similarity(guess, answer))
     return character_diff(nearest, guess)

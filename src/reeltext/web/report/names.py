@@ -19,6 +19,7 @@ OUTCOMES = {
 PLACES = ("first fifth", "second fifth", "middle fifth", "fourth fifth", "last fifth")
 _METRICS = {
     "anls": "ANLS",
+    "strict_anls": "strict ANLS",
     "cer": "CER",
     "wer": "WER",
     "word_f1": "word F1",
