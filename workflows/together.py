@@ -34,15 +34,14 @@ class Evaluation:
             raise ReeltextError("A sample needs at least one item. Raise it.")
         if judge := self.study.settings.judge:
             self.study.registry.find(judge)  # A misspelt name is better found before asking.
-        for model in self.models:
-            self.study.registry.register(model)
+        models = list(dict.fromkeys(map(self.study.registry.register, self.models)))
         limit = None if budget is None else dollars_spent(self.study.paid) + budget
         pipeline = Pipeline(self.study, limit, devices=devices)
         pipeline.apply_reviews(self.domains)
         stopped: dict[str, str] = {}
         whole = sample is None and budget is None
-        for size in [None] if whole else self._rounds(sample, Runner(self.study, limit)):
-            for model in (model for model in self.models if model not in stopped):
+        for size in [None] if whole else self._rounds(models, sample, Runner(self.study, limit)):
+            for model in (model for model in models if model not in stopped):
                 try:
                     pipeline.evaluate(model, self.tasks, self.domains, size)
                 except ReeltextError as error:
@@ -51,8 +50,8 @@ class Evaluation:
             pipeline.publish()
         return list(stopped.values())
 
-    def _rounds(self, sample: int | None, runner: Runner) -> Iterator[int]:
-        costs = CostModel(self.study, self.models, self.tasks, self.domains)
+    def _rounds(self, models: list[str], sample: int | None, runner: Runner) -> Iterator[int]:
+        costs = CostModel(self.study, models, self.tasks, self.domains)
         goal = min(sample or costs.whole, costs.whole)
         done = 0
         while done < goal:

@@ -52,12 +52,15 @@ class Study:
         sample: int | None = None,
         budget: float | None = None,
         devices: Sequence[int | str] = (),
+        base_url: str | None = None,
     ) -> pl.DataFrame:
         """Ask what is not yet answered, score it and write the report. Returns the leaderboard."""
         from reeltext.workflows.together import Evaluation
 
         study = self._open()
-        scope = choices.evaluation_scope(study, _listed(models), _listed(tasks), _listed(domains))
+        scope = choices.evaluation_scope(
+            study, _listed(models), _listed(tasks), _listed(domains), base_url
+        )
         if stopped := Evaluation(study, *scope).run(sample, budget, [*map(str, devices)]):
             raise ReeltextError(" ".join(stopped))
         return self.table("leaderboard")
@@ -70,12 +73,15 @@ class Study:
         domains: Names = None,
         sample: int | None = None,
         budget: float | None = None,
+        base_url: str | None = None,
     ) -> pl.DataFrame:
         """The requests, tokens and dollars that `evaluate` would take. Nothing is asked."""
         from reeltext.steps.costs import CostModel
 
         study = self._open()
-        scope = choices.evaluation_scope(study, _listed(models), _listed(tasks), _listed(domains))
+        scope = choices.evaluation_scope(
+            study, _listed(models), _listed(tasks), _listed(domains), base_url
+        )
         return _frame(CostModel(study, *scope).dry_run(sample, budget))
 
     def report(self) -> Path:

@@ -29,6 +29,7 @@ TEXT_CHARACTERS = 50_000
 ANSWERS = 1000
 REPLY_CHARACTERS = 200_000
 RESPONSE_BYTES = 16 << 20
+REQUEST_TOKENS = 100_000_000
 
 TOO_LONG = f"it is longer than the limit of {VIDEO_SECONDS // 3600} hours"
 TOO_DEEP = f"it is nested deeper than the limit of {NESTING} levels"

@@ -8,10 +8,12 @@ from reeltext.asking.request import Request, View
 from reeltext.asking.runner import Runner
 from reeltext.asking.store import dollars_spent
 from reeltext.errors import ReeltextError
-from reeltext.models.protocol import Answer
+from reeltext.files import append_record, read_records
+from reeltext.models.protocol import Answer, Usage
 from reeltext.study.folder import Study
 from tests.support.items import PIXELS
 from tests.support.scripted import Scripted
+from tests.support.studies import configure
 
 VIEW = View(video=PIXELS, times=tuple(range(8)))
 
@@ -170,3 +172,72 @@ def test_an_estimate_counts_only_what_is_not_stored(study, cast):
     estimate = Runner(study).estimate("m", requests(5))
     assert (estimate.stored, estimate.requests, estimate.usd) == (2, 3, 6)
     assert len(model.asked) == 2
+
+
+def test_a_cap_refuses_a_server_that_takes_a_key_and_has_no_prices(study, cast):
+    model = cast.add(study, "m", more='api_key_env = "KEY"')
+    with pytest.raises(ReeltextError, match="no prices"):
+        ask(study, requests(1), limit=5)
+    assert not model.asked
+
+
+def test_reasoning_is_set_apart_for_all_but_scoring(study, cast):
+    cast.add(study, "m", Scripted(lambda *_: "<think>No, wait.</think>Yes"))
+    answer = ask(study, requests(1))[0].answer
+    assert (answer.reply, answer.reasoning) == ("Yes", "No, wait.")
+    assert Runner(study).ask_for_scoring("m", requests(1), "")[0].answer.reply.startswith("<think>")
+
+
+@pytest.mark.parametrize(
+    "reply", [Answer("truncated"), Answer("truncated", "I see a"), "", "<think>Well"]
+)
+def test_a_run_whose_first_replies_lack_answers_stops_and_stays_stopped(study, cast, reply):
+    model = cast.add(study, "m", Scripted(lambda *_: reply))
+    for _run in range(2):
+        with pytest.raises(ReeltextError, match="reasoning_tokens"):
+            Runner(study).ask_for_scoring("m", requests(50), "")
+    assert len(model.asked) == 8
+    configure(study, checks={"max_cut_off_rate": 1})
+    Runner(Study(study.root)).ask_for_scoring("m", requests(50), "")
+    assert len(model.asked) == 50
+
+
+def test_many_small_runs_without_an_answer_stop_too(study, cast):
+    model = cast.add(study, "m", Scripted(lambda *_: Answer("truncated")))
+    ask(study, requests(3))
+    ask(study, requests(3, VIEW.thinned(2)))
+    with pytest.raises(ReeltextError, match="cut off or empty"):
+        ask(study, requests(3, VIEW.thinned(1)))
+    assert len(model.asked) == 6
+
+
+def test_one_answer_blank_frames_or_a_gates_cut_reply_stop_nothing(study, cast):
+    model = cast.add(study, "m", Scripted(lambda text, _: "K47" if text == "q7" else ""))
+    Runner(study).ask_for_scoring("m", requests(20), "")
+    blank = [replace(each, prompt=f"{each.prompt}?", may_be_empty=True) for each in requests(20)]
+    Runner(study).ask_for_scoring("m", blank, "")
+    gate = cast.add(study, "gate", Scripted(lambda *_: Answer("truncated", "Yes, it")))
+    ask(study, requests(20), model="gate")
+    assert (len(model.asked), len(gate.asked)) == (40, 20)
+
+
+@pytest.mark.parametrize("given", [{"q": Answer("ok", None)}, {"q": None}, {}, None])
+def test_what_is_no_answer_is_an_error(study, cast, given):
+    def answer(groups):
+        for group in groups:
+            yield given and {group.prompts[0].key: given["q"]}
+
+    cast.add(study, "m").answer = answer
+    assert [outcome.answer.status for outcome in ask(study, requests(2))] == ["error"] * 2
+
+
+def test_impossible_use_that_is_already_stored_is_dropped_and_its_reply_kept(study, cast):
+    model = cast.add(study, "m")
+    ask(study, requests(1))
+    (log,) = study.paid.glob("*/*.jsonl")
+    (pack,) = read_records(log)
+    next(iter(pack.values()))["answer"]["usage"] = {"input_tokens": 10**30, "usd": 1e24}
+    append_record(log, pack)
+    answer = ask(study, requests(1))[0].answer
+    assert (answer.reply, answer.usage, dollars_spent(study.paid)) == ("q0", Usage(), 0)
+    assert len(model.asked) == 1

@@ -24,6 +24,17 @@ KEY_VARIABLE = "REELTEXT_TEST_KEY"
 KEY = "sk-test-0123456789abcdef"
 
 
+def thinking_first(script, tokens=900):
+    """The script of a model that thinks before it says the same, if its reply limit allows."""
+
+    def thinks(asked):
+        if asked.reply_limit <= tokens:
+            return Say(end="length", output_tokens=0, reasoning_tokens=asked.reply_limit)
+        return Say(script(asked), reasoning_tokens=tokens)
+
+    return thinks
+
+
 class ApiServer(ThreadingHTTPServer):
     request_queue_size = 64
 
@@ -31,6 +42,8 @@ class ApiServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.script = script
         self.asked = []
+        self.listed = []
+        """The entries of /v1/models."""
         self.most_at_once = 0
         self.at_once = 0
         self.lock = threading.Lock()
@@ -71,6 +84,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+    def do_GET(self):
+        self._send(200, {"object": "list", "data": self.server.listed})
 
     def do_POST(self):
         server, wire = self.server, wire_formats.for_path(self.path)

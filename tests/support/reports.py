@@ -40,14 +40,15 @@ def _with_markup(study):
 
 @pytest.fixture(scope="session")
 def scored_once(built_once, tmp_path_factory):
-    """`oracle` is always right, `typist` adds a letter to it, and `joker` replies in markup."""
+    """`oracle` is always right, `typist` thinks and adds a letter, `joker` replies in markup."""
     study = Study(shutil.copytree(built_once, tmp_path_factory.mktemp("scored") / "study"))
     _with_markup(study)
     right = oracle(study).script
 
     def mistype(prompt, times):
         reply = right(prompt, times).replace('".', "q")
-        return Answer("ok", reply.removeprefix('"'), usage=Usage(10, 1, 0.01), seconds=0.5)
+        reply = f"<think>{MARKUP}</think>" + reply.removeprefix('"')
+        return Answer("ok", reply, usage=Usage(10, 1, 0.01), seconds=0.5)
 
     with pytest.MonkeyPatch.context() as patch:
         cast = Cast(patch)

@@ -21,6 +21,12 @@ class Asked:
         return "\n".join(part for part in self.parts if isinstance(part, str))
 
     @property
+    def reply_limit(self):
+        fields = self.body | self.body.get("generationConfig", {})
+        names = ("max_tokens", "max_completion_tokens", "maxOutputTokens")
+        return next(fields[name] for name in names if name in fields)
+
+    @property
     def images(self):
         return [Image.open(io.BytesIO(part)) for part in self.parts if isinstance(part, bytes)]
 
@@ -37,13 +43,15 @@ class Say:
     cached_tokens: int = 0
     written_tokens: int = 0
     reasoning_tokens: int = 0
+    message: dict | None = None
+    """Fields of a chat completion's message, as some compatible server writes them."""
 
 
 @dataclass(frozen=True)
 class Fault:
     kind: str
     """`throttled`, `failing`, `bad_key`, `no_credit`, `unknown_model`, `overflow`, `invalid`,
-    `hang_up`, `web_page`, or `redirect` to the message."""
+    `flagged`, `hang_up`, `web_page`, or `redirect` to the message."""
     message: str = ""
     retry_after: float | str | None = None
 
@@ -67,6 +75,8 @@ class OpenAI:
             "role": "assistant",
             "content": None if refused else say.text or None,
             "refusal": (say.text or "No.") if refused else None,
+            **({"reasoning_content": "Hmm."} if say.reasoning_tokens else {}),
+            **(say.message or {}),
         }
         reason = {"length": "length", "blocked": "content_filter"}.get(say.end, "stop")
         output = say.output_tokens + say.reasoning_tokens
@@ -89,6 +99,9 @@ class OpenAI:
         }
 
     def fault(self, fault):
+        if fault.kind == "flagged":  # OpenRouter's
+            metadata = {"reasons": ["violence"], "flagged_input": fault.message}
+            return 403, {"error": {"code": 403, "message": "Moderated.", "metadata": metadata}}, {}
         status, code = {
             "throttled": (429, "rate_limit_exceeded"),
             "failing": (500, "server_error"),
@@ -122,6 +135,7 @@ class Anthropic:
             "usage": {
                 "input_tokens": say.input_tokens - say.cached_tokens - say.written_tokens,
                 "output_tokens": say.output_tokens + say.reasoning_tokens,
+                "output_tokens_details": {"thinking_tokens": say.reasoning_tokens},
                 "cache_read_input_tokens": say.cached_tokens,
                 "cache_creation_input_tokens": say.written_tokens,
             },

@@ -87,5 +87,5 @@ class Ask(Protocol):
         """One outcome for each request, in order, from the store where it can be.
 
         What failed, or lay past the spending cap, has the status `error`, and is asked again
-        by the next call.
+        by the next call. A reply holds no reasoning: that is in its answer's `reasoning`.
         """

@@ -1,13 +1,14 @@
 """Takes requests to a model: each is asked once, in groups that share their frames."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import chain
 
 from filelock import FileLock
 
+from reeltext.asking import cut_off
 from reeltext.asking.fitting import (
     Batch,
     as_model_sees,
@@ -18,9 +19,11 @@ from reeltext.asking.fitting import (
 from reeltext.asking.purse import Purse
 from reeltext.asking.request import Outcome, Request, View
 from reeltext.asking.store import AnswerStore, dollars_spent
+from reeltext.asking.vetting import vetted
 from reeltext.errors import ReeltextError
 from reeltext.files import content_key
-from reeltext.models.protocol import Answer, Model, Prompt
+from reeltext.metrics.reasoning import split_reasoning
+from reeltext.models.protocol import Answer, Group, Model, Prompt
 from reeltext.models.registry import Entry
 from reeltext.progress import progress, say
 from reeltext.study.folder import Study
@@ -39,6 +42,8 @@ class Estimate:
     input_tokens: int
     output_tokens: int
     usd: float
+    reasoning_tokens: int = 0
+    """The part of the output that is room to think."""
 
 
 class Runner:
@@ -58,14 +63,24 @@ class Runner:
         return None if self._cap is None else self._cap - dollars_spent(self._study.paid)
 
     def may_ask(self, entry: Entry) -> bool:
-        opted_in = entry.name in self._study.settings.automation.paid_models
+        paid = self._study.settings.automation.paid_models
+        opted_in = entry.name in map(self._study.registry.resolve, paid)
         return opted_in or not (self._unattended and entry.costs_money)
 
     def ask(self, model: str, requests: Sequence[Request], label: str) -> list[Outcome]:
         """See `Ask`."""
+        return [_set_apart(each) for each in self._ask(model, requests, label, scored=False)]
+
+    def ask_for_scoring(self, model: str, requests: Sequence[Request], label: str) -> list[Outcome]:
+        """Like `ask`, but replies are as written: a tag in one may be text from the screen."""
+        return self._ask(model, requests, label, scored=True)
+
+    def _ask(
+        self, model: str, requests: Sequence[Request], label: str, *, scored: bool
+    ) -> list[Outcome]:
         if not requests:
             return []
-        job = _Job(self._study, self._study.registry.find(model), requests)
+        job = _Job(self._study, self._study.registry.find(model), requests, scored=scored)
         if not self.may_ask(job.entry):
             return job.outcomes(_NOT_OPTED_IN)
         capped = self._cap is not None and job.entry.costs_money
@@ -95,14 +110,29 @@ class Runner:
             input_tokens=sum(usage.input_tokens for usage in usages),
             output_tokens=sum(usage.output_tokens for usage in usages),
             usd=sum(usage.usd for usage in usages),
+            reasoning_tokens=sum(usage.reasoning_tokens for usage in usages),
         )
+
+
+def _set_apart(outcome: Outcome) -> Outcome:
+    answer = outcome.answer
+    thought, reply = split_reasoning(answer.reply)
+    return replace(
+        outcome, answer=replace(answer, reply=reply, reasoning=answer.reasoning or thought)
+    )
 
 
 class _Job:
     """One list of requests for one model."""
 
-    def __init__(self, study: Study, entry: Entry, requests: Sequence[Request]) -> None:
+    def __init__(
+        self, study: Study, entry: Entry, requests: Sequence[Request], *, scored: bool = False
+    ) -> None:
         self.entry = entry
+        self._scored = scored
+        self._expect_words: dict[str, View] = {}
+        """The requests whose replies tell whether the model gets as far as an answer."""
+        watched = entry.writes_words and study.settings.checks.max_cut_off_rate < 1
         self.model: Model = entry.open()
         home = study.paid if entry.hosted else study.cache / "answers"
         self.store = AnswerStore(home / entry.fingerprint())
@@ -122,6 +152,8 @@ class _Job:
                 key, request.prompt, request.max_tokens, request.schema
             )
             self.order.append((view, key))
+            if watched and not request.may_be_empty:
+                self._expect_words[key] = view
 
     def lock(self) -> FileLock:
         """Workers share a local model's store, by video. A service has one rate limit."""
@@ -168,26 +200,78 @@ class _Job:
             if batch.fit == "overflow":
                 self.store.add(batch.view, {prompt.key: _TOO_LONG for prompt in batch.prompts})
                 yield len(batch.prompts)
+        on_trial = bool(self._expect_words) and all(self._failures())
         # Answers cost less than was set aside for them, so each pass may pay for another.
         while batches := self.pending():
-            batch_of = {prompt.key: batch for batch in batches for prompt in batch.prompts}
-            paid_for = (purse.afford(batch, self.model) if purse else batch for batch in batches)
-            groups = (batch.group for batch in paid_for if batch.prompts)
-            if (first := next(groups, None)) is None:
+            self._stop_if_unanswering()
+            chosen = self._first_few(batches) if on_trial else batches
+            asked = yield from self._pass(chosen, purse)
+            if not asked and not on_trial:
                 return
-            for answers in self.model.answer(chain([first], groups)):
-                self._keep(answers, batch_of)
-                if purse:
-                    purse.settle(answers)
-                yield len(answers)
+            on_trial = False
+
+    def _pass(self, batches: list[Batch], purse: Purse | None) -> Generator[int, None, bool]:
+        """Ask what can be paid for. Returns whether that was anything."""
+        batch_of = {prompt.key: batch for batch in batches for prompt in batch.prompts}
+        unanswered: set[str] = set()
+
+        def affordable() -> Iterator[Group]:
+            for batch in batches:
+                if (paid_for := purse.afford(batch, self.model) if purse else batch).prompts:
+                    unanswered.update(prompt.key for prompt in paid_for.prompts)
+                    yield paid_for.group
+
+        def keep(given: Mapping[str, object]) -> int:
+            answers = {key: vetted(given[key]) for key in given if key in unanswered}
+            unanswered.difference_update(answers)
+            self._keep(answers, batch_of)
+            if purse:
+                purse.settle(answers)
+            return len(answers)
+
+        if (first := next(groups := affordable(), None)) is None:
+            return False
+        for answers in self.model.answer(chain([first], groups)) or ():
+            yield keep(answers or {})
+        yield keep(dict.fromkeys(unanswered, Answer("error", detail="the model gave no answer")))
+        return True
+
+    def _first_few(self, batches: list[Batch]) -> list[Batch]:
+        """A local model's group stays whole, since its rounding depends on what it holds."""
+        chosen, wanted = [], cut_off.FIRST_REPLIES
+        for batch in batches:
+            if wanted > 0 and any(prompt.key in self._expect_words for prompt in batch.prompts):
+                prompts = batch.prompts[:wanted] if self.entry.hosted else batch.prompts
+                chosen.append(replace(batch, prompts=prompts))
+                wanted -= len(prompts)
+        return chosen
+
+    def _failures(self) -> Iterator[bool]:
+        """For each reply so far, whether it lacks its answer."""
+        for key, view in self._expect_words.items():
+            outcome = self.stored(view, key)
+            if outcome and (answer := outcome.answer).status in {"ok", "truncated"}:
+                cut, empty = answer.status == "truncated", cut_off.is_empty(answer)
+                # A gate needs only a reply's start, and a model with no frames may say anything.
+                strict = self._scored and bool(view.times)
+                yield (empty or (cut and self.entry.hosted)) if strict else (empty and cut)
+
+    def _stop_if_unanswering(self) -> None:
+        """The model's other answers count too, or many small domains would each go unnoticed."""
+        ever = (
+            each.status == "truncated" and cut_off.is_empty(each) for each in self.store.answers()
+        )
+        if self._expect_words and (cut_off.all_fail(self._failures()) or cut_off.all_fail(ever)):
+            raise ReeltextError(
+                f"The first replies of {self.entry.name} were all cut off or empty, so no more "
+                f"are asked. {cut_off.ADVICE}"
+            )
 
     def _keep(self, answers: dict[str, Answer], batch_of: dict[str, Batch]) -> None:
         packs: dict[View, dict[str, Outcome]] = defaultdict(dict)
         for key, answer in answers.items():
             batch = batch_of[key]
-            # JSON can carry half an emoji, which no table can.
-            reply = answer.reply.encode(errors="replace").decode()
-            outcome = Outcome(replace(answer, reply=reply), batch.view.times, batch.fit)
+            outcome = Outcome(answer, batch.view.times, batch.fit)
             whole = batch.fit == "whole" and answer.status != "overflow"
             packs[batch.view][self._whole_keys[key] if whole else key] = outcome
             if answer.status == "error":

@@ -1,14 +1,17 @@
 """Stored answers: an append-only log for each model and video, a line for each pack."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from uuid import uuid4
 
 from pydantic import TypeAdapter, ValidationError
 
 from reeltext.asking.request import Outcome, View
+from reeltext.asking.vetting import believable
 from reeltext.files import append_record, read_records
+from reeltext.models.protocol import Answer
 
 _PACK = TypeAdapter(dict[str, Outcome])
 
@@ -35,6 +38,10 @@ class AnswerStore:
             append_record(self._log(view), _PACK.dump_python(kept, mode="json"))
             self._loaded(self._log(view)).update(kept)
 
+    def answers(self) -> Iterator[Answer]:
+        for log in self.folder.glob("*.jsonl"):
+            yield from (outcome.answer for outcome in self._loaded(log).values())
+
     def _log(self, view: View) -> Path:
         return self.folder / f"{view.video.key if view.video else 'text'}.jsonl"
 
@@ -56,4 +63,8 @@ def _read(log: Path) -> dict[str, Outcome]:
     for pack in read_records(log):
         with suppress(ValidationError):
             outcomes |= _PACK.validate_python(pack)
+    # Earlier releases stored whatever use a server claimed.
+    for key, outcome in outcomes.items():
+        if (usage := believable(outcome.answer.usage)) is not outcome.answer.usage:
+            outcomes[key] = replace(outcome, answer=replace(outcome.answer, usage=usage))
     return outcomes

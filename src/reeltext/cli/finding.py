@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from reeltext.cli.options import DEFAULT_STUDY, AsJson, Domains, StudyDir
+from reeltext.cli.options import DEFAULT_STUDY, AsJson, BaseUrl, Domains, StudyDir
 from reeltext.cli.study import DEFAULT_MODEL
 
 
@@ -42,12 +42,15 @@ def ask(
     ] = DEFAULT_MODEL,
     study: StudyDir = DEFAULT_STUDY,
     as_json: AsJson = False,
+    base_url: BaseUrl = None,
 ) -> None:
     """Answer a question on a video's text, with the time and the frame. Needs no study."""
     from reeltext.cli.output import print_record
+    from reeltext.models.naming import at_address
     from reeltext.steps.finding import ask_video
     from reeltext.study.folder import Study
 
+    (model,) = at_address([model], base_url)
     if study == DEFAULT_STUDY and not (study / "study.toml").exists():
         caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         study = Study.create(caches / "reeltext").root

@@ -16,7 +16,15 @@ Domains = Annotated[
 ]
 Models = Annotated[
     list[str] | None,
-    typer.Option("--model", "-m", help="This model, not every registered one. May be repeated."),
+    typer.Option(
+        "--model",
+        "-m",
+        help="A model's name, or one such as openai/gpt-4o or hf/ORG/NAME. May be repeated.",
+    ),
+]
+BaseUrl = Annotated[
+    str | None,
+    typer.Option("--base-url", metavar="URL", help="The server of openai-compatible/NAME."),
 ]
 Tasks = Annotated[
     list[str] | None,

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from reeltext.cli.options import DEFAULT_STUDY, AsJson, StudyDir
+from reeltext.cli.options import DEFAULT_STUDY, AsJson, BaseUrl, StudyDir
 from reeltext.errors import ReeltextError
 
 
@@ -58,16 +58,19 @@ def score(
     judge: Annotated[str | None, typer.Option(help="A model of the study, to judge.")] = None,
     study: StudyDir = DEFAULT_STUDY,
     as_json: AsJson = False,
+    base_url: BaseUrl = None,
 ) -> None:
     """Score anyone's predictions."""
     from reeltext.asking.runner import Runner
     from reeltext.cli.output import print_json, print_standings
     from reeltext.formats.predictions import score_file
+    from reeltext.models.naming import at_address
     from reeltext.steps.choices import chosen_tasks
     from reeltext.study.folder import Study
 
     (chosen,) = chosen_tasks([task])
-    judging = (judge, Runner(Study(study)).ask) if judge else None
+    judges = at_address([judge] if judge else [], base_url)
+    judging = (judges[0], Runner(Study(study)).ask) if judges else None
     scored = score_file(file, chosen, judging, replies=replies)
     if per_row:
         for row in scored.rows:

@@ -31,15 +31,19 @@ def run(
     devices: options.Devices = None,
     study: StudyDir = DEFAULT_STUDY,
     as_json: AsJson = False,
+    base_url: options.BaseUrl = None,
 ) -> None:
     """Add videos, then build, evaluate and report. Creates the study if need be."""
+    from reeltext.models.naming import at_address, is_reference
     from reeltext.steps.choices import chosen_models, chosen_tasks
     from reeltext.steps.creation import create_study
 
     chosen_tasks(tasks)
     opened = create_study(study, preset)
-    names = models or opened.registry.registered() or [DEFAULT_MODEL]
-    chosen_models(opened, names)
+    names = at_address(models or opened.registry.registered() or [DEFAULT_MODEL], base_url)
+    for name in chosen_models(opened, names):  # A missing key or server is found before the build.
+        if is_reference(name):
+            opened.registry.register(name)
     add(sources, domain, study=study)
     build(devices=devices, study=study)
     evaluate(names, tasks, devices=devices, study=study, as_json=as_json)
@@ -97,6 +101,7 @@ def evaluate(
     devices: options.Devices = None,
     study: StudyDir = DEFAULT_STUDY,
     as_json: AsJson = False,
+    base_url: options.BaseUrl = None,
 ) -> None:
     """Ask models what they have not yet answered, score them, and report."""
     from reeltext.cli.output import print_rows
@@ -105,7 +110,7 @@ def evaluate(
     from reeltext.study.folder import Study
 
     opened = Study(study)
-    scope = evaluation_scope(opened, models, tasks, domains)
+    scope = evaluation_scope(opened, models, tasks, domains, base_url)
     if dry_run:
         print_rows(CostModel(opened, *scope).dry_run(sample, budget), as_json=as_json)
         return

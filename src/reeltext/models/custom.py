@@ -4,6 +4,7 @@ import inspect
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from importlib.metadata import EntryPoint
 from pathlib import Path
 
@@ -40,9 +41,14 @@ class SimpleModel(ABC):
             size = next((part.size for part in context if isinstance(part, Image)), None)
             for prompt in group.prompts:
                 start = time.perf_counter()
-                reply = self.reply(context, prompt.text, prompt.max_tokens)
+                try:
+                    answer = Answer("ok", self.reply(context, prompt.text, prompt.max_tokens))
+                except ReeltextError:
+                    raise
+                except Exception as error:  # The user's code may raise anything.
+                    answer = Answer("error", detail=f"{type(error).__name__}: {error}")
                 seconds = time.perf_counter() - start
-                yield {prompt.key: Answer("ok", reply, seconds=seconds, view_size=size)}
+                yield {prompt.key: replace(answer, seconds=seconds, view_size=size)}
 
 
 def open_model(spec: PythonSpec) -> Model:

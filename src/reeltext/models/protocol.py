@@ -71,6 +71,8 @@ class Usage:
     """The whole input, whether or not a provider's cache served it."""
     output_tokens: int = 0
     usd: float = 0.0
+    reasoning_tokens: int = 0
+    """The part of the output that was thinking, where the model says."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,8 @@ class Answer:
     """The width and height at which the model was given each frame."""
     engine: str = ""
     """How it ran, such as `packed, cpu, bfloat16`."""
+    reasoning: str = ""
+    """What the model thought before its reply."""
 
 
 class Model(Protocol):

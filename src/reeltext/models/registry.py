@@ -13,9 +13,10 @@ from pydantic import TypeAdapter, ValidationError
 from reeltext import plugins
 from reeltext.errors import ReeltextError, describe_invalid
 from reeltext.files import content_key, is_slug, read_toml, write_text
-from reeltext.models import custom, ocr, random_word
+from reeltext.models import custom, naming, ocr, random_word
 from reeltext.models.card import Card, locate_adapter
 from reeltext.models.hosted import model as hosted
+from reeltext.models.hosted.listing import costs_money, prices_of
 from reeltext.models.local import weights
 from reeltext.models.local.model import LocalModel
 from reeltext.models.local.tuning import Tuning
@@ -29,6 +30,7 @@ from reeltext.models.spec import (
     PythonSpec,
     RandomWordSpec,
 )
+from reeltext.progress import say
 
 BUILT_IN = Path(__file__).parent / "built_in"
 EXAMPLES = Path(__file__).parent / "examples"
@@ -49,12 +51,16 @@ class Entry:
 
     @property
     def priced(self) -> bool:
-        return isinstance(self.spec, HostedSpec) and self.spec.prices is not None
+        return isinstance(self.spec, HostedSpec) and prices_of(self.spec) is not None
 
     @property
     def costs_money(self) -> bool:
-        """A compatible server with no prices is taken for the user's own."""
-        return self.priced or (self.hosted and self.spec.provider != "openai-compatible")
+        return isinstance(self.spec, HostedSpec) and costs_money(self.spec)
+
+    @property
+    def writes_words(self) -> bool:
+        """Whether it is a language model. An OCR engine's empty reply is no fault."""
+        return isinstance(self.spec, HostedSpec | LocalSpec)
 
     def open(self) -> Model:
         match spec := self.spec:
@@ -143,18 +149,26 @@ class Registry:
         return list(dict.fromkeys([*self.registered(), *_offered()]))
 
     def find(self, name: str) -> Entry:
-        file = self._file(name)
-        try:
-            written = read_toml(file) if file.exists() else tomllib.loads(_offered()[name])
-            spec = _SPEC.validate_python(written)
-        except ValidationError as error:
-            raise ReeltextError(f"{file}: {describe_invalid(error)}. Correct the file.") from None
-        root, tuning = self._folder.parent, None
+        """`name` is a file's, or a reference such as `openai/gpt-4o`, which needs no file."""
+        name, root, tuning = self.resolve(name), self._folder.parent, None
+        spec = _spec_named(name) if naming.is_reference(name) else self._spec_in_file(name)
         if isinstance(spec, LocalSpec) and spec.adapter is not None:
             folder = locate_adapter(_folder_or_id(root, spec.adapter))
             card = Card.read(folder)
             spec, tuning = card.restore(spec), card.tuning(folder, nupi=spec.nupi)
         return Entry(name, spec, root, self._cache, tuning)
+
+    def resolve(self, name: str) -> str:
+        """The name of the file that a reference's model already has, or else `name` as it is."""
+        if not naming.is_reference(name):
+            return name
+        wanted = naming.settings_of(name)
+        own = set(naming.file_names(wanted))
+        for known in sorted(self.registered(), key=lambda known: known not in own):
+            with suppress(ReeltextError):
+                if _is_named(self._spec_in_file(known), wanted, variants=known in own):
+                    return known
+        return name
 
     def valid(self, names: Sequence[str] | None = None) -> Iterator[Entry]:
         """The known or named models, less those whose file has a mistake, which `find` names."""
@@ -175,22 +189,76 @@ class Registry:
                 rows.append(row | {"provider": None, "tasks": (), "lacks": str(error)})
         return rows
 
-    def register(self, name: str) -> None:
-        """Put a built-in model's file in the study, where the user can change or remove it."""
+    def register(self, name: str) -> str:
+        """Put a model's file in the study, where the user can change it. Returns its name."""
+        if naming.is_reference(name := self.resolve(name)):
+            return self._write_named(name)
         if not (file := self._file(name)).exists():
             write_text(file, _offered()[name])
+        return name
+
+    def _write_named(self, reference: str) -> str:
+        spec, settings = _spec_named(reference), naming.settings_of(reference)
+        name = next((n for n in naming.file_names(settings) if n not in self.known()), None)
+        if name is None:
+            raise ReeltextError(f"The names for {spec.model} are taken. Correct their files.")
+        # A file that can never work would stop every later `evaluate` too.
+        if isinstance(spec, LocalSpec):
+            weights.locate(spec.model, spec.revision)
+        elif isinstance(spec, HostedSpec) and (lack := hosted.lacks(spec)):
+            raise ReeltextError(f"{spec.model} lacks {lack}.")
+        text = tomli_w.dumps(settings | _told_by_server(spec))
+        write_text(file := self._folder / f"{name}.toml", text)
+        say(f"Wrote {file}. The model's name is {name}.")
+        return name
+
+    def _spec_in_file(self, name: str) -> ModelSpec:
+        file = self._file(name)
+        try:
+            written = read_toml(file) if file.exists() else tomllib.loads(_offered()[name])
+            return _SPEC.validate_python(written)
+        except ValidationError as error:
+            raise ReeltextError(f"{file}: {describe_invalid(error)}. Correct the file.") from None
 
     def _file(self, name: str) -> Path:
         if name not in self.known():
             raise ReeltextError(
-                f"No model is named {name!r}. Add models/{name}.toml to the study, "
-                f"or choose from {', '.join(self.known())}."
+                f"No model is named {name!r}. Write {naming.FORMS}; "
+                f"add models/{name}.toml to the study; or choose from {', '.join(self.known())}."
             )
         if not is_slug(name):
             raise ReeltextError(
                 f"Rename models/{name}.toml: use only a-z, 0-9, dots, dashes and underscores."
             )
         return self._folder / f"{name}.toml"
+
+
+def _spec_named(reference: str) -> ModelSpec:
+    settings = naming.settings_of(reference)
+    if settings["provider"] == "openai-compatible" and "base_url" not in settings:
+        raise ReeltextError(
+            f"{reference} needs an address. Add --base-url URL, or @URL to its name."
+        )
+    try:
+        return _SPEC.validate_python(settings)
+    except ValidationError as error:
+        raise ReeltextError(f"{settings['model']}: {describe_invalid(error)}.") from None
+
+
+def _is_named(spec: ModelSpec, wanted: dict[str, str], *, variants: bool) -> bool:
+    """A variant is the same model under other conditions, or with no task of its own."""
+    has = spec.model_dump()
+    has["base_url"] = has.get("base_url") and has["base_url"].rstrip("/")
+    varies = spec.blind or spec.guided or has.get("adapter") or any(has["prompts"].values())
+    return wanted.items() <= has.items() and (variants or (bool(spec.tasks) and not varies))
+
+
+def _told_by_server(spec: ModelSpec) -> dict[str, object]:
+    if not isinstance(spec, HostedSpec) or spec.provider != "openai-compatible":
+        return {}
+    from reeltext.models.hosted.discovery import server_settings
+
+    return server_settings(spec)
 
 
 @cache

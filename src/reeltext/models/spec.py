@@ -77,6 +77,15 @@ def _switched(value: object) -> object:
 Guided = Annotated[Guidance | None, BeforeValidator(_switched)]
 
 
+def _as_level(value: object) -> object:
+    return ("medium" if value else "off") if isinstance(value, bool) else value
+
+
+Thinking = Annotated[Literal["auto", "off", "low", "medium", "high"], BeforeValidator(_as_level)]
+"""Whether and how much a model thinks before it answers. `auto` leaves that to the model."""
+THINKING_TOKENS = {"off": 0, "low": 2048, "auto": 4096, "medium": 8192, "high": 16_384}
+
+
 class CommonSpec(Section):
     """What any model's file may say. What it leaves out comes from the study's settings."""
 
@@ -111,15 +120,28 @@ class LocalSpec(CommonSpec):
     """A fine-tune of `model`: its folder (relative to the study), or its Hugging Face id."""
     nupi: bool = True
     """Whether the adapter's RoPE factors, if it has any, apply to long inputs."""
+    thinking: Thinking = "off"
+    reasoning_tokens: int | None = Field(default=None, ge=0)
+    """Room to think, on top of each task's reply limit. By default, as `thinking` needs."""
 
 
-class Prices(Section):
+class Rates(Section):
     """US dollars for a million tokens."""
 
     input: float = Field(ge=0)
     output: float = Field(ge=0)
     cached_input: float | None = Field(default=None, ge=0)
     cache_write: float | None = Field(default=None, ge=0)
+
+
+class LongPrices(Rates):
+    """The rates for all of a request whose input is above so many tokens."""
+
+    above_tokens: int = Field(ge=1)
+
+
+class Prices(Rates):
+    long: LongPrices | None = None
 
 
 class Limits(Section):
@@ -142,12 +164,12 @@ class HostedSpec(CommonSpec):
     tokens_per_image: int | None = Field(default=None, ge=1)
     """For estimates, in place of the provider's rule."""
     temperature: float | Literal["omit"] = 0.0
-    reasoning_tokens: int = Field(default=0, ge=0)
-    """Room for hidden reasoning, on top of each task's reply limit."""
+    reasoning_tokens: int | None = Field(default=None, ge=0)
+    """Room to think, on top of each task's reply limit. By default, as `thinking` needs."""
     json_schema: bool = True
     """Whether the server can hold a reply to a schema."""
     cache_breakpoint: bool | None = None
-    """Whether to mark the end of shared frames for the cache. By default only for Anthropic."""
+    """Whether to mark the end of shared frames for the cache. By default, where it needs that."""
     concurrency: int = Field(default=4, ge=1, le=256)
     requests_per_minute: float | None = Field(default=None, gt=0)
     tokens_per_minute: float | None = Field(default=None, gt=0)
@@ -157,6 +179,7 @@ class HostedSpec(CommonSpec):
     """The first wait after a failure. Each further one is twice as long."""
     options: dict[str, JsonValue] = {}
     """Further fields for the request's body."""
+    thinking: Thinking = "auto"
 
     @field_validator("api_key_env")
     @classmethod

@@ -23,6 +23,7 @@ CHECKS: dict[str, tuple[Check, ...]] = {
         score_checks.enough_coverage,
         score_checks.few_unparsed,
         score_checks.few_refusals,
+        score_checks.few_cut_off,
         score_checks.no_significant_drop,
     ),
 }

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from reeltext.errors import ReeltextError
+from reeltext.models.naming import at_address
 from reeltext.steps.baselines import FREE_ROWS
 from reeltext.study.folder import Study
 from reeltext.study.manifest import domains
@@ -32,11 +33,11 @@ def chosen_models(study: Study, names: Sequence[str] | None) -> list[str]:
     chosen = list(dict.fromkeys(names or study.registry.registered()))
     if not chosen:
         raise ReeltextError(
-            "No model is registered. Name one with --model; `reeltext models` lists them."
+            "No model is registered. Name one with --model, such as openai/gpt-4o or smolvlm2-256m."
         )
     # A reference row needs no asking: it comes with every leaderboard.
     free = FREE_ROWS.keys() - study.registry.registered()
-    return [study.registry.find(name).name for name in chosen if name not in free]
+    return list(dict.fromkeys(study.registry.find(n).name for n in chosen if n not in free))
 
 
 def evaluation_scope(
@@ -44,8 +45,10 @@ def evaluation_scope(
     models: Sequence[str] | None,
     tasks: Sequence[str] | None,
     domains: Sequence[str] | None,
+    base_url: str | None = None,
 ) -> tuple[list[str], list[AnyTask], list[str]]:
-    return chosen_models(study, models), chosen_tasks(tasks), built_domains(study, domains)
+    named = at_address(list(models or ()), base_url)
+    return chosen_models(study, named), chosen_tasks(tasks), built_domains(study, domains)
 
 
 def among(kind: str, names: Sequence[str] | None, known: list[str]) -> list[str]:

@@ -63,6 +63,7 @@ def compare(
     study: Study, a: str, b: str, tasks: Sequence[AnyTask], domains: Sequence[str]
 ) -> list[Comparison]:
     """One comparison for each task and dataset in which the two share a scored request."""
+    a, b = study.registry.resolve(a), study.registry.resolve(b)
     if a == b:
         raise ReeltextError(f"Both models are {a}. Name two different ones.")
     scores = {name: current_scores(study, task) for name, task in TASKS.items()}

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from reeltext.asking.request import Request
 from reeltext.asking.runner import Estimate, Runner
 from reeltext.models.spec import ElsewhereSpec
+from reeltext.progress import say
 from reeltext.steps.lineup import references_of
 from reeltext.steps.subset import sample_order
 from reeltext.steps.trials import Trial, plan_trials
@@ -42,6 +43,10 @@ class CostModel:
         return max(map(len, self._orders.values()), default=0)
 
     def dry_run(self, sample: int | None, budget: float | None) -> list[dict[str, object]]:
+        judge = self._study.settings.judge
+        for name in dict.fromkeys([*(plan[0] for plan in self._plans), *filter(None, [judge])]):
+            if (entry := self._study.registry.find(name)).costs_money and not entry.priced:
+                say(f"{name} has no prices: its dollars are unknown, and a cap would refuse it.")
         if budget is not None:
             sample = self.largest_sample(budget, min(sample or self.whole, self.whole))
         return [

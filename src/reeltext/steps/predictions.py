@@ -43,9 +43,10 @@ def predict(
         rows = [imported[trial.key] for trial in trials if trial.key in imported]
     else:
         settings = recorded_settings(study.settings, spec, task)
+        watched = stamp.watching(runner.ask_for_scoring)
 
         def ask(asked: Sequence[Trial], label: str) -> list[Prediction]:
-            outcomes = stamp.watching(runner.ask)(model, [trial.request for trial in asked], label)
+            outcomes = watched(model, [trial.request for trial in asked], label)
             pairs = zip(asked, outcomes, strict=True)
             return [prediction(*pair, settings, spec) for pair in pairs]
 
@@ -65,7 +66,7 @@ def recorded_settings(settings: Settings, spec: ModelSpec, task: AnyTask) -> str
         include={"preset", "seed", "frames", task.name}
     )
     own = {"provider", "model", "overflow", "max_frames", "blind", "frame_size", "slices"}
-    own |= {"guided", "adapter"}
+    own |= {"guided", "adapter"} | ({"thinking", "reasoning_tokens"} & spec.model_fields_set)
     return json.dumps(shared | {"model": spec.model_dump(include=own, exclude_none=True)})
 
 
@@ -96,4 +97,6 @@ def prediction(
         elapsed=answer.seconds or None,
         engine=answer.engine,
         settings=settings,
+        reasoning=answer.reasoning,
+        reasoning_tokens=answer.usage.reasoning_tokens,
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from reeltext.asking.cut_off import ADVICE
 from reeltext.errors import ReeltextError
 from reeltext.files import replacing
 from reeltext.steps.freshness import is_stale
@@ -48,6 +49,25 @@ def few_refusals(study: Study) -> list[str]:
     most = study.settings.checks.max_refusal_rate
     rows = (row for row in _overall(study) if row.refusal_rate > most)
     return [f"{_name(row)}: {row.refusal_rate:.1%} refused" for row in rows]
+
+
+def few_cut_off(study: Study) -> list[str]:
+    """No model has more than `max_cut_off_rate` of its replies cut off or empty."""
+    most, problems = study.settings.checks.max_cut_off_rate, []
+    models = [e.name for e in study.registry.valid(study.registry.registered()) if e.writes_words]
+    for task in TASKS.values():
+        replies = current_scores(study, task).filter(
+            pl.col("model").is_in(models), pl.col("status").is_in(["ok", "truncated"])
+        )
+        # An empty reply is right on a frame with no text.
+        empty = (pl.col("reply").str.strip_chars() == "") & pl.col("missed").fill_null(True)
+        rates = replies.group_by("model").agg((empty | (pl.col("status") == "truncated")).mean())
+        problems += [
+            f"{model}, {task.name}: {rate:.1%} cut off or empty. {ADVICE}"
+            for model, rate in sorted(rates.rows())
+            if rate > most
+        ]
+    return problems
 
 
 def no_significant_drop(study: Study) -> list[str]:

@@ -8,6 +8,7 @@ import polars as pl
 
 from reeltext.asking.request import Ask
 from reeltext.errors import ReeltextError
+from reeltext.metrics.reasoning import split_reasoning
 from reeltext.progress import say
 from reeltext.steps.freshness import scores_stamp
 from reeltext.steps.lineup import Reference, references_of, role_of
@@ -76,8 +77,10 @@ def write_scores(
     rows, counted = [], set()
     for trial, reply, case, result in zip(trials, replies, cases, results, strict=True):
         columns = {field.name: getattr(reply, field.name) for field in fields(Reply)}
+        thought, columns["reply"] = split_reasoning(reply.reply, case.references)
+        columns["reasoning"] = reply.reasoning or thought
         if trial.request.key in counted:  # Trials that share a request share its one cost.
-            columns |= {"input_tokens": 0, "output_tokens": 0, "usd": 0.0}
+            columns |= {"input_tokens": 0, "output_tokens": 0, "reasoning_tokens": 0, "usd": 0.0}
         counted.add(trial.request.key)
         if isinstance(reply, Prediction) and reply.status != "error":
             columns |= vars(result) | {"missed": is_miss(result)}

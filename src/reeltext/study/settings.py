@@ -183,6 +183,7 @@ class CheckSettings(Section):
     max_refusal_rate: float = Field(default=0.1, ge=0, le=1)
     baseline: str | None = None
     """The model that none may fall behind. By default, each is held to its own pinned scores."""
+    max_cut_off_rate: float = Field(default=0.5, ge=0, le=1)
 
 
 class Settings(Section):

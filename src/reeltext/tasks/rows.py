@@ -48,6 +48,9 @@ class Reply:
     engine: str = ""
     settings: str = ""
     """The settings that made the request, as JSON."""
+    reasoning: str = ""
+    """What the model thought. In a prediction, any that it wrote into its reply is still there."""
+    reasoning_tokens: int = 0
 
     @property
     def has_words(self) -> bool:

@@ -201,6 +201,7 @@ def test_gemini_gets_a_schema_beside_its_options(serve):
     [
         ("anthropic", {}, "cache_control"),
         ("openai", {"cache_breakpoint": True}, "prompt_cache_breakpoint"),
+        ("openai", {"model": "gpt-5.6"}, "prompt_cache_breakpoint"),
     ],
 )
 def test_only_shared_frames_are_marked_for_the_cache(serve, provider, settings, mark):
@@ -228,3 +229,17 @@ def test_a_compatible_server_gets_nothing_meant_for_openai(serve, monkeypatch):
     ask(server, "openai-compatible", api_key_env="OPENAI_API_KEY")
     assert "private-value" not in str(server.asked[0].headers)
     assert server.asked[1].headers["Authorization"] == "Bearer private-value"
+
+
+def test_one_flagged_input_is_refused_and_the_run_goes_on(serve):
+    server = serve(Fault("flagged", "No credit balance, it says."), "B12")
+    answers = answers_of(HostedModel(server.spec(concurrency=1)), group_of("a", "b"))
+    assert [answer.status for answer in answers.values()] == ["refused", "ok"]
+
+
+@every_provider
+@pytest.mark.parametrize("claim", [{"input_tokens": 10**30}, {"output_tokens": -(10**6)}])
+def test_impossible_use_is_replaced_by_the_estimate(serve, provider, claim):
+    model = HostedModel(serve(Say("B12", **claim)).spec(provider, prices=PRICES))
+    answer = answers_of(model, group_of("a"))["a"]
+    assert (answer.reply, [answer.usage]) == ("B12", model.estimate(group_of("a")))

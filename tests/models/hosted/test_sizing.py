@@ -2,9 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reeltext.files import read_toml
 from reeltext.models.hosted import image_tokens
+from reeltext.models.hosted.exchange import Tokens
 from reeltext.models.hosted.model import HostedModel
-from reeltext.models.hosted.sizing import text_tokens
+from reeltext.models.hosted.sizing import Sizing, text_tokens
+from reeltext.models.registry import EXAMPLES
 from reeltext.models.spec import HostedSpec
 from tests.support.groups import GreyVideo, group_of
 
@@ -42,7 +45,7 @@ def test_every_digit_and_foreign_byte_counts_as_a_token(text):
         ("anthropic", {}, 100),
         ("anthropic", {"images": 7}, 7),
         ("openai", {}, 298),
-        ("gemini", {}, 300),
+        ("gemini", {"request_megabytes": 20}, 300),
     ],
 )
 def test_the_count_the_context_and_the_bytes_each_limit_the_frames(provider, limits, most):
@@ -64,3 +67,34 @@ def test_gpt_4o_mini_bills_more_tokens_than_its_context_holds():
     hosted, group = model("openai", "gpt-4o-mini"), group_of("a", video=HD, frames=32)
     assert hosted.estimate(group)[0].input_tokens >= 32 * (2833 + 2 * 5667)
     assert hosted.fits(group)
+
+
+@pytest.mark.parametrize("example", ["openai", "gemini", "anthropic"])
+def test_the_examples_hold_their_providers_current_limits(example):
+    hosted = HostedModel(HostedSpec(**read_toml(EXAMPLES / f"{example}.toml")))
+    # Anthropic's 32 MB hold 600 frames only at a smaller size.
+    side = 640 if example == "anthropic" else 768
+    assert hosted.fits(group_of("Which gate?", video=HD, frames=600, max_side=side))
+
+
+def usd(name, tokens, **settings):
+    return Sizing(HostedSpec(provider="openai", model=name, **settings)).usage(tokens).usd
+
+
+def test_listed_prices_apply_unless_the_file_has_its_own():
+    million = Tokens(0, 1_000_000)
+    assert usd("gpt-4o-2024-08-06", million) == 10
+    assert usd("gpt-4o-2024-08-06", million, prices={"input": 0, "output": 3}) == 3
+
+
+def test_a_long_prompt_costs_more_for_all_its_tokens():
+    assert usd("gpt-5.4", Tokens(400_000, 0)) == 4 * usd("gpt-5.4", Tokens(200_000, 0))
+    prices = {"input": 1, "output": 1, "long": {"above_tokens": 10, "input": 2, "output": 3}}
+    assert usd("m", Tokens(10, 1), prices=prices) == 11e-6
+    assert usd("m", Tokens(11, 1), prices=prices) == 25e-6
+
+
+@pytest.mark.parametrize(("name", "factor"), [("gpt-5.5", 1), ("gpt-5.6", 1.25), ("gpt-6", 1.25)])
+def test_openai_charges_for_a_cache_write_from_gpt_5_6(name, factor):
+    written = Tokens(1_000_000, 0, cache_written=1_000_000)
+    assert usd(name, written, prices={"input": 1, "output": 0}) == factor

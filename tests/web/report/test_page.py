@@ -67,6 +67,14 @@ def test_every_cell_opens_to_questions_whose_mean_is_its_score(report):
         assert float(summary.rsplit(": ", 1)[1]) == pytest.approx(float(shown), abs=0.0011)
 
 
+def test_reasoning_is_folded_under_its_reply_and_stays_text(report):
+    open_cell(report, "typist")
+    report.locator(".list a").first.click()
+    assert "think" not in report.locator(".chosen").inner_text()
+    report.locator(".chosen summary").click()
+    assert report.locator(".reasoning .words").all_inner_texts() == [MARKUP]
+
+
 def test_a_question_shows_every_reply_with_a_character_diff(report):
     open_cell(report, "typist")
     report.locator(".list a").first.click()

@@ -5,6 +5,7 @@ from typing import Any
 import anthropic
 from anthropic.types import Message
 
+from reeltext.models.hosted import thinking
 from reeltext.models.hosted.exchange import (
     CONNECT_SECONDS,
     Call,
@@ -42,9 +43,9 @@ class AnthropicMessages:
         )
 
     def send(self, call: Call) -> Reply:
-        fields: dict[str, Any] = dict(self._spec.options)
-        if self._spec.temperature != "omit":
-            fields.setdefault("temperature", self._spec.temperature)
+        fields: dict[str, Any] = thinking.anthropic_fields(self._spec) | self._spec.options
+        if (temperature := thinking.temperature(self._spec)) is not None:
+            fields.setdefault("temperature", temperature)
         if call.schema:
             # The API refuses bounds such as `maximum`; the SDK moves them into descriptions.
             held = {"type": "json_schema", "schema": anthropic.transform_schema(dict(call.schema))}
@@ -87,7 +88,10 @@ def _block(part: Picture | str) -> dict[str, Any]:
 def _reply(message: Message) -> Reply:
     usage = message.usage
     read, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
-    tokens = Tokens(usage.input_tokens + read + written, usage.output_tokens, read, written)
+    thinking_tokens = getattr(usage.output_tokens_details, "thinking_tokens", None) or 0
+    whole_input = usage.input_tokens + read + written
+    tokens = Tokens(whole_input, usage.output_tokens, read, written, thinking_tokens)
+    thought = "\n\n".join(b.thinking for b in message.content or () if b.type == "thinking")
     text = "".join(block.text for block in message.content or () if block.type == "text")
     status = _STATUSES.get(message.stop_reason, "error")
-    return Reply(status, text, "" if status == "ok" else str(message.stop_reason), tokens)
+    return Reply(status, text, "" if status == "ok" else str(message.stop_reason), tokens, thought)

@@ -5,7 +5,7 @@ from typing import Any
 
 import openai
 
-from reeltext.models.hosted.exchange import Call
+from reeltext.models.hosted.exchange import CONNECT_SECONDS, Call
 from reeltext.models.hosted.openai_chat import OpenAIChat
 from reeltext.models.spec import HostedSpec
 
@@ -22,6 +22,10 @@ class CompatibleChat(OpenAIChat):
 
     def dialect(self, call: Call) -> dict[str, Any]:
         return {"max_tokens": call.max_tokens}
+
+    def served_models(self) -> list[dict[str, Any]]:
+        listed = self._sdk.models.list(timeout=2 * CONNECT_SECONDS).data
+        return [model.model_dump(warnings=False) for model in listed]
 
 
 connect = CompatibleChat

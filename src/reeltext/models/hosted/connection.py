@@ -130,8 +130,14 @@ class Connection:
             self._replies += 1
             self._lost = 0
         key = providers.read_key(self._spec)
-        text = reply.text.replace(key, "[key]") if len(key) >= _SHORTEST_SECRET else reply.text
-        if len(text) > (most := limits.REPLY_CHARACTERS):
+        text, thought = (
+            words.replace(key, "[key]") if len(key) >= _SHORTEST_SECRET else words
+            for words in (reply.text, reply.reasoning)
+        )
+        most, tokens = limits.REPLY_CHARACTERS, reply.tokens
+        believed = tokens if tokens and tokens.plausible else None
+        reply = replace(reply, reasoning=thought[:most].strip(), tokens=believed)
+        if len(text) > most:
             cause = f"cut at the limit of {most:,} characters"
             return replace(reply, status="truncated", text=text[:most], detail=cause)
         return replace(reply, text=text, detail=self._safe(reply.detail))

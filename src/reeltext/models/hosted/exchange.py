@@ -2,10 +2,11 @@
 
 import base64
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from functools import cached_property
 from typing import Any, Protocol
 
+from reeltext import limits
 from reeltext.models.protocol import Status
 
 CONNECT_SECONDS = 5.0
@@ -40,6 +41,13 @@ class Tokens:
     """The whole output, with hidden reasoning."""
     cache_read: int = 0
     cache_written: int = 0
+    reasoning: int = 0
+
+    @property
+    def plausible(self) -> bool:
+        counts = astuple(self)
+        in_range = all(type(n) is int and 0 <= n <= limits.REQUEST_TOKENS for n in counts)
+        return in_range and max(self.cache_read, self.cache_written) <= self.input
 
 
 @dataclass(frozen=True)
@@ -48,6 +56,7 @@ class Reply:
     text: str = ""
     detail: str = ""
     tokens: Tokens | None = None
+    reasoning: str = ""
 
 
 class Rejected(Exception):
@@ -64,7 +73,7 @@ class Unanswered(Exception):
     """The connection failed, or the reply did not come in time."""
 
     def __init__(self, cause: BaseException | None) -> None:
-        import httpx2  # Every SDK brings it, and nothing else does.
+        import httpx2  # Slow to import, and needed only once an SDK has.
 
         super().__init__()
         self.timed_out = isinstance(cause, httpx2.ReadTimeout | httpx2.WriteTimeout)

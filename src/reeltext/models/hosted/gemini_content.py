@@ -4,6 +4,7 @@ import httpx2
 from google import genai
 from google.genai import errors, types
 
+from reeltext.models.hosted import thinking
 from reeltext.models.hosted.exchange import (
     CONNECT_SECONDS,
     Call,
@@ -53,10 +54,11 @@ class GeminiContent:
         self._sdk = genai.Client(api_key=key, vertexai=False, http_options=options)
 
     def send(self, call: Call) -> Reply:
-        temperature = self._spec.temperature
+        thoughts = thinking.gemini_fields(self._spec)
         config = types.GenerateContentConfig(
             max_output_tokens=call.max_tokens,
-            temperature=None if temperature == "omit" else temperature,
+            temperature=thinking.temperature(self._spec),
+            thinking_config=types.ThinkingConfig.model_validate(thoughts) if thoughts else None,
             response_mime_type="application/json" if call.schema else None,
             response_json_schema=dict(call.schema) if call.schema else None,
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
@@ -94,9 +96,11 @@ def _part(part: Picture | str) -> types.Part:
 def _reply(response: types.GenerateContentResponse) -> Reply:
     tokens = None
     if usage := response.usage_metadata:
-        output = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
         tokens = Tokens(
-            usage.prompt_token_count or 0, output, usage.cached_content_token_count or 0
+            usage.prompt_token_count or 0,
+            (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0),
+            cache_read=usage.cached_content_token_count or 0,
+            reasoning=usage.thoughts_token_count or 0,
         )
     if response.prompt_feedback and (blocked := response.prompt_feedback.block_reason):
         return Reply("refused", detail=blocked.value, tokens=tokens)
@@ -105,6 +109,7 @@ def _reply(response: types.GenerateContentResponse) -> Reply:
     candidate = response.candidates[0]
     parts = (candidate.content and candidate.content.parts) or ()
     text = "".join(part.text for part in parts if part.text and not part.thought)
+    thought = "".join(part.text for part in parts if part.text and part.thought)
     reason = candidate.finish_reason.value if candidate.finish_reason else "no finish reason"
     status = _STATUSES.get(reason, "error")
-    return Reply(status, text, "" if status == "ok" else reason, tokens)
+    return Reply(status, text, "" if status == "ok" else reason, tokens, thought)

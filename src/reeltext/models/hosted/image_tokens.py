@@ -20,6 +20,8 @@ def openai(model: str, width: int, height: int) -> int:
     if "gpt-4o" in model:
         return tiled
     weight = 2.46 if "nano" in model else 1.72 if "mini" in model else 1.2
+    if "gpt-5" in model:  # As billed, which is less than OpenAI's guide says.
+        weight = 1.5 if "nano" in model else 1.2
     return max(tiled, ceil(weight * ceil(width / 32) * ceil(height / 32)))
 
 

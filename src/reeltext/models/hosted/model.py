@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 
 from reeltext.errors import ReeltextError
 from reeltext.files import content_key
+from reeltext.metrics.reasoning import split_reasoning, without_reasoning
 from reeltext.models.hosted.connection import Connection
 from reeltext.models.hosted.dispatch import Done, Job, dispatch
 from reeltext.models.hosted.exchange import Call, Reply
@@ -16,6 +17,7 @@ from reeltext.models.hosted.pictures import Encoded, encode
 from reeltext.models.hosted.providers import address, lacks
 from reeltext.models.hosted.refusals import is_refusal
 from reeltext.models.hosted.sizing import Sizing
+from reeltext.models.hosted.thinking import waits_for_a_thought
 from reeltext.models.protocol import Answer, Group, Prefix, Prompt, Status, Usage
 from reeltext.models.spec import HostedSpec
 
@@ -29,9 +31,11 @@ def fingerprint(spec: HostedSpec) -> str:
         spec.model,
         address(spec),
         spec.temperature,
-        spec.reasoning_tokens,
+        spec.reasoning_tokens or 0,
         spec.json_schema,
         spec.options,
+        # Answers that were paid for before there was such a setting are stored without it.
+        *([] if spec.thinking == "auto" else [spec.thinking]),
     )
 
 
@@ -50,6 +54,8 @@ class HostedModel:
         self._spec = spec
         self._sizing = Sizing(spec)
         self._pacer = Pacer(spec.requests_per_minute, spec.tokens_per_minute)
+        self._thinks: bool | None = None if waits_for_a_thought(spec) else True
+        """Whether replies get room to think. None until a reply has told."""
 
     def fits(self, group: Group) -> bool:
         return self._sizing.fits(group)
@@ -89,12 +95,12 @@ class HostedModel:
         call = Call(
             prefix=shared.encoded.parts,
             text=prompt.text,
-            max_tokens=self._sizing.reply_tokens(prompt),
+            max_tokens=estimate.output_tokens,
             schema=prompt.schema if self._spec.json_schema else None,
             cache_key=shared.cache_key,
             mark_cache=shared.mark_cache,
         )
-        reply, seconds = shared.connection.ask(call, estimate.input_tokens + estimate.output_tokens)
+        reply, seconds = self._send(shared.connection, call, prompt.max_tokens, estimate)
         status, detail = _verdict(reply)
         if reply.tokens:
             usage = self._sizing.usage(reply.tokens)
@@ -110,18 +116,45 @@ class HostedModel:
             seconds=seconds,
             view_size=shared.encoded.size,
             engine=self._spec.provider + (f", jpeg {quality}" if quality else ""),
+            reasoning=reply.reasoning,
         )
         return Done({prompt.key: answer})
 
+    def _send(
+        self, connection: Connection, call: Call, limit: int, estimate: Usage
+    ) -> tuple[Reply, float]:
+        """A free server's model keeps to the task's `limit`, unless it turns out to think."""
+        tokens = estimate.input_tokens + estimate.output_tokens
+        if self._thinks:
+            return connection.ask(call, tokens)
+        short, seconds = connection.ask(replace(call, max_tokens=limit), tokens)
+        if short.status != "truncated":
+            return short, seconds
+        # A thought that the chat template opened looks like any reply until it closes.
+        at_limit = short.tokens is not None and short.tokens.output >= limit
+        if _shows_thought(short) or (self._thinks is not False and at_limit):
+            longer = connection.ask(call, tokens)
+            self._thinks = self._thinks or _shows_thought(short) or _shows_thought(longer[0])
+            if self._thinks:
+                return longer
+        return short, seconds
+
+
+def _shows_thought(reply: Reply) -> bool:
+    hidden = (reply.tokens and reply.tokens.reasoning) or (
+        reply.status == "truncated" and not reply.text.strip()
+    )
+    return bool(hidden or reply.reasoning or without_reasoning(reply.text) != reply.text)
+
 
 def _verdict(reply: Reply) -> tuple[Status, str]:
-    if reply.status == "ok" and is_refusal(reply.text):
+    thought, words = split_reasoning(reply.text)
+    if reply.status == "ok" and is_refusal(words):
         return "refused", "declined in its own words"
-    if reply.status == "truncated" and not reply.text.strip():
-        return (
-            "truncated",
-            "no text within the reply limit; a reasoning model needs reasoning_tokens",
-        )
+    if reply.status == "truncated" and not words.strip():
+        return "truncated", "no answer within the reply limit; raise reasoning_tokens"
+    if reply.status == "ok" and (thought or reply.reasoning) and not words.strip():
+        return "truncated", "only reasoning, and no answer"
     return reply.status, reply.detail
 
 

@@ -1,12 +1,13 @@
 """OpenAI's Chat Completions API."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import openai
 from openai.types import CompletionUsage
 from openai.types.chat import ChatCompletion
 
+from reeltext.models.hosted import thinking
 from reeltext.models.hosted.exchange import (
     CONNECT_SECONDS,
     Call,
@@ -16,6 +17,7 @@ from reeltext.models.hosted.exchange import (
     Tokens,
     Unanswered,
 )
+from reeltext.models.hosted.generations import charges_for_cache_writes
 from reeltext.models.hosted.providers import address
 from reeltext.models.hosted.transport import client_options
 from reeltext.models.spec import HostedSpec
@@ -37,13 +39,16 @@ class OpenAIChat:
 
     def dialect(self, call: Call) -> dict[str, Any]:
         """The fields on which OpenAI and the servers that imitate it differ."""
-        routing = {"prompt_cache_key": call.cache_key} if call.cache_key else {}
+        routing: dict[str, Any] = {"prompt_cache_key": call.cache_key} if call.cache_key else {}
+        if self._spec.cache_breakpoint is None and charges_for_cache_writes(self._spec):
+            # Otherwise each request would pay to cache its own question too.
+            routing["prompt_cache_options"] = {"mode": "explicit"}
         return {"max_completion_tokens": call.max_tokens, **routing}
 
     def send(self, call: Call) -> Reply:
-        fields = self.dialect(call)
-        if self._spec.temperature != "omit":
-            fields["temperature"] = self._spec.temperature
+        fields = self.dialect(call) | thinking.openai_fields(self._spec)
+        if (temperature := thinking.temperature(self._spec)) is not None:
+            fields["temperature"] = temperature
         if call.schema:
             held = {"name": "reply", "schema": dict(call.schema), "strict": _is_closed(call.schema)}
             fields["response_format"] = {"type": "json_schema", "json_schema": held}
@@ -95,17 +100,34 @@ def _is_closed(schema: object) -> bool:
 
 def _reply(completion: ChatCompletion) -> Reply:
     choice = completion.choices[0]
-    text, tokens = choice.message.content or "", _tokens(completion.usage)
+    # A server that only imitates the API sends more than the SDK's types declare.
+    message = choice.message.model_dump(warnings=False)
+    text, tokens = _words(message["content"], {"text", "output_text"}), _tokens(completion.usage)
+    thought = _words(message.get("reasoning_content") or message.get("reasoning"), None)
+    if isinstance(message["content"], list):
+        thought += _words(message["content"], {"thinking", "reasoning"})
     reason: str | None = choice.finish_reason
     if choice.message.refusal:
-        return Reply("refused", choice.message.refusal, "refusal", tokens)
+        return Reply("refused", choice.message.refusal, "refusal", tokens, thought)
     if reason == "content_filter":
-        return Reply("refused", text, reason, tokens)
+        return Reply("refused", text, reason, tokens, thought)
     if reason == "length":
-        return Reply("truncated", text, reason, tokens)
+        return Reply("truncated", text, reason, tokens, thought)
     if reason in {"error", "abort"}:
         return Reply("error", detail=f"the server ended the reply: {reason}", tokens=tokens)
-    return Reply("ok", text, tokens=tokens)
+    return Reply("ok", text, tokens=tokens, reasoning=thought)
+
+
+def _words(content: Any, kinds: Collection[str] | None) -> str:
+    """The text of a string, or of those parts of a list that are of these kinds, or of any."""
+    if isinstance(content, list):
+        wanted = (
+            p for p in content if isinstance(p, str) or not kinds or p.get("type", "text") in kinds
+        )
+        return "".join(_words(part, None) for part in wanted)
+    if isinstance(content, dict):
+        return _words(content.get("text") or content.get(content.get("type")), None)
+    return "" if content is None else str(content)
 
 
 def _tokens(usage: CompletionUsage | None) -> Tokens | None:
@@ -113,7 +135,11 @@ def _tokens(usage: CompletionUsage | None) -> Tokens | None:
         return None
     # Some servers count reasoning in the total alone.
     output = max(usage.completion_tokens or 0, (usage.total_tokens or 0) - usage.prompt_tokens)
-    if (cache := usage.prompt_tokens_details) is None:
-        return Tokens(usage.prompt_tokens, output)
-    written = getattr(cache, "cache_write_tokens", None)
-    return Tokens(usage.prompt_tokens, output, cache.cached_tokens or 0, written or 0)
+    cache, parts = usage.prompt_tokens_details, usage.completion_tokens_details
+    return Tokens(
+        usage.prompt_tokens,
+        output,
+        cache_read=getattr(cache, "cached_tokens", None) or 0,
+        cache_written=getattr(cache, "cache_write_tokens", None) or 0,
+        reasoning=getattr(parts, "reasoning_tokens", None) or 0,
+    )

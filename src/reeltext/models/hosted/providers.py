@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 from reeltext.models.hosted import image_tokens
 from reeltext.models.hosted.exchange import Client
+from reeltext.models.hosted.generations import since
+from reeltext.models.hosted.listing import listing_of
 from reeltext.models.spec import HostedSpec, Limits
 
 
@@ -23,9 +25,6 @@ class Provider:
     many_images: tuple[int, int] | None = None
     """Above this many images, each is held to this side."""
     image_tokens: Callable[[str, int, int], int]
-    marks_cache: bool = False
-    cache_write_factor: float = 1.0
-    """The price of a cache write over that of plain input, where the model's file gives none."""
 
 
 PROVIDERS = {
@@ -53,8 +52,6 @@ PROVIDERS = {
         ),
         many_images=(20, 2000),
         image_tokens=image_tokens.anthropic,
-        marks_cache=True,
-        cache_write_factor=1.25,
     ),
     "gemini": Provider(
         module="gemini_content",
@@ -62,7 +59,7 @@ PROVIDERS = {
         extra="gemini",
         key_variables=("GEMINI_API_KEY", "GOOGLE_API_KEY"),
         address_variable="GOOGLE_GEMINI_BASE_URL",
-        limits=Limits(images=3600, request_megabytes=20, context_tokens=1_048_576),
+        limits=Limits(images=3600, request_megabytes=100, context_tokens=1_048_576),
         image_tokens=image_tokens.gemini,
     ),
     "openai-compatible": Provider(
@@ -73,6 +70,19 @@ PROVIDERS = {
         image_tokens=image_tokens.patches,
     ),
 }
+
+
+def limits_of(spec: HostedSpec) -> Limits:
+    """The file's own limits, else those listed for the model, else the provider's."""
+    known: dict[str, int] = {}
+    if context := listing_of(spec).context_tokens:
+        known["context_tokens"] = context
+        if spec.provider == "openai" and context >= 400_000 and since(spec, (5, 0)):
+            known["context_tokens"] -= 128_000  # Kept for output, however short the reply limit.
+        if spec.provider == "anthropic" and context > 200_000:
+            known["images"] = 600
+    written = spec.limits.model_dump(exclude_none=True)
+    return PROVIDERS[spec.provider].limits.model_copy(update=known | written)
 
 
 def address(spec: HostedSpec) -> str | None:

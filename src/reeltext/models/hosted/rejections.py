@@ -22,12 +22,17 @@ _OVERFLOW = (
     r"|longer than the (maximum )?model|exceeds? (the )?(maximum number of tokens|context limit)"
     r"|too many images|too much media|at most \d+ image|payload size exceeds|image exceeds"
 )
-_BLOCKED = r"content_policy_violation|content_filter|content filtering policy|invalid_prompt"
+_BLOCKED = (
+    r"content_policy_violation|content_filter|content filtering policy|invalid_prompt"
+    r"|flagged_input|(input|prompt|content) (was|is) flagged|request blocked: "
+)
 
 
 def fatal_advice(rejected: Rejected, spec: HostedSpec) -> str | None:
     """The cause and the fix, for an error that every further request would meet too."""
     code, variables = rejected.code, key_variables(spec)
+    if code in {400, 403} and _says(rejected, _BLOCKED):  # The body may quote the input.
+        return None
     if code == 401 or _says(rejected, _BAD_KEY):
         # Servers quote part of a bad key, so their words are left out.
         if variables:
@@ -44,6 +49,8 @@ def fatal_advice(rejected: Rejected, spec: HostedSpec) -> str | None:
         return f"no such model ({describe(rejected)}). Check model and base_url in its file."
     if code in {400, 422} and spec.temperature != "omit" and _says(rejected, r"\btemperature\b"):
         return f'{describe(rejected)}. Set temperature = "omit" in the model\'s file.'
+    if code in {400, 422} and spec.thinking != "auto" and _says(rejected, "thinking|reasoning"):
+        return f"{describe(rejected)}. Choose another thinking level in the model's file."
     return None
 
 

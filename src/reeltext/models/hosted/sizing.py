@@ -5,13 +5,18 @@ import re
 from dataclasses import replace
 from math import ceil, inf
 
-from reeltext.models.hosted import image_tokens
+from reeltext.models.hosted import image_tokens, thinking
 from reeltext.models.hosted.exchange import Tokens
-from reeltext.models.hosted.providers import PROVIDERS
+from reeltext.models.hosted.generations import charges_for_cache_writes
+from reeltext.models.hosted.listing import prices_of
+from reeltext.models.hosted.providers import PROVIDERS, limits_of
 from reeltext.models.protocol import Group, Prefix, Prompt, Usage
-from reeltext.models.spec import HostedSpec
+from reeltext.models.spec import HostedSpec, Rates
 
 _LEAST_CACHED_TOKENS = 1024
+_CACHE_WRITE_FACTOR = 1.25
+_CONTEXT_FOR_THINKING = 1 / 8
+"""The most that frames give up for thinking that the model's file has not sized."""
 _TURN_TOKENS = 16
 _IMAGE_MARKER_TOKENS = 4
 _JPEG_BYTES_PER_PIXEL = 0.15
@@ -30,8 +35,9 @@ class Sizing:
     def __init__(self, spec: HostedSpec) -> None:
         self._spec = spec
         self._provider = PROVIDERS[spec.provider]
-        written = spec.limits.model_dump(exclude_none=True)
-        self._limits = self._provider.limits.model_copy(update=written)
+        self._limits = limits_of(spec)
+        self._prices = prices_of(spec)
+        self._room = thinking.room(spec)
 
     def max_side(self, prefix: Prefix) -> int:
         side = min(prefix.max_side, self._limits.image_side or prefix.max_side)
@@ -65,35 +71,35 @@ class Sizing:
 
     def marks_cache(self, group: Group) -> bool:
         chosen = self._spec.cache_breakpoint
-        wanted = self._provider.marks_cache if chosen is None else chosen
+        wanted = charges_for_cache_writes(self._spec) if chosen is None else chosen
         return wanted and self.shares_cache(group)
-
-    def reply_tokens(self, prompt: Prompt) -> int:
-        return prompt.max_tokens + self._spec.reasoning_tokens
 
     def estimate(self, group: Group) -> list[Usage]:
         """The worst case: a reply of full length, and a cache that is written but never read."""
         plain = self._tokens(group, billed=True)
         usages = [self.usage(tokens) for tokens in plain]
-        if self._provider.marks_cache and not self.marks_cache(group):
+        if self._spec.provider == "anthropic" and not self.marks_cache(group):
             return usages
         written = [self.usage(replace(tokens, cache_written=tokens.input)) for tokens in plain]
         return max(usages, written, key=lambda listed: sum(usage.usd for usage in listed))
 
     def usage(self, tokens: Tokens) -> Usage:
-        prices = self._spec.prices
-        if prices is None:
-            return Usage(tokens.input, tokens.output)
+        if self._prices is None:
+            return Usage(tokens.input, tokens.output, reasoning_tokens=tokens.reasoning)
+        long = self._prices.long
+        prices: Rates = long if long and tokens.input > long.above_tokens else self._prices
         read, write = prices.cached_input, prices.cache_write
         if write is None:
-            write = prices.input * self._provider.cache_write_factor
+            write = prices.input * (
+                _CACHE_WRITE_FACTOR if charges_for_cache_writes(self._spec) else 1
+            )
         micro_usd = (
             max(tokens.input - tokens.cache_read - tokens.cache_written, 0) * prices.input
             + tokens.cache_read * (prices.input if read is None else read)
             + tokens.cache_written * write
             + tokens.output * prices.output
         )
-        return Usage(tokens.input, tokens.output, micro_usd / 1e6)
+        return Usage(tokens.input, tokens.output, micro_usd / 1e6, tokens.reasoning)
 
     def _frame_size(self, prefix: Prefix) -> tuple[int, int]:
         if prefix.video is None or not prefix.times:
@@ -115,10 +121,19 @@ class Sizing:
 
     def _tokens(self, group: Group, *, billed: bool) -> list[Tokens]:
         shared = _TURN_TOKENS + self._prefix_tokens(group.prefix, billed=billed)
-        return [
-            Tokens(shared + text_tokens(p.text + _schema_text(p)), self.reply_tokens(p))
-            for p in group.prompts
-        ]
+        held = _TURN_TOKENS + self._prefix_tokens(group.prefix, billed=False) if billed else shared
+        counts = []
+        for prompt in group.prompts:
+            own = text_tokens(prompt.text + _schema_text(prompt))
+            room = self._room_beside(held + own + prompt.max_tokens)
+            counts.append(Tokens(shared + own, prompt.max_tokens + room, reasoning=room))
+        return counts
+
+    def _room_beside(self, tokens: int) -> int:
+        context = self._limits.context_tokens
+        if context is None or self._spec.reasoning_tokens is not None:
+            return self._room
+        return min(self._room, max(context - tokens, int(context * _CONTEXT_FOR_THINKING)))
 
 
 def _schema_text(prompt: Prompt) -> str:

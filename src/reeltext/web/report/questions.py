@@ -108,6 +108,10 @@ class QuestionData:
             *("item", "model", "window_minutes", "status", "outcome", "fit", "strip"),
             pl.selectors.by_name("seconds", "judge_reply", require_all=False),
             pl.col("reply", "prediction", "detail", "prompt").str.head(_REPLY_LENGTH),
+            # A thought's conclusion is at its end.
+            pl.col("reasoning").str.tail(_REPLY_LENGTH),
+            pl.col("reasoning_tokens").replace(0, None),
+            reasoning_cut=pl.col("reasoning").str.len_chars() > _REPLY_LENGTH,
             cut=pl.col("reply").str.len_chars() > _REPLY_LENGTH,
             scores=pl.struct(pl.col(metric.name).round(6) for metric in self.task.metrics),
             shard=pl.col("item") // ITEMS_A_FILE,

@@ -117,11 +117,23 @@ function replyRow(item, reply, metric) {
   return text(
     "tr.pick",
     text("th", text("button", reply.model)),
-    text("td", text("div.words", replyWords(reply.reply, reply.status)), notes.map((note) => note && text("small", note))),
+    text(
+      "td",
+      text("div.words", replyWords(reply.reply, reply.status)),
+      notes.map((note) => note && text("small", note)),
+      reasoningOf(reply),
+    ),
     text("td", item.target == null ? diffOf(item.diffs[reply.diff] ?? []) : timeRead(item, reply)),
     text("td.number", figure(metric, reply.scores[metric.key])),
     text("td", outcomePill(reply.outcome)),
   );
+}
+
+function reasoningOf({ reasoning, reasoning_tokens: tokens, reasoning_cut: cut }) {
+  const length = tokens ? `, ${counted(tokens, "token")}` : "";
+  if (!reasoning) return length && text("small", `hidden reasoning${length}`);
+  const words = text("div.words", (cut ? "… " : "") + reasoning);
+  return text("details.reasoning", text("summary", `Reasoning${length}`), words);
 }
 
 function diffOf(pieces) {

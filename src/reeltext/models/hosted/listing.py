@@ -1,0 +1,73 @@
+"""Prices and context sizes from the `genai-prices` package, which reads no network."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from reeltext.models.spec import HostedSpec, LongPrices, Prices
+
+_VENDORS = {"openai": "openai", "anthropic": "anthropic", "gemini": "google"}
+_RATES = {
+    "input": "input_mtok",
+    "output": "output_mtok",
+    "cached_input": "cache_read_mtok",
+    "cache_write": "cache_write_mtok",
+}
+
+
+@dataclass(frozen=True)
+class Listing:
+    prices: Prices | None = None
+    context_tokens: int | None = None
+
+
+def listing_of(spec: HostedSpec) -> Listing:
+    """A vendor's model is known by its name, and a compatible service's by its address too."""
+    vendor = _VENDORS.get(spec.provider)
+    # Every listed service is under HTTPS, and loading the list takes a third of a second.
+    if not vendor and not str(spec.base_url).startswith("https://"):
+        return Listing()
+    return _look_up(spec.model.removeprefix("models/"), vendor, None if vendor else spec.base_url)
+
+
+def prices_of(spec: HostedSpec) -> Prices | None:
+    return spec.prices or listing_of(spec).prices
+
+
+def costs_money(spec: HostedSpec) -> bool:
+    """Only a compatible server with neither a key nor prices is taken for the user's own."""
+    return bool(spec.provider in _VENDORS or spec.api_key_env or prices_of(spec))
+
+
+@cache
+def _look_up(model: str, vendor: str | None, url: str | None) -> Listing:
+    from genai_prices import Usage, calc_price
+
+    with suppress(LookupError):
+        nothing = Usage(input_tokens=0)
+        found = (
+            calc_price(nothing, model, provider_id=vendor)
+            if vendor
+            else calc_price(nothing, model, provider_api_url=url)
+        )
+        return Listing(_prices(vars(found.model_price)), found.model.context_window)
+    return Listing()
+
+
+def _prices(listed: dict[str, Any]) -> Prices | None:
+    """Several tiers become one that errs high: the last one's price, from the first one's start."""
+    from genai_prices.types import TieredPrices
+
+    short, long, starts = {}, {}, []
+    for ours, theirs in _RATES.items():
+        rate = listed.get(theirs)
+        if isinstance(rate, TieredPrices):
+            short[ours], long[ours] = rate.base, rate.tiers[-1].price
+            starts.append(rate.tiers[0].start)
+        elif rate is not None:
+            short[ours] = long[ours] = rate
+    if not {"input", "output"} <= short.keys():
+        return None
+    surcharge = LongPrices.model_validate({**long, "above_tokens": min(starts)}) if starts else None
+    return Prices.model_validate({**short, "long": surcharge})
