@@ -1,9 +1,12 @@
 import json
+from dataclasses import replace
 
 import pytest
+import yaml
 from PIL import Image
 
 from reeltext.errors import ReeltextError
+from reeltext.formats import llama_factory
 from reeltext.formats.llama_factory import as_text, export_instructions
 from reeltext.steps.questions import finish_questions
 from reeltext.study.folder import Study
@@ -33,6 +36,21 @@ def test_each_example_is_a_conversation_on_its_very_frames(built, tmp_path):
         assert tuple(m["content"] for m in messages[2::2]) == example.prompts[1:]
         shown = view.video.frames_at(view.times, view.max_side)
         assert [Image.open(folder / f).tobytes() for f in frames] == [f.tobytes() for f in shown]
+
+
+def test_examples_are_whole_and_no_stamp_contradicts_a_time_prompt(built, tmp_path, monkeypatch):
+    study, folder = for_training(built, but=("talk", "match")), tmp_path / "out"
+    example, view = next(pair for pair in build_sets(study) if pair[0].kind == "grounding")
+    examples = [(example, view)] * 2 + [(example, replace(view, times=(0.0, 1.0, 5.0)))]
+    monkeypatch.setattr(llama_factory, "training_examples", lambda _study: examples)
+    export_instructions(study, folder, single_turn=False)
+    settings = yaml.safe_load((folder / "llama_factory.yaml").read_text())
+    even, _, uneven = records_in(folder)
+    stamps = [place / settings["video_fps"] for place in range(len(even["videos"][0]))]
+    assert stamps == pytest.approx(view.times)
+    assert (even["images"], uneven["videos"], len(uneven["images"])) == ([], [], 3)
+    assert uneven["messages"][0]["content"].startswith("<image>" * 3 + "The video")
+    assert settings["cutoff_len"] > len(view.times) * (view.max_side / 28) ** 2
 
 
 def test_single_turns_part_questions_but_not_dialogues(built, tmp_path):

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import mode
 
 from reeltext.asking.prefix import prefix_of
 from reeltext.asking.request import View
@@ -11,6 +12,8 @@ from reeltext.errors import ReeltextError
 from reeltext.files import write_text
 from reeltext.formats.destination import claim_folder, save_frames
 from reeltext.instructions.example import STAGES, Example
+from reeltext.models.hosted.image_tokens import patches
+from reeltext.models.hosted.sizing import text_tokens
 from reeltext.progress import progress, say
 from reeltext.steps.instructions import training_examples
 from reeltext.study.folder import Study
@@ -18,7 +21,6 @@ from reeltext.study.folder import Study
 _SETTINGS = "llama_factory.yaml"
 _LAYOUT = {
     "formatting": "sharegpt",
-    "columns": {"messages": "messages", "videos": "videos"},
     "tags": {
         "role_tag": "role",
         "content_tag": "content",
@@ -29,6 +31,9 @@ _LAYOUT = {
 # The first character of a media marker, a tokenizer's special token or a template's slot.
 _MARKUP = re.compile(r"<(?=/?(?:video|image|audio|slice|unk|s|\w+_\w+)>|[|｜])|\{(?=\{\w+\}\})")
 _JOINER = "\N{WORD JOINER}"
+_DEFAULT_FPS = 2.0
+_ROUNDING = 0.101
+_LEAST_FRAME_TOKENS, _MARKER_TOKENS, _TURN_TOKENS = 256, 16, 64
 
 
 def export_instructions(study: Study, folder: Path, *, single_turn: bool) -> dict[str, int]:
@@ -39,20 +44,27 @@ def export_instructions(study: Study, folder: Path, *, single_turn: bool) -> dic
             'LLaMA-Factory puts no text between the frames of a video. Set time_prompt to "list".'
         )
     claim_folder(folder, _SETTINGS)
-    datasets: dict[str, list[object]] = {_name(stage): [] for stage in STAGES.values()}
+    datasets: dict[str, list[dict[str, object]]] = {_name(stage): [] for stage in STAGES.values()}
     pixels = max(view.max_side for _, view in examples) ** 2
+    fps = _commonest_rate([view for _, view in examples])
+    as_images = [not _stamps_hold(view, fps) for _, view in examples]
+    media = ["videos", "images"] if any(as_images) else ["videos"]
     write_text(
         folder / _SETTINGS,
-        f"# Add these to your training file: its defaults would shrink small text out of sight.\n"
+        "# Add these to your training file. Its defaults would shrink small text out of sight,\n"
+        "# cut the questions off, and stamp frames with the wrong times.\n"
         f"dataset_dir: {json.dumps(str(folder.resolve()))}\nvideo_max_pixels: {pixels}\n"
-        f"image_max_pixels: {pixels}\n",
+        f"image_max_pixels: {pixels}\nvideo_fps: {fps:.10f}\n"
+        f"cutoff_len: {max(_most_tokens(*pair) for pair in examples)}\n",
     )
     with progress("Saving the frames", len(examples)) as advance:
-        for example, view in examples:
+        for (example, view), apart in zip(examples, as_images, strict=True):
             frames = save_frames(view, folder)
+            own: dict[str, object] = {"images": frames} if apart else {"videos": [frames]}
+            marker = "<image>" * len(frames) if apart else "<video>"
             datasets[_name(example.stage)] += (
-                {"messages": messages, "videos": [frames]}
-                for messages in _conversations(example, view, single_turn)
+                {"messages": messages, **{kind: own.get(kind, []) for kind in media}}
+                for messages in _conversations(example, view, marker, single_turn)
             )
             advance(1)
     for name, records in datasets.items():
@@ -61,7 +73,8 @@ def export_instructions(study: Study, folder: Path, *, single_turn: bool) -> dic
         else:
             (folder / f"{name}.json").unlink(missing_ok=True)
     counts = {name: len(records) for name, records in datasets.items() if records}
-    info = {name: {"file_name": f"{name}.json", **_LAYOUT} for name in counts}
+    layout = {**_LAYOUT, "columns": {column: column for column in ["messages", *media]}}
+    info = {name: {"file_name": f"{name}.json", **layout} for name in counts}
     write_text(folder / "dataset_info.json", json.dumps(info, indent=1))
     texts = {text for example, _ in examples for text in (*example.prompts, *example.replies)}
     if changed := sum(as_text(text) != text for text in texts):
@@ -74,12 +87,32 @@ def as_text(text: str) -> str:
     return _MARKUP.sub(lambda mark: mark[0] + _JOINER, text)
 
 
+def _commonest_rate(views: list[View]) -> float:
+    """Frames a second, among the views that tell the model their times."""
+    timed = (view.times for view in views if view.time_prompt != "none")
+    rates = [(len(times) - 1) / times[-1] for times in timed if len(times) > 1 and times[-1]]
+    return mode(rates) if rates else _DEFAULT_FPS
+
+
+def _stamps_hold(view: View, fps: float) -> bool:
+    """Qwen is told that frame i of every video lies at i / fps. Images get no such stamp."""
+    errors = (abs(place / fps - time) for place, time in enumerate(view.times))
+    return view.time_prompt == "none" or max(errors, default=0) <= _ROUNDING
+
+
+def _most_tokens(example: Example, view: View) -> int:
+    """A high guess for any family, since an example over `cutoff_len` loses its end."""
+    frame = max(patches("", view.max_side, view.max_side), _LEAST_FRAME_TOKENS) + _MARKER_TOKENS
+    texts = (prefix_of(view).text, *example.prompts, *example.replies)
+    return len(view.times) * frame + sum(text_tokens(text) + _TURN_TOKENS for text in texts)
+
+
 def _name(stage: int) -> str:
     return f"reeltext_stage{stage}"
 
 
 def _conversations(
-    example: Example, view: View, single_turn: bool
+    example: Example, view: View, marker: str, single_turn: bool
 ) -> Iterator[list[dict[str, str]]]:
     time_prompt = prefix_of(view).text
     turns = list(zip(example.prompts, example.replies, strict=True))
@@ -90,5 +123,5 @@ def _conversations(
             for turn in together
             for role, text in zip(("user", "assistant"), turn, strict=True)
         ]
-        messages[0]["content"] = f"<video>{time_prompt}{messages[0]['content']}"
+        messages[0]["content"] = f"{marker}{time_prompt}{messages[0]['content']}"
         yield messages
