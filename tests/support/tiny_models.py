@@ -46,7 +46,7 @@ def in_turns(asked, replied):
     )  # fmt: skip
 
 
-def toy_tokenizer(specials, start=None):
+def toy_tokenizer(specials, start=None, **named):
     """Letters, and merges that cross the end of a prefix. The first special token ends a reply."""
     merges = [("Ċ", "Ċ"), ("Ġ", "W"), ("ĠW", "h"), ("a", "t"), ("t", "h"), ("th", "e")]
     pieces = [*string.printable[:94], "Ġ", "Ċ", *("".join(merge) for merge in merges)]
@@ -59,7 +59,11 @@ def toy_tokenizer(specials, start=None):
             f"{start} $A", special_tokens=[(start, backend.token_to_id(start))]
         )
     return hf.PreTrainedTokenizerFast(
-        tokenizer_object=backend, eos_token=specials[0], pad_token=specials[0], bos_token=start
+        tokenizer_object=backend,
+        eos_token=specials[0],
+        pad_token=specials[0],
+        bos_token=start,
+        extra_special_tokens=named or None,
     )
 
 
@@ -220,6 +224,57 @@ def tiny_llava_onevision(folder):
         ("<|im_start|>user ", "<|im_end|><|im_start|>assistant\n"),
         num_image_tokens=16,
     )
+
+
+def tiny_internvl(folder, context=2048):
+    """With dynamic RoPE, as InternVL 3 is published."""
+    named = {"start_image": "<img>", "end_image": "</img>", "context_image": "<IMG_CONTEXT>"}
+    named = {f"{name}_token": token for name, token in (named | {"video": "<video>"}).items()}
+    tokenizer = toy_tokenizer([*CHAT_ML, *named.values()], **named)
+    rope = {"rope_type": "dynamic", "factor": 2.0, "rope_theta": 100.0}
+    config = hf.InternVLConfig(
+        text_config=text_config(
+            tokenizer, model_type="qwen2", rope_parameters=rope, max_position_embeddings=context
+        ),
+        vision_config=VISION,
+        image_token_id=tokenizer.context_image_token_id,
+        image_seq_length=4,
+    )
+    processor = hf.InternVLProcessor(
+        image_processor=hf.GotOcr2ImageProcessor(size={"height": 32, "width": 32}),
+        video_processor=hf.InternVLVideoProcessor(),
+        tokenizer=tokenizer,
+        image_seq_length=4,
+        chat_template=template(
+            "<|im_start|>user\n", "<IMG_CONTEXT>{{ '\n' }}", "<|im_end|>\n<|im_start|>assistant\n"
+        ),
+    )
+    return save(folder, config, processor)
+
+
+def tiny_gemma3(folder):
+    """Its window is shorter than a prefix, and its template trims each text."""
+    named = {"boi_token": "<start_of_image>", "eoi_token": "<end_of_image>"}
+    named["image_token"] = "<image_soft_token>"
+    marks = ["<end_of_turn>", "<bos>", "<start_of_turn>", *named.values()]
+    tokenizer = toy_tokenizer(marks, "<bos>", **named)
+    layers = {"sliding_window": 24, "layer_types": ["sliding_attention", "full_attention"]}
+    config = hf.Gemma3Config(
+        text_config=text_config(tokenizer, head_dim=8, query_pre_attn_scalar=16, **layers),
+        vision_config=VISION | {"vision_use_head": False},
+        mm_tokens_per_image=16,
+        **{f"{name}_index": tokenizer.convert_tokens_to_ids(t) for name, t in named.items()},
+    )
+    turn = template(
+        "<start_of_turn>user{{ '\n' }}", "<start_of_image>", "<end_of_turn>\n<start_of_turn>model\n"
+    )
+    processor = hf.Gemma3Processor(
+        image_processor=hf.Gemma3ImageProcessor(size={"height": 32, "width": 32}),
+        tokenizer=tokenizer,
+        image_seq_length=16,
+        chat_template="{{ bos_token }}" + turn.replace("part.text", "part.text | trim"),
+    )
+    return save(folder, config, processor)
 
 
 def tiny_llava(folder):

@@ -88,6 +88,9 @@ class Entry:
                 )
                 if self.tuning:
                     files = content_key(files, self.tuning.key(self.cache / "hashes"))
+                marks = weights.layout_marks(self._source(spec), spec.revision)
+                if marks or spec.thinking != "off" or spec.room:
+                    files = content_key(files, marks, spec.thinking, spec.room)
                 return f"{files}-{spec.precision}"
             case HostedSpec():
                 return hosted.fingerprint(spec)
@@ -131,6 +134,9 @@ class Entry:
             precision=spec.precision,
             cache=self.cache,
             tuning=self.tuning,
+            thinking=None if spec.thinking == "auto" else spec.thinking != "off",
+            reasoning_tokens=spec.room,
+            cache_bytes=spec.cache_gigabytes * 1e9,
         )
 
     def _source(self, spec: LocalSpec) -> str:

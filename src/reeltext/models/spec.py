@@ -123,6 +123,13 @@ class LocalSpec(CommonSpec):
     thinking: Thinking = "off"
     reasoning_tokens: int | None = Field(default=None, ge=0)
     """Room to think, on top of each task's reply limit. By default, as `thinking` needs."""
+    cache_gigabytes: float = Field(default=20.0, gt=0)
+    """The most that the study's frame features may take while this model adds to them."""
+
+    @property
+    def room(self) -> int:
+        given = self.reasoning_tokens
+        return THINKING_TOKENS[self.thinking] if given is None else given
 
 
 class Rates(Section):

@@ -88,8 +88,10 @@ def _library(module: str, package: str, fix: str) -> Finding:
 
 
 def _device() -> Finding:
-    from reeltext.models.local.hardware import choose
+    from reeltext.models.local.hardware import choose, why_gpu_is_idle
 
+    if cause := why_gpu_is_idle():
+        return Finding("local models", "broken", cause)
     return Finding("local models", "ok", str(choose()))
 
 

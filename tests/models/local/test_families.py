@@ -3,15 +3,19 @@
 import pytest
 import torch
 
-from reeltext.models.local import prefilled
+from reeltext.errors import ReeltextError
+from reeltext.models.local import prefilled, row
 from reeltext.models.local.families.base import Adapter
 from reeltext.models.local.families.qwen import Qwen2Vl, Qwen3Vl
 from reeltext.models.local.frames import view_of
 from reeltext.models.local.layout import Typesetter
+from reeltext.models.local.model import LocalModel
 from reeltext.models.local.plain import answer_plainly, inputs_for, pictures_of
+from reeltext.models.local.tokens import GuardedTokenizer
 from reeltext.models.local.verify import verify
 from tests.support.asking_locally import QUESTIONS, group, merged, outcomes
 from tests.support.still_frames import blotches
+from tests.support.tiny_models import tiny_internvl, toy_tokenizer
 
 FAMILIES = [
     "smolvlm",
@@ -21,6 +25,8 @@ FAMILIES = [
     "llava_next_video",
     "llava_onevision",
     "minicpmv",
+    "internvl",
+    "gemma3",
 ]
 VIDEO = blotches(4)
 GROUPS = {
@@ -98,6 +104,9 @@ def test_bfloat16_runs(model, open_tiny):
         ("smolvlm", 5, 96, (64, 64)),
         ("smolvlm", 6, 96, (96, 64)),
         ("smolvlm", 9, 32, (32, 32)),
+        ("internvl", 1, 96, (32, 32)),
+        ("internvl", 6, 96, (96, 64)),
+        ("gemma3", 6, 96, (32, 32)),
         ("qwen2_vl", 1, 48, (48, 32)),
         ("llava_onevision", 1, 96, (32, 32)),
         ("llava_onevision", 4, 96, (64, 64)),
@@ -131,3 +140,37 @@ def test_verify_finds_agreement(open_tiny):
 def test_verify_catches_a_faulty_adapter(open_tiny, monkeypatch, adapter, method, fault):
     monkeypatch.setattr(adapter, method, fault)
     assert not all(comparison.agrees for comparison in verify(open_tiny("qwen3_vl"), max_tokens=6))
+
+
+@pytest.mark.parametrize("ignored", ["window", "blocks"])
+def test_gemma_needs_its_window_and_its_two_way_frames(open_tiny, monkeypatch, ignored):
+    model, asked, kernel = open_tiny("gemma3"), GROUPS["frames, then text"], row.Row._kernel
+    if ignored == "window":
+        monkeypatch.setattr(row.Row, "_kernel", lambda self, seen, _: kernel(self, seen, None))
+    else:
+        model.checkpoint.family.causal = True
+    assert outcomes(model.answer([asked])) != plainly(model, asked)
+
+
+def test_gemma_is_not_tuned_under_a_mask_that_is_not_its_own(open_tiny):
+    with pytest.raises(ReeltextError, match="attend both ways"):
+        _ = open_tiny("gemma3").checkpoint.typesetter
+
+
+def test_added_tokens_of_white_space_are_text():
+    tokenizer = toy_tokenizer(["</s>"])
+    tokenizer.add_tokens(["\n\n\n"])
+    assert GuardedTokenizer(tokenizer).encode("a\n\n\nb") == tokenizer("a\n\n\nb").input_ids
+
+
+def test_dynamic_rope_packs_only_within_the_context(tmp_path):
+    model = LocalModel(str(tiny_internvl(tmp_path, context=80)), precision="float32")
+    short, long = (group(VIDEO, frames, ["a", "b"]) for frames in ([0], [0, 1, 2, 3] * 3))
+    engines = [merged(model.answer([asked]))["a"].engine for asked in (short, long)]
+    assert [engine.partition(",")[0] for engine in engines] == ["packed", "plain"]
+
+
+def test_linear_rope_scaling_lengthens_llavas_context(open_tiny):
+    family = open_tiny("llava_next_video").checkpoint.family
+    family.config.text_config.rope_parameters |= {"rope_type": "linear", "factor": 2.5}
+    assert family.context == 2048 * 2.5

@@ -1,8 +1,10 @@
+import os
 import shutil
 
 import pytest
 import torch
 
+from reeltext.models.local.eviction import Bound
 from reeltext.models.local.families.base import View
 from reeltext.models.local.features import FeatureCache
 from tests.support.asking_locally import group, outcomes
@@ -22,8 +24,8 @@ def stream(tmp_path, encoded):
         encoded.append(image)
         return torch.tensor([image.getpixel((0, 0))] * 400)
 
-    def features(video, times=None, view=VIEW):
-        cache = FeatureCache(tmp_path / "features", encode, torch.bfloat16)
+    def features(video, times=None, view=VIEW, bound=None):
+        cache = FeatureCache(tmp_path / "features", encode, torch.bfloat16, bound)
         return (
             tuple(rows[200].tolist()) for rows in cache.stream(group(video, times).prefix, view)
         )
@@ -86,3 +88,23 @@ def test_a_later_run_decodes_nothing_and_answers_the_same(open_tiny):
     cold, warm = (outcomes(open_tiny(precision="bfloat16").answer([group(video)])) for _ in "12")
     assert warm == cold
     assert video.decoded == [0, 1, 2]
+
+
+def test_the_features_used_longest_ago_make_room(stream, encoded, tmp_path):
+    video, folder = blotches(6), tmp_path / "features"
+    list(stream(video, [0, 1, 2, 3]))
+    files = [file for file in folder.rglob("*") if file.is_file()]
+    for file in files:
+        os.utime(file, (1, 1))
+    most = sum(file.stat().st_size for file in files)
+    list(stream(video, [0, 4, 5], bound=Bound(folder, most)))
+    assert sum(file.stat().st_size for file in folder.rglob("*.*")) <= most
+    encoded.clear()
+    list(stream(video, [0, 4, 5]))
+    assert not encoded
+
+
+def test_a_prefix_over_the_bound_is_still_encoded_once(stream, encoded, tmp_path):
+    video = blotches(4)
+    assert list(stream(video, bound=Bound(tmp_path / "features", 1))) == corners(video, range(4))
+    assert (len(encoded), list(tmp_path.rglob("*.npz"))) == (4, [])

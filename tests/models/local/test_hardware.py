@@ -1,8 +1,11 @@
+import shutil
+
 import pytest
 import torch
 
 from reeltext.errors import ReeltextError
 from reeltext.models.local.hardware import choose, is_out_of_memory
+from reeltext.steps.doctor import examine_machine
 
 
 @pytest.mark.parametrize(
@@ -24,3 +27,16 @@ def test_the_cpu_allocators_refusal_is_recognised():
     with pytest.raises(RuntimeError) as caught:
         torch.empty(2**60, dtype=torch.uint8)
     assert is_out_of_memory(caught.value)
+
+
+def test_a_driver_that_torch_cannot_use_is_named(monkeypatch):
+    def refuse():
+        raise RuntimeError("The NVIDIA driver on your system is too old (found 12040). Please")
+
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    monkeypatch.setattr(shutil, "which", lambda name: name)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.cuda, "init", refuse)
+    (finding,) = (each for each in examine_machine() if each.check == "local models")
+    assert finding.state == "broken"
+    assert "too old (found 12040). Update the driver" in finding.detail

@@ -103,6 +103,33 @@ def test_a_model_with_no_adapter_runs_plainly_and_says_so(open_tiny):
         verify(model)
 
 
+def test_the_plain_path_encodes_a_groups_frames_once_for_the_same_answers(open_tiny):
+    model, encoded = open_tiny("unadapted"), []
+    groups = [group(blotches(2)), group(blotches(2, seed=1), None, ["a", "b"])]
+    apart = outcomes(answer_plainly(model.checkpoint.load(), groups))
+    tower = model.checkpoint.load().network.model.vision_model
+    with tower.register_forward_hook(lambda *_: encoded.append(1)):
+        assert outcomes(model.answer(groups)) == apart
+    assert len(encoded) == 2
+
+
+def test_an_overflow_on_the_plain_path_is_no_answer(tiny, tmp_path):
+    overflowing(folder := shutil.copytree(tiny("unadapted"), tmp_path / "copy"))
+    with pytest.raises(ReeltextError, match="overflowed"):
+        list(LocalModel(str(folder), precision="float16").answer([group(blotches(1))]))
+
+
+@pytest.mark.parametrize("name", ["smolvlm", "unadapted"])
+def test_attention_never_takes_the_kernel_that_plans_for_each_length(open_tiny, name):
+    model, allowed = open_tiny(name), set()
+    layer = model.checkpoint.load().network.get_decoder().layers[0]
+    with layer.register_forward_hook(
+        lambda *_: allowed.add(torch.backends.cuda.cudnn_sdp_enabled())
+    ):
+        list(model.answer([group(blotches(1))]))
+    assert (allowed, torch.backends.cuda.cudnn_sdp_enabled()) == ({False}, True)
+
+
 @pytest.mark.parametrize("name", ["smolvlm", "unadapted"])
 def test_an_unreadable_video_costs_only_its_own_answers(open_tiny, name):
     class Gone(StillFrames):

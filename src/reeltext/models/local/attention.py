@@ -1,10 +1,11 @@
 """Attention over one row of tokens, for the packed decoder and for vision towers."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
@@ -105,6 +106,12 @@ def tower_attention(
     return torch.stack([attend(q, k, v, None, scaling) for q, k, v in tiles]), None
 
 
+def steady_kernels() -> AbstractContextManager[object]:
+    """All but cuDNN's, which PyTorch prefers from the H100 on: it plans anew for every length."""
+    backends = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    return sdpa_kernel([*backends, SDPBackend.OVERRIDEABLE])
+
+
 @contextmanager
 def attending_with(function: Callable[..., Any], config: Any) -> Iterator[None]:
     """Have the layers that `config` describes call `function`, for the length of the block."""
@@ -112,6 +119,7 @@ def attending_with(function: Callable[..., Any], config: Any) -> Iterator[None]:
     AttentionInterface.register(name, function)
     before, config._attn_implementation = config._attn_implementation, name
     try:
-        yield
+        with steady_kernels():
+            yield
     finally:
         config._attn_implementation = before

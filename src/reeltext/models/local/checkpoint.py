@@ -1,32 +1,47 @@
 """A model's files, opened: all that `LocalModel` does once torch is imported."""
 
 from collections.abc import Iterable, Iterator
+from math import inf
 from pathlib import Path
 
 from reeltext.errors import ReeltextError
 from reeltext.method.it_rope import require_one_axis, rotating
 from reeltext.method.scheme import PLAIN
+from reeltext.models.local.eviction import Bound
 from reeltext.models.local.families import family_of
 from reeltext.models.local.families.base import Adapter
 from reeltext.models.local.hardware import Hardware
 from reeltext.models.local.layout import Typesetter
 from reeltext.models.local.loaded import Loaded, explaining_failures, load
 from reeltext.models.local.packed import PackedEngine
+from reeltext.models.local.packs import PACK_TOKENS
 from reeltext.models.local.plain import answer_plainly, count_plainly
+from reeltext.models.local.remembering import remembering_features
 from reeltext.models.local.teaching.teacher import Teacher
 from reeltext.models.local.tuning import Tuning
 from reeltext.models.local.weights import fingerprint, tower_key, weights_key
 from reeltext.models.protocol import Answer, Group, Prefix, Prompt
 
+_THOUGHTS_A_PACK = 4
+
 
 class Checkpoint:
     def __init__(
-        self, folder: Path, hardware: Hardware, cache: Path, tuning: Tuning | None = None
+        self,
+        folder: Path,
+        hardware: Hardware,
+        cache: Path,
+        tuning: Tuning | None = None,
+        *,
+        thinking: bool | None = False,
+        cache_bytes: float = inf,
     ) -> None:
         self.hardware = hardware
         self._tuning = tuning
         self._cache = cache
         self.family = family = family_of(folder)
+        family.thinking = thinking
+        self._bound = Bound(cache / "features", cache_bytes)
         with explaining_failures(folder):
             self.context = family.context
             if not hasattr(family, "tokenizer"):
@@ -49,6 +64,11 @@ class Checkpoint:
                 f"{self.family.folder} runs on the plain path, which cannot be tuned. "
                 "Choose a model of a family that packs."
             )
+        if not self._typesetter.family.causal:
+            raise ReeltextError(
+                f"The frames of {self.family.folder} attend both ways, which training here does "
+                "not follow. Choose another family, or use `reeltext export llama-factory`."
+            )
         return self._typesetter
 
     def input_tokens(self, group: Group) -> list[int]:
@@ -59,7 +79,12 @@ class Checkpoint:
 
     def load(self) -> Loaded:
         added = self._tuning and self._tuning.key(self._cache / "hashes")
-        return load(self.family, f"{self._fingerprint()}/{added}", self.hardware, self._tuning)
+        return load(
+            self.family,
+            f"{self._fingerprint()}/{added}/{self.family.thinking}",
+            self.hardware,
+            self._tuning,
+        )
 
     def packed_engine(self) -> PackedEngine | None:
         """None for a model that runs on the plain path."""
@@ -68,19 +93,34 @@ class Checkpoint:
     def teacher(self, loaded: Loaded) -> Teacher:
         return Teacher(self.typesetter.family, loaded.network, self._engine(loaded).features)
 
-    def answer(self, groups: Iterable[Group]) -> Iterator[dict[str, Answer]]:
-        engine = self.packed_engine()
-        return engine.answer(groups) if engine else answer_plainly(self.load(), groups)
+    def answer(self, groups: Iterable[Group], room: int = 0) -> Iterator[dict[str, Answer]]:
+        """`room` is the part of each reply limit that is for thinking."""
+        loaded, engine = self.load(), self.packed_engine()
+        for group in groups:
+            if engine and self._packs(group, loaded):
+                yield from engine.answer([group], PACK_TOKENS + _THOUGHTS_A_PACK * room)
+            else:
+                with remembering_features(loaded.network):
+                    yield from answer_plainly(loaded, [group])
+
+    def _packs(self, group: Group, loaded: Loaded) -> bool:
+        assert isinstance(self.family, Adapter)
+        if self.family.packs_past_context or loaded.scheme != PLAIN:
+            return True
+        counts = zip(self.input_tokens(group), group.prompts, strict=True)
+        return all(tokens + p.max_tokens <= (self.family.context or inf) for tokens, p in counts)
 
     def answer_plainly(self, group: Group) -> list[dict[str, Answer]]:
         """Through `generate`, under the same position scheme, to check the packed engine."""
-        loaded, frames = self.load(), self.typesetter.lay_out(group).frames
+        assert self._typesetter is not None
+        loaded, frames = self.load(), self._typesetter.lay_out(group).frames
         with rotating(loaded.network.get_decoder(), loaded.scheme, frames):
             return list(answer_plainly(loaded, [group]))
 
     def _engine(self, loaded: Loaded) -> PackedEngine:
         tower = tower_key(self._fingerprint(), self.hardware.device.type, self.hardware.precision)
-        return PackedEngine(loaded, self.typesetter, self._cache / "features" / tower)
+        assert self._typesetter is not None
+        return PackedEngine(loaded, self._typesetter, self._cache / "features" / tower, self._bound)
 
     def _check(self, tuning: Tuning) -> None:
         if weights_key(self.family.folder, self._cache / "hashes") != tuning.base_weights:

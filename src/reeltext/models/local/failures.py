@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+import torch
+
 from reeltext.errors import ReeltextError
 from reeltext.models.local.hardware import is_out_of_memory
 from reeltext.models.protocol import Answer
@@ -24,6 +26,11 @@ def attempt(work: Callable[[], Result], *also: type[Exception]) -> Result | Answ
         return Answer("error", detail=f"out of memory ({cause}); use fewer or smaller frames")
     except also as error:
         return Answer("error", detail=str(error))
+
+
+def require_finite(best_logits: torch.Tensor) -> None:
+    if not best_logits.isfinite().all():
+        raise ReeltextError('The model\'s numbers overflowed; set precision = "float32".')
 
 
 UNREADABLE = (OSError, ReeltextError)

@@ -2,9 +2,11 @@
 
 import hashlib
 import io
+import os
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import astuple
 from pathlib import Path
 
@@ -13,6 +15,7 @@ import torch
 from PIL import Image
 
 from reeltext.files import content_key, replacing
+from reeltext.models.local.eviction import Bound
 from reeltext.models.local.families.base import View
 from reeltext.models.local.frames import decode
 from reeltext.models.protocol import Prefix
@@ -31,29 +34,38 @@ class FeatureCache:
         folder: Path,
         encode: Callable[[Image.Image, View], torch.Tensor],
         dtype: torch.dtype,
+        bound: Bound | None = None,
     ) -> None:
         """`folder` is for one model at one precision."""
         self._folder = folder
         self._encode = encode
         self._dtype = dtype
+        self._bound = bound
 
     def stream(self, prefix: Prefix, view: View) -> Iterator[torch.Tensor]:
         """Each frame's [rows, width] features, in the prefix's order, one in memory at a time."""
         missing = [t for t in sorted(set(prefix.times)) if self._recall(prefix, t, view) is None]
         for time, image in zip(missing, decode(prefix, missing, view), strict=True):
             self._store(prefix, time, view, image)
-        for time in prefix.times:
+        for left, time in zip(range(len(prefix.times), 0, -1), prefix.times, strict=True):
             features = self._recall(prefix, time, view)
             if features is None:  # The cache may be deleted at any moment.
                 features = self._store(prefix, time, view, *decode(prefix, [time], view))
+            # Not sooner, or a prefix over the bound would evict itself before it is read.
+            if self._bound and left == 1:
+                self._bound.enforce()
             yield features
 
     def _recall(self, prefix: Prefix, time: float, view: View) -> torch.Tensor | None:
         try:
-            pixels = self._note(prefix, time, view).read_text()
+            pixels = (note := self._note(prefix, time, view)).read_text()
         except (OSError, ValueError):
             return None
-        return self._read(self._entry(pixels, view))
+        features = self._read(entry := self._entry(pixels, view))
+        with suppress(OSError):  # Eviction goes by these times.
+            os.utime(note)
+            os.utime(entry)
+        return features
 
     def _store(self, prefix: Prefix, time: float, view: View, image: Image.Image) -> torch.Tensor:
         pixels = hashlib.sha256(image.tobytes()).hexdigest()
@@ -64,6 +76,8 @@ class FeatureCache:
             # NumPy has no bfloat16, but its archives have the checksum that torch's files lack.
             with replacing(entry, synced=False) as scratch, scratch.open("wb") as file:
                 np.savez(file, features=features.view(torch.uint8).numpy())
+                if self._bound:
+                    self._bound.note(file.tell())
         with replacing(self._note(prefix, time, view), synced=False) as scratch:
             scratch.write_text(pixels)  # If damaged, it names no entry.
         return features

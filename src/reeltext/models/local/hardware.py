@@ -1,6 +1,10 @@
 """Choose the device and the precision."""
 
+import logging
+import os
+import shutil
 from dataclasses import dataclass
+from functools import cache
 
 import torch
 
@@ -31,6 +35,28 @@ def choose(device: str = "auto", precision: str = "auto") -> Hardware:
     return Hardware(place, PRECISIONS[precision])
 
 
+def why_gpu_is_idle() -> str | None:
+    """Why PyTorch cannot use the NVIDIA driver that this machine has, if that is so."""
+    hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in {"", "-1"}
+    if hidden or not shutil.which("nvidia-smi") or torch.cuda.is_available():
+        return None
+    try:
+        torch.cuda.init()
+    except (AssertionError, RuntimeError) as error:
+        built = f"CUDA {torch.version.cuda}" if torch.version.cuda else "no CUDA"
+        return (
+            f"This PyTorch, built with {built}, cannot use the GPU: {str(error).split('. ')[0]}. "
+            "Update the driver, or install torch and torchvision for the CUDA of nvidia-smi."
+        )
+    return None
+
+
+@cache
+def warn_of_idle_gpu() -> None:
+    if cause := why_gpu_is_idle():
+        logging.getLogger(__name__).warning("Running on the CPU. %s", cause)
+
+
 def cpu_has(*features: str) -> bool:
     """Whether the CPU has any of these instruction sets."""
     if not hasattr(torch.cpu, "get_capabilities"):  # Older builds of torch do not say.
@@ -59,7 +85,8 @@ def _device(name: str) -> torch.device:
         or accelerator.type != device.type
         or (device.index or 0) >= torch.accelerator.device_count()
     ):
-        raise ReeltextError(f'This machine has no device {name}; set device = "auto".')
+        cause = why_gpu_is_idle() if device.type == "cuda" else None
+        raise ReeltextError(cause or f'This machine has no device {name}; set device = "auto".')
     return device
 
 

@@ -43,16 +43,21 @@ class Typesetter:
         view = view_of(self.family, group.prefix)
         stand_in = uuid.uuid4().hex
         turn = turn_of([*group.prefix.parts, stand_in], view)
+        texts = [prompt.text for prompt in group.prompts]
+        if self.family.trims_texts:
+            turn = [part.strip() if isinstance(part, str) else part for part in turn]
+            texts = [text.strip() if turn[-1] == stand_in else text.rstrip() for text in texts]
 
         # The template sees only stand-ins, so whatever is special in its output is its own.
         blanks = [f"{stand_in}{i}:" if isinstance(p, str) else p for i, p in enumerate(turn)]
-        markup = self.family.render(blanks, view)
+        shot = self.family.placeholder(view).join([self.family.shot_padding] * 2)
+        markup = self.family.render(blanks, view).replace(self.family.marker(view), shot)
         chat = re.sub(
             rf"{stand_in}(\d+):", lambda m: str(turn[int(m[1])]), self._tokenizer.mark(markup)
         )
         head, tail = chat.split(stand_in)
         placeholder = self.family.tokenizer.convert_tokens_to_ids(self.family.placeholder(view))
-        shared, endings = self._split(head, [p.text + tail for p in group.prompts], placeholder)
+        shared, endings = self._split(head, [text + tail for text in texts], placeholder)
 
         ids = [] if self.family.starts_itself(markup) else list(self._start)
         frames = [TEXT] * len(ids)
@@ -116,8 +121,10 @@ class Typesetter:
 
         def written(frames: int) -> list[int]:
             shot = [Image.new("RGB", view.given)] * frames
-            inputs = self.family.process(self.family.placeholder(view), [shot], view)
-            return list(inputs["input_ids"][0, len(self._start) :].tolist())
+            inputs = self.family.process(self.family.marker(view), [shot], view)
+            ids: list[int] = inputs["input_ids"][0, len(self._start) :].tolist()
+            padding = len(self._tokenizer.encode(self.family.shot_padding))
+            return ids[padding : len(ids) - padding]
 
         one = written(1)
         each = len(written(2)) - len(one) if view.as_video else len(one)

@@ -11,6 +11,7 @@ from transformers.utils import logging
 
 from reeltext.errors import ReeltextError
 from reeltext.method.scheme import PLAIN, Scheme
+from reeltext.metrics.reasoning import split_reasoning
 from reeltext.models.local.families.base import Family, Network
 from reeltext.models.local.hardware import Hardware, is_out_of_memory
 from reeltext.models.local.tuning import Tuning
@@ -33,21 +34,20 @@ class Loaded:
     def read_reply(self, ids: list[int], input_tokens: int) -> Answer:
         """A reply that does not end in a stop token was cut at its limit."""
         ended = ids[-1] in self.stop_ids
-        text = self.family.tokenizer.decode(
-            ids[:-1] if ended else ids, skip_special_tokens=True, clean_up_tokenization_spaces=False
-        )
+        text = self.family.words_of(ids[:-1] if ended else ids)
+        thought = self.family.tokenizer.tokenize(split_reasoning(text)[0])
         return Answer(
             "ok" if ended else "truncated",
-            text.strip(),
+            text,
             detail="" if ended else f"cut at {len(ids)} tokens",
-            usage=Usage(input_tokens, len(ids)),
+            usage=Usage(input_tokens, len(ids), reasoning_tokens=min(len(thought), len(ids))),
         )
 
 
 def load(
     family: Family, fingerprint: str, hardware: Hardware, tuning: Tuning | None = None
 ) -> Loaded:
-    """`fingerprint` covers the tuning too."""
+    """`fingerprint` covers the tuning and the thinking too."""
     key = (fingerprint, hardware)
     if key not in _resident:
         loaded = load_apart(family, hardware)

@@ -4,8 +4,10 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,10 +29,14 @@ class LocalModel:
         precision: str = "auto",
         cache: Path | None = None,
         tuning: Tuning | None = None,
+        thinking: bool | None = False,
+        reasoning_tokens: int = 0,
+        cache_bytes: float = inf,
     ) -> None:
         """`source` is a Hugging Face id or a folder.
 
         `features/` and `hashes/` are kept under `cache`; with none, they last as long as the model.
+        `thinking` of None is the chat template's own default.
         """
         self.source = source
         self.revision = revision
@@ -38,6 +44,9 @@ class LocalModel:
         self.precision = precision
         self.cache = cache
         self.tuning = tuning
+        self.thinking = thinking
+        self.reasoning_tokens = reasoning_tokens
+        self.cache_bytes = cache_bytes
 
     @cached_property
     def checkpoint(self) -> "Checkpoint":
@@ -45,13 +54,23 @@ class LocalModel:
         folder = locate(self.source, self.revision)
 
         from reeltext.models.local.checkpoint import Checkpoint
-        from reeltext.models.local.hardware import choose
+        from reeltext.models.local.hardware import choose, warn_of_idle_gpu
 
         cache = self.cache
         if cache is None:
             cache = Path(tempfile.mkdtemp(prefix="reeltext-"))
             weakref.finalize(self, shutil.rmtree, cache, ignore_errors=True)
-        return Checkpoint(folder, choose(self.device, self.precision), cache, self.tuning)
+        if self.device == "auto":
+            warn_of_idle_gpu()
+        hardware = choose(self.device, self.precision)
+        return Checkpoint(
+            folder,
+            hardware,
+            cache,
+            self.tuning,
+            thinking=self.thinking,
+            cache_bytes=self.cache_bytes,
+        )
 
     def fits(self, group: Group) -> bool:
         context = self.checkpoint.context
@@ -61,10 +80,21 @@ class LocalModel:
 
     def estimate(self, group: Group) -> list[Usage]:
         counts = zip(self.checkpoint.input_tokens(group), group.prompts, strict=True)
-        return [Usage(tokens, prompt.max_tokens) for tokens, prompt in counts]
+        room = self._room
+        return [Usage(n, prompt.max_tokens + room, reasoning_tokens=room) for n, prompt in counts]
 
     def answer(self, groups: Iterable[Group]) -> Iterator[dict[str, Answer]]:
         """Runs whatever it is given, past the trained context if need be."""
-        pending = (group for group in groups if group.prompts)
+        pending = (self._with_room(group) for group in groups if group.prompts)
         if first := next(pending, None):
-            yield from self.checkpoint.answer(chain([first], pending))
+            yield from self.checkpoint.answer(chain([first], pending), self._room)
+
+    @property
+    def _room(self) -> int:
+        """Frames keep at least half of the context."""
+        context = self.checkpoint.context
+        return min(self.reasoning_tokens, context // 2) if context else self.reasoning_tokens
+
+    def _with_room(self, group: Group) -> Group:
+        prompts = (replace(p, max_tokens=p.max_tokens + self._room) for p in group.prompts)
+        return replace(group, prompts=tuple(prompts))

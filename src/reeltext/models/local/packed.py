@@ -10,6 +10,7 @@ import torch
 from PIL import Image
 
 from reeltext.models.local.attention import attending_with, tower_attention
+from reeltext.models.local.eviction import Bound
 from reeltext.models.local.failures import UNREADABLE, attempt
 from reeltext.models.local.families.base import View
 from reeltext.models.local.features import FeatureCache
@@ -21,11 +22,13 @@ from reeltext.models.protocol import Answer, Group, Prefix
 
 
 class PackedEngine:
-    def __init__(self, loaded: Loaded, typesetter: Typesetter, features: Path) -> None:
+    def __init__(
+        self, loaded: Loaded, typesetter: Typesetter, features: Path, bound: Bound | None = None
+    ) -> None:
         self._loaded = loaded
         self._typesetter = typesetter
         self._family = typesetter.family
-        self.features = FeatureCache(features, self._encode, loaded.hardware.dtype)
+        self.features = FeatureCache(features, self._encode, loaded.hardware.dtype, bound)
         self._last: tuple[object, Prefilled] | None = None
 
     def answer(
@@ -82,7 +85,7 @@ class PackedEngine:
     def _encode(self, image: Image.Image, view: View) -> torch.Tensor:
         """One frame a call, so that its rounding never depends on what else was missing."""
         network, hardware = self._loaded.network, self._loaded.hardware
-        inputs = self._family.process(self._family.placeholder(view), [[image]], view)
+        inputs = self._family.process(self._family.marker(view), [[image]], view)
         inputs = inputs.to(device=hardware.device, dtype=hardware.dtype)
         with attending_with(tower_attention, network.config.vision_config):
             return self._family.encode(network, inputs, view)

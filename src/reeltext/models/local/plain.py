@@ -11,7 +11,8 @@ from time import perf_counter
 import torch
 from PIL import Image
 
-from reeltext.models.local.failures import UNREADABLE, attempt
+from reeltext.models.local.attention import steady_kernels
+from reeltext.models.local.failures import UNREADABLE, attempt, require_finite
 from reeltext.models.local.families.base import Family, Inputs, View
 from reeltext.models.local.frames import decode, shots_of, turn_of, view_of
 from reeltext.models.local.loaded import Loaded
@@ -77,19 +78,26 @@ def inputs_for(family: Family, prefix: Prefix, text: str, pictures: Pictures) ->
 @torch.inference_mode()
 def _generate(loaded: Loaded, prefix: Prefix, prompt: Prompt, pictures: Pictures) -> Answer:
     inputs = inputs_for(loaded.family, prefix, prompt.text, pictures)
-    output = loaded.network.generate(
-        **inputs.to(device=loaded.hardware.device, dtype=loaded.hardware.dtype),
-        max_new_tokens=prompt.max_tokens,
-        # A checkpoint's own defaults may sample or penalize.
-        do_sample=False,
-        num_beams=1,
-        repetition_penalty=1.0,
-        use_cache=True,
-        eos_token_id=loaded.stop_ids,
-        pad_token_id=loaded.stop_ids[0],
-    )
+    with steady_kernels():
+        output = loaded.network.generate(
+            **inputs.to(device=loaded.hardware.device, dtype=loaded.hardware.dtype),
+            max_new_tokens=prompt.max_tokens,
+            # A checkpoint's own defaults may sample or penalize.
+            do_sample=False,
+            num_beams=1,
+            repetition_penalty=1.0,
+            use_cache=True,
+            logits_processor=[_checked],
+            eos_token_id=loaded.stop_ids,
+            pad_token_id=loaded.stop_ids[0],
+        )
     length = inputs["input_ids"].shape[1]
     return loaded.read_reply(output[0, length:].tolist(), length)
+
+
+def _checked(_ids: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
+    require_finite(logits.amax(dim=-1))
+    return logits
 
 
 def _defuse(family: Family, text: str) -> str:

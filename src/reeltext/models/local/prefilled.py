@@ -6,9 +6,9 @@ from functools import partial
 
 import torch
 
-from reeltext.errors import ReeltextError
 from reeltext.method.it_rope import rotating
 from reeltext.method.scheme import Scheme
+from reeltext.models.local.failures import require_finite
 from reeltext.models.local.families.base import Adapter, Network
 from reeltext.models.local.layout import Layout
 from reeltext.models.local.packs import Ending
@@ -31,15 +31,16 @@ class Prefilled:
         """`features` gives each frame's rows in turn, and is read only as they are needed."""
         self._network = network
         self._rotating = partial(rotating, network.get_decoder(), scheme, layout.frames)
-        self._row = Row(network)
-        self._row.reserve(len(layout.ids))
         ids = torch.tensor(layout.ids, dtype=torch.long)
         positions = family.positions(network, ids, layout.view)
         slots = ids == layout.placeholder
         frames = rows_by_frame(layout, features)
+        blocks = None if family.causal else (~slots).cumsum(0).add(1) * slots
+        self._row = Row(network, blocks)
+        self._row.reserve(len(layout.ids))
 
         waiting: list[torch.Tensor] = []
-        for chunk in _chunks(len(ids)):
+        for chunk in _chunks(len(ids), blocks):
             embeddings = self._embed(ids[chunk])
             inputs = {"inputs_embeds": embeddings[None]}
             if count := int(slots[chunk].sum()):
@@ -91,8 +92,7 @@ class Prefilled:
             output = self._row.extend(inputs, positions[chunk], owners[chunk])
             states.append(output[is_last[chunk].bool()])
         best = self._network.get_output_embeddings()(torch.cat(states)).max(dim=-1)
-        if not best.values.isfinite().all():
-            raise ReeltextError('The model\'s numbers overflowed; set precision = "float32".')
+        require_finite(best.values)
         return list(best.indices.tolist())
 
     def _embed(self, ids: torch.Tensor) -> torch.Tensor:
@@ -108,5 +108,12 @@ def rows_by_frame(layout: Layout, features: Iterator[torch.Tensor]) -> Iterator[
     return (rows[:count] for rows, count in zip(features, counts.values(), strict=True))
 
 
-def _chunks(tokens: int) -> list[slice]:
-    return [slice(start, start + CHUNK) for start in range(0, tokens, CHUNK)]
+def _chunks(tokens: int, blocks: torch.Tensor | None = None) -> Iterator[slice]:
+    """A chunk runs on to the end of a block, whose tokens must be read together."""
+    start = 0
+    while start < tokens:
+        end = start + CHUNK
+        if blocks is not None and end < tokens and (block := blocks[end - 1]):
+            end += int((blocks[end:] == block).sum())
+        yield slice(start, end)
+        start = end

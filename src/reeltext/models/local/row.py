@@ -1,7 +1,7 @@
 """One row of tokens: a prefix, then many prompts that see the prefix but not each other."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import torch
@@ -26,7 +26,9 @@ def visibility(owners: torch.Tensor, newest: int) -> torch.Tensor:
 class Row:
     """Runs a decoder over more tokens at a time, keeping their keys and values in place."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, blocks: torch.Tensor | None = None) -> None:
+        """Tokens of the prefix with the same number in `blocks`, other than 0, see each other."""
+        self._blocks = blocks
         self._decoder = network.get_decoder()
         config, weight = self._decoder.config, network.get_input_embeddings().weight
         size = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
@@ -35,6 +37,7 @@ class Row:
             for _ in range(config.num_hidden_layers)
         ]
         self._owners = torch.empty(0, dtype=torch.long, device=weight.device)
+        self._positions = self._owners
 
     def __len__(self) -> int:
         return len(self._owners)
@@ -52,26 +55,41 @@ class Row:
 
     def rewind(self, tokens: int) -> None:
         """Forget all but the first `tokens`."""
-        self._owners = self._owners[:tokens]
+        self._owners, self._positions = self._owners[:tokens], self._positions[:tokens]
 
     def extend(
-        self, inputs: dict[str, Any], positions: torch.Tensor, owners: torch.Tensor
+        self,
+        inputs: dict[str, Any],
+        positions: torch.Tensor,
+        owners: torch.Tensor,
     ) -> torch.Tensor:
         """Append tokens, given [tokens] or [axes, tokens] positions. Returns their last states."""
-        self._owners = torch.cat([self._owners, owners.to(self._owners.device)])
+        device = self._owners.device
+        positions = positions.to(device)
+        self._owners = torch.cat([self._owners, owners.to(device)])
+        self._positions = torch.cat([self._positions, torch.atleast_2d(positions)[0]])
+        visible = visibility(self._owners, len(owners))
+        if self._blocks is not None and len(self) <= len(self._blocks):
+            blocks = self._blocks[len(self) - len(owners) : len(self)]
+            visible[:, -len(owners) :] |= ((blocks == blocks[:, None]) & (blocks > 0)).to(device)
         with attending_with(_packed_attention, self._decoder.config):
             output = self._decoder(
                 **inputs,
-                position_ids=positions.to(self._owners.device).unsqueeze(-2),
+                position_ids=positions.unsqueeze(-2),
                 use_cache=False,
                 row_layers=[layer[:, :, : len(self)] for layer in self._layers],
-                row_kernel=self._kernel(len(owners)),
+                row_kernel=cache(partial(self._kernel, visible)),
             )
         states: torch.Tensor = output.last_hidden_state[0]
         return states
 
-    def _kernel(self, newest: int) -> Kernel:
-        visible, layer = visibility(self._owners, newest), self._layers[0]
+    def _kernel(self, visible: torch.Tensor, window: int | None) -> Kernel:
+        newest, layer = len(visible), self._layers[0]
+        if window and len(self) > window:
+            near = visible & (self._positions[-newest:, None] - self._positions < window)
+            first = int(near.any(dim=0).nonzero()[0])
+            bias = layer.new_zeros(near.shape).masked_fill_(~near, -torch.inf)[:, first:].clone()
+            return lambda q, k, v, scale: attend(q, k[:, first:], v[:, first:], bias, scale)
         if layer.is_cpu and layer.dtype == torch.bfloat16:
             shared = int((self._owners == SHARED).sum())
             if 0 < shared <= len(self) - newest:
@@ -89,11 +107,12 @@ def _packed_attention(
     attention_mask: None,
     *,
     row_layers: list[torch.Tensor],
-    row_kernel: Kernel,
+    row_kernel: Callable[[int | None], Kernel],
     scaling: float,
+    sliding_window: int | None = None,
     **_unused: Any,
 ) -> tuple[torch.Tensor, None]:
     newest = query.shape[2]
     keys, values = row_layers[module.layer_idx]
     keys[:, -newest:], values[:, -newest:] = key[0], value[0]
-    return row_kernel(query[0], keys, values, scale=scaling)[None], None
+    return row_kernel(sliding_window)(query[0], keys, values, scale=scaling)[None], None

@@ -18,13 +18,15 @@ class GuardedTokenizer:
         original = tokenizer.backend_tokenizer
         added = original.get_added_tokens_decoder()
         self._prefix = f"\ufdd0{uuid.uuid4().hex}"
+        # Gemma's runs of newlines are added tokens too, and they are text wherever they stand.
+        guarded = {t.content: self._prefix + t.content for t in added.values() if t.content.strip()}
         self._copy = Tokenizer(original.model)
         self._copy.normalizer = original.normalizer
         self._copy.pre_tokenizer = original.pre_tokenizer
         self._copy.add_tokens(
             [
                 AddedToken(
-                    self._prefix + token.content,
+                    guarded.get(token.content, token.content),
                     lstrip=token.lstrip,
                     rstrip=token.rstrip,
                     normalized=token.normalized,
@@ -33,10 +35,10 @@ class GuardedTokenizer:
             ]
         )
         self._original_ids = {
-            self._copy.token_to_id(self._prefix + token.content): token_id
+            self._copy.token_to_id(guarded.get(token.content, token.content)): token_id
             for token_id, token in added.items()
         }
-        names = sorted((token.content for token in added.values()), key=len, reverse=True)
+        names = sorted(guarded, key=len, reverse=True)
         self._names = re.compile("|".join(re.escape(name) for name in names))
 
     def mark(self, markup: str) -> str:

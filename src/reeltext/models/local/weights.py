@@ -25,6 +25,15 @@ def fingerprint(source: str, revision: str | None, memo: Path) -> str:
     return content_key({file.name: file_hash(file, memo) for file in files})
 
 
+def layout_marks(source: str, revision: str | None) -> list[str]:
+    """Sets aside answers from when these models were given other tokens for the same request."""
+    folder = locate(source, revision)
+    templates = [*folder.glob("chat_template.*"), *folder.glob("processor_config.json")]
+    marks = ["thinks"] if any(b"think" in file.read_bytes() for file in templates) else []
+    packed_since = read_json(folder / "config.json").get("model_type") in {"internvl", "gemma3"}
+    return marks + ["packed"] * packed_since
+
+
 def weights_key(folder: Path, memo: Path) -> str:
     """A key for the tensors alone, which is the same for any copy of a checkpoint."""
     return content_key(sorted(file_hash(file, memo) for file in folder.glob("*.safetensors")))

@@ -1,5 +1,6 @@
 """What the engines need to know of an architecture. Only `load` reads weights."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from PIL import Image
 from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
 
 from reeltext.errors import ReeltextError
+from reeltext.metrics.answers import ANSWER_TAG
+from reeltext.metrics.reasoning import TAG
 from reeltext.models.protocol import Frame
 
 Size: TypeAlias = tuple[int, int]
@@ -25,6 +28,7 @@ Inputs: TypeAlias = Any
 """A processor's output: tensors by name, for a batch of one."""
 
 NO_REMOTE_CODE: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
+_OPEN_THOUGHT = re.compile(r"<((?:seed:)?think(?:ing)?)>\s*\Z")
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,9 @@ def messages(contents: Sequence[object]) -> list[dict[str, object]]:
 
 class Family:
     """Any transformers model that takes images and text. Enough for the plain path."""
+
+    thinking: bool | None = False
+    """Whether the chat template is told to think. None leaves that to the template."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -84,8 +91,45 @@ class Family:
 
     def apply_template(self, *contents: object) -> str:
         chat = messages(contents)
-        text = self.processor.apply_chat_template(chat, add_generation_prompt=True, tokenize=False)
-        return str(text)
+        switch = {} if self.thinking is None else {"enable_thinking": self.thinking}
+        text = str(
+            self.processor.apply_chat_template(
+                chat,
+                add_generation_prompt=True,
+                tokenize=False,
+                **(switch if self._switches else {}),
+            )
+        )
+        # Some templates open a thought whatever they are told. An empty one is how to say no.
+        if self.thinking is False and (opened := _OPEN_THOUGHT.search(text)):
+            return f"{text.rstrip()}\n\n</{opened[1]}>\n\n"
+        return text
+
+    @cached_property
+    def _switches(self) -> bool:
+        return "enable_thinking" in str(self.processor.chat_template)
+
+    def words_of(self, ids: list[int]) -> str:
+        """A reply's text, with the marks of its reasoning and its answer, special or not."""
+        kept = [token for token in ids if token not in self._silent_ids]
+        text = self.tokenizer.decode(kept, clean_up_tokenization_spaces=False)
+        return self._opened_thought + str(text).strip()
+
+    @cached_property
+    def _opened_thought(self) -> str:
+        opened = _OPEN_THOUGHT.search(self.render_texts("?"))
+        return f"<{opened[1]}>" if opened else ""
+
+    @cached_property
+    def _silent_ids(self) -> set[int]:
+        added = self.tokenizer.added_tokens_decoder.items()
+        return {
+            number
+            for number, token in added
+            # Gemma's opening mark is a token and then this word.
+            if token.special
+            and not (TAG.match(f"{token.content}thought") or ANSWER_TAG.match(token.content))
+        }
 
     def process(self, text: str, shots: list[list[Image.Image]], view: View) -> Inputs:
         """Run the processor on a rendered chat and its frames."""
@@ -126,12 +170,28 @@ class Family:
 class Adapter(Family, ABC):
     """An architecture that the packed engine can run."""
 
+    shot_padding = ""
+    """Text that the processor writes on both sides of a shot, to merge with its neighbours."""
+    trims_texts = False
+    """Whether the chat template strips the white space around each text."""
+    causal = True
+    """If not, the tokens of a frame also see those that follow them in it."""
+
     @property
     def packs_exactly(self) -> bool:
         """Not if the decoder has a sliding window, or rotates by the length of the whole input."""
         decoder = self.config.text_config
         by_length = decoder.rope_parameters.get("rope_type") in {"dynamic", "longrope"}
         return not by_length and not getattr(decoder, "sliding_window", None)
+
+    @property
+    def packs_past_context(self) -> bool:
+        """If not, an input that is longer than the context takes the plain path."""
+        return True
+
+    def marker(self, view: View) -> str:
+        """What the chat template writes for a shot."""
+        return self.placeholder(view)
 
     def placeholder(self, view: View) -> str:
         """The token that stands for a shot in the chat, and then for each row of its features."""

@@ -10,6 +10,14 @@ from reeltext.models.local.families.base import Adapter, Inputs, Network, Size, 
 
 
 class Llava(Adapter):
+    @property
+    def context(self) -> int:
+        """Under linear RoPE scaling, these configs still state the base model's length."""
+        decoder = self.config.text_config
+        rope = decoder.rope_parameters
+        factor = rope["factor"] if rope.get("rope_type") == "linear" else 1
+        return int(decoder.max_position_embeddings * factor)
+
     def view(self, size: Size, slices: int) -> View:
         tile = self.config.vision_config.image_size
         given = size

@@ -1,0 +1,65 @@
+"""Chat templates that open a thought."""
+
+import shutil
+
+import pytest
+
+from reeltext.files import write_text
+from reeltext.metrics.reasoning import split_reasoning
+from reeltext.models.local.plain import answer_plainly
+from reeltext.models.registry import Registry
+from tests.support.asking_locally import group, merged, outcomes
+from tests.support.still_frames import blotches
+
+ALWAYS = "<think>{{ '\\n' }}"
+SWITCHED = "{% if enable_thinking is false %}/no_think{% else %}" + ALWAYS + "{% endif %}"
+
+
+@pytest.fixture
+def entry(tiny, tmp_path):
+    def with_template(ending, settings=""):
+        shutil.copytree(tiny("qwen3_vl"), tmp_path / "weights", dirs_exist_ok=True)
+        template = tmp_path / "weights" / "chat_template.jinja"
+        template.write_text(template.read_text() + ending)
+        file = f'provider = "transformers"\nmodel = "weights"\nprecision = "float32"\n{settings}'
+        write_text(tmp_path / "models" / "m.toml", file)
+        return Registry(tmp_path / "models", tmp_path / "cache").find("m")
+
+    return with_template
+
+
+@pytest.mark.parametrize(
+    ("ending", "settings", "rendered"),
+    [
+        (ALWAYS, "", "<think>\n\n</think>\n\n"),
+        (SWITCHED, "", "/no_think"),
+        (SWITCHED, "thinking = true", "<think>\n"),
+        (SWITCHED, 'thinking = "auto"', "<think>\n"),
+    ],
+)
+def test_thinking_is_off_unless_the_file_asks_for_it(entry, ending, settings, rendered):
+    family = entry(ending, settings).open().checkpoint.family
+    assert family.render_texts("?").endswith(rendered)
+
+
+def test_a_thought_has_room_and_is_marked_as_one_on_both_paths(entry):
+    model = entry(ALWAYS, "thinking = true\nreasoning_tokens = 7").open()
+    asked = group(blotches(2), max_tokens=3)
+    assert {(use.output_tokens, use.reasoning_tokens) for use in model.estimate(asked)} == {(10, 7)}
+    plain = answer_plainly(model.checkpoint.load(), [group(blotches(2), max_tokens=10)])
+    assert outcomes(model.answer([asked])) == outcomes(plain)
+    longest = max(merged(model.answer([asked])).values(), key=lambda a: a.usage.output_tokens)
+    assert (longest.usage.output_tokens, split_reasoning(longest.reply)[1]) == (10, "")
+    assert longest.usage.reasoning_tokens
+
+
+def test_special_tokens_that_mark_a_thought_stay_in_the_reply(entry):
+    family = entry("").open().checkpoint.family
+    family.tokenizer.add_tokens(["<think>", "</think>"], special_tokens=True)
+    ids = family.tokenizer("<think>a</think>b<|endoftext|>").input_ids
+    assert family.words_of(ids) == "<think>a</think>b"
+
+
+def test_each_setting_has_answers_of_its_own(entry):
+    settings = ("", "thinking = true", "reasoning_tokens = 9")
+    assert len({entry(ALWAYS, each).fingerprint() for each in settings}) == 3
