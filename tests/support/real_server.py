@@ -6,7 +6,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 
 from huggingface_hub import snapshot_download
@@ -18,31 +19,37 @@ MODEL = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
 def transformers_serve(folder, patience=600):
     """Yield the settings of a model's file that reaches the server. It needs fastapi."""
     model = _without_tiling(Path(folder) / "smolvlm2")
+    program = Path(sys.executable).with_name("transformers")
+    with serving([program, "serve", model, "--device", "cpu"], patience) as url:
+        yield {
+            "provider": "openai-compatible",
+            "model": str(model),
+            "base_url": url,
+            "concurrency": 1,
+            "tokens_per_image": 67,
+            "limits": {"context_tokens": 8192},
+            "timeout_seconds": patience,
+        }
+
+
+@contextmanager
+def serving(command, patience=600):
+    """Run a server on a free port, and yield its address once it is healthy."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    program = Path(sys.executable).with_name("transformers")
     address = ["--host", "127.0.0.1", "--port", str(port)]
-    command = [program, "serve", model, *address, "--device", "cpu"]
     with (
         tempfile.TemporaryFile() as log,
-        subprocess.Popen(command, stdout=log, stderr=log) as process,
+        subprocess.Popen([*command, *address], stdout=log, stderr=log) as process,
     ):
         try:
             deadline = time.monotonic() + patience
-            while not _listening(port):
+            while not _healthy(port):
                 if process.poll() is not None or time.monotonic() > deadline:
                     log.seek(0)
                     raise RuntimeError(f"the server did not start: {log.read().decode()[-2000:]}")
                 time.sleep(0.2)
-            yield {
-                "provider": "openai-compatible",
-                "model": str(model),
-                "base_url": f"http://127.0.0.1:{port}/v1",
-                "concurrency": 1,
-                "tokens_per_image": 67,
-                "limits": {"context_tokens": 8192},
-                "timeout_seconds": patience,
-            }
+            yield f"http://127.0.0.1:{port}/v1"
         finally:
             process.kill()
 
@@ -61,6 +68,8 @@ def _without_tiling(folder):
     return folder
 
 
-def _listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+def _healthy(port):
+    with closing(HTTPConnection("127.0.0.1", port)) as connection, suppress(OSError):
+        connection.request("GET", "/health")
+        return connection.getresponse().status == 200
+    return False

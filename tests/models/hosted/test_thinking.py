@@ -48,14 +48,16 @@ def test_a_free_server_gets_room_once_it_is_seen_to_think(serve, script):
     server = serve(script)
     answers = answers_of(HostedModel(server.spec(concurrency=1)), group_of("a", "b"))
     assert all(answer.reply.endswith("B12") for answer in answers.values())
-    assert [asked.reply_limit for asked in server.asked] == [32, 4128, 4128]
+    questions = [(each.text, each.reply_limit) for each in server.asked if each.images]
+    assert questions == [("a", 32), ("a", 4128), ("b", 4128)]
 
 
 def test_a_free_server_that_only_rambles_is_held_to_the_tasks_limit(serve):
     server = serve(lambda a: Say("x" * a.reply_limit, "length", output_tokens=a.reply_limit))
     answers = answers_of(HostedModel(server.spec(concurrency=1)), group_of("a", "b"))
     assert {answer.reply for answer in answers.values()} == {"x" * 32}
-    assert [asked.reply_limit for asked in server.asked] == [32, 4128, 32]
+    assert [each.reply_limit for each in server.asked if each.images] == [32, 32]
+    assert len(server.asked) == 3
 
 
 def test_room_that_nobody_sized_takes_little_of_a_small_context(serve):

@@ -23,6 +23,8 @@ from reeltext.models.spec import HostedSpec
 
 __all__ = ["HostedModel", "fingerprint", "lacks"]
 
+_EASY = "Reply with the one word OK."
+
 
 def fingerprint(spec: HostedSpec) -> str:
     """A key for all that can change an answer to the same frames and prompt."""
@@ -130,14 +132,13 @@ class HostedModel:
         short, seconds = connection.ask(replace(call, max_tokens=limit), tokens)
         if short.status != "truncated":
             return short, seconds
-        # A thought that the chat template opened looks like any reply until it closes.
-        at_limit = short.tokens is not None and short.tokens.output >= limit
-        if _shows_thought(short) or (self._thinks is not False and at_limit):
-            longer = connection.ask(call, tokens)
-            self._thinks = self._thinks or _shows_thought(short) or _shows_thought(longer[0])
-            if self._thinks:
-                return longer
-        return short, seconds
+        if _shows_thought(short):
+            self._thinks = True
+        elif self._thinks is None and short.tokens and short.tokens.output >= limit:
+            # A thought that the chat template opened looks like any reply until it closes.
+            easy = replace(call, prefix=(), text=_EASY, schema=None, mark_cache=False)
+            self._thinks = _shows_thought(connection.ask(easy, tokens)[0]) or bool(self._thinks)
+        return connection.ask(call, tokens) if self._thinks else (short, seconds)
 
 
 def _shows_thought(reply: Reply) -> bool:
