@@ -29,6 +29,15 @@ def line(text, start, end, x=100, y=100, size=30, **more):
     return Span(text=text, start=start, end=end, box=box, **fields)
 
 
+def centred(text, start, end, y, size=30):
+    return line(text, start, end, x=640 - len(text) * size / 4, y=y, size=size)
+
+
+def filmed(*spans, seconds=60):
+    """A timeline under which the picture never holds still."""
+    return screen_of(*spans, seconds=seconds, changes=dict.fromkeys(range(seconds), 0.4))
+
+
 def screen_of(*spans, seconds=100, changes=None):
     """Unless `changes` has them by second, the picture changes a little with each line."""
     video = Video(

@@ -56,7 +56,7 @@ def is_phrase(text: str) -> bool:
     balanced = text.count("(") == text.count(")") and text.count('"') % 2 == 0
     tokens = re.split(r"\s+|(?<=[，。！？：、])", text.strip())
     # Two watermarks on top of each other read as a jumble of scripts.
-    jumbled = len(re.findall(rf"[{UNSPACED}][a-z]|[a-z][{UNSPACED}]", plain)) > 2
+    jumbled = len(re.findall(rf"[{UNSPACED}](?=[a-z])|[a-z](?=[{UNSPACED}])", plain)) > 2
     return (
         enough
         and balanced
@@ -94,7 +94,8 @@ def shown(block: Block, screen: Screen) -> Window:
         return block.start, block.end
     longest = max(block.lines, key=lambda line: len(line.text))
     whole = len(block.lines) == 1 and not letters(block.text).isdigit()
-    found = screen.showing(longest.text) if whole else []
+    showing = screen.showing(longest.text) if whole else []
+    found = [line for line in showing if screen.block_of(line).role == block.role]
     stretches = appearances(sorted([block, *found], key=lambda span: span.start), _HIDDEN_SECONDS)
     return next(window for window in stretches if window[0] <= block.start < window[1])
 

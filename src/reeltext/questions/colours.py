@@ -3,7 +3,7 @@
 import colorsys
 import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PIL import Image
@@ -47,18 +47,22 @@ class TextColours:
 
 
 def colours_of(frame: Image.Image, outline: Outline) -> TextColours:
-    """The pixels are split in two along their main contrast. The larger side is the background."""
+    """The pixels are split along their main contrast. The background has most, and the rim."""
     top_left, top_right, bottom_right, bottom_left = outline
     corners = (*top_left, *bottom_left, *bottom_right, *top_right)
     strip = frame.transform(_STRIP, Image.Transform.QUAD, corners)
     pixels = np.asarray(strip, dtype=np.float32)[_PADDING:-_PADDING].reshape(-1, 3)
+    row = _STRIP[0]
     _strengths, axes = np.linalg.eigh(np.cov(pixels.T) + np.eye(3))
     shade = pixels @ axes[:, -1]
-    if np.median(shade) > np.mean(np.percentile(shade, (4, 96))):
-        shade = -shade
+    shade -= np.mean(np.percentile(shade, (4, 96)))
+    shade *= -1 if np.median(shade) > 0 else 1
     # The edges of strokes blend with the background, so only their cores count.
     ground, core = np.percentile(shade, (50, 93))
-    return TextColours(_colour(pixels[shade >= core]), _colour(pixels[shade <= ground]))
+    colours = _colour(pixels[shade >= core]), _colour(pixels[shade <= ground])
+    if np.median([shade[:row], shade[-row:]]) > 0:  # Bold letters may be the larger side.
+        return TextColours(*(replace(colour, name=None) for colour in colours))
+    return TextColours(*colours)
 
 
 def _colour(pixels: np.ndarray) -> Colour:

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from reeltext.questions.draft import Rejection
 from reeltext.questions.funnel import MODEL_ERROR
 from reeltext.questions.screen import Screen
 from reeltext.study.settings import Settings
+from reeltext.text.boxes import text_of
 from reeltext.video.erased import Erased
 
 DESCRIBE_PROMPT = "Describe this scene in one short sentence."
@@ -27,14 +29,19 @@ _PREAMBLE = re.compile(
     r"(?:,| (?:shows|features|depicts|displays|captures|is of|is)) |^this is ",
     re.IGNORECASE,
 )
-_ABOUT_TEXT = re.compile(
-    r"""["“”]|(?<!\w)'|\d|(?<=\s)[A-Z]|\b(?i:say(?:s|ing)|read(?:s|ing)|titled?|label+ed|written"""
-    r"|words?|texts?|letters?|numbers?|logos?|named?|called|captions?|scor(?:e|eboard|ing)|blur\w*"
-    r"|appears|seems|possibly|likely|indicating|suggesting)\b"
+_QUOTE = re.compile(r'["“][^"”]*["”]?')
+_ABOUT_TEXT = (
+    r"""["”]|(?<!\w)'|\d|(?<=\s)[A-Z]|\b(?i:say(?:s|ing)|read(?:s|ing)|titled?|label+ed|written"""
+    r"|words?|texts?|letters?|numbers?|logos?|named?|called|captions?|scor(?:e|eboard|ing)"
+    r"|blur\w*|appears|seems|possibly|likely|indicating|suggesting)\b"
 )
 _MAKE = re.compile(r"(?<=[a-z] )(?:[A-Z][\w-]+ )+(?=(?:car|bus|truck|van|phone|laptop)s?\b)")
 """A guessed make can be struck alone: "a black Volkswagen car"."""
-_CLAUSE = re.compile(r",|;| (?=(?:with|and|that|which|while|as|between|featuring|displaying)\b)")
+_CLAUSE = re.compile(
+    r"(?=[,;])|(?<![,;])(?= (?:with|and|that|which|while|as|between|featuring|displaying)\b)"
+)
+_STANDS_ALONE = re.compile(r",? (?:with|and|while) an? ")
+"""The start of a clause that still makes sense once the one before it is struck."""
 
 
 def is_found(pictures: PictureIndex, description: str, time: float) -> bool:
@@ -56,22 +63,32 @@ def fitting(pictures: PictureIndex, description: str, own_match: float) -> NDArr
     return pictures.match(description) >= own_match - _AS_WELL
 
 
-def text_free_versions(reply: str) -> list[str]:
-    """The first sentence, ended at each of its clauses that come before any claim about text.
+def text_free_versions(reply: str, on_screen: str = "") -> list[str]:
+    """The first sentence without its claims about text, ended at each of its clauses in turn.
 
-    Small models invent words and scores even where the text was painted over.
+    Small models invent words and scores even where the text was painted over. Two words running
+    from `on_screen` count as such a claim.
     """
-    plain = _MAKE.sub("", _PREAMBLE.sub("", reply.strip()))
+    plain = _QUOTE.sub(_struck, _MAKE.sub("", _PREAMBLE.sub("", reply.strip())))
     sentence, *rest = re.split(r"[.!?](?:\s|$)|\n", plain, maxsplit=1)
-    claim = _ABOUT_TEXT.search(sentence)
-    ends = [found.start() for found in _CLAUSE.finditer(sentence)]
-    if claim:
-        ends = [end for end in ends if end < claim.start()]
-    elif rest:  # Otherwise the reply was cut short within its last clause.
-        ends.append(len(sentence))
-    versions = dict.fromkeys(sentence[:end].rstrip(" ,;") for end in ends)
-    whole = (text for text in versions if not _dangles(text))
-    return [text[0].lower() + text[1:] for text in whole if len(text.split()) >= _LEAST_WORDS]
+    pairs = pairwise(re.findall(r"[^\W\d]{3,}", on_screen))
+    claim = re.compile(_ABOUT_TEXT + "".join(f"|(?i:{one} {other})" for one, other in pairs))
+    # A reply that was cut short has lost the end of its last clause.
+    first, *clauses = _CLAUSE.split(sentence) if rest else _CLAUSE.split(sentence)[:-1] or [""]
+    if claim.search(first):
+        return []
+    versions, follows = [first], True
+    for clause in clauses:
+        follows = not claim.search(clause) and (follows or bool(_STANDS_ALONE.match(clause)))
+        if follows:
+            versions.append(versions[-1] + clause)
+    whole = (text for text in versions if len(text.split()) >= _LEAST_WORDS and not _dangles(text))
+    return [text[0].lower() + text[1:] for text in whole]
+
+
+def _struck(quote: re.Match[str]) -> str:
+    """A quotation as one mark, with the full stop that it may have taken in."""
+    return '".' if quote[0].rstrip('"”').endswith(".") else '"'
 
 
 def _dangles(text: str) -> bool:
@@ -123,7 +140,9 @@ class Describer:
             nearest = (stock @ pictures.encoder.texts([text])[0]).argmax()
             return bool(fits[nearest] >= fits.max() - _AS_WELL)
 
-        written = filter(is_of_its_sort, text_free_versions(outcome.answer.reply))
+        written = filter(
+            is_of_its_sort, text_free_versions(outcome.answer.reply, text_of(screen.at(time)))
+        )
         texts = [*written, _stock_scenes()[int(fits.argmax())]]
         found = [text for text in texts if is_found(pictures, text, time)]
         best = max(found, key=lambda text: pictures.encoder.texts([text])[0] @ seen, default=None)

@@ -36,6 +36,10 @@ class Draft:
     could_mean: Callable[[Block], bool] | None = field(default=None, compare=False)
     """Whether the question, its scene aside, could be taken to ask about another block."""
 
+    @property
+    def quotes(self) -> bool:
+        return '"' in self.question
+
 
 @dataclass(frozen=True)
 class Rejection:

@@ -8,8 +8,11 @@ from reeltext.models.picture_index import PictureIndex
 from reeltext.questions.descriptions import fitting
 from reeltext.questions.screen import Screen, is_readable
 from reeltext.study.records import Question
+from reeltext.text.span import TextRole
 
 _IN_THE_CLIP = "In the clip that shows {scene}: {question}"
+_TOLD_BY_LOOKS: set[TextRole | None] = {"scene", "title", "body", "interface"}
+"""Roles that a viewer, and so a question, does not tell apart."""
 _QUOTED = re.compile(r'["“]([^"”]{2,})["”]')
 
 
@@ -43,12 +46,15 @@ def _quotes_one_clip(wording: str, others: Sequence[Clip]) -> bool:
 
 
 def _fits(question: Question, own: Clip, other: Clip) -> bool:
-    """Whether the other clip has such a scene, and text of the same role to ask about."""
+    """Whether the other clip has such a scene, and text of a like role to ask about."""
     windows = [(0.0, other.screen.video.duration)]
     if question.scene and own.pictures and other.pictures:
         match = own.pictures.match(question.scene)[own.pictures.place(question.time or 0.0)]
         found = other.pictures.windows(fitting(other.pictures, question.scene, match))
         # Any other question describes its whole clip, so that one like moment is enough.
         windows = found if question.kind == "scene" or not found else windows
+    roles = _TOLD_BY_LOOKS if question.role in _TOLD_BY_LOOKS else {question.role}
     blocks = other.screen.blocks_during(windows)
-    return any(is_readable(block) and question.role in {None, block.role} for block in blocks)
+    return any(
+        is_readable(block) and (block.role in roles or not question.role) for block in blocks
+    )

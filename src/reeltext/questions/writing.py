@@ -73,7 +73,7 @@ class _Selection:
             self.kept = [draft for draft in self.kept if draft not in new] + passed
 
     def _has_room_for(self, draft: Draft) -> bool:
-        if draft.anchor and sum(bool(each.anchor) for each in self.kept) >= self._most_quoting:
+        if draft.quotes and sum(each.quotes for each in self.kept) >= self._most_quoting:
             self._drop("quota", "enough questions quote the screen")
             return False
         return True

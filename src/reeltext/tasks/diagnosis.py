@@ -31,8 +31,8 @@ def is_miss(result: object) -> bool | None:
 
 def evidence_frame(question: Question) -> float | None:
     """The time of one frame that shows the answer: on the needle's grid, where that is known to."""
-    if question.time is None:
-        return None
+    if question.time is None or question.kind:  # The builder verified that very frame.
+        return question.time
     on_grid = grid_place(question.time, question.start) * GRID_SECONDS
     known = question.start is not None and question.end is not None and on_grid < question.end
     return on_grid if known else question.time

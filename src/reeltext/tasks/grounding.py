@@ -17,6 +17,7 @@ from reeltext.tasks.sampling import uniform_times
 from reeltext.tasks.task import Case, Metric, Planned, Task, fill
 
 TOLERANCES = (30, 5, 60, 120)
+_ALWAYS = 0.9
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +61,7 @@ class Grounding(Task[Question, GroundingCase, GroundingResult]):
     def plan(
         self, item: Question, video: Video, pixels: FrameSource, settings: Settings
     ) -> list[Planned]:
-        if not item.grounding_question or item.time is None:
+        if not item.grounding_question or item.time is None or _is_always_shown(item, video):
             return []
         view = View(
             video=pixels,
@@ -95,3 +96,14 @@ class Grounding(Task[Question, GroundingCase, GroundingResult]):
             columns[f"hit_{tolerance}"] = float(miss <= tolerance)
             columns[f"chance_hit_{tolerance}"] = reach / case.duration
         return GroundingResult(seconds=seconds, **columns)
+
+
+def _is_always_shown(question: Question, video: Video) -> bool:
+    """The builder keeps such text, which is fair to ask about but has no moment to find."""
+    start, end = question.start, question.end or 0.0
+    return (
+        bool(question.kind)
+        and start is not None
+        and start <= 1
+        and end - start >= _ALWAYS * video.duration
+    )

@@ -102,7 +102,7 @@ class Needle(Task[Question, NeedleCase, NeedleResult]):
         for minutes, window in _windows(item, video, settings).items():
             view = View(
                 video=pixels,
-                times=sampling.grid_times(window),
+                times=_times(window, item, video),
                 max_side=settings.frames.size,
                 slices=settings.frames.slices,
             ).thinned(settings.needle.max_frames)
@@ -153,13 +153,23 @@ class Needle(Task[Question, NeedleCase, NeedleResult]):
         )
 
 
+def _times(window: range, question: Question, video: Video) -> tuple[float, ...]:
+    """The grid; a second later if the builder's text shows only between two of its frames."""
+    times, start, end = sampling.grid_times(window), question.start, question.end
+    if not question.kind or start is None or end is None or any(start <= t < end for t in times):
+        return times
+    return tuple(time + 1 for time in times if time + 1 < video.duration) or times
+
+
 def _windows(question: Question, video: Video, settings: Settings) -> dict[int | None, range]:
     """Grid places by window length in minutes. The key None is the whole video."""
     total = sampling.grid_size(video.duration)
     lengths = [m for m in settings.needle.window_minutes if m * 60 <= round(video.duration, 2)]
     if question.time is None or not lengths:
         return {None: range(total)}
-    needle = min(sampling.grid_place(question.time, question.start), total - 1)
+    needle = min(
+        sampling.grid_place(question.time, None if question.kind else question.start), total - 1
+    )
     seed, draw = f"{settings.seed}/{video.key}", sampling.shared_window
     if settings.needle.windows == "independent":
         seed, draw = f"{seed}/{question.id}", sampling.independent_window

@@ -10,7 +10,7 @@ from statistics import median
 
 from reeltext.text import forms
 from reeltext.text.blocks import UNSPACED, Block, join_lines
-from reeltext.text.boxes import centre, covered, height, padded, same_place, width
+from reeltext.text.boxes import centre, covered, height, padded, same_place, same_row, width
 from reeltext.text.likeness import letters
 from reeltext.text.span import Sample, Span, TextRole
 
@@ -134,6 +134,8 @@ class _Layout:
     def _is_watermark(self, block: Block) -> bool:
         if word_count(block.text) > 5 or (self._is_still(block) and len(self._with(block)) > 4):
             return False
+        if self._is_still(block) and any(same_row(o.box, block.box) for o in self._with(block)):
+            return False  # One of a menu.
         life = self._life[letters(block.text)]
         if any(mark.search(block.text) for mark in _MARKS):
             return life >= self._long_life / 2

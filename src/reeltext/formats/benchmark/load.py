@@ -161,6 +161,7 @@ def _differences(
     ):
         notes.append(f"{other} videos were served with other bytes, so scores may differ a little.")
     own = protocol_of(study.settings)
-    if unlike := [name for name in own if own[name] != description.protocol.get(name)]:
+    theirs = description.protocol
+    if unlike := [name for name in own | theirs if own.get(name) != theirs.get(name)]:
         notes.append(f"Its settings differ from this study's in {', '.join(unlike)}: see its card.")
     return notes

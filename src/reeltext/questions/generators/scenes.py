@@ -69,7 +69,7 @@ def _attempt(context: Context, block: Block, others: Sequence[Block]) -> Draft |
     others = [other for other in others if not is_variant(other, block)]
     if may_run_on(context, block, others):
         return Rejection("only a part of a longer text")
-    if is_among_unread(others):
+    if block.role not in {"scene", "subtitle"} and is_among_unread(others):
         return Rejection("most text around it cannot be read")
     if not (naming := _naming(context, block, others)):
         return Rejection("nothing sets it apart")

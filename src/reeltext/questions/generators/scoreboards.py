@@ -43,7 +43,9 @@ class _Board:
         return {"": whole[0]} if len(whole) == 1 else dict(_POINTS.findall(self.text))
 
     def cell(self, text: str) -> Block:
-        holding = (c for c in self.cells if re.search(rf"(?<!\w){re.escape(text)}(?!\w)", c.text))
+        holding = (
+            c for c in self.cells if re.search(rf"(?<![\w:]){re.escape(text)}(?![\w:])", c.text)
+        )
         return next(holding, self.cells[0])
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import median
 
 from reeltext.questions.counters import Shown, form_of, values_of, without_repeats
-from reeltext.questions.screen import Screen, is_readable
+from reeltext.questions.screen import Screen
 from reeltext.text import forms
 from reeltext.text.boxes import covered, height, padded, same_place
 from reeltext.text.span import Box, Span
@@ -21,6 +21,7 @@ _NOT_A_COUNT = re.compile(
 )
 """A sign would be lost from the reference, and ":24" and "1:02:03" are clocks."""
 _MOST_WORDS = 5
+_LEAST_CONFIDENCE = 0.85
 _LONGEST_GAP = 40.0
 """A scoreboard that is hidden for longer is taken for another."""
 
@@ -105,7 +106,7 @@ def _runs(screen: Screen) -> list[list[Span]]:
 def _may_hold_a_value(line: Span) -> bool:
     return (
         not line.moving
-        and (is_readable(line) or line.text.isdigit())
+        and line.confidence >= _LEAST_CONFIDENCE
         and bool(values_of(line.text) and _PLAIN.fullmatch(line.text))
         and not (_NOT_A_COUNT.search(line.text) or forms.DATE.search(line.text))
         and len(re.findall(r"[^\W\d]+", line.text)) <= _MOST_WORDS

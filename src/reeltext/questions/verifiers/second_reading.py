@@ -22,6 +22,7 @@ UNCONFIRMED = "no second reading confirms the answer"
 _STEPS = (0.05, -0.05, 0.2, -0.2)
 """Seconds from the evidence: other frames, on which moving text has not gone far."""
 _ENOUGH = 2
+_CERTAIN = 0.99
 _SAME_TEXT = 0.6
 _CELLS = {"scoreboard", "clock"}
 """OCR joins and splits their cells anew in each frame."""
@@ -46,7 +47,9 @@ def _verdict(context: Context, draft: Draft) -> Rejection | None:
     votes = Counter[str]()
     for time in (time for time in times if 0 <= time < context.screen.video.duration):
         vote = _vote(draft, line, context.reader.enlarged(time, line.box, size))
-        if vote == "absent":  # The detector misses some enlarged lines, but their place is known.
+        # The detector misses some enlarged lines. The timeline's own crop would only repeat its
+        # mistake, so it counts where the timeline was certain.
+        if vote == "absent" and (line.confidence >= _CERTAIN or line.role != "scene"):
             boxes = [each.box for each in (line.lines if isinstance(line, Block) else [line])]
             vote = _vote(draft, line, context.reader.watch([time], boxes)[0])
         votes[vote] += 1

@@ -13,8 +13,8 @@ from PIL.Image import Image
 from reeltext.asking.request import View
 from reeltext.errors import ReeltextError
 from reeltext.files import replacing, write_text
+from reeltext.models.protocol import FrameSource
 from reeltext.text.span import Box
-from reeltext.video.file import VideoFile
 from reeltext.web.report.folder import FRAMES, read_memo
 
 
@@ -35,7 +35,7 @@ def picture_file(name: str) -> str:
 
 
 def take_pictures(
-    video: VideoFile, shots: Collection[Shot], report: Path, memos: Path
+    video: FrameSource, shots: Collection[Shot], report: Path, memos: Path
 ) -> dict[Shot, str]:
     """The name of each shot's picture. Those of a video that has gone or broken are left out."""
     memo = memos / f"{video.key}.json"

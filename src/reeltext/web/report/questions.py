@@ -13,10 +13,14 @@ from typing import Any
 
 import polars as pl
 
+from reeltext.models.protocol import FrameSource
 from reeltext.progress import progress
 from reeltext.steps.leaderboard import by_model
+from reeltext.steps.long_videos import as_asked, asked_questions, long_videos
 from reeltext.study.folder import Study
+from reeltext.study.manifest import domains
 from reeltext.study.records import Video
+from reeltext.study.tables import QUESTIONS
 from reeltext.tasks.catalog import AnyTask
 from reeltext.tasks.wording import asked, expected
 from reeltext.web.report.diffs import diff_of
@@ -51,7 +55,21 @@ class QuestionData:
 
     @cached_property
     def _videos(self) -> dict[str, Video]:
-        return self.study.usable_videos()
+        return {name: video for name, (video, _pixels) in self._as_asked.items()}
+
+    @cached_property
+    def _as_asked(self) -> dict[str, tuple[Video, FrameSource]]:
+        joined = {
+            name: long for d in self._joined for name, long in long_videos(self.study, d).items()
+        }
+        videos = self.study.usable_videos().items()
+        return {name: as_asked(self.study, video, joined.get(name)) for name, video in videos}
+
+    @property
+    def _joined(self) -> list[str]:
+        """The domains whose items are asked on joined videos."""
+        is_joined = self.study.settings.join.minutes and self.task.items is QUESTIONS
+        return domains(self.study) if is_joined else []
 
     @cached_property
     def _seen(self) -> Seen:
@@ -59,9 +77,12 @@ class QuestionData:
         return frames_seen(self.study, self.task, places.unique(maintain_order=True).rows())
 
     def _items(self, trials: pl.DataFrame) -> pl.DataFrame:
-        evidence = self.study.frame(self.task.items).select(
-            "id", pl.selectors.by_name(*_EVIDENCE, require_all=False)
-        )
+        stored = self.study.frame(self.task.items)
+        if self._joined:
+            stored = QUESTIONS.frame(
+                q for d in self._joined for q in asked_questions(self.study, d)
+            )
+        evidence = stored.select("id", pl.selectors.by_name(*_EVIDENCE, require_all=False))
         return (
             trials.unique("id", keep="first", maintain_order=True)
             .select(
@@ -137,8 +158,8 @@ class QuestionData:
         pictures: dict[str, dict[Shot, str]] = defaultdict(dict)
         with progress(f"{self.task.name}: pictures for the report", len(wanted)) as advance:
             for name in wanted.keys() & self._videos:
-                video = self.study.file_of(self._videos[name])
-                pictures[name] = take_pictures(video, wanted[name], self.folder.root, self.memos)
+                _video, pixels = self._as_asked[name]
+                pictures[name] = take_pictures(pixels, wanted[name], self.folder.root, self.memos)
                 advance(1)
         return pictures
 

@@ -1,0 +1,65 @@
+import pytest
+from PIL import Image, ImageDraw
+
+from reeltext.questions.answers import flaw, is_phrase
+from reeltext.questions.colours import colours_of
+from reeltext.video.render.scenes import font
+from tests.support.screens import filmed, line
+
+
+def flaw_of(first, *others):
+    screen = filmed(first, *others)
+    block = screen.block_of(first)
+    return flaw(block.text, block, screen)
+
+
+def sign(text, start=10, end=13, **more):
+    return line(text, start, end, **{"x": 500, "y": 300, "moving": True} | more)
+
+
+@pytest.mark.parametrize(
+    ("spans", "found"),
+    [
+        ([sign("University")], None),
+        ([sign("Universit"), sign("University", 30, 33)], "only a part of a longer text"),
+        ([sign("University"), sign("Universit", 30, 39)], None),
+        ([sign("Bakery"), sign("Bakery Lane", 30, 32)], "only a part of a longer text"),
+        ([sign("Harbuor"), sign("Harbour", 20, 26)], "readings disagree"),
+        ([sign("Cleve", x=1200)], "the frame's edge may cut it"),
+        ([sign("A journey to the")], "not a whole phrase, name or number"),
+        ([sign("Hero Hero")], "not a whole phrase, name or number"),
+        ([sign("Bakery", size=9)], "too small or unclear"),
+        ([sign("Bakery", confidence=0.9)], "too small or unclear"),
+        ([sign("30"), sign("130", 20, 29)], None),
+    ],
+)
+def test_only_whole_and_sure_text_is_an_answer(spans, found):
+    assert flaw_of(*spans) == found
+
+
+@pytest.mark.parametrize(
+    "text", ["浙A8254S", "KA-57F-1277", "下北沢駅", "Ça va, Charlotte?", "40", "Привет"]
+)
+def test_names_numbers_and_phrases_of_any_script_are_whole(text):
+    assert is_phrase(text)
+
+
+@pytest.mark.parametrize("text", ["Em", "7", "(Row Total", "|| ~ end", "路glide路a路b", ""])
+def test_stray_marks_are_not(text):
+    assert not is_phrase(text)
+
+
+@pytest.mark.parametrize(
+    ("ink", "ground", "names"),
+    [
+        ("white", (200, 20, 30), ("white", "red")),
+        ("black", "yellow", ("black", "yellow")),
+        ((20, 60, 200), "white", ("blue", "white")),
+        ("white", (30, 140, 140), ("white", None)),
+    ],
+)
+def test_colours_are_named_only_where_people_agree(ink, ground, names):
+    picture = Image.new("RGB", (300, 60), ground)
+    ImageDraw.Draw(picture).text((20, 8), "Station Road", ink, font(40))
+    found = colours_of(picture, ((10, 2), (290, 2), (290, 58), (10, 58)))
+    assert (found.letters.name, found.background.name) == names
