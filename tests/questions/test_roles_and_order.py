@@ -1,5 +1,5 @@
 from reeltext.questions.verifiers.one_answer import OTHER_TEXT
-from tests.support.screens import Replying, centred, filmed, line, screen_of, slides, written
+from tests.support.screens import Replying, centred, filmed, line, screen_of, written
 
 CUES = ["Where did it go", "Over the fence", "Not again", "Ask the neighbour", "You go first"]
 
@@ -14,15 +14,15 @@ def cues(seconds):
 
 
 def test_subtitles_are_asked_for_by_their_turn():
-    found, _ = asked(filmed(*cues(3)))
+    found, _ = asked(filmed(*cues(3), centred("Well then", 15, 18, y=600)))
     assert found["What does the first subtitle say?"] == CUES[0]
-    assert found["What does the last subtitle say?"] == CUES[-1]
-    assert found[f'What does the subtitle after "{CUES[2]}" say?'] == CUES[3]
+    assert found["What does the last subtitle say?"] == "Well then"
+    assert found["What does the fourth subtitle say?"] == CUES[3]
 
 
 def test_subtitles_that_may_fall_between_samples_are_not_counted():
     found, _ = asked(filmed(*cues(1)))
-    assert found
+    assert found[f'What does the subtitle after "{CUES[2]}" say?'] == CUES[3]
     assert all("after" in question for question in found)
 
 
@@ -70,9 +70,21 @@ def test_a_list_gives_its_first_and_last_item():
 
 
 def test_at_most_a_third_of_the_quota_quotes_the_screen_and_none_asks_for_a_next_word():
-    found, _ = asked(slides(40), per_video=9)
-    assert sum('"' in question for question in found) == 3
+    fast = (centred(f"Cue {chr(65 + n) * 4}", n, n + 1, y=600) for n in range(20))
+    assert len(asked(filmed(*fast), per_video=9)[0]) == 3
     assert not asked(screen_of(line("we shall measure everything twice", 5, 20, y=400, size=20)))[0]
+
+
+def test_in_a_document_any_number_may_quote():
+    gates = (
+        line(f"Gate {n + 100}: {n + 5000}", 5 * n, 5 * n + 5, y=400, size=20) for n in range(20)
+    )
+    assert sum('"' in question for question in asked(screen_of(*gates), per_video=9)[0]) == 9
+
+
+def test_a_documents_sentence_is_asked_for_to_its_end():
+    found, _ = asked(screen_of(line("We shall measure all of it twice.", 5, 20, y=400, size=20)))
+    assert found == {'How does the sentence that begins "We shall measure all" end?': "of it twice"}
 
 
 def test_the_blind_gate_holds_for_every_kind():

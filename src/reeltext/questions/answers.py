@@ -15,11 +15,13 @@ from reeltext.text.span import Span, TextRole, Window
 
 MOST_WORDS = 14
 """With more, an answer would not fit in the 32 tokens that a model is given."""
-_SURE = 0.93
+SURE = 0.93
+_WRAPPING_WORDS = 4
 _LEAST_HEIGHT = 11
 """Pixels. OCR misreads smaller text, and with confidence."""
 _NEAR_SECONDS: dict[TextRole | None, float] = {"scene": 45.0, "subtitle": 0.5}
 """How far to look for other readings. Filmed text returns, and a like cue is another cue."""
+_FILMED_SHARE = 0.036
 _HIDDEN_SECONDS = 3.0
 """Filmed text is often hidden or blurred for this long without having gone."""
 _ALIKE = 0.8
@@ -33,10 +35,13 @@ _OPEN_ENDED = re.compile(r"\b(?:the|an?|of|to|for|from|and|with|by|in)$|[-,:;]$"
 
 def flaw(answer: str, block: Block, screen: Screen) -> str | None:
     """What keeps a block, or the whole words of it that are `answer`, from being asked for."""
-    if block.confidence < _SURE or block.line_height < _LEAST_HEIGHT:
+    # Small filmed text is one of many, and is misread.
+    is_lost = block.role == "scene" and block.line_height < _FILMED_SHARE * min(screen.file.size)
+    if block.confidence < SURE or block.line_height < _LEAST_HEIGHT or is_lost:
         return "too small or unclear"
-    is_list = block.role in {"body", "interface"} and len(block.lines) > 2
-    if word_count(answer) > MOST_WORDS or (is_list and letters(answer) == letters(block.text)):
+    if letters(answer) == letters(block.text) and _is_several_things(block):
+        return "several items, read as one"
+    if word_count(answer) > MOST_WORDS:
         return "too long for an answer"
     words = answer.casefold().split()
     is_odd = _OPEN_ENDED.search(answer) or len(set(words)) < len(words)
@@ -98,6 +103,13 @@ def shown(block: Block, screen: Screen) -> Window:
     found = [line for line in showing if screen.block_of(line).role == block.role]
     stretches = appearances(sorted([block, *found], key=lambda span: span.start), _HIDDEN_SECONDS)
     return next(window for window in stretches if window[0] <= block.start < window[1])
+
+
+def _is_several_things(block: Block) -> bool:
+    """On a page or a screen, lines that are no wrapped sentence are a list or a menu."""
+    first, *rest = block.lines
+    wraps = word_count(first.text) >= _WRAPPING_WORDS and len(rest) == 1
+    return block.role in {"body", "interface"} and bool(rest) and not wraps
 
 
 def _is_at_edge(block: Block, across: int, down: int) -> bool:

@@ -14,13 +14,15 @@ from reeltext.questions.generators.roles import role_drafts
 from reeltext.questions.generators.scene_designer import SceneDesigner
 from reeltext.questions.generators.scenes import scene_drafts
 from reeltext.questions.generators.scoreboards import scoreboard_drafts
+from reeltext.questions.generators.sentences import sentence_drafts
 from reeltext.questions.generators.templates import Templates
 from reeltext.questions.generators.values import value_drafts
+from reeltext.questions.screen import Screen
 from reeltext.questions.verifiers.gates import anchored_once
 from reeltext.questions.verifiers.one_answer import one_answer
 from reeltext.questions.verifiers.second_reading import second_reading
 from reeltext.questions.verifiers.wording import no_leak, true_scene, whole_answer
-from reeltext.study.settings import QuestionSettings, Settings
+from reeltext.study.settings import QuestionSettings
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,11 @@ class Builder:
     """How many questions may quote the screen, which a text search can answer."""
 
 
-def builder_of(settings: Settings) -> Builder:
-    return (_first if settings.builder == 1 else _second)(settings.questions, Templates())
+def builder_of(context: Context) -> Builder:
+    wanted = context.settings.questions
+    if context.settings.builder == 1:
+        return _first(wanted, Templates())
+    return _second(wanted, Templates(), is_document=_is_document(context.screen))
 
 
 def _first(wanted: QuestionSettings, templates: Templates) -> Builder:
@@ -50,7 +55,7 @@ def _first(wanted: QuestionSettings, templates: Templates) -> Builder:
     return Builder(turns, {"gates": [Each(anchored_once)]}, templates, wanted.per_video)
 
 
-def _second(wanted: QuestionSettings, templates: Templates) -> Builder:
+def _second(wanted: QuestionSettings, templates: Templates, *, is_document: bool) -> Builder:
     quota, built_in = wanted.per_video, wanted.templates and wanted.in_english
     half, third = math.ceil(quota / 2), math.ceil(quota / 3)
     turns: list[tuple[Generator, int]] = []
@@ -62,13 +67,20 @@ def _second(wanted: QuestionSettings, templates: Templates) -> Builder:
         neighbours = Stream(neighbour_drafts)
         turns += [(scenes, half), (named, third), (templates, 1), (neighbours, 2)]
         turns += [(scenes, quota), (named, quota), (neighbours, quota), (templates, quota)]
+        turns += [(Stream(sentence_drafts), quota)] * is_document
     verifiers = {
         "gates": [Each(whole_answer), Each(no_leak), Each(anchored_once)],
         "scene": [Each(true_scene)],
         "one_answer": [Each(one_answer)],
         "second_reading": [Each(second_reading)],
     }
-    return Builder(turns, verifiers, templates, third)
+    return Builder(turns, verifiers, templates, quota if is_document else third)
+
+
+def _is_document(screen: Screen) -> bool:
+    """Whether it is mostly slides or a screen, where people do find a place by its words."""
+    on_pages = sum(block.role in {"body", "interface"} for block in screen.blocks)
+    return on_pages > len(screen.blocks) / 2
 
 
 def _by_role_and_order(context: Context) -> Iterator[Draft]:

@@ -37,7 +37,8 @@ class Colour:
     """None unless most of the pixels go by one."""
 
     def could_be_called_as(self, other: "Colour") -> bool:
-        return self.name == other.name or math.dist(self.rgb, other.rgb) < _ALIKE
+        reach = _ALIKE if self.name else 1.7 * _ALIKE
+        return self.name == other.name or math.dist(self.rgb, other.rgb) < reach
 
 
 @dataclass(frozen=True)

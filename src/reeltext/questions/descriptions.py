@@ -92,9 +92,10 @@ def _struck(quote: re.Match[str]) -> str:
 
 
 def _dangles(text: str) -> bool:
-    """Whether it stops before its noun, as "players in white" or "books, one" would."""
+    """Whether it stops before its noun, as "books, one" or "with a blue with" would."""
     colours = "white|black|red|blue|green|yellow|orange|purple|pink|brown|gr[ae]y"
-    return bool(re.search(rf"\b(?:an?|the|one|of|in|on|is|are|such|large|small|{colours})$", text))
+    ending = rf"\b(?:an?|the|one|of|in|on|is|are|such|large|small|{colours})$"
+    return bool(re.search(rf"{ending}|\ban? (?:{colours})(?:,| with| that)", text))
 
 
 class Describer:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reeltext.questions.colours import Colour, colours_of
 from reeltext.questions.context import Context
 from reeltext.questions.screen import is_readable
 from reeltext.text.blocks import Block, join_lines
@@ -54,7 +53,7 @@ def may_run_on(context: Context, block: Block, others: Sequence[Block]) -> bool:
     """Whether filmed letters just like its own stand beside it, as the rest of a line would."""
     if block.role != "scene" or not context.reader:
         return False
-    size, frame = block.line_height, context.reader.frame
+    size, colours = block.line_height, context.reader.colours
     reach = padded(block.box, 0.6 * size, -0.15 * size)
     beside = [
         other
@@ -63,14 +62,5 @@ def may_run_on(context: Context, block: Block, others: Sequence[Block]) -> bool:
         and not block.box[0] < centre(other.box)[0] < block.box[2]
         and covered(other.box, reach) > 0
     ]
-
-    def ground(one: Block) -> Colour:
-        return colours_of(frame(block.time), one.outline).background
-
-    return any(math.dist(ground(other).rgb, ground(block).rgb) < _ONE_SIGN for other in beside)
-
-
-def is_among_unread(others: Sequence[Block]) -> bool:
-    """Whether nearly all else in the frame is unread: OCR then makes words of another script."""
-    lines = [line for other in others for line in other.lines]
-    return len(lines) >= 6 and sum(line.confidence < 0.93 for line in lines) >= 0.75 * len(lines)
+    grounds = ((colours(one).background.rgb for one in (block, other)) for other in beside)
+    return any(math.dist(*pair) < _ONE_SIGN for pair in grounds)

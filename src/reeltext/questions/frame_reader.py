@@ -1,4 +1,4 @@
-"""Single frames read afresh: whole, enlarged around a box, or at known places."""
+"""Single frames read afresh: whole, enlarged around a box, at known places, or for colours."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -11,7 +11,8 @@ from PIL import Image, ImageStat
 from pydantic import TypeAdapter, ValidationError
 
 from reeltext.files import content_key, read_cached, write_cached
-from reeltext.text.blocks import Outline
+from reeltext.questions.colours import TextColours, colours_of
+from reeltext.text.blocks import Block, Outline
 from reeltext.text.boxes import around, height, padded, width
 from reeltext.text.engine import Reading, quad_of, read_lines
 from reeltext.text.engines.catalog import EngineChoice
@@ -23,6 +24,7 @@ VERSION = 2
 Result = TypeVar("Result")
 _READINGS = TypeAdapter(list[Reading])
 _OUTLINED = TypeAdapter(list[tuple[Reading, Outline]])
+_COLOURS = TypeAdapter(TextColours)
 _PLACES = TypeAdapter(list[list[Reading]])
 _CANVAS = (768, 576)
 _BAND = 288
@@ -40,15 +42,15 @@ class FrameReader:
 
     def __init__(self, file: VideoFile, engine: EngineChoice, cache: Path) -> None:
         self._file = file
-        self._engine = engine
+        self._engine, self._engine_key = engine, engine.fingerprint()
         self._cache = cache
-        self.frame = lru_cache(maxsize=_FRAMES_HELD)(self._decode)
+        self._frame = lru_cache(maxsize=_FRAMES_HELD)(self._decode)
 
     def whole(self, time: float) -> list[tuple[Reading, Outline]]:
         """Every line that the detector finds. One that cannot be read has no text."""
 
         def read() -> list[tuple[Reading, Outline]]:
-            frame, engine = np.asarray(self.frame(time)), self._engine.load()
+            frame, engine = np.asarray(self._frame(time)), self._engine.load()
             quads = engine.detect(frame, [(0, len(frame))])
             outlines = (tuple(map(tuple, quad.tolist())) for quad in quads)
             return list(zip(read_lines(engine, frame, quads), outlines, strict=True))
@@ -62,7 +64,7 @@ class FrameReader:
             region = self._inside(padded(box, 3 * line_height, 1.2 * line_height))
             zoom = min(_LINE_HEIGHT / line_height, _CANVAS[0] / width(region))
             zoom = min(zoom, _BAND / height(region), _MOST_ZOOM)
-            crop = self.frame(time).crop(region)
+            crop = self._frame(time).crop(region)
             canvas = Image.new("RGB", _CANVAS, tuple(ImageStat.Stat(crop).median))
             size = (max(1, round(crop.width * zoom)), max(1, round(crop.height * zoom)))
             canvas.paste(crop.resize(size, Image.Resampling.BICUBIC))
@@ -90,6 +92,12 @@ class FrameReader:
 
         return self._cached(_PLACES, read, "watch", list(times), list(boxes))
 
+    def colours(self, block: Block) -> TextColours:
+        def measure() -> TextColours:
+            return colours_of(self._frame(block.time), block.outline)
+
+        return self._cached(_COLOURS, measure, "colours", block.time, block.outline)
+
     def _decode(self, time: float) -> Image.Image:
         (frame,) = self._file.frames_at([time])
         return frame
@@ -102,7 +110,7 @@ class FrameReader:
     def _cached(
         self, kind: TypeAdapter[Result], read: Callable[[], Result], *what: object
     ) -> Result:
-        key = content_key(VERSION, self._engine.fingerprint(), what)
+        key = content_key(VERSION, self._engine_key, what)
         entry = self._cache / "readings" / f"{self._file.key}-{key}.json"
         with suppress(ValidationError):
             return kind.validate_python(read_cached(entry))

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from reeltext.models.picture_index import PictureIndex
-from reeltext.questions.colours import TextColours, colours_of
+from reeltext.questions.colours import TextColours
 from reeltext.questions.frame_reader import FrameReader
 from reeltext.questions.layout import region
 from reeltext.questions.screen import is_readable
@@ -35,13 +35,15 @@ _SURFACES = {
     "a video game": None,
 }
 """What text is often written on, and its name in a question. The unnamed ones draw off doubt."""
+_MANY_COLOURED = {_PLATE, "bus", "truck", "shirt"}
+"""The patch behind the letters says little of the colour of these."""
 _OVERLAYS = {"subtitle", "ticker", "scoreboard", "clock", "watermark"}
 _TEMPERATURE = 100
-_SURE, _POSSIBLE = 0.6, 0.15
+_SURE, _POSSIBLE = 0.75, 0.15
 _LARGER = 1.35
 _ILLEGIBLE = 0.7
 """Of the target's height. Nobody would take smaller text that OCR cannot read for the answer."""
-_LARGE = 0.08
+_LARGE = 0.07
 _ANOTHER_PLACE = 0.2
 """Of the frame's width or height."""
 
@@ -56,7 +58,7 @@ class Looks:
 
     @cached_property
     def colours(self) -> TextColours:
-        return colours_of(self.reader.frame(self.block.time), self.block.outline)
+        return self.reader.colours(self.block)
 
     @cached_property
     def surfaces(self) -> dict[str | None, float]:
@@ -97,7 +99,7 @@ class Pointer:
     def subject(self) -> str:
         """Such as "the largest white text on the blue sign at the top"."""
         if self.surface == _PLATE:
-            return _words("the", self.background, _PLATE, self._where)
+            return _words("the", _PLATE, self._where)
         noun = "number" if _is_number(self.target.block) else "text"
         return _words("the", self.rank, self.letters, noun, self._on, self._where)
 
@@ -122,6 +124,8 @@ class Pointer:
             return False
         if self._outranks(other) or (self.place and self._is_elsewhere(other)):
             return False
+        if self.rank in {"topmost", "lowest"} and other.start <= own.time < other.end:
+            return True  # A viewer goes by the rank first, and is lenient about the colours.
         looks = replace(self.target, block=other)
         ours, theirs = self.target.colours, looks.colours
         return (
@@ -151,9 +155,7 @@ class Pointer:
     @property
     def _on(self) -> str | None:
         if self.surface:
-            # The patch behind the letters is often of another colour than the whole vehicle.
-            colour = None if self.surface in {"bus", "truck"} else self.background
-            return _words("on the", colour, self.surface)
+            return _words("on the", self.background, self.surface)
         article = "an" if self.background == "orange" else "a"
         return self.background and f"on {article} {self.background} background"
 
@@ -169,12 +171,16 @@ def pointer_to(target: Looks, others: Sequence[Block], *, holds_still: bool) -> 
     surface, chance = max(surfaces.items(), key=lambda pair: pair[1])
     if chance < _SURE or (surface == _PLATE and not any(map(str.isdigit, block.text))):
         surface = None
-    is_plate, on_vehicle = surface == _PLATE, surface in {"bus", "truck"}
+    is_plate, (_across, down) = surface == _PLATE, target.pictures.video.size
+    if _is_number(block) and not is_plate and block.line_height < _LARGE * down:
+        return (
+            None  # Players, vehicles and charts carry many small numbers, most of which OCR misses.
+        )
     pointer = Pointer(
         target,
         surface,
         letters=None if is_plate else colours.letters.name,
-        background=colours.background.name if not on_vehicle else None,
+        background=colours.background.name if surface not in _MANY_COLOURED else None,
         place=region(block.box, *target.pictures.video.size) if holds_still else None,
     )
     if pointer.letters == pointer.background:

@@ -20,7 +20,7 @@ _TRIES = 30
 
 def write_questions(context: Context) -> tuple[list[Question], list[FunnelCount]]:
     """A video's questions in order of time, and their funnel."""
-    builder = builder_of(context.settings)
+    builder = builder_of(context)
     selection = _Selection(context, builder)
     for generator, most in builder.turns:
         selection.fill(generator, most)

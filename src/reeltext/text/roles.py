@@ -141,7 +141,7 @@ class _Layout:
             return life >= self._long_life / 2
         across, down = self._place(block)
         in_corner = abs(across - 0.5) > 0.3 and abs(down - 0.5) > 0.3
-        named = sum(map(str.isalpha, block.text)) >= 3
+        named = sum(map(str.isalpha, block.text)) >= 3 and word_count(block.text) <= 4
         lasting = life >= self._long_life
         return lasting and in_corner and named and not self._is_on_scoreboard(block)
 

@@ -68,7 +68,7 @@ def _are_alone_together(upper: Block, lower: Block, blocks: Sequence[Block]) -> 
         small, large = sorted(block.line_height for block in (upper, lower))
         is_one_cell = large < 1.2 * small and (upper.start, upper.end) == (lower.start, lower.end)
         is_one_cell &= not any(map(str.isdigit, upper.text))
-        if len(roles) > 1 or gap > 0.6 * large or ("scoreboard" in roles and not is_one_cell):
+        if len(roles) > 1 or gap > 0.7 * small or ("scoreboard" in roles and not is_one_cell):
             return False
     elif "interface" in roles and gap > 0.4 * upper.line_height:
         return False

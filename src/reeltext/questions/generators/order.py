@@ -17,7 +17,7 @@ from reeltext.text.boxes import around, centre, covered
 from reeltext.text.likeness import letters
 from reeltext.text.roles import word_count
 
-_ORDINALS = ("first", "second", "third")
+_ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _LEAST_ITEMS = 3
 _BETWEEN = (0.75, 0.5, 0.25)
 
@@ -63,7 +63,9 @@ def list_drafts(context: Context) -> Iterator[Draft]:
         above = [block for block in blocks if block.box[1] < items[0].box[1]]
         over = (b for b in above if b.box[0] < items[0].box[2] and items[0].box[0] < b.box[2])
         heading = max(over, key=lambda block: block.box[1], default=None)
-        if not heading or flaw(quote := heading.text.rstrip(":"), heading, screen):
+        if not (heading and any(map(str.isalpha, heading.text))):
+            continue
+        if flaw(quote := heading.text.rstrip(":"), heading, screen):
             continue
         if len(screen.showing(quote)) != 1 or any(item.end != heading.end for item in items):
             continue

@@ -8,7 +8,7 @@ from reeltext.questions.answers import flaw, is_variant, shown
 from reeltext.questions.context import Context
 from reeltext.questions.descriptions import moments_like
 from reeltext.questions.draft import FIND_SCENE, TWIN, Draft, Rejection
-from reeltext.questions.frame_blocks import blocks_at, is_among_unread, may_run_on
+from reeltext.questions.frame_blocks import blocks_at, may_run_on
 from reeltext.questions.pointers import Looks, pointer_to
 from reeltext.questions.spread import spread
 from reeltext.questions.verifiers.one_answer import OTHER_TEXT, has_rival
@@ -20,6 +20,8 @@ _NAMED_ROLES = {"subtitle": "What does the subtitle say?", "title": "What is the
 _ASKED_ROLES = {"scene", "body", "interface", *_NAMED_ROLES}
 _FRAMES_PER_QUESTION = 2
 _TRIES_PER_FRAME = 5
+_MOST_FRAMES_COMPARED = 60
+"""A scene with text in more frames is too common to be worth ruling each of them out."""
 _TRIES_PER_TEXT = 3
 """Filmed text looks different from frame to frame. Any other gets one try."""
 
@@ -69,16 +71,18 @@ def _attempt(context: Context, block: Block, others: Sequence[Block]) -> Draft |
     others = [other for other in others if not is_variant(other, block)]
     if may_run_on(context, block, others):
         return Rejection("only a part of a longer text")
-    if block.role not in {"scene", "subtitle"} and is_among_unread(others):
-        return Rejection("most text around it cannot be read")
     if not (naming := _naming(context, block, others)):
         return Rejection("nothing sets it apart")
     question, subject, fits = naming
+    compared: set[float] = set()
 
     def could_mean(other: Block) -> bool:
         """A text that is in the frame too was judged there, where its box is sure."""
         here = other.start <= block.time < other.end
-        return not (here and any(_shares_a_line(other, each) for each in others)) and fits(other)
+        if here and any(_shares_a_line(other, each) for each in others):
+            return False
+        compared.add(other.time)
+        return len(compared) > _MOST_FRAMES_COMPARED or fits(other)
 
     # What the frame and its look-alikes already rule out is not worth a description.
     alike = context.pictures.windows(moments_like(context.pictures, block.time, None))

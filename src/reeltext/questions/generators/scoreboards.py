@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from reeltext.questions.answers import SURE
 from reeltext.questions.context import Context
 from reeltext.questions.draft import TWIN, Draft
 from reeltext.questions.generators.roles import by_form, draft_on
@@ -20,7 +21,6 @@ _POINTS = re.compile(rf"({_NAME}) (\d{{1,3}})(?![\w:/.-]| \d{{1,2}}(?![\w:]))")
 """A name and its one number. A second number would be a set or a game, as in tennis."""
 _MATCH = re.compile(rf"({_NAME}) \d{{1,3}}(?: ?[-–] ?| )\d{{1,3}} ({_NAME})")
 _MOST_MOMENTS = 12
-_SURE_NAME = 0.93
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def _scores(screen: Screen, boards: Sequence[_Board], name: str) -> Iterator[Dra
         value, clock = board.points[name], board.clock
         then = [other for other in showing if other.clock == clock]
         is_timed = clock and all(other.points[name] == value for other in then)
-        is_named = not name or board.cell(name).confidence >= _SURE_NAME
+        is_named = not name or board.cell(name).confidence >= SURE
         if value in asked or not is_named or not (is_timed or len(values) == 1):
             continue
         asked.add(value)

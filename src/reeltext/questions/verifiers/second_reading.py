@@ -9,6 +9,7 @@ from typing import Literal
 
 from Levenshtein import ratio
 
+from reeltext.questions.answers import SURE
 from reeltext.questions.context import Context
 from reeltext.questions.draft import Doubt, Draft, Rejection
 from reeltext.questions.wording import without_bullet
@@ -30,10 +31,20 @@ _CELLS = {"scoreboard", "clock"}
 
 def second_reading(context: Context, draft: Draft) -> Rejection | None:
     """What a question quotes of the screen is held to the same as its answer."""
+    if _is_among_unread(context, draft):
+        return Rejection("most text around it cannot be read")
     verdict = _verdict(context, draft)
     if verdict or not (draft.anchor and isinstance(draft.anchor_line, Block)):
         return verdict
     return _verdict(context, replace(draft, answer=draft.anchor, line=draft.anchor_line))
+
+
+def _is_among_unread(context: Context, draft: Draft) -> bool:
+    """On a page in a script that it lacks, OCR makes up a sure word now and then."""
+    if not (context.reader and draft.line and draft.line.role in {"title", "body", "interface"}):
+        return False
+    unsure = [line.confidence < SURE for line, _outline in context.reader.whole(draft.time)]
+    return len(unsure) >= 6 and sum(unsure) >= 0.7 * len(unsure)
 
 
 def _verdict(context: Context, draft: Draft) -> Rejection | None:
