@@ -61,10 +61,12 @@ def test_each_vendors_thinking_model_scores_as_a_plain_one_within_its_estimate(b
     assert reeltext(built, "compare", *names[:2], "--json")
 
 
-def test_check_fails_on_a_row_of_cut_off_replies(built):
+def test_cut_off_replies_stop_the_model_and_fail_the_check(built):
     with ApiServer(lambda _: Say("<think>The slide", end="length")) as server:
         server.register(built, "slow", references=False, reasoning_tokens=9)
-        reeltext(built, "evaluate", *NEEDLE, "--sample", 3)
+        with pytest.raises(ReeltextError, match="slow stopped"):
+            reeltext(built, "evaluate", *NEEDLE)
+    assert len(server.asked) == overall(built)["slow"].n_truncated == 8
     (verdict,) = (each for each in audit(built) if each.check == "few_cut_off")
     assert verdict.state == "failed"
     assert verdict.problems[0].startswith("slow, needle: 100.0% cut off or empty")

@@ -17,7 +17,16 @@ from reeltext.models.spec import HostedSpec
 from tests.support import wire_formats
 from tests.support.wire_formats import Asked, Fault, Say
 
-__all__ = ["KEY", "KEY_VARIABLE", "PROVIDERS", "ApiServer", "Asked", "Fault", "Say"]
+__all__ = [
+    "KEY",
+    "KEY_VARIABLE",
+    "PROVIDERS",
+    "ApiServer",
+    "Asked",
+    "Fault",
+    "Say",
+    "thinking_first",
+]
 
 PROVIDERS = ("openai", "anthropic", "gemini", "openai-compatible")
 KEY_VARIABLE = "REELTEXT_TEST_KEY"

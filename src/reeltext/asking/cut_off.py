@@ -1,7 +1,9 @@
 """Tells a model whose replies never get as far as an answer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from reeltext.asking.request import Outcome
+from reeltext.errors import ReeltextError
 from reeltext.metrics.reasoning import without_reasoning
 from reeltext.models.protocol import Answer
 
@@ -12,6 +14,12 @@ ADVICE = (
     'If it thinks, raise reasoning_tokens in its file, or set thinking = "off". If it is only '
     "wordy, raise the task's max_tokens, or set checks.max_cut_off_rate = 1 in study.toml."
 )
+
+
+class CutOff(ReeltextError):
+    """Stops a model. `outcomes` has one for each of the requests, asked or not."""
+
+    outcomes: Sequence[Outcome] = ()
 
 
 def is_empty(answer: Answer) -> bool:

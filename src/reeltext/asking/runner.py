@@ -30,6 +30,7 @@ from reeltext.study.folder import Study
 
 _PAST_THE_CAP = Outcome(Answer("error", detail="past the spending cap"), ())
 _NOT_OPTED_IN = Outcome(Answer("error", detail="the model is not in automation.paid_models"), ())
+_STOPPED = Outcome(Answer("error", detail="not asked: the first replies held no answer"), ())
 _TOO_LONG = Outcome(Answer("overflow", detail="past the model's limits"), (), "overflow")
 
 
@@ -262,10 +263,12 @@ class _Job:
             each.status == "truncated" and cut_off.is_empty(each) for each in self.store.answers()
         )
         if self._expect_words and (cut_off.all_fail(self._failures()) or cut_off.all_fail(ever)):
-            raise ReeltextError(
+            stop = cut_off.CutOff(
                 f"The first replies of {self.entry.name} were all cut off or empty, so no more "
                 f"are asked. {cut_off.ADVICE}"
             )
+            stop.outcomes = self.outcomes(_STOPPED)
+            raise stop
 
     def _keep(self, answers: dict[str, Answer], batch_of: dict[str, Batch]) -> None:
         packs: dict[View, dict[str, Outcome]] = defaultdict(dict)

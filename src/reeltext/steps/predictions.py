@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from reeltext.asking.cut_off import CutOff
 from reeltext.asking.fitting import as_model_sees
 from reeltext.asking.request import Outcome
 from reeltext.asking.runner import Runner
@@ -45,12 +46,19 @@ def predict(
         settings = recorded_settings(study.settings, spec, task)
         watched = stamp.watching(runner.ask_for_scoring)
 
-        def ask(asked: Sequence[Trial], label: str) -> list[Prediction]:
-            outcomes = watched(model, [trial.request for trial in asked], label)
-            pairs = zip(asked, outcomes, strict=True)
-            return [prediction(*pair, settings, spec) for pair in pairs]
+        def rows_of(asked: Sequence[Trial], outcomes: Sequence[Outcome]) -> list[Prediction]:
+            return [prediction(*pair, settings, spec) for pair in zip(asked, outcomes, strict=True)]
 
-        rows = ask(trials, f"{domain}, {task.name}")
+        def ask(asked: Sequence[Trial], label: str) -> list[Prediction]:
+            return rows_of(asked, watched(model, [trial.request for trial in asked], label))
+
+        try:
+            rows = ask(trials, f"{domain}, {task.name}")
+        except CutOff as stop:  # The report can then show what the model wrote instead.
+            study.write(
+                task.predictions, rows_of(trials, stop.outcomes), domain=domain, model=model
+            )
+            raise
         for reference in references_of(study, task, domain, model, trials):
             keys = {"domain": domain, "model": reference.name}
             if reference.trials or study.table_file(task.predictions, **keys).exists():
