@@ -52,9 +52,10 @@ def score_file(
         except (BadCell, ValidationError) as error:
             cause = describe_invalid(error) if isinstance(error, ValidationError) else error
             raise ReeltextError(f"{path}, line {row.line}: {cause}") from error
+    written = [case.prediction for case in cases]
     cases = [_read(case, replies) for case in cases]
     if judge:
-        cases = judged(task, cases, judge[1], judge[0])
+        cases = judged(task, cases, judge[1], judge[0], written)
     models = [row.text("model") or path.stem for row in rows]
     results = _score_by_model(task, cases, [place["id"] for place in places], models)
     scored = [

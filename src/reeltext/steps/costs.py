@@ -14,6 +14,7 @@ from reeltext.steps.subset import sample_order
 from reeltext.steps.trials import Trial, plan_trials
 from reeltext.study.folder import Study
 from reeltext.tasks.catalog import AnyTask
+from reeltext.tasks.former_judging import verdict_request
 
 
 @dataclass(frozen=True)
@@ -98,9 +99,8 @@ class CostModel:
         for trial, outcome in zip(trials, stored, strict=True):
             reply = outcome.answer.reply if outcome else "word " * trial.request.max_tokens
             unusable = outcome and outcome.answer.status in {"refused", "overflow"}
-            requests.append(
-                task.judge_request(task.read(trial.item, trial.video, None if unusable else reply))
-            )
+            case = task.read(trial.item, trial.video, None if unusable else reply)
+            requests.append(verdict_request(task, case, reply))
         return [request for request in requests if request]
 
 

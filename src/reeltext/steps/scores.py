@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 import polars as pl
@@ -17,6 +19,7 @@ from reeltext.study.folder import Study
 from reeltext.study.records import Question
 from reeltext.tasks.catalog import TASKS, AnyTask
 from reeltext.tasks.diagnosis import cause_of_miss, is_miss
+from reeltext.tasks.former_judging import verdict_request
 from reeltext.tasks.rows import Prediction, Reply, Role
 from reeltext.tasks.task import JudgedCase
 
@@ -55,7 +58,7 @@ def score(study: Study, ask: Ask, task: AnyTask, domain: str, model: str) -> pl.
         Contestant(model, role_of(spec), itself, judge=judge),
         trials,
         reads=_reads_alone(study, task, domain, ceiling),
-        judging=lambda cases: _judged_if_possible(task, cases, ask, judge) if judge else cases,
+        judging=partial(_judged_if_possible, task, ask, judge) if judge else None,
     )
     return stamp.put_on(table)
 
@@ -68,11 +71,13 @@ def write_scores(
     trials: Sequence[Trial],
     *,
     reads: Mapping[str, bool] | None = None,
-    judging: Callable[[list[Any]], list[Any]] = list,
+    judging: Callable[[list[Any], list[str]], list[Any]] | None = None,
 ) -> pl.DataFrame:
     """`reads` says, by item, whether the model answers from the evidence frame alone."""
     replies = _replies(study, task, domain, contestant.name, trials)
-    cases = judging([_case(task, *pair) for pair in zip(trials, replies, strict=True)])
+    cases = [_case(task, *pair) for pair in zip(trials, replies, strict=True)]
+    if judging:
+        cases = judging(cases, [reply.reply for reply in replies])
     results = task.score_all(cases, [trial.item.id for trial in trials])
     rows, counted = [], set()
     for trial, reply, case, result in zip(trials, replies, cases, results, strict=True):
@@ -91,9 +96,15 @@ def write_scores(
     return study.write(task.scores, rows, domain=domain, model=contestant.name)
 
 
-def judged(task: AnyTask, cases: Sequence[Any], ask: Ask, judge: str) -> list[Any]:
-    """The cases with the judge's replies. Where it failed, the next run asks it again."""
-    wanted = {i: request for i, case in enumerate(cases) if (request := task.judge_request(case))}
+def judged(
+    task: AnyTask, cases: Sequence[Any], ask: Ask, judge: str, written: Sequence[str | None] = ()
+) -> list[Any]:
+    """The cases with the judge's replies. Where it failed, the next run asks it again.
+
+    `written` has each case's reply as the model wrote it.
+    """
+    requests = (verdict_request(task, *pair) for pair in zip_longest(cases, written))
+    wanted = {i: request for i, request in enumerate(requests) if request}
     outcomes = ask(judge, list(wanted.values()), f"judging {task.name}")
     verdicts = {i: outcome.answer.reply for i, outcome in zip(wanted, outcomes, strict=True)}
     # Counting refusals as 0 while real replies still wait would drag the mean down.
@@ -106,10 +117,12 @@ def judged(task: AnyTask, cases: Sequence[Any], ask: Ask, judge: str) -> list[An
     ]
 
 
-def _judged_if_possible(task: AnyTask, cases: list[Any], ask: Ask, judge: str) -> list[Any]:
+def _judged_if_possible(
+    task: AnyTask, ask: Ask, judge: str, cases: list[Any], written: list[str]
+) -> list[Any]:
     """A judge that cannot run does not hold back the scores that need none."""
     try:
-        return judged(task, cases, ask, judge)
+        return judged(task, cases, ask, judge, written)
     except ReeltextError as error:
         say(f"The judge {judge} stopped, so {task.name} is left unjudged: {error}")
         return cases
