@@ -30,6 +30,7 @@ from reeltext.study.folder import Study
 
 _PAST_THE_CAP = Outcome(Answer("error", detail="past the spending cap"), ())
 _NOT_OPTED_IN = Outcome(Answer("error", detail="the model is not in automation.paid_models"), ())
+_STOPPED = Outcome(Answer("error", detail="not asked: the first replies held no answer"), ())
 _TOO_LONG = Outcome(Answer("overflow", detail="past the model's limits"), (), "overflow")
 
 
@@ -140,6 +141,7 @@ class _Job:
         self._groups: dict[View, dict[str, Prompt]] = defaultdict(dict)
         self._failed: dict[str, Outcome] = {}
         self._whole_keys: dict[str, str] = {}
+        self._former_keys: dict[str, list[str]] = defaultdict(list)
         spec, rules = entry.spec, fitting_rules(entry.spec)
         for request in requests:
             view = as_model_sees(request.view, spec)
@@ -148,6 +150,8 @@ class _Job:
             # An answer to the whole request holds under any rules that let the frames through.
             if within_frame_limit(view, spec):
                 self._whole_keys[key] = whole_key
+            for prompt in request.former_prompts:
+                self._former_keys[key].append(replace(request, view=view, prompt=prompt).key)
             self._groups[view][key] = Prompt(
                 key, request.prompt, request.max_tokens, request.schema
             )
@@ -190,7 +194,8 @@ class _Job:
         return [self._outcome(view, key) or unasked for view, key in self.order]
 
     def stored(self, view: View, key: str) -> Outcome | None:
-        return self.store.get(view, key) or self.store.get(view, self._whole_keys.get(key, key))
+        keys = (key, self._whole_keys.get(key, key), *self._former_keys.get(key, ()))
+        return next(filter(None, (self.store.get(view, each) for each in keys)), None)
 
     def _outcome(self, view: View, key: str) -> Outcome | None:
         return self.stored(view, key) or self._failed.get(key)
@@ -262,10 +267,12 @@ class _Job:
             each.status == "truncated" and cut_off.is_empty(each) for each in self.store.answers()
         )
         if self._expect_words and (cut_off.all_fail(self._failures()) or cut_off.all_fail(ever)):
-            raise ReeltextError(
+            stop = cut_off.CutOff(
                 f"The first replies of {self.entry.name} were all cut off or empty, so no more "
                 f"are asked. {cut_off.ADVICE}"
             )
+            stop.outcomes = self.outcomes(_STOPPED)
+            raise stop
 
     def _keep(self, answers: dict[str, Answer], batch_of: dict[str, Batch]) -> None:
         packs: dict[View, dict[str, Outcome]] = defaultdict(dict)
