@@ -8,14 +8,16 @@ from PIL import Image, ImageDraw
 
 from reeltext.asking.runner import Runner
 from reeltext.errors import ReeltextError
+from reeltext.files import write_text
 from reeltext.models.protocol import Answer
 from reeltext.steps.costs import CostModel
 from reeltext.steps.ingest import ingest
 from reeltext.steps.instructions import build_elite_set, mix_instruction_set, training_examples
+from reeltext.steps.lineup import references_of
 from reeltext.steps.predictions import predict
 from reeltext.steps.scores import score
 from reeltext.steps.seen import pictures_seen
-from reeltext.steps.trials import plan_trials
+from reeltext.steps.trials import names_of, plan_trials
 from reeltext.study.folder import Study
 from reeltext.study.manifest import add_sources
 from reeltext.study.tables import QUESTIONS
@@ -26,7 +28,7 @@ from reeltext.video.render.scenes import font
 from reeltext.video.write import write_video
 from tests.support.items import a_question
 from tests.support.scripted import Scripted
-from tests.support.studies import oracle
+from tests.support.studies import configure, oracle
 
 NEEDLE, GROUNDING = TASKS["needle"], TASKS["grounding"]
 
@@ -186,3 +188,18 @@ def test_a_file_that_asks_for_more_guided_frames_than_it_allows_is_refused(built
     cast.add(built, "m", more=more)
     with pytest.raises(ReeltextError, match="frames"):
         built.registry.find("m")
+
+
+@pytest.mark.parametrize(("written", "wanted"), [("", False), ("references = true", True)])
+def test_a_python_model_has_references_if_its_file_asks(built, written, wanted):
+    write_text(built.models / "m.toml", f'provider = "python"\nmodel = "mine:Model"\n{written}')
+    trials = plan_trials(built, TASKS["needle"], "talks", "m")
+    floor, ceiling = references_of(built, TASKS["needle"], "talks", "m", trials)
+    assert bool(floor.trials) == bool(ceiling.trials) == wanted
+
+
+def test_a_judge_named_by_its_provider_is_the_same_model_as_its_file(built):
+    write_text(built.models / "m.toml", 'provider = "openai"\nmodel = "gpt-4o"')
+    configure(built, judge="openai/gpt-4o")
+    study = Study(built.root)
+    assert names_of(study, study.registry.find("m").spec) == {"m", "openai/gpt-4o"}

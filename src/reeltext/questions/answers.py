@@ -21,10 +21,10 @@ _LEAST_HEIGHT = 11
 """Pixels. OCR misreads smaller text, and with confidence."""
 _NEAR_SECONDS: dict[TextRole | None, float] = {"scene": 45.0, "subtitle": 0.5}
 """How far to look for other readings. Filmed text returns, and a like cue is another cue."""
-_FILMED_SHARE = 0.036
+_FILMED_SHARE = 0.028
 _HIDDEN_SECONDS = 3.0
 """Filmed text is often hidden or blurred for this long without having gone."""
-_ALIKE = 0.8
+_ALIKE = 0.7
 _OVERLAYS = {"watermark", "scoreboard", "clock", "ticker", "subtitle"}
 _CELLS = {"scoreboard", "subtitle"}
 """One cell is often read together with the next, and one cue may repeat the words of another."""
@@ -114,6 +114,8 @@ def _is_several_things(block: Block) -> bool:
 
 def _is_at_edge(block: Block, across: int, down: int) -> bool:
     left, top, right, bottom = block.box
+    if block.role in {"body", "interface"}:  # An editor's lines begin at the very edge.
+        return across - right < block.line_height / 2
     # Text that was laid over the picture may touch its edge, but it is not cut.
     if block.role != "scene" and not block.moving:
         return min(left, across - right) < 1 and block.role != "subtitle"
@@ -132,7 +134,9 @@ def _against_other_readings(block: Block, screen: Screen) -> str | None:
     own_life = max(lives.pop(ours, 0), _life(block))
     for theirs, life in lives.items():
         other = readings[theirs]
-        if ours.isdigit() or partial_ratio(ours, theirs) < 70 or not is_variant(other, block):
+        if ours.isdigit() or partial_ratio(ours, theirs) < 70:
+            continue
+        if not (is_variant(other, block) or _is_slip(block, other)):
             continue
         if _is_within(ours, theirs):
             # A brand that repeats along a board, or a neighbour read with it once, adds nothing.

@@ -37,8 +37,7 @@ class Colour:
     """None unless most of the pixels go by one."""
 
     def could_be_called_as(self, other: "Colour") -> bool:
-        reach = _ALIKE if self.name else 1.7 * _ALIKE
-        return self.name == other.name or math.dist(self.rgb, other.rgb) < reach
+        return self.name == other.name or math.dist(self.rgb, other.rgb) < _ALIKE
 
 
 @dataclass(frozen=True)

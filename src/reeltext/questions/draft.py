@@ -31,6 +31,8 @@ class Draft:
     """That of the answer, where no line has it."""
     scene: str | None = None
     """The description of the picture that the question gives."""
+    within: Window | None = None
+    """The moment that the question also names, such as the clip's end or a time on its clock."""
     shown: Window | None = None
     """When the answer is on screen. None leaves it to the gates, which follow the anchor."""
     could_mean: Callable[[Block], bool] | None = field(default=None, compare=False)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import islice
 
 from reeltext.asking.request import Ask, Request, View
+from reeltext.metrics.answers import final_answer
 from reeltext.models.protocol import Answer
 from reeltext.questions.funnel import MODEL_ERROR, Funnel
 from reeltext.questions.screen import Screen, is_legible, is_readable
@@ -143,7 +144,7 @@ def _with_good_text(
 def _objection(answer: Answer) -> str | None:
     if answer.status == "error":
         return MODEL_ERROR
-    verdict = re.search(r"\b(yes|no)\b", answer.reply.lower())
+    verdict = re.search(r"\b(yes|no)\b", final_answer(answer.reply).lower())
     if verdict is None:
         return "the model gave no verdict"
     return None if verdict[1] == "yes" else "the model sees no good text"

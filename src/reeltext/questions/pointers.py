@@ -16,7 +16,7 @@ from reeltext.text.blocks import Block, is_unspaced
 from reeltext.text.boxes import centre, width
 from reeltext.text.likeness import letters
 
-Rank = Literal["largest", "topmost", "lowest", "Latin-script"]
+Rank = Literal["largest", "Latin"]
 _PLATE = "licence plate"
 _SURFACES = {
     "a licence plate of a vehicle": _PLATE,
@@ -101,7 +101,8 @@ class Pointer:
         if self.surface == _PLATE:
             return _words("the", _PLATE, self._where)
         noun = "number" if _is_number(self.target.block) else "text"
-        return _words("the", self.rank, self.letters, noun, self._on, self._where)
+        rank, script = (None, "in Latin letters") if self.rank == "Latin" else (self.rank, None)
+        return _words("the", rank, self.letters, noun, script, self._on, self._where)
 
     @property
     def question(self) -> str:
@@ -124,12 +125,12 @@ class Pointer:
             return False
         if self._outranks(other) or (self.place and self._is_elsewhere(other)):
             return False
-        if self.rank in {"topmost", "lowest"} and other.start <= own.time < other.end:
-            return True  # A viewer goes by the rank first, and is lenient about the colours.
         looks = replace(self.target, block=other)
         ours, theirs = self.target.colours, looks.colours
+        # The thin letters of small print get no name, and may be of any colour.
+        is_faint = theirs.letters.name is None and own.role != "scene"
         return (
-            (not self.letters or theirs.letters.could_be_called_as(ours.letters))
+            (not self.letters or is_faint or theirs.letters.could_be_called_as(ours.letters))
             and (not self.background or theirs.background.could_be_called_as(ours.background))
             and (not self.surface or looks.surfaces[self.surface] >= _POSSIBLE)
         )
@@ -138,12 +139,7 @@ class Pointer:
         own = self.target.block
         if self.rank == "largest":
             return _LARGER * other.line_height < own.line_height
-        if self.rank == "Latin-script":
-            return is_unspaced(other.text) and not is_unspaced(own.text)
-        if not (self.rank and other.start <= own.time < other.end):
-            return False
-        drop = centre(other.box)[1] - centre(own.box)[1]
-        return (drop if self.rank == "topmost" else -drop) > own.line_height
+        return bool(self.rank) and is_unspaced(other.text) and not is_unspaced(own.text)
 
     def _is_elsewhere(self, other: Block) -> bool:
         own, size = self.target.block, self.target.pictures.video.size
@@ -172,10 +168,9 @@ def pointer_to(target: Looks, others: Sequence[Block], *, holds_still: bool) -> 
     if chance < _SURE or (surface == _PLATE and not any(map(str.isdigit, block.text))):
         surface = None
     is_plate, (_across, down) = surface == _PLATE, target.pictures.video.size
+    # Players, vehicles and charts carry many small numbers, most of which OCR misses.
     if _is_number(block) and not is_plate and block.line_height < _LARGE * down:
-        return (
-            None  # Players, vehicles and charts carry many small numbers, most of which OCR misses.
-        )
+        return None
     pointer = Pointer(
         target,
         surface,
@@ -186,11 +181,8 @@ def pointer_to(target: Looks, others: Sequence[Block], *, holds_still: bool) -> 
     if pointer.letters == pointer.background:
         pointer = replace(pointer, letters=None, background=None)
     stands_out = others and all(_LARGER * each.line_height < block.line_height for each in others)
-    ranks: list[Rank | None] = [None, "largest", "topmost", "lowest"]
-    # Only on one thing, or in a picture that holds still, is there a top and a bottom.
-    ranks = [None] if is_plate else ranks[bool(stands_out) : 4 if surface or holds_still else 2]
-    ranks += [] if is_plate else ["Latin-script"]
-    ranked = (replace(pointer, rank=rank) for rank in ranks)
+    ranks: list[Rank | None] = ["largest"] if stands_out else [None, "largest", "Latin"]
+    ranked = (replace(pointer, rank=rank) for rank in ([None] if is_plate else ranks))
     return next((p for p in ranked if p.is_telling and not any(map(p.could_mean, others))), None)
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 
 from reeltext.asking.request import Ask, Request, View
 from reeltext.files import content_key
+from reeltext.metrics.wrappers import unwrap
 from reeltext.questions.screen import Screen
 from reeltext.questions.spread import spread
 from reeltext.study.records import FrameReference, Video
@@ -91,7 +92,7 @@ def drafted_references(
             made_by=(settings.drafter,),
             doubt="the draft was cut short" if outcome.answer.status == "truncated" else None,
             time=time,
-            reference=outcome.answer.reply.strip(),
+            reference=_transcript(outcome.answer.reply),
             category=video.subdomain,
         )
         for time, outcome in zip(times, outcomes, strict=True)
@@ -101,3 +102,9 @@ def drafted_references(
 
 def _id(video: Video, time: float) -> str:
     return "f-" + content_key(video.key, time)[:16]
+
+
+def _transcript(reply: str) -> str:
+    """Only a code fence goes: with no reference to tell by, other markup may be on screen."""
+    wrapped = unwrap(reply.strip())
+    return wrapped[1] if wrapped and wrapped[0] == "fence" else reply.strip()

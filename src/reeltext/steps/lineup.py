@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from reeltext.asking.request import Request
 from reeltext.guidance.frames import Guide
 from reeltext.models.registry import Entry
-from reeltext.models.spec import HostedSpec, LocalSpec, ModelSpec, RandomWordSpec
+from reeltext.models.spec import HostedSpec, LocalSpec, ModelSpec, PythonSpec, RandomWordSpec
 from reeltext.steps.guides import Guides
 from reeltext.steps.trials import Trial, settings_for
 from reeltext.study.folder import Study
@@ -64,6 +64,8 @@ def references_of(
 
 def _wants_references(entry: Entry) -> bool:
     spec = entry.spec
+    if isinstance(spec, PythonSpec):  # What it costs is unknown, so only its file can ask for them.
+        return bool(spec.references) and not spec.blind
     if spec.blind or not isinstance(spec, LocalSpec | HostedSpec):
         return False
     return not entry.costs_money if spec.references is None else spec.references

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from reeltext.asking.request import Request
+from reeltext.models.naming import is_reference
 from reeltext.models.spec import Guidance, ModelSpec
 from reeltext.steps.guides import Guides
 from reeltext.steps.long_videos import as_asked, asked_questions, long_videos
@@ -88,7 +89,13 @@ def settings_for(settings: Settings, spec: ModelSpec) -> Settings:
 
 def names_of(study: Study, spec: ModelSpec) -> set[str]:
     """Every name under which the same weights or service are known, prompt variants included."""
-    return {entry.name for entry in study.registry.valid() if entry.spec.model == spec.model}
+    files = {entry.name for entry in study.registry.valid() if entry.spec.model == spec.model}
+    # A setting may name a judge or a builder by its provider, with no file.
+    chosen = study.settings
+    helpers = [chosen.judge, chosen.frame_ocr.drafter, *chosen.questions.model_dump().values()]
+    named = (name for name in helpers if isinstance(name, str) and is_reference(name))
+    same = (n for n in named for e in study.registry.valid([n]) if e.spec.model == spec.model)
+    return files | set(same)
 
 
 def _is_unreviewed_draft(item: Item, authors: set[str]) -> bool:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from reeltext.asking.request import Ask, Request
 from reeltext.asking.structured import closed_object, parse_reply
+from reeltext.metrics.answers import final_answer
 from reeltext.models.protocol import Answer
 from reeltext.questions.context import Context
 from reeltext.questions.draft import TWIN, Draft, Rejection
@@ -113,8 +114,9 @@ class _Prompting:
 
     def _assemble(self, time: float, scene: str, question: str, reply: Answer) -> Design | str:
         # Small models answer in a sentence, and quote what they read.
-        quoted = re.search(r'["“]([^"”]+)["”]', reply.reply)
-        answer = (quoted[1] if quoted else reply.reply).strip().removesuffix(".").strip("\"'“”")
+        words = final_answer(reply.reply, verbatim=True, brief=True)
+        quoted = re.search(r'["“]([^"”]+)["”]', words)
+        answer = (quoted[1] if quoted else words).strip().removesuffix(".").strip("\"'“”")
         if reply.status == "truncated":
             return INVALID
         # Such a model's description fits many moments, so a line of the frame pins it down.

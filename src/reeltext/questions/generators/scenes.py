@@ -10,14 +10,18 @@ from reeltext.questions.descriptions import moments_like
 from reeltext.questions.draft import FIND_SCENE, TWIN, Draft, Rejection
 from reeltext.questions.frame_blocks import blocks_at, may_run_on
 from reeltext.questions.pointers import Looks, pointer_to
+from reeltext.questions.screen import Screen, appearances
 from reeltext.questions.spread import spread
 from reeltext.questions.verifiers.one_answer import OTHER_TEXT, has_rival
 from reeltext.questions.wording import without_bullet
+from reeltext.text import forms
 from reeltext.text.blocks import Block
 from reeltext.text.likeness import letters
+from reeltext.text.span import Window
 
 _NAMED_ROLES = {"subtitle": "What does the subtitle say?", "title": "What is the title?"}
 _ASKED_ROLES = {"scene", "body", "interface", *_NAMED_ROLES}
+_CLOCK_ROLES = {"clock", "scoreboard"}
 _FRAMES_PER_QUESTION = 2
 _TRIES_PER_FRAME = 5
 _MOST_FRAMES_COMPARED = 60
@@ -66,7 +70,8 @@ def _attempts_at(context: Context, time: float, tried: Counter[str]) -> Iterator
 
 
 def _attempt(context: Context, block: Block, others: Sequence[Block]) -> Draft | Rejection:
-    assert context.pictures
+    screen, pictures = context.screen, context.pictures
+    assert pictures
     assert context.describer
     others = [other for other in others if not is_variant(other, block)]
     if may_run_on(context, block, others):
@@ -84,25 +89,49 @@ def _attempt(context: Context, block: Block, others: Sequence[Block]) -> Draft |
         compared.add(other.time)
         return len(compared) > _MOST_FRAMES_COMPARED or fits(other)
 
-    # What the frame and its look-alikes already rule out is not worth a description.
-    alike = context.pictures.windows(moments_like(context.pictures, block.time, None))
-    if has_rival(context.screen, block, could_mean, alike):
+    def is_alone(description: str | None) -> bool:
+        windows = pictures.windows(moments_like(pictures, block.time, description))
+        return not has_rival(screen, block, could_mean, windows)
+
+    # What look-alike moments already rule out is not worth a description.
+    moment, within = _moment_of(screen, block.time) or ("", None)
+    if not (is_alone(None) or (within and not has_rival(screen, block, could_mean, [within]))):
         return Rejection(OTHER_TEXT)
     scene = context.describer.describe(block.time)
     if isinstance(scene, Rejection):
         return scene
+    if is_alone(scene):
+        moment, within = "", None
+    compared.clear()
     return Draft(
         generator="scene",
         kind="scene",
-        question=FIND_SCENE.format(scene=scene, question=question),
+        question=FIND_SCENE.format(scene=scene + moment, question=question),
         answer=without_bullet(block.text).removesuffix(":"),
-        twin=FIND_SCENE.format(scene=scene, question=TWIN.format(subject=subject)),
+        twin=FIND_SCENE.format(scene=scene + moment, question=TWIN.format(subject=subject)),
         time=block.time,
         line=block,
         scene=scene,
-        shown=shown(block, context.screen),
+        within=within,
+        shown=shown(block, screen),
         could_mean=could_mean,
     )
+
+
+def _moment_of(screen: Screen, time: float) -> tuple[str, Window] | None:
+    """Words that pick one second out of a scene that lasts, and what they may be taken to cover."""
+    if time == 0:
+        return ", as the clip begins", (0.0, 1.0)
+    if time >= screen.video.duration - 1:
+        return ", as the clip ends", (time, screen.video.duration)
+    clocks = (line for line in screen.at(time) if screen.block_of(line).role in _CLOCK_ROLES)
+    readings = {found for line in clocks for found in forms.TIME.findall(line.text)}
+    if len(readings) == 1:
+        (reading,) = readings
+        showings = (line for line in screen.showing(reading) if reading in line.text)
+        if appearances(showings) == [(time, time + 1)]:
+            return f", when the clock shows {reading}", (time, time + 1)
+    return None
 
 
 def _naming(

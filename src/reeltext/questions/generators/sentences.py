@@ -9,20 +9,19 @@ from reeltext.questions.generators.templates import is_quotable
 from reeltext.questions.spread import spread
 from reeltext.questions.wording import is_clean, without_bullet
 
+_WORD = r"[^\s.:;!?]+"
 _SENTENCE = re.compile(
-    r"((?:[^\s.:;!?]+ ){3}[^\s.,:;!?]+) ((?:[^\s.:;!?]+ ){2,10}[^\s.:;!?]+)[.!?]"
+    rf"(?:^|(?<=[.:!?] ))((?:{_WORD} ){{3}}[^\s.,:;!?]+) ((?:{_WORD} ){{1,10}}{_WORD})[.!?](?!\S)"
 )
-"""One sentence alone on its line: its first four words, and the rest."""
+"""A sentence within one line: its first four words, and the rest."""
 
 
 def sentence_drafts(context: Context) -> Iterator[Draft]:
-    """One from each key frame that has a new one."""
     tried: set[str] = set()
     for time in spread(context.key_times):
         for line in filter(is_quotable, context.screen.at(time)):
-            text = without_bullet(line.text)
-            parts = _SENTENCE.fullmatch(text)
-            if parts and text[0].isupper() and is_clean(text) and text not in tried:
+            parts = _SENTENCE.search(without_bullet(line.text))
+            if parts and (text := parts[0]) not in tried and text[0].isupper() and is_clean(text):
                 tried.add(text)
                 yield Draft(
                     generator="template:sentence",
@@ -36,4 +35,3 @@ def sentence_drafts(context: Context) -> Iterator[Draft]:
                     anchor=parts[1],
                     anchor_line=line,
                 )
-                break

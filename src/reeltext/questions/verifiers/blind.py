@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from reeltext.asking.request import Outcome, Request
 from reeltext.metrics.anls import accuracy
+from reeltext.metrics.answers import final_answer
 from reeltext.questions.context import Context
 from reeltext.questions.draft import Draft, Rejection
 from reeltext.questions.funnel import MODEL_ERROR
@@ -25,5 +26,6 @@ class BlindGate:
 def _verdict(draft: Draft, outcome: Outcome) -> Rejection | None:
     if outcome.answer.status == "error":
         return Rejection(MODEL_ERROR)
-    guessed = accuracy(outcome.answer.reply.strip(' \n".'), [draft.answer])
+    guess = final_answer(outcome.answer.reply, [draft.answer], verbatim=True, brief=True)
+    guessed = accuracy(guess.strip(' \n".'), [draft.answer])
     return Rejection("answered with no frames") if guessed else None

@@ -20,11 +20,13 @@ def one_answer(context: Context, draft: Draft) -> Rejection | None:
         return None
     screen, pictures = context.screen, context.pictures
     windows = [(0.0, screen.video.duration)]
-    if draft.scene and pictures:
+    if draft.within:
+        windows = [draft.within]
+    elif draft.scene and pictures:
         windows = pictures.windows(moments_like(pictures, draft.time, draft.scene))
     if has_rival(screen, draft.line, draft.could_mean, windows):
         return Rejection(OTHER_TEXT)
-    before = [(start, min(end, draft.shown[0])) for start, end in windows]
+    before = [(0.0 if draft.within else start, min(end, draft.shown[0])) for start, end in windows]
     answer = letters(draft.line.text)
     earlier = (block for block in screen.blocks_during(before) if letters(block.text) == answer)
     if any(map(draft.could_mean, earlier)):
