@@ -12,6 +12,7 @@ from reeltext.steps import freshness, ingest, questions, references, timeline
 from reeltext.steps.freshness import is_stale, needs_asking, needs_building
 from reeltext.steps.predictions import predict
 from reeltext.steps.scores import score
+from reeltext.steps.shots import find_shots
 from reeltext.study import tables
 from reeltext.study.folder import Study
 from reeltext.study.manifest import add_sources
@@ -34,6 +35,7 @@ def build(study, domain="talks"):
 def build_items(study, domain="talks"):
     study = Study(study.root)
     ask = Runner(study).ask
+    find_shots(study, domain)
     questions.select_key_frames(study, domain, ask)
     questions.draft_questions(study, domain, ask)
     questions.finish_questions(study, domain)

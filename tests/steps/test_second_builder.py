@@ -170,6 +170,9 @@ def test_an_earlier_study_keeps_its_questions_until_it_opts_in(built):
     after = built.read(tables.QUESTIONS)
     assert after
     assert all(question.kind for question in after)
+    configure(built, builder=1)
+    reeltext(built, "build")
+    assert built.read(tables.QUESTIONS) == before
 
 
 def test_a_study_whose_settings_were_typed_is_new_too(tmp_path):

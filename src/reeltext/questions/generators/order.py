@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 from statistics import median
 
 from reeltext.questions.answers import MOST_WORDS, flaw, is_variant
@@ -19,6 +19,8 @@ from reeltext.text.roles import word_count
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _LEAST_ITEMS = 3
+_TRIES = 4
+"""Moments looked at for each question wanted."""
 _BETWEEN = (0.75, 0.5, 0.25)
 
 
@@ -42,7 +44,7 @@ def subtitle_drafts(context: Context) -> Iterator[Draft]:
         for turn, cue in _turns(cues, screen):
             yield _on_cue(cue, screen, f"the {turn} subtitle")
     following = {cue.start: (before, cue) for before, cue in pairwise(cues)}
-    for start in spread(list(following)):
+    for start in islice(spread(list(following)), _TRIES * context.settings.questions.per_video):
         before, cue = following[start]
         quote = before.lines[-1].text if word_count(before.text) > MOST_WORDS else before.text
         once = len(screen.showing(before.lines[-1].text)) == 1
@@ -55,7 +57,7 @@ def subtitle_drafts(context: Context) -> Iterator[Draft]:
 def list_drafts(context: Context) -> Iterator[Draft]:
     """The first and the last item of a bulleted list under a heading."""
     screen = context.screen
-    for time in spread(context.key_times):
+    for time in islice(spread(context.key_times), _TRIES * context.settings.questions.per_video):
         blocks = sorted(screen.blocks_during([(time, time + 1)]), key=lambda block: block.box[1])
         items = [block for block in blocks if without_bullet(block.text) != block.text]
         if len(items) < _LEAST_ITEMS or not _is_one_list(items):

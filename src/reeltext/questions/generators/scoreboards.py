@@ -1,8 +1,10 @@
 """Questions on a scoreboard: the score, a side's points, its opponent and the period."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 
 from reeltext.questions.answers import SURE
@@ -31,12 +33,12 @@ class _Board:
     cells: Sequence[Block]
     text: str
 
-    @property
+    @cached_property
     def clock(self) -> str | None:
         times = set(forms.TIME.findall(self.text))
         return times.pop() if len(times) == 1 else None
 
-    @property
+    @cached_property
     def points(self) -> dict[str, str]:
         """By the name of the side; with the key "", the whole score."""
         whole = forms.SCORE.findall(self.text) if _MATCH.search(self.text) else []
@@ -73,13 +75,14 @@ def _board(screen: Screen, time: float) -> _Board:
 def _scores(screen: Screen, boards: Sequence[_Board], name: str) -> Iterator[Draft]:
     """One for each value that a side's score takes, told apart by the clock if it changes."""
     showing = [board for board in boards if name in board.points]
-    values = {board.points[name] for board in showing}
+    values, by_clock = {board.points[name] for board in showing}, defaultdict(set)
+    for board in showing:
+        by_clock[board.clock].add(board.points[name])
     subject = f'the score of "{name}"' if name else "the score"
     asked: set[str] = set()
     for board in showing:
         value, clock = board.points[name], board.clock
-        then = [other for other in showing if other.clock == clock]
-        is_timed = clock and all(other.points[name] == value for other in then)
+        is_timed = clock and len(by_clock[clock]) == 1
         is_named = not name or board.cell(name).confidence >= SURE
         if value in asked or not is_named or not (is_timed or len(values) == 1):
             continue
