@@ -17,7 +17,6 @@ from reeltext.questions.generators.scoreboards import scoreboard_drafts
 from reeltext.questions.generators.sentences import sentence_drafts
 from reeltext.questions.generators.templates import Templates
 from reeltext.questions.generators.values import value_drafts
-from reeltext.questions.screen import Screen
 from reeltext.questions.verifiers.gates import anchored_once
 from reeltext.questions.verifiers.one_answer import one_answer
 from reeltext.questions.verifiers.second_reading import second_reading
@@ -42,7 +41,7 @@ def builder_of(context: Context) -> Builder:
     wanted = context.settings.questions
     if context.settings.builder == 1:
         return _first(wanted, Templates())
-    return _second(wanted, Templates(), is_document=_is_document(context.screen))
+    return _second(wanted, Templates(), is_document=context.screen.is_document)
 
 
 def _first(wanted: QuestionSettings, templates: Templates) -> Builder:
@@ -74,13 +73,8 @@ def _second(wanted: QuestionSettings, templates: Templates, *, is_document: bool
         "one_answer": [Each(one_answer)],
         "second_reading": [Each(second_reading)],
     }
+    # In a document, people do find a place by its words.
     return Builder(turns, verifiers, templates, quota if is_document else third)
-
-
-def _is_document(screen: Screen) -> bool:
-    """Whether it is mostly slides or a screen, where people do find a place by its words."""
-    on_pages = sum(block.role in {"body", "interface"} for block in screen.blocks)
-    return on_pages > len(screen.blocks) / 2
 
 
 def _by_role_and_order(context: Context) -> Iterator[Draft]:

@@ -94,7 +94,7 @@ def _struck(quote: re.Match[str]) -> str:
 def _dangles(text: str) -> bool:
     """Whether it stops before its noun, as "books, one" or "with a blue with" would."""
     colours = "white|black|red|blue|green|yellow|orange|purple|pink|brown|gr[ae]y"
-    ending = rf"\b(?:an?|the|one|of|in|on|is|are|such|large|small|{colours})$"
+    ending = rf"\b(?:an?|the|one|of|in|on|is|are|such|large|small|dark|bright|{colours})$"
     return bool(re.search(rf"{ending}|\ban? (?:{colours})(?:,| with| that)", text))
 
 

@@ -12,7 +12,7 @@ from reeltext.questions.wording import digits, squash
 from reeltext.study.records import Video
 from reeltext.text.blocks import Block
 from reeltext.text.roles import find_blocks
-from reeltext.text.span import Sample, Span, Window
+from reeltext.text.span import Sample, Span, TextRole, Window
 from reeltext.video.file import VideoFile
 
 LEAST_SECONDS = 2.0
@@ -56,6 +56,19 @@ class Screen:
     def blocks(self) -> list[Block]:
         """The lines joined into blocks, each with its role, in order of start."""
         return find_blocks(self.spans, self.samples, self.file.size)
+
+    @cached_property
+    def is_document(self) -> bool:
+        """Whether it is mostly slides or a screen recording."""
+        return self._share_of("body", "interface") > 0.5
+
+    @cached_property
+    def is_desktop(self) -> bool:
+        """Whether it is a recording of a computer's windows and menus."""
+        return self.video.width > self.video.height and self._share_of("interface") > 0.1
+
+    def _share_of(self, *roles: TextRole) -> float:
+        return sum(block.role in roles for block in self.blocks) / max(1, len(self.blocks))
 
     def block_of(self, line: Span) -> Block:
         """The block that one of `spans` belongs to."""

@@ -1,6 +1,6 @@
-"""Quoted questions on whole blocks: what stands directly under or above a text."""
+"""Quoted questions on whole blocks: what stands directly under, above or beside a text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, permutations
 
@@ -18,15 +18,15 @@ from reeltext.text.boxes import centre, height, width
 from reeltext.text.likeness import letters
 from reeltext.text.roles import word_count
 
-_REACH = 1.6
-"""In heights of the upper text's lines."""
+_REACH, _ROW_REACH = 1.6, 5
+"""In heights of the first text's lines."""
 _MOST_QUOTED_WORDS = 8
 _MOST_BLOCKS = 30
 _UNASKED_ROLES = {None, "ticker", "clock", "subtitle", "watermark"}
 
 
 def neighbour_drafts(context: Context) -> Iterator[Draft]:
-    """Two at most from each key frame, on its largest texts."""
+    """A few from each key frame, on its largest texts. Only a desktop has rows of buttons."""
     screen, asked = context.screen, set[frozenset[str]]()
     times = (t for t in spread(context.key_times) if sum(map(is_readable, screen.at(t))) > 1)
     for time in islice(times, 2 * context.settings.questions.per_video):
@@ -41,6 +41,12 @@ def neighbour_drafts(context: Context) -> Iterator[Draft]:
                 yield _draft(screen, upper, lower, "under")
             elif _is_quotable(lower) and not lower.text.endswith(":"):
                 yield _draft(screen, lower, upper, "above")
+        for left, right in permutations(whole if screen.is_desktop else [], 2):
+            pair = frozenset((letters(left.text), letters(right.text)))
+            is_next = layout.right_of(left, blocks, _ROW_REACH)[:1] == [right]
+            if is_next and pair not in asked and _is_quotable(left) and _stands_after(right, left):
+                asked.add(pair)
+                yield _draft(screen, left, right, "to the right of")
 
 
 def _cells(block: Block) -> list[Block]:
@@ -87,6 +93,18 @@ def _stands_under(lower: Block, upper: Block) -> bool:
     return in_column and centre(lower.box)[1] > upper.box[3] and gap <= _REACH * upper.line_height
 
 
+def _stands_after(right: Block, left: Block) -> bool:
+    one_line_each = len(left.lines) == len(right.lines) == 1
+    return one_line_each and bool(layout.right_of(left, [right], _ROW_REACH))
+
+
+_SIDES: dict[str, Callable[[Block, Block], bool]] = {
+    "under": _stands_under,
+    "above": lambda block, anchor: _stands_under(anchor, block),
+    "to the right of": _stands_after,
+}
+
+
 def _draft(screen: Screen, anchor: Block, block: Block, side: str) -> Draft:
     quote, answer = _words(anchor), _words(block)
     showings = screen.showing(anchor.lines[0].text)
@@ -96,7 +114,7 @@ def _draft(screen: Screen, anchor: Block, block: Block, side: str) -> Draft:
         if any(letters(line.text) == letters(answer) for line in other.lines):
             return False
         return not is_variant(other, anchor) and any(
-            _stands_under(*((other, shown) if side == "under" else (shown, other)))
+            _SIDES[side](other, shown)
             for line in showings
             if line.start < other.end and other.start < line.end
             if other.time == line.time or not (line.moving or other.moving)

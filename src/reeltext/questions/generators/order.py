@@ -26,7 +26,8 @@ _BETWEEN = (0.75, 0.5, 0.25)
 
 def title_drafts(context: Context) -> Iterator[Draft]:
     screen = context.screen
-    titles = _in_turn(screen, "title")
+    # On a desktop, the largest text is no title.
+    titles = [] if screen.is_desktop else _in_turn(screen, "title")
     for turn, block in _turns(titles, screen):
         is_headline = centre(block.box)[1] > screen.video.height * 2 / 3
         noun = "headline" if is_headline else "title"

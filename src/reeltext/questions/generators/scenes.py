@@ -20,7 +20,7 @@ from reeltext.text.likeness import letters
 from reeltext.text.span import Window
 
 _NAMED_ROLES = {"subtitle": "What does the subtitle say?", "title": "What is the title?"}
-_ASKED_ROLES = {"scene", "body", "interface", *_NAMED_ROLES}
+_ASKED_ROLES = {"scene", "body", *_NAMED_ROLES}
 _CLOCK_ROLES = {"clock", "scoreboard"}
 _FRAMES_PER_QUESTION = 2
 _TRIES_PER_FRAME = 5
@@ -32,7 +32,8 @@ _TRIES_PER_TEXT = 3
 
 def scene_drafts(context: Context) -> Iterator[Draft | Rejection]:
     """One attempt on each key frame, spread over time; then a second on each; and so on."""
-    if not context.describer:
+    # One window is much like another to a small describer, and it invents what is in them.
+    if not context.describer or context.screen.is_desktop:
         return
     screen, tried = context.screen, Counter[str]()
     budget = _FRAMES_PER_QUESTION * context.settings.questions.per_video

@@ -14,7 +14,7 @@ from reeltext.questions.context import Context
 from reeltext.questions.draft import Doubt, Draft, Rejection
 from reeltext.questions.wording import without_bullet
 from reeltext.text.blocks import Block, join_lines
-from reeltext.text.boxes import height, same_place, text_of
+from reeltext.text.boxes import height, same_place, text_of, width
 from reeltext.text.engine import Reading
 from reeltext.text.likeness import letters
 from reeltext.text.span import Span
@@ -43,8 +43,9 @@ def _is_among_unread(context: Context, draft: Draft) -> bool:
     """On a page in a script that it lacks, OCR makes up a sure word now and then."""
     if not (context.reader and draft.line and draft.line.role in {"title", "body", "interface"}):
         return False
-    unsure = [line.confidence < SURE for line, _outline in context.reader.whole(draft.time)]
-    return len(unsure) >= 6 and sum(unsure) >= 0.7 * len(unsure)
+    lines = [line for line, _outline in context.reader.whole(draft.time)]
+    unsure = sum(width(line.box) for line in lines if line.confidence < SURE)
+    return len(lines) >= 4 and unsure >= 0.7 * sum(width(line.box) for line in lines)
 
 
 def _verdict(context: Context, draft: Draft) -> Rejection | None:
