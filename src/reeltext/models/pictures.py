@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from itertools import islice
+from logging import ERROR, getLogger
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -87,7 +88,7 @@ def _load(source: str, _fingerprint: str) -> tuple[Any, Any]:
         raise ReeltextError(f"{source} is no SigLIP model of fixed resolution. Name another.")
     logging.disable_progress_bar()
     # SigLIP 2's own files have token ids that it never uses, and that draw a warning.
-    logging.get_logger("transformers.configuration_utils").setLevel("ERROR")
+    getLogger("transformers.configuration_utils").setLevel(ERROR)
     processor = AutoProcessor.from_pretrained(folder, trust_remote_code=False)
     network: Any = SiglipModel.from_pretrained(folder, dtype=hardware.dtype, use_safetensors=True)
     return processor, network.to(hardware.device).eval()
