@@ -39,7 +39,7 @@ def test_a_score_that_changes_is_pinned_by_the_clock():
     found, _ = asked(
         filmed(
             *(line(f"9:{59 - n}", n, n + 1, x=500, y=40) for n in range(20)),
-            line("HOME 38", 0, 12, x=60, y=40),
+            line("HOME 38", 2, 12, x=60, y=40),
             line("HOME 40", 12, 20, x=60, y=40),
             line("VISITORS 51", 0, 20, x=260, y=40),
             seconds=25,

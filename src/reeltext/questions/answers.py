@@ -9,7 +9,6 @@ from rapidfuzz.fuzz import partial_ratio
 
 from reeltext.questions.screen import Screen, appearances
 from reeltext.text.blocks import UNSPACED, Block
-from reeltext.text.boxes import same_row
 from reeltext.text.likeness import folded, is_misspelling, letters, numbers
 from reeltext.text.roles import word_count
 from reeltext.text.span import Span, TextRole, Window
@@ -107,10 +106,8 @@ def shown(block: Block, screen: Screen) -> Window:
 
 
 def _is_several_things(block: Block) -> bool:
-    """Whether its lines may be a list, a menu or several signs, and no one phrase."""
+    """On a page or a screen, lines that are no wrapped sentence are a list or a menu."""
     first, *rest = block.lines
-    if block.role == "scene":  # Boards side by side are read as one row.
-        return any(same_row(first.box, line.box) for line in rest)
     wraps = word_count(first.text) >= _WRAPPING_WORDS and len(rest) == 1
     return block.role in {"body", "interface"} and bool(rest) and not wraps
 

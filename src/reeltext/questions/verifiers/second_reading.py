@@ -44,7 +44,7 @@ def _is_among_unread(context: Context, draft: Draft) -> bool:
     if not (context.reader and draft.line and draft.line.role in {"title", "body", "interface"}):
         return False
     lines = [line for line, _outline in context.reader.whole(draft.time)]
-    unsure = sum(width(line.box) for line in lines if line.confidence < SURE)
+    unsure = sum(width(line.box) for line in lines if line.confidence < SURE or not line.text)
     return len(lines) >= 4 and unsure >= 0.7 * sum(width(line.box) for line in lines)
 
 
