@@ -111,7 +111,7 @@ def test_a_change_calls_for_one_build(study, cause):
 
 def test_each_lost_table_and_new_code_call_for_a_build(study, monkeypatch):
     files = list(study.tables.glob("*/domain=talks/data.parquet"))
-    assert len(files) == 10
+    assert len(files) == 11
     for file in files:
         aside = file.rename(study.root / "aside")
         assert needs_building(study, "talks"), file

@@ -17,6 +17,7 @@ def rendered(study, seed, **fields):
     recipe = Recipe(seconds=3, seed=seed, size=(480, 270), fps=2, text_sizes=(20,), lines=1)
     truth = render_video(study.root / f"{seed}.mp4", recipe)
     known = {"key": truth.video_hash, "source_hash": truth.video_hash, "duration": 3.0}
+    known |= {"width": 480, "height": 270}
     video = Video(video_id=f"v{seed}", source="", status="ok", path=f"{seed}.mp4", **known | fields)
     return video, [line.text for line in truth.lines]
 

@@ -46,7 +46,8 @@ def test_a_public_set_has_its_own_board_beside_the_papers_first_table(scored):
 def test_a_model_whose_every_request_failed_is_no_row(scored):
     for domain in ("talks", "sports"):
         keys = KEYS | {"domain": domain}
-        failed = {"status": "error", "anls": None, "accuracy": None, "missed": None}
+        failed = {"status": "error", "missed": None}
+        failed |= dict.fromkeys(["anls", "accuracy", "strict_anls"])
         scored.write(NEEDLE, [replace(r, **failed) for r in scored.read(NEEDLE, **keys)], **keys)
     publish(scored)
     assert "oracle" not in sheet(scored, "needle-leaderboard")["model"]

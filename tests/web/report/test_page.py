@@ -131,7 +131,7 @@ def test_a_table_is_saved_from_the_page_as_it_is_on_disk(report, scored_once):
 
 
 def test_the_benchmark_and_its_videos_are_described(report):
-    assert report.locator("#benchmark figure").count() == 6
+    assert report.locator("#benchmark figure").count() == 8
     assert "sports, talks" in report.text_content(".warning")
     assert "Correction rate" in report.text_content("#benchmark")
     assert report.locator("#videos details table").count() == 4
