@@ -4,7 +4,7 @@ from PIL import Image, ImageDraw
 from reeltext.questions.answers import flaw, is_phrase
 from reeltext.questions.colours import colours_of
 from reeltext.video.render.scenes import font
-from tests.support.screens import filmed, line
+from tests.support.screens import filmed, line, screen_of
 
 
 def flaw_of(first, *others):
@@ -35,6 +35,17 @@ def sign(text, start=10, end=13, **more):
 )
 def test_only_whole_and_sure_text_is_an_answer(spans, found):
     assert flaw_of(*spans) == found
+
+
+@pytest.mark.parametrize(
+    ("second", "found"),
+    [("before the rain", None), ("Depot: Munich", "several items, read as one")],
+)
+def test_two_lines_of_a_page_are_one_answer_only_if_a_sentence_goes_on(second, found):
+    rows = line("Leo packs the basket", 3, 9, y=400, size=20), line(second, 3, 9, y=424, size=20)
+    screen = screen_of(*rows)
+    (block,) = screen.blocks
+    assert flaw(block.text, block, screen) == found
 
 
 @pytest.mark.parametrize(

@@ -108,7 +108,8 @@ def shown(block: Block, screen: Screen) -> Window:
 def _is_several_things(block: Block) -> bool:
     """On a page or a screen, lines that are no wrapped sentence are a list or a menu."""
     first, *rest = block.lines
-    wraps = word_count(first.text) >= _WRAPPING_WORDS and len(rest) == 1
+    goes_on = len(rest) == 1 and (block.text.isupper() or not rest[0].text[:1].isupper())
+    wraps = goes_on and word_count(first.text) >= _WRAPPING_WORDS
     return block.role in {"body", "interface"} and bool(rest) and not wraps
 
 
