@@ -59,8 +59,8 @@ class Quality:
             found += [f"Shortcuts: {self._shortcuts}.", f"Doubted: {_listed(self.doubts)}."]
         if self.asked_when_joined is not None:
             found.append(
-                f"{self.asked_when_joined} of them are known to be unique in their joined video, "
-                "and only those are asked."
+                f"Asked on joined videos: the {_count(self.asked_when_joined, 'question')} "
+                "known to be unique there."
             )
         if self.waiting_transcriptions:
             drafts = _count(self.waiting_transcriptions, "frame transcription")
