@@ -5,10 +5,12 @@ import dagster as dg
 from reeltext.assets.checks import check_specs, checked
 from reeltext.assets.partitions import DOMAINS
 from reeltext.assets.preview import Result, previewed
+from reeltext.ingest import timeline
+from reeltext.ingest import videos as ingest
 from reeltext.resources.models import ModelClients
 from reeltext.resources.study import StudyStore
-from reeltext.steps import ingest, references, timeline
 from reeltext.steps import questions as writing
+from reeltext.steps import references
 from reeltext.steps.shots import find_shots
 
 Context = dg.AssetExecutionContext

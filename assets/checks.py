@@ -5,7 +5,7 @@ from typing import Any
 
 import dagster as dg
 
-from reeltext.steps.audit import CHECKS, only_warns, problems_of
+from reeltext.checks.audit import CHECKS, only_warns, problems_of
 
 _PROBLEMS_SHOWN = 10
 

@@ -5,10 +5,10 @@ import dagster as dg
 from reeltext.assets.checks import check_specs, checked
 from reeltext.assets.partitions import DOMAIN_BY_MODEL, domain_and_model
 from reeltext.assets.preview import Result, previewed
+from reeltext.evaluation.predictions import predict
+from reeltext.evaluation.scores import score
 from reeltext.resources.models import ModelClients
 from reeltext.resources.study import StudyStore
-from reeltext.steps.predictions import predict
-from reeltext.steps.scores import score
 from reeltext.tasks.catalog import TASKS, AnyTask
 
 

@@ -7,7 +7,8 @@ from reeltext.assets.checks import check_specs, checked
 from reeltext.assets.preview import Result, previewed
 from reeltext.resources.models import ModelClients
 from reeltext.resources.study import StudyStore
-from reeltext.steps import first_stage, instructions
+from reeltext.training.instructions import first_stage
+from reeltext.training.instructions import sets as instructions
 
 
 @dg.asset(group_name="instructions", deps=[text_spans])

@@ -6,10 +6,10 @@ from reeltext.assets.benchmark import ITEMS, questions, text_spans
 from reeltext.assets.checks import check_specs, checked
 from reeltext.assets.evaluation import SCORES
 from reeltext.assets.preview import Result, previewed
+from reeltext.evaluation.baselines import score_baselines
+from reeltext.evaluation.leaderboard import rank
+from reeltext.evaluation.statistics import describe_benchmark
 from reeltext.resources.study import StudyStore
-from reeltext.steps.baselines import score_baselines
-from reeltext.steps.leaderboard import rank
-from reeltext.steps.statistics import describe_benchmark
 from reeltext.web.report.page import write_report
 
 

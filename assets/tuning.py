@@ -7,11 +7,11 @@ from reeltext.assets.partitions import FINETUNES, MODELS
 from reeltext.assets.preview import Result, previewed
 from reeltext.resources.models import ModelClients
 from reeltext.resources.study import StudyStore
-from reeltext.steps.tuning.ablation import ablate, twin_of
-from reeltext.steps.tuning.adapter import train_adapter
-from reeltext.steps.tuning.channels import measure_channels
-from reeltext.steps.tuning.factors import search_factors
-from reeltext.steps.tuning.finetune import Finetune
+from reeltext.training.ablation import ablate, twin_of
+from reeltext.training.adapter import train_adapter
+from reeltext.training.channels import measure_channels
+from reeltext.training.factors import search_factors
+from reeltext.training.finetune import Finetune
 
 
 class Devices(dg.Config):

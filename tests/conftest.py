@@ -4,6 +4,7 @@ from hypothesis import settings
 from tests.support.reports import scored, scored_once  # noqa: F401
 from tests.support.scripted import Cast
 from tests.support.studies import built, built_once  # noqa: F401
+from tests.support.tiny_fixtures import open_tiny, tiny  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

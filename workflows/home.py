@@ -10,7 +10,8 @@ from filelock import FileLock
 from reeltext.errors import ReeltextError
 from reeltext.files import write_text
 from reeltext.study.folder import Study
-from reeltext.study.settings import ServiceSettings, overlay
+from reeltext.study.sections.operation import ServiceSettings
+from reeltext.study.settings import overlay
 from reeltext.workflows.partitions import sync_partitions
 
 _HERE = Path(__file__).parent

@@ -5,7 +5,7 @@ import dagster as dg
 from reeltext.assets import benchmark, evaluation, instructions, results, tuning
 from reeltext.resources.models import ModelClients
 from reeltext.resources.study import StudyStore
-from reeltext.steps.shares import Share, do_share
+from reeltext.steps.shards import Share, do_share
 
 EVALUATION = [*evaluation.PREDICTIONS.values(), *evaluation.SCORES.values()]
 ASSETS = [*benchmark.ALL, *EVALUATION, *results.ALL, *instructions.ALL, *tuning.ALL]

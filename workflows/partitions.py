@@ -4,9 +4,9 @@ import dagster as dg
 
 from reeltext.assets.partitions import DOMAINS, FINETUNES, MODELS
 from reeltext.files import is_slug
-from reeltext.steps.tuning.finetune import finetune_names
 from reeltext.study.folder import Study
 from reeltext.study.manifest import domains
+from reeltext.training.finetune import finetune_names
 
 
 def sync_partitions(study: Study, instance: dg.DagsterInstance) -> None:

@@ -8,19 +8,19 @@ import dagster as dg
 
 from reeltext.assets import benchmark, evaluation, instructions, results, tuning
 from reeltext.errors import ReeltextError
+from reeltext.evaluation.choices import chosen_domains
+from reeltext.evaluation.quality import assess
 from reeltext.progress import say
 from reeltext.resources.models import ModelClients
 from reeltext.resources.study import StudyStore
-from reeltext.steps.choices import chosen_domains
 from reeltext.steps.devices import occupying, spread, visible_as
 from reeltext.steps.freshness import is_stale, needs_asking, needs_building
-from reeltext.steps.instructions import check_instructable
-from reeltext.steps.quality import assess
-from reeltext.steps.shares import Share, asking_shares, building_shares
+from reeltext.steps.shards import Share, asking_shares, building_shares
 from reeltext.study.folder import Study
 from reeltext.study.manifest import domains as manifest_domains
 from reeltext.study.tables import QUESTIONS
 from reeltext.tasks.catalog import TASKS, AnyTask
+from reeltext.training.instructions.sets import check_instructable
 from reeltext.workflows.automation.runs import fail_dead_runs
 from reeltext.workflows.home import open_instance
 from reeltext.workflows.jobs import ASSETS

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from reeltext.asking.runner import Runner
 from reeltext.asking.store import dollars_spent
 from reeltext.errors import ReeltextError
+from reeltext.evaluation.costs import CostModel
 from reeltext.progress import say
-from reeltext.steps.costs import CostModel
 from reeltext.study.folder import Study
 from reeltext.tasks.catalog import AnyTask
 from reeltext.workflows.pipeline import Pipeline

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 from pydantic import ValidationError
 
+from reeltext.admin.creation import create_study
 from reeltext.errors import ReeltextError, describe_invalid
-from reeltext.steps import choices
-from reeltext.steps.creation import create_study
+from reeltext.evaluation import choices
+from reeltext.evaluation.summary import LEADERBOARD
 from reeltext.steps.inventory import TABLES
 from reeltext.study import folder, manifest, tables
 from reeltext.study.settings import Preset
-from reeltext.tasks.summary import LEADERBOARD
 
 if TYPE_CHECKING:
     from reeltext.workflows.pipeline import Pipeline
@@ -76,7 +76,7 @@ class Study:
         base_url: str | None = None,
     ) -> pl.DataFrame:
         """The requests, tokens and dollars that `evaluate` would take. Nothing is asked."""
-        from reeltext.steps.costs import CostModel
+        from reeltext.evaluation.costs import CostModel
 
         study = self._open()
         scope = choices.evaluation_scope(
@@ -91,7 +91,7 @@ class Study:
 
     def train(self, name: str = "tuned", *, processes: int = 1, **settings: Any) -> pl.DataFrame:
         """Tune and register a model. `settings` are keys of `[training]`. Returns the losses."""
-        from reeltext.steps.tuning.finetune import Finetune
+        from reeltext.training.finetune import Finetune
 
         Finetune.declare(self._open(), name, settings)
         pipeline = self._pipeline()
@@ -108,7 +108,7 @@ class Study:
         self, a: str, b: str, *, tasks: Names = None, domains: Names = None
     ) -> pl.DataFrame:
         """A less B on the questions that both answered: one row a task and metric."""
-        from reeltext.steps.comparison import compare
+        from reeltext.evaluation.comparison import compare
 
         study = self._open()
         scope = (
@@ -123,7 +123,7 @@ class Study:
 
     def search(self, text: str, *, domains: Names = None) -> pl.DataFrame:
         """Where a text appears, the best match first."""
-        from reeltext.steps.finding import Hit, search
+        from reeltext.evaluation.finding import Hit, search
 
         study = self._open()
         hits = search(study, text, choices.built_domains(study, _listed(domains)))
@@ -131,7 +131,7 @@ class Study:
 
     def check(self) -> pl.DataFrame:
         """One row a check and partition, with its `state` and `problems`."""
-        from reeltext.steps.audit import audit
+        from reeltext.checks.audit import audit
 
         return _frame(map(asdict, audit(self._open())))
 
@@ -146,7 +146,7 @@ class Study:
 
 def read(video: File, *, engine: str = "rapidocr", languages: Names = "en") -> pl.DataFrame:
     """One row a line of text in a video, with its times, box and confidence. Needs no study."""
-    from reeltext.study.settings import TimelineSettings
+    from reeltext.study.sections.building import TimelineSettings
     from reeltext.text.engines.catalog import EngineChoice
     from reeltext.text.span import Span
     from reeltext.text.timeline import read_video

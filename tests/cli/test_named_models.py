@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from reeltext.asking.store import dollars_spent
+from reeltext.checks.audit import audit
 from reeltext.errors import ReeltextError
 from reeltext.files import read_toml, write_text
-from reeltext.steps.audit import audit
 from reeltext.study.folder import Study
 from reeltext.tasks.catalog import TASKS
 from tests.support.api_server import KEY, ApiServer, Say, thinking_first

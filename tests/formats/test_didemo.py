@@ -6,9 +6,9 @@ from PIL.Image import fromarray
 from reeltext.errors import ReeltextError
 from reeltext.formats.importers import didemo
 from reeltext.formats.importing import import_file
-from reeltext.instructions.example import SETS
-from reeltext.steps.first_stage import build_video_time
 from reeltext.study.folder import Study
+from reeltext.training.instructions.example import SETS
+from reeltext.training.instructions.first_stage import build_video_time
 from reeltext.video.write import write_video
 from tests.support.clips import picture
 from tests.support.studies import reeltext

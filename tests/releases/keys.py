@@ -16,12 +16,13 @@ from reeltext.asking.request import Request, View
 from reeltext.files import content_key
 from reeltext.models.registry import Entry
 from reeltext.models.spec import HostedSpec
+from reeltext.questions.annotators.transcriptions import drafted_references
 from reeltext.questions.context import Context
 from reeltext.questions.key_frames import choose_key_frames
-from reeltext.questions.transcriptions import drafted_references
 from reeltext.questions.writing import write_questions
 from reeltext.study.records import DynamicsReference, FrameReference, Question
-from reeltext.study.settings import FrameOcrSettings, QuestionSettings, Settings
+from reeltext.study.sections.building import QuestionSettings
+from reeltext.study.settings import FrameOcrSettings, Settings
 from reeltext.tasks.catalog import TASKS
 from reeltext.workflows.definitions import definitions
 from tests.support.screens import Replying, line, screen_of

@@ -11,7 +11,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from reeltext.questions.review_desk import Desk
+from reeltext.review.session import Desk
 from reeltext.study.folder import Study
 from reeltext.study.settings import FORMAT
 from reeltext.video.render import Recipe, render_video

@@ -8,13 +8,13 @@ import polars as pl
 import pytest
 
 from reeltext.asking.store import dollars_spent
+from reeltext.checks.audit import audit
 from reeltext.errors import ReeltextError
-from reeltext.steps.audit import audit
 from reeltext.steps.inventory import TABLES
-from reeltext.steps.tuning.finetune import Finetune
 from reeltext.study.folder import Study
 from reeltext.study.settings import FORMAT
 from reeltext.study.tables import ITEM_TABLES, QUESTIONS
+from reeltext.training.finetune import Finetune
 from tests.support.scripted import Scripted
 from tests.support.studies import configure, overall, reeltext
 

@@ -122,8 +122,8 @@ def _watch_writes(root, moment, writes):
 
 def _count_work(counts):
     """A hosted model's work is counted by its server."""
-    from reeltext.method.trainer import Trainer
     from reeltext.models.local.model import LocalModel
+    from reeltext.training.trainer import Trainer
 
     answer, take = LocalModel.answer, Trainer._take
 

@@ -62,7 +62,7 @@ def rival(trial):
 
 
 def prune(trial):
-    from reeltext.steps.disk_use import KINDS
+    from reeltext.admin.disk_use import KINDS
 
     kinds = [f"--kind={name}" for name, kind in KINDS.items() if not kind.kept]
     with Command(trial.study.root, ["cache", "--prune", *kinds]) as pruning:

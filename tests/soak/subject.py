@@ -7,7 +7,7 @@ import polars as pl
 import tomli_w
 
 from reeltext.files import file_hash, write_text
-from reeltext.questions.review_desk import Desk
+from reeltext.review.session import Desk
 from reeltext.study.folder import Study
 from reeltext.study.manifest import add_sources
 from reeltext.video.render import Recipe, render_video, truth_file

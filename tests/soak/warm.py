@@ -15,7 +15,7 @@ from transformers import (  # noqa: F401
 import reeltext.cli.output
 import reeltext.models.hosted.compatible_chat
 import reeltext.models.local.checkpoint
-import reeltext.steps.tuning.training
+import reeltext.training.run
 import reeltext.video.decode
 import reeltext.web.report.training
 import reeltext.workflows.together  # noqa: F401

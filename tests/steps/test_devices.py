@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from reeltext.errors import ReeltextError
 from reeltext.steps.devices import visible_as
-from reeltext.steps.shares import deal
+from reeltext.steps.shards import deal
 from reeltext.study.folder import Study
 from tests.support.parrot import add_parrot
 from tests.support.services import wait_until

@@ -5,13 +5,15 @@ import pytest
 
 from reeltext.asking.runner import Runner
 from reeltext.errors import ReeltextError
+from reeltext.evaluation.predictions import predict
+from reeltext.evaluation.scores import score
+from reeltext.ingest import timeline
+from reeltext.ingest import videos as ingest
 from reeltext.models.protocol import Answer
 from reeltext.models.registry import Entry
-from reeltext.questions.review import Decision, record
-from reeltext.steps import freshness, ingest, questions, references, timeline
+from reeltext.review.decisions import Decision, record
+from reeltext.steps import freshness, questions, references
 from reeltext.steps.freshness import is_stale, needs_asking, needs_building
-from reeltext.steps.predictions import predict
-from reeltext.steps.scores import score
 from reeltext.steps.shots import find_shots
 from reeltext.study import tables
 from reeltext.study.folder import Study

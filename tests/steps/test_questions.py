@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 from reeltext.asking.runner import Runner
-from reeltext.questions.review import Decision, record
 from reeltext.questions.verifiers.gates import answer_in_question, evidence_inside
+from reeltext.review.decisions import Decision, record
 from reeltext.steps.questions import draft_questions, finish_questions, select_key_frames
 from reeltext.study.folder import Study
 from reeltext.study.manifest import add_sources

@@ -6,10 +6,10 @@ import shutil
 import pytest
 
 from reeltext.errors import ReeltextError
-from reeltext.steps import contexts
+from reeltext.evaluation.quality import assess
+from reeltext.evaluation.trials import plan_trials
+from reeltext.questions import inputs as contexts
 from reeltext.steps.freshness import needs_building
-from reeltext.steps.quality import assess
-from reeltext.steps.trials import plan_trials
 from reeltext.study import tables
 from reeltext.study.folder import Study
 from reeltext.tasks.catalog import TASKS

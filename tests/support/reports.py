@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from reeltext.asking.runner import Runner
+from reeltext.evaluation.baselines import score_baselines
+from reeltext.evaluation.leaderboard import rank
+from reeltext.evaluation.predictions import predict
+from reeltext.evaluation.scores import score
+from reeltext.evaluation.statistics import describe_benchmark
 from reeltext.models.protocol import Answer, Usage
-from reeltext.steps.baselines import score_baselines
-from reeltext.steps.leaderboard import rank
-from reeltext.steps.predictions import predict
-from reeltext.steps.scores import score
-from reeltext.steps.statistics import describe_benchmark
 from reeltext.study.folder import Study
 from reeltext.study.manifest import domains
 from reeltext.study.tables import FRAME_REFERENCES, QUESTIONS

@@ -4,8 +4,8 @@ import threading
 from contextlib import contextmanager
 from dataclasses import replace
 
-from reeltext.questions.review import apply_decisions
-from reeltext.questions.review_desk import Desk
+from reeltext.review.decisions import apply_decisions
+from reeltext.review.session import Desk
 from reeltext.study import tables
 from reeltext.study.folder import Study
 from reeltext.study.records import DynamicsReference, FrameReference, Question, Video, VideoSpan

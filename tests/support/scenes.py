@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
-from reeltext.models.picture_index import PictureIndex
+from reeltext.retrieval.picture_index import PictureIndex
 from reeltext.video.render.scenes import font
 from reeltext.video.write import write_video
 

@@ -5,15 +5,16 @@ from pathlib import Path
 
 from reeltext.asking.request import Outcome
 from reeltext.files import file_hash
+from reeltext.ingest.timeline import index_frames, read_text
 from reeltext.models.protocol import Answer
 from reeltext.questions.context import Context
 from reeltext.questions.key_frames import choose_key_frames
-from reeltext.questions.screen import Screen
+from reeltext.questions.video_text import Screen
 from reeltext.questions.writing import write_questions
-from reeltext.steps.timeline import index_frames, read_text
 from reeltext.study.folder import Study
 from reeltext.study.records import Video
-from reeltext.study.settings import QuestionSettings, Settings
+from reeltext.study.sections.building import QuestionSettings
+from reeltext.study.settings import Settings
 from reeltext.study.tables import VIDEOS
 from reeltext.text.span import Sample, Span
 from reeltext.video.file import VideoFile

@@ -8,13 +8,13 @@ import tomli_w
 from typer.testing import CliRunner
 
 from reeltext.cli.main import app
+from reeltext.evaluation.baselines import FREE_ROWS
+from reeltext.evaluation.summary import LEADERBOARD
 from reeltext.files import read_toml, write_text
-from reeltext.steps.baselines import FREE_ROWS
 from reeltext.steps.inventory import TABLES
 from reeltext.study.folder import Study
 from reeltext.study.settings import overlay
 from reeltext.study.tables import DYNAMICS_REFERENCES, QUESTIONS
-from reeltext.tasks.summary import LEADERBOARD
 from reeltext.video.render import Recipe, render_video
 from tests.support.scripted import Scripted
 

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from reeltext.steps import first_stage, instructions
 from reeltext.study.folder import Study
 from reeltext.study.manifest import domains
 from reeltext.study.tables import VIDEOS
+from reeltext.training.instructions import first_stage
+from reeltext.training.instructions import sets as instructions
 
 
 def for_training(study, settings="", *, but=()):

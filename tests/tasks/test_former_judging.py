@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from reeltext.asking.runner import Runner
-from reeltext.steps.scores import judged
+from reeltext.evaluation.scores import judged
 from reeltext.study.folder import Study
 from reeltext.tasks.dynamics import Dynamics, DynamicsCase
 from reeltext.tasks.needle import Needle, NeedleCase

@@ -6,13 +6,13 @@ import pytest
 
 from reeltext.asking.store import dollars_spent
 from reeltext.errors import ReeltextError
+from reeltext.evaluation.summary import LEADERBOARD
 from reeltext.models.protocol import Answer, Usage
-from reeltext.questions.review import Decision, record
+from reeltext.review.decisions import Decision, record
 from reeltext.study.folder import Study
 from reeltext.study.records import FrameReference
 from reeltext.study.tables import DYNAMICS_REFERENCES, FRAME_REFERENCES, QUESTIONS, VIDEOS
 from reeltext.tasks.catalog import TASKS
-from reeltext.tasks.summary import LEADERBOARD
 from reeltext.workflows.definitions import definitions
 from reeltext.workflows.home import open_instance
 from reeltext.workflows.together import Evaluation

@@ -11,12 +11,11 @@ import dagster as dg
 
 from reeltext.asking.runner import Runner
 from reeltext.assets import benchmark, evaluation
-from reeltext.files import content_key
+from reeltext.files import content_key, hashes
 from reeltext.models.registry import Entry
 from reeltext.models.spec import LocalSpec, PythonSpec
 from reeltext.steps import freshness
-from reeltext.steps.shares import Share, asking_shares, building_models, building_shares
-from reeltext.steps.stamps import hashes
+from reeltext.steps.shards import Share, asking_shares, building_models, building_shares
 from reeltext.study import manifest
 from reeltext.study.folder import Study
 from reeltext.study.sources import is_url

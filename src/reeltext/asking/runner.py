@@ -9,6 +9,7 @@ from itertools import chain
 from filelock import FileLock
 
 from reeltext.asking import cut_off
+from reeltext.asking.budget import Purse
 from reeltext.asking.fitting import (
     Batch,
     as_model_sees,
@@ -16,7 +17,6 @@ from reeltext.asking.fitting import (
     fitting_rules,
     within_frame_limit,
 )
-from reeltext.asking.purse import Purse
 from reeltext.asking.request import Outcome, Request, View
 from reeltext.asking.store import AnswerStore, dollars_spent
 from reeltext.asking.vetting import vetted

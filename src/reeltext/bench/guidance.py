@@ -11,22 +11,24 @@ import tomli_w
 from reeltext.asking.runner import Runner
 from reeltext.bench.guidance_videos import join_clips, lecture_questions
 from reeltext.errors import ReeltextError
+from reeltext.evaluation.baselines import score_baselines
+from reeltext.evaluation.predictions import predict
+from reeltext.evaluation.scores import score
 from reeltext.files import read_toml, write_text
+from reeltext.ingest import timeline
+from reeltext.ingest import videos as ingest
 from reeltext.metrics.intervals import clustered_interval
 from reeltext.models.registry import BUILT_IN
-from reeltext.steps import ingest, questions, timeline
-from reeltext.steps.baselines import score_baselines
-from reeltext.steps.instructions import build_elite_set, mix_instruction_set
-from reeltext.steps.predictions import predict
-from reeltext.steps.scores import score
-from reeltext.steps.tuning.adapter import train_adapter
-from reeltext.steps.tuning.finetune import Finetune
+from reeltext.steps import questions
 from reeltext.study.folder import Study
 from reeltext.study.manifest import Entry, add_entries, domains
 from reeltext.study.records import Question, Split
 from reeltext.study.tables import QUESTIONS
 from reeltext.tasks.catalog import TASKS, AnyTask
 from reeltext.tasks.diagnosis import frames_showing
+from reeltext.training.adapter import train_adapter
+from reeltext.training.finetune import Finetune
+from reeltext.training.instructions.sets import build_elite_set, mix_instruction_set
 from reeltext.video.render.lecture import plan_lecture, render_lecture
 
 TUNED = "tuned-of-four"

@@ -11,9 +11,9 @@ from typing import Any
 from PIL import Image
 
 from reeltext.bench.browser import chromium_page
+from reeltext.evaluation.leaderboard import rank
+from reeltext.evaluation.statistics import describe_benchmark
 from reeltext.files import write_text
-from reeltext.steps.leaderboard import rank
-from reeltext.steps.statistics import describe_benchmark
 from reeltext.study import tables
 from reeltext.study.folder import Study
 from reeltext.study.records import Question, Video

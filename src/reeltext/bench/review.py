@@ -10,7 +10,7 @@ from typing import Any
 from PIL import Image, ImageDraw
 
 from reeltext.bench.browser import chromium_page
-from reeltext.questions.review import LogReader
+from reeltext.review.decisions import LogReader
 from reeltext.study import tables
 from reeltext.study.folder import Study
 from reeltext.study.records import Question, Video

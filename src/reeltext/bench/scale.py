@@ -8,10 +8,10 @@ import polars as pl
 
 from reeltext.bench.process import run_module
 from reeltext.bench.scale_study import QUESTIONS_A_VIDEO, generate_study
+from reeltext.evaluation.summary import LEADERBOARD
 from reeltext.progress import say
 from reeltext.study.folder import Study
 from reeltext.study.tables import QUESTIONS
-from reeltext.tasks.summary import LEADERBOARD
 
 TARGETS = {"ratio": 12, "status_s": 2, "rerun_s": 60}
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from random import Random
 
 from reeltext.files import file_hash, write_cached, write_text
+from reeltext.ingest.timeline import keep_timeline
+from reeltext.ingest.videos import lone_video
 from reeltext.models.protocol import Answer, Group, Prompt, Usage
 from reeltext.models.spec import PythonSpec
-from reeltext.steps.ingest import lone_video
-from reeltext.steps.timeline import keep_timeline
 from reeltext.study.folder import Study
 from reeltext.study.tables import DYNAMICS_REFERENCES, QUESTIONS
 from reeltext.text.span import Sample, Span

@@ -27,9 +27,9 @@ def cache(
 
     from rich.filesize import decimal
 
+    from reeltext.admin.disk_use import KINDS, measure
     from reeltext.cli.output import print_json, print_rows
     from reeltext.progress import say
-    from reeltext.steps.disk_use import KINDS, measure
     from reeltext.study.folder import Study
 
     if (kinds or dry_run) and not prune:

@@ -17,8 +17,8 @@ def compare(
 ) -> None:
     """Show A less B on the questions that both answered, and the questions that flipped."""
     from reeltext.cli.output import print_comparisons
-    from reeltext.steps import comparison
-    from reeltext.steps.choices import chosen_domains, chosen_tasks
+    from reeltext.evaluation import comparison
+    from reeltext.evaluation.choices import chosen_domains, chosen_tasks
     from reeltext.study.folder import Study
 
     opened = Study(study)

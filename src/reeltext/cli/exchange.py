@@ -38,9 +38,9 @@ def import_(
     if format_name == "lmms-eval":
         _import_predictions(path, model, dry_run, study, as_json)
         return
+    from reeltext.admin.creation import create_study
     from reeltext.formats.importing import import_file
     from reeltext.progress import say
-    from reeltext.steps.creation import create_study
 
     opened = None if dry_run else create_study(study)
     found = import_file(format_name, path, opened, videos=videos, domain=domain, split=split)
@@ -101,8 +101,8 @@ def export_lmms_eval(
 
 
 def _import_predictions(path: Path, model: str, dry_run: bool, root: Path, as_json: bool) -> None:
+    from reeltext.evaluation.choices import built_domains, chosen_tasks
     from reeltext.formats.lmms_eval.logs import import_logs
-    from reeltext.steps.choices import built_domains, chosen_tasks
     from reeltext.study.folder import Study
     from reeltext.workflows.together import Evaluation
 

@@ -20,9 +20,9 @@ def search(
 ) -> None:
     """Find where text appears in the study's videos, in spite of OCR errors."""
     from reeltext.cli.output import print_rows
+    from reeltext.evaluation import finding
+    from reeltext.evaluation.choices import built_domains
     from reeltext.progress import say
-    from reeltext.steps import finding
-    from reeltext.steps.choices import built_domains
     from reeltext.study.folder import Study
 
     opened = Study(study)
@@ -46,8 +46,8 @@ def ask(
 ) -> None:
     """Answer a question on a video's text, with the time and the frame. Needs no study."""
     from reeltext.cli.output import print_record
+    from reeltext.evaluation.finding import ask_video
     from reeltext.models.naming import at_address
-    from reeltext.steps.finding import ask_video
     from reeltext.study.folder import Study
 
     (model,) = at_address([model], base_url)

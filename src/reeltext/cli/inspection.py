@@ -10,8 +10,8 @@ from reeltext.errors import ReeltextError
 
 def status(study: StudyDir = DEFAULT_STUDY, as_json: AsJson = False) -> None:
     """Show what is done and what failed."""
+    from reeltext.admin.status import study_status
     from reeltext.cli.output import print_json, print_rows
-    from reeltext.steps.status import study_status
     from reeltext.study.folder import Study
 
     found = study_status(Study(study))
@@ -42,8 +42,8 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check the environment, and the study if there is one."""
+    from reeltext.admin import doctor
     from reeltext.cli.output import print_rows
-    from reeltext.steps import doctor
     from reeltext.study.folder import Study
 
     if verify:

@@ -24,9 +24,9 @@ def instructions(
     from dataclasses import asdict
 
     from reeltext.cli.output import print_json, print_rows
-    from reeltext.instructions.example import STAGES
-    from reeltext.instructions.transcript import transcript
-    from reeltext.steps.instructions import count_sets, training_examples
+    from reeltext.training.instructions.example import STAGES
+    from reeltext.training.instructions.sets import count_sets, training_examples
+    from reeltext.training.instructions.transcript import transcript
 
     opened = _built(study)
     examples = dict(training_examples(opened))

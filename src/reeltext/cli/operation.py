@@ -23,11 +23,11 @@ def check(
     """Run the asset checks on the tables as they stand, and fail if one does."""
     from dataclasses import asdict
 
+    from reeltext.checks import scores as score_checks
+    from reeltext.checks.audit import audit
     from reeltext.cli.output import print_json, print_rows
     from reeltext.formats.junit import write_junit
     from reeltext.progress import say
-    from reeltext.steps import score_checks
-    from reeltext.steps.audit import audit
     from reeltext.study.folder import Study
 
     if pin:
@@ -74,7 +74,7 @@ def worker(
     study: StudyDir = DEFAULT_STUDY,
 ) -> None:
     """Do the daemon's runs on this machine, one at a time."""
-    from reeltext.steps.choices import among
+    from reeltext.evaluation.choices import among
     from reeltext.study.folder import Study
     from reeltext.workflows.services import work
 

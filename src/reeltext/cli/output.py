@@ -13,12 +13,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from reeltext.evaluation.summary import RANKED, Standing
 from reeltext.metrics.intervals import MIN_CLUSTERS
-from reeltext.tasks.summary import RANKED, Standing
 from reeltext.web.boards import Grid, boards, decimals, figure, interval
 
 if TYPE_CHECKING:
-    from reeltext.steps.comparison import Comparison, Flip
+    from reeltext.evaluation.comparison import Comparison, Flip
 
 _METRICS_SHOWN = 4
 _FLIPS_SHOWN = 5

@@ -28,8 +28,8 @@ def review(
 ) -> None:
     """Check questions and references, on a local page or in a spreadsheet."""
     from reeltext.progress import say
-    from reeltext.questions.review_forms import FORMS
-    from reeltext.questions.review_sheet import export_sheet, import_sheet
+    from reeltext.review.forms import FORMS
+    from reeltext.review.sheet import export_sheet, import_sheet
     from reeltext.study.folder import Study
 
     if export_to and import_from:

@@ -73,9 +73,9 @@ def score(
     """Score anyone's predictions."""
     from reeltext.asking.runner import Runner
     from reeltext.cli.output import print_json, print_standings
+    from reeltext.evaluation.choices import chosen_tasks
     from reeltext.formats.predictions import score_file
     from reeltext.models.naming import at_address
-    from reeltext.steps.choices import chosen_tasks
     from reeltext.study.folder import Study
 
     (chosen,) = chosen_tasks([task])

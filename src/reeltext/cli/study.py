@@ -17,7 +17,7 @@ def demo(
     as_json: AsJson = False,
 ) -> None:
     """Render sample videos and run everything on them."""
-    from reeltext.steps.demo import DEMO_MODELS, prepare_demo
+    from reeltext.admin.demo import DEMO_MODELS, prepare_demo
 
     run([str(prepare_demo(study))], list(DEMO_MODELS), study=study, as_json=as_json)
 
@@ -34,9 +34,9 @@ def run(
     base_url: options.BaseUrl = None,
 ) -> None:
     """Add videos, then build, evaluate and report. Creates the study if need be."""
+    from reeltext.admin.creation import create_study
+    from reeltext.evaluation.choices import chosen_models, chosen_tasks
     from reeltext.models.naming import at_address, is_reference
-    from reeltext.steps.choices import chosen_models, chosen_tasks
-    from reeltext.steps.creation import create_study
 
     chosen_tasks(tasks)
     opened = create_study(study, preset)
@@ -51,8 +51,8 @@ def run(
 
 def init(preset: options.PresetName = None, study: StudyDir = DEFAULT_STUDY) -> None:
     """Create a study, with example model files."""
+    from reeltext.admin.creation import create_study
     from reeltext.progress import say
-    from reeltext.steps.creation import create_study
 
     say(f"The study is in {create_study(study, preset).root}. Next: `reeltext add SOURCE`.")
 
@@ -75,7 +75,7 @@ def build(
     domains: Domains = None, devices: options.Devices = None, study: StudyDir = DEFAULT_STUDY
 ) -> None:
     """Fetch and read the videos, and write questions and references."""
-    from reeltext.steps.choices import chosen_domains
+    from reeltext.evaluation.choices import chosen_domains
     from reeltext.study.folder import Study
     from reeltext.workflows.pipeline import Pipeline
 
@@ -105,8 +105,8 @@ def evaluate(
 ) -> None:
     """Ask models what they have not yet answered, score them, and report."""
     from reeltext.cli.output import print_rows
-    from reeltext.steps.choices import evaluation_scope
-    from reeltext.steps.costs import CostModel
+    from reeltext.evaluation.choices import evaluation_scope
+    from reeltext.evaluation.costs import CostModel
     from reeltext.study.folder import Study
 
     opened = Study(study)
@@ -137,9 +137,9 @@ def _device_names(devices: str | None) -> list[str]:
 
 def _show_results(root: Path, as_json: bool) -> None:
     from reeltext.cli.output import print_standings
+    from reeltext.evaluation.summary import LEADERBOARD
     from reeltext.progress import say
     from reeltext.study.folder import Study
-    from reeltext.tasks.summary import LEADERBOARD
 
     study = Study(root)
     standings = study.read(LEADERBOARD)

@@ -12,7 +12,7 @@ from reeltext.cli.options import DEFAULT_STUDY, AsJson, StudyDir
 from reeltext.errors import ReeltextError
 
 if TYPE_CHECKING:
-    from reeltext.steps.tuning.finetune import Finetune
+    from reeltext.training.finetune import Finetune
     from reeltext.workflows.pipeline import Pipeline
 
 Name = Annotated[str, typer.Argument(metavar="[NAME]", help="The fine-tune, and then its model.")]
@@ -81,8 +81,8 @@ def ablate(
     """Train a fine-tune, and score it with and without IT-RoPE, the time prompt and NUPI."""
     from reeltext.cli.output import print_json, print_rows
     from reeltext.progress import say
-    from reeltext.steps.tuning.ablation import twin_of, with_a_search
     from reeltext.study.experiments import ABLATIONS, SCALING_LOSS
+    from reeltext.training.ablation import twin_of, with_a_search
 
     chosen = {"model": model, "epochs": epochs, "batch": batch, "seed": seed}
     finetune = _declared(study, name, chosen, nupi)
@@ -143,7 +143,7 @@ def bench_ablate(
     study: Workplace = Path("demo-ablate"), seed: Seed = None, as_json: AsJson = False
 ) -> None:
     """Run the ablations on SmolVLM2-256M and rendered videos, at 32 and 160 frames."""
-    from reeltext.steps.tuning.demo import prepare_ablation
+    from reeltext.training.demo import prepare_ablation
 
     name = f"tuned-{seed}" if seed else "tuned"
     ablate(name, seed=seed, study=prepare_ablation(study).root, as_json=as_json)
@@ -155,9 +155,9 @@ def bench_tune(
 ) -> None:
     """Tune SmolVLM2-256M on rendered videos, and compare it with its base on unseen ones."""
     from reeltext.cli.output import print_rows
+    from reeltext.evaluation.choices import chosen_domains, chosen_tasks
     from reeltext.progress import say
-    from reeltext.steps.choices import chosen_domains, chosen_tasks
-    from reeltext.steps.tuning.demo import gains, prepare_tuning
+    from reeltext.training.demo import gains, prepare_tuning
     from reeltext.workflows.together import Evaluation
 
     finetune = _declared(prepare_tuning(study).root, "tuned", {}, None)
@@ -171,8 +171,8 @@ def bench_tune(
 
 
 def _declared(root: Path, name: str, chosen: dict[str, Any], nupi: int | None) -> "Finetune":
-    from reeltext.steps.tuning.finetune import Finetune
     from reeltext.study.folder import Study
+    from reeltext.training.finetune import Finetune
 
     changes = {key: value for key, value in chosen.items() if value is not None}
     if nupi is not None:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
+from reeltext.checks.audit import Verdict
 from reeltext.files import write_text
-from reeltext.steps.audit import Verdict
 
 _ELEMENTS = {"failed": "failure", "skipped": "skipped", "warned": "system-out"}
 

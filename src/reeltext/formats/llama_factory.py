@@ -11,12 +11,12 @@ from reeltext.asking.request import View
 from reeltext.errors import ReeltextError
 from reeltext.files import write_text
 from reeltext.formats.destination import claim_folder, save_frames
-from reeltext.instructions.example import STAGES, Example
 from reeltext.models.hosted.image_tokens import patches
 from reeltext.models.hosted.sizing import text_tokens
 from reeltext.progress import progress, say
-from reeltext.steps.instructions import training_examples
 from reeltext.study.folder import Study
+from reeltext.training.instructions.example import STAGES, Example
+from reeltext.training.instructions.sets import training_examples
 
 _SETTINGS = "llama_factory.yaml"
 _LAYOUT = {

@@ -10,14 +10,14 @@ from pydantic import TypeAdapter, ValidationError
 
 from reeltext.asking.request import Ask
 from reeltext.errors import ReeltextError, describe_invalid
+from reeltext.evaluation.scores import judged
+from reeltext.evaluation.summary import Standing, summarise
 from reeltext.metrics.reasoning import without_reasoning
 from reeltext.models.protocol import Status
-from reeltext.steps.scores import judged
 from reeltext.study.cells import BadCell, is_blank, parse_answers, parse_reply, parse_text
 from reeltext.study.sheets import SheetRow, read_rows
 from reeltext.tasks.catalog import AnyTask
 from reeltext.tasks.needle import NeedleCase, prediction_from
-from reeltext.tasks.summary import Standing, summarise
 from reeltext.tasks.task import Case
 
 _OTHER_NAMES = {"answers": ("answers", "answer")}

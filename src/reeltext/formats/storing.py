@@ -10,7 +10,7 @@ from filelock import FileLock
 from reeltext.files import content_key
 from reeltext.formats.reading import Imported, Problem, Reading
 from reeltext.formats.video_finder import VideoFinder
-from reeltext.steps.ingest import ingest
+from reeltext.ingest.videos import ingest
 from reeltext.study.cells import BadCell
 from reeltext.study.folder import Study
 from reeltext.study.manifest import Entry, add_entries, domain_name, entries_of

@@ -7,7 +7,7 @@ from collections import Counter
 from Levenshtein import ratio
 from rapidfuzz.fuzz import partial_ratio
 
-from reeltext.questions.screen import Screen, appearances
+from reeltext.questions.video_text import Screen, appearances
 from reeltext.text.blocks import UNSPACED, Block
 from reeltext.text.likeness import folded, is_misspelling, letters, numbers
 from reeltext.text.roles import word_count

@@ -21,7 +21,7 @@ from reeltext.questions.verifiers.gates import anchored_once
 from reeltext.questions.verifiers.one_answer import one_answer
 from reeltext.questions.verifiers.second_reading import second_reading
 from reeltext.questions.verifiers.wording import no_leak, true_scene, whole_answer
-from reeltext.study.settings import QuestionSettings
+from reeltext.study.sections.building import QuestionSettings
 
 
 @dataclass(frozen=True)

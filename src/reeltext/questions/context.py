@@ -7,11 +7,11 @@ from itertools import islice
 from typing import Protocol
 
 from reeltext.asking.request import Ask
-from reeltext.models.picture_index import PictureIndex
 from reeltext.questions.descriptions import Describer
 from reeltext.questions.draft import Draft, Rejection
 from reeltext.questions.frame_reader import FrameReader
-from reeltext.questions.screen import Screen
+from reeltext.questions.video_text import Screen
+from reeltext.retrieval.picture_index import PictureIndex
 from reeltext.study.settings import Settings
 
 

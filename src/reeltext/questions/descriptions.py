@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reeltext.asking.request import Ask, Request, View
-from reeltext.models.picture_index import PictureIndex
 from reeltext.questions.draft import Rejection
 from reeltext.questions.funnel import MODEL_ERROR
-from reeltext.questions.screen import Screen
+from reeltext.questions.video_text import Screen
+from reeltext.retrieval.picture_index import PictureIndex
 from reeltext.study.settings import Settings
 from reeltext.text.boxes import text_of
 from reeltext.video.erased import Erased

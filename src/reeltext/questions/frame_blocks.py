@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reeltext.questions.context import Context
-from reeltext.questions.screen import is_readable
+from reeltext.questions.video_text import is_readable
 from reeltext.text.blocks import Block, join_lines
 from reeltext.text.boxes import centre, covered, padded
 from reeltext.text.likeness import letters

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from reeltext.models.picture_index import PictureIndex
 from reeltext.questions.descriptions import fitting
-from reeltext.questions.screen import Screen, is_readable
+from reeltext.questions.video_text import Screen, is_readable
+from reeltext.retrieval.picture_index import PictureIndex
 from reeltext.study.records import Question
 from reeltext.text.span import TextRole
 

@@ -8,8 +8,8 @@ from reeltext.asking.request import Ask, Request, View
 from reeltext.metrics.answers import final_answer
 from reeltext.models.protocol import Answer
 from reeltext.questions.funnel import MODEL_ERROR, Funnel
-from reeltext.questions.screen import Screen, is_legible, is_readable
 from reeltext.questions.spread import spread
+from reeltext.questions.video_text import Screen, is_legible, is_readable
 from reeltext.study.records import FunnelCount
 from reeltext.study.settings import Settings
 from reeltext.text.span import Span

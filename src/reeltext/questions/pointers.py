@@ -7,13 +7,13 @@ from typing import Literal
 
 import numpy as np
 
-from reeltext.models.picture_index import PictureIndex
 from reeltext.questions.colours import TextColours
 from reeltext.questions.frame_reader import FrameReader
-from reeltext.questions.layout import region
-from reeltext.questions.screen import is_readable
+from reeltext.questions.video_text import is_readable
+from reeltext.retrieval.picture_index import PictureIndex
 from reeltext.text.blocks import Block, is_unspaced
 from reeltext.text.boxes import centre, width
+from reeltext.text.layout import region
 from reeltext.text.likeness import letters
 
 Rank = Literal["largest", "Latin"]

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from reeltext.asking.runner import Runner
 from reeltext.errors import DiskFull, ReeltextError
 from reeltext.progress import console, progress, say, taking_turns
-from reeltext.steps.shares import Share, do_share
+from reeltext.steps.shards import Share, do_share
 from reeltext.study.folder import Study
 
 if TYPE_CHECKING:

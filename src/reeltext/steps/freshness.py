@@ -6,15 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from reeltext.asking import crops
+from reeltext.evaluation.controls import reference_names
+from reeltext.evaluation.trials import names_of
+from reeltext.files import hashes
+from reeltext.ingest.arrivals import videos_changed
 from reeltext.models.spec import ModelSpec
-from reeltext.questions import frame_reader, second_look
-from reeltext.questions.review import LogReader
-from reeltext.steps.arrivals import videos_changed
-from reeltext.steps.contexts import wants_scenes
-from reeltext.steps.items import built_videos
-from reeltext.steps.lineup import reference_names
-from reeltext.steps.stamps import Stamp, hashes
-from reeltext.steps.trials import names_of
+from reeltext.questions import frame_reader
+from reeltext.questions.annotators import second_look
+from reeltext.questions.inputs import wants_scenes
+from reeltext.questions.video_texts import built_videos
+from reeltext.review.decisions import LogReader
+from reeltext.steps.fingerprint import Stamp
 from reeltext.study.folder import Study
 from reeltext.study.tables import (
     DRAFT_QUESTIONS,

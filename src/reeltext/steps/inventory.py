@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from reeltext.instructions.example import INSTRUCTION_SET, SETS
-from reeltext.steps.statistics import STATISTICS
+from reeltext.evaluation.statistics import STATISTICS
+from reeltext.evaluation.summary import LEADERBOARD
 from reeltext.study import experiments, tables
 from reeltext.study.tables import Table
 from reeltext.tasks.catalog import TASKS
-from reeltext.tasks.summary import LEADERBOARD
+from reeltext.training.instructions.example import INSTRUCTION_SET, SETS
 
 _DECLARED = (*vars(tables).values(), *vars(experiments).values())
 

@@ -3,11 +3,12 @@
 import polars as pl
 
 from reeltext.asking.request import Ask
+from reeltext.questions.inputs import context_of, picture_encoder, wants_scenes
 from reeltext.questions.key_frames import choose_key_frames
+from reeltext.questions.video_texts import key_times, screens
 from reeltext.questions.writing import write_questions
+from reeltext.review.decisions import write_reviewed
 from reeltext.steps import freshness
-from reeltext.steps.contexts import context_of, picture_encoder, wants_scenes
-from reeltext.steps.items import key_times, screens, write_reviewed
 from reeltext.study.folder import Study
 from reeltext.study.records import KeyFrame
 from reeltext.study.tables import (

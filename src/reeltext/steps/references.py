@@ -9,19 +9,20 @@ from pydantic import TypeAdapter, ValidationError
 
 from reeltext.asking.request import Ask
 from reeltext.files import content_key, read_cached, write_cached
-from reeltext.questions import second_look
-from reeltext.questions.counters import Counter
-from reeltext.questions.dynamics import dynamics_references
-from reeltext.questions.screen import Screen
-from reeltext.questions.transcriptions import (
+from reeltext.questions.annotators import second_look
+from reeltext.questions.annotators.counters import Counter
+from reeltext.questions.annotators.dynamics import dynamics_references
+from reeltext.questions.annotators.transcriptions import (
     drafted_references,
     exact_references,
     timeline_references,
 )
-from reeltext.questions.values.references import followed_references
+from reeltext.questions.annotators.values.references import followed_references
+from reeltext.questions.inputs import reader_of
+from reeltext.questions.video_text import Screen
+from reeltext.questions.video_texts import key_times, screens, truth_of
+from reeltext.review.decisions import write_reviewed
 from reeltext.steps import freshness
-from reeltext.steps.contexts import reader_of
-from reeltext.steps.items import key_times, screens, truth_of, write_reviewed
 from reeltext.study.folder import Study
 from reeltext.study.records import DynamicsReference, FrameReference
 from reeltext.study.tables import DYNAMICS_REFERENCES, FRAME_REFERENCES

@@ -3,9 +3,9 @@
 import polars as pl
 
 from reeltext.progress import progress
+from reeltext.questions.inputs import picture_encoder, pictures_of, wants_scenes
+from reeltext.questions.video_texts import built_videos, screens
 from reeltext.steps import freshness
-from reeltext.steps.contexts import picture_encoder, pictures_of, wants_scenes
-from reeltext.steps.items import built_videos, screens
 from reeltext.study.folder import Study
 from reeltext.study.records import Shot
 from reeltext.study.tables import SHOTS

@@ -67,7 +67,7 @@ class Prediction(Reply):
     crops: tuple[Box, ...] = ()
     """For each time, the part of its frame that was shown; or none, for whole frames."""
     max_side: int | None = None
-    """What the frames were shrunk to. `steps.seen.pictures_seen` gives the very pictures."""
+    """What the frames were shrunk to. `evaluation.seen.pictures_seen` gives the very pictures."""
     detail: str = ""
 
     @property

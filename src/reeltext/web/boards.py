@@ -7,10 +7,10 @@ from itertools import groupby
 from math import inf
 from typing import Any
 
+from reeltext.evaluation.summary import OVERALL, RANKED, Standing
 from reeltext.study.experiments import Ablation
 from reeltext.study.tables import QUESTIONS
 from reeltext.tasks.catalog import TASKS, AnyTask
-from reeltext.tasks.summary import OVERALL, RANKED, Standing
 from reeltext.tasks.task import Metric
 
 GROUPS = ("protocol", "guided", "reference")

@@ -3,9 +3,9 @@ import shutil
 import pytest
 import torch
 
+from reeltext.admin.doctor import examine_machine
 from reeltext.errors import ReeltextError
 from reeltext.models.local.hardware import choose, is_out_of_memory
-from reeltext.steps.doctor import examine_machine
 
 
 @pytest.mark.parametrize(

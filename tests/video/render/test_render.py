@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reeltext.errors import ReeltextError
-from reeltext.questions.layout import overlaps
+from reeltext.text.layout import overlaps
 from reeltext.video.decode import frames_at
 from reeltext.video.probe import probe
 from reeltext.video.render import KINDS, Recipe, Truth, load_truth, render_video, truth_file

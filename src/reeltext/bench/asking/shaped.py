@@ -26,8 +26,8 @@ from reeltext.models.local.hardware import choose
 from reeltext.models.local.layout import Typesetter
 from reeltext.models.local.loaded import Loaded, explaining_failures
 from reeltext.models.local.packed import PackedEngine
-from reeltext.models.local.teaching.lesson import lesson_of
 from reeltext.models.protocol import Frame, Group, Prefix, Prompt
+from reeltext.training.loss.sample import lesson_of
 
 QUESTION_TOKENS = 100
 MOST = 2000

@@ -14,17 +14,17 @@ import torch
 from reeltext.bench.asking.cost import Cost, costed
 from reeltext.method import lora
 from reeltext.method.it_rope import has_one_axis, rotating
-from reeltext.method.schedule import plan_steps
 from reeltext.method.scheme import Scheme
-from reeltext.method.trainer import Trainer
 from reeltext.models.local.families.base import Adapter
 from reeltext.models.local.frames import view_of
 from reeltext.models.local.layout import Typesetter
 from reeltext.models.local.loaded import Loaded
 from reeltext.models.local.packed import PackedEngine
 from reeltext.models.local.plain import inputs_for, pictures_of
-from reeltext.models.local.teaching.lesson import Lesson, Marked, mark
-from reeltext.models.local.teaching.teacher import Teacher
+from reeltext.training.loss.sample import Lesson, Marked, mark
+from reeltext.training.loss.supervised import Teacher
+from reeltext.training.schedule import plan_steps
+from reeltext.training.trainer import Trainer
 
 _TARGETS = ("q_proj", "k_proj", "v_proj", "o_proj")
 _IGNORED = -100

@@ -8,8 +8,8 @@ from reeltext.bench.asking.cards import render_cards
 from reeltext.bench.asking.training import measure_training
 from reeltext.models.local.loaded import load_apart
 from reeltext.models.local.model import LocalModel
-from reeltext.models.local.teaching.lesson import lesson_of
 from reeltext.progress import say
+from reeltext.training.loss.sample import lesson_of
 
 
 def bench_train(model: LocalModel, frames: int, questions: int, epochs: int) -> dict[str, Any]:

@@ -11,10 +11,10 @@ from typing import Any, NoReturn
 
 from reeltext.asking.request import Request
 from reeltext.files import write_text
+from reeltext.ingest.timeline import index_frames, read_text
+from reeltext.ingest.videos import ingest
 from reeltext.progress import say
-from reeltext.steps.ingest import ingest
 from reeltext.steps.questions import draft_questions, finish_questions, select_key_frames
-from reeltext.steps.timeline import index_frames, read_text
 from reeltext.study.folder import Study
 from reeltext.study.manifest import add_sources
 from reeltext.video.render import Recipe, render_video

@@ -10,10 +10,10 @@ from PIL.Image import Image
 from reeltext.asking.prefix import prefix_of
 from reeltext.asking.request import Request, View
 from reeltext.errors import ReeltextError
+from reeltext.evaluation.trials import Trial, plan_trials
 from reeltext.files import replacing, write_text
 from reeltext.formats.destination import claim_folder, save_frames
 from reeltext.progress import progress
-from reeltext.steps.trials import Trial, plan_trials
 from reeltext.study.folder import Study
 from reeltext.study.manifest import domains
 from reeltext.tasks.catalog import TASKS

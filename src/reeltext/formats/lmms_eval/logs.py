@@ -7,13 +7,13 @@ import tomli_w
 
 from reeltext.asking.request import Outcome
 from reeltext.errors import ReeltextError
+from reeltext.evaluation.predictions import prediction, recorded_settings
+from reeltext.evaluation.trials import Trial
 from reeltext.files import is_slug, write_text
 from reeltext.formats.lmms_eval.export import VIDEO_TASKS, frozen_prompt, video_trials
 from reeltext.formats.reading import Problem, by_line
 from reeltext.models.protocol import Answer
 from reeltext.models.spec import ElsewhereSpec
-from reeltext.steps.predictions import prediction, recorded_settings
-from reeltext.steps.trials import Trial
 from reeltext.study.cells import BadCell, parse_reply
 from reeltext.study.folder import Study
 from reeltext.study.sheets import SheetRow, read_rows

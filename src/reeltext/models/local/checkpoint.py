@@ -17,7 +17,6 @@ from reeltext.models.local.packed import PackedEngine
 from reeltext.models.local.packs import PACK_TOKENS
 from reeltext.models.local.plain import answer_plainly, count_plainly
 from reeltext.models.local.remembering import remembering_features
-from reeltext.models.local.teaching.teacher import Teacher
 from reeltext.models.local.tuning import Tuning
 from reeltext.models.local.weights import fingerprint, tower_key, weights_key
 from reeltext.models.protocol import Answer, Group, Prefix, Prompt
@@ -88,10 +87,7 @@ class Checkpoint:
 
     def packed_engine(self) -> PackedEngine | None:
         """None for a model that runs on the plain path."""
-        return self._engine(self.load()) if self._typesetter else None
-
-    def teacher(self, loaded: Loaded) -> Teacher:
-        return Teacher(self.typesetter.family, loaded.network, self._engine(loaded).features)
+        return self.engine(self.load()) if self._typesetter else None
 
     def answer(self, groups: Iterable[Group], room: int = 0) -> Iterator[dict[str, Answer]]:
         """`room` is the part of each reply limit that is for thinking."""
@@ -117,7 +113,7 @@ class Checkpoint:
         with rotating(loaded.network.get_decoder(), loaded.scheme, frames):
             return list(answer_plainly(loaded, [group]))
 
-    def _engine(self, loaded: Loaded) -> PackedEngine:
+    def engine(self, loaded: Loaded) -> PackedEngine:
         tower = tower_key(self._fingerprint(), self.hardware.device.type, self.hardware.precision)
         assert self._typesetter is not None
         return PackedEngine(loaded, self._typesetter, self._cache / "features" / tower, self._bound)

@@ -18,9 +18,9 @@ from reeltext.questions.draft import TWIN, Draft, Rejection
 from reeltext.questions.funnel import MODEL_ERROR
 from reeltext.questions.generators.templates import is_quotable
 from reeltext.questions.key_frames import FRAMES_PER_QUESTION, frame_view
-from reeltext.questions.screen import Screen, holds, is_legible
 from reeltext.questions.spread import spread
 from reeltext.questions.verifiers.gates import answer_in_question, is_one_place
+from reeltext.questions.video_text import Screen, holds, is_legible
 from reeltext.questions.wording import is_clean, squash, without_bullet
 from reeltext.study.settings import Settings
 from reeltext.text.span import Span

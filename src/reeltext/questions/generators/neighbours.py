@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, permutations
 
-from reeltext.questions import layout
 from reeltext.questions.answers import flaw, is_variant
 from reeltext.questions.context import Context
 from reeltext.questions.draft import Draft
 from reeltext.questions.frame_blocks import blocks_at, may_run_on
 from reeltext.questions.generators.roles import draft_on
-from reeltext.questions.screen import Screen, is_readable
 from reeltext.questions.spread import spread
+from reeltext.questions.video_text import Screen, is_readable
 from reeltext.questions.wording import without_bullet
+from reeltext.text import layout
 from reeltext.text.blocks import Block, join_lines
 from reeltext.text.boxes import centre, height, width
 from reeltext.text.likeness import letters

@@ -9,8 +9,8 @@ from reeltext.questions.answers import MOST_WORDS, flaw, is_variant
 from reeltext.questions.context import Context
 from reeltext.questions.draft import Draft
 from reeltext.questions.generators.roles import draft_on
-from reeltext.questions.screen import LEAST_SECONDS, Screen, holds, is_readable
 from reeltext.questions.spread import spread
+from reeltext.questions.video_text import LEAST_SECONDS, Screen, holds, is_readable
 from reeltext.questions.wording import without_bullet
 from reeltext.text.blocks import Block
 from reeltext.text.boxes import around, centre, covered

@@ -7,12 +7,12 @@ from itertools import islice
 from reeltext.questions.answers import flaw, shown
 from reeltext.questions.context import Context
 from reeltext.questions.draft import TWIN, Draft
-from reeltext.questions.layout import region
 from reeltext.questions.pointers import at_the
-from reeltext.questions.screen import Screen
+from reeltext.questions.video_text import Screen
 from reeltext.study.records import QuestionKind
 from reeltext.text import forms
 from reeltext.text.blocks import Block
+from reeltext.text.layout import region
 from reeltext.text.likeness import letters
 
 _FORMS = {

@@ -13,8 +13,8 @@ from reeltext.questions.context import Context
 from reeltext.questions.draft import FIND_SCENE, Draft, Rejection
 from reeltext.questions.generators import designer
 from reeltext.questions.key_frames import frame_view
-from reeltext.questions.screen import is_readable
 from reeltext.questions.verifiers.gates import answer_in_question, same_picture
+from reeltext.questions.video_text import is_readable
 from reeltext.text.blocks import Block
 from reeltext.text.boxes import same_place
 

@@ -10,9 +10,9 @@ from reeltext.questions.descriptions import moments_like
 from reeltext.questions.draft import FIND_SCENE, TWIN, Draft, Rejection
 from reeltext.questions.frame_blocks import blocks_at, may_run_on
 from reeltext.questions.pointers import Looks, pointer_to
-from reeltext.questions.screen import Screen, appearances
 from reeltext.questions.spread import spread
 from reeltext.questions.verifiers.one_answer import OTHER_TEXT, has_rival
+from reeltext.questions.video_text import Screen, appearances
 from reeltext.questions.wording import without_bullet
 from reeltext.text import forms
 from reeltext.text.blocks import Block

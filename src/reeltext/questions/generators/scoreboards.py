@@ -11,8 +11,8 @@ from reeltext.questions.answers import SURE
 from reeltext.questions.context import Context
 from reeltext.questions.draft import TWIN, Draft
 from reeltext.questions.generators.roles import by_form, draft_on
-from reeltext.questions.screen import Screen, appearances
 from reeltext.questions.spread import spread
+from reeltext.questions.video_text import Screen, appearances
 from reeltext.study.records import QuestionKind
 from reeltext.text import forms
 from reeltext.text.blocks import Block

@@ -8,8 +8,8 @@ from itertools import islice
 from reeltext.questions.context import Context
 from reeltext.questions.draft import TWIN, Draft
 from reeltext.questions.generators.roles import draft_on
-from reeltext.questions.screen import is_legible
 from reeltext.questions.spread import spread
+from reeltext.questions.video_text import is_legible
 from reeltext.questions.wording import is_clean, squash, without_bullet
 from reeltext.text.blocks import Block
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 from itertools import islice, pairwise
 from random import Random
 
-from reeltext.questions import layout
 from reeltext.questions.context import Context
 from reeltext.questions.draft import TWIN, Draft
-from reeltext.questions.screen import Screen, is_legible
 from reeltext.questions.spread import spread
+from reeltext.questions.video_text import Screen, is_legible
 from reeltext.questions.wording import bare, is_clean, is_telling, squash, without_bullet
+from reeltext.text import layout
 from reeltext.text.span import Span
 
 _SURE = 0.93

@@ -10,10 +10,10 @@ from reeltext.metrics.anls import normalise
 from reeltext.questions.context import Context
 from reeltext.questions.draft import Draft, Rejection
 from reeltext.questions.key_frames import NEW_PICTURE
-from reeltext.questions.layout import overlaps
-from reeltext.questions.screen import FLICKER_SECONDS, LEAST_SECONDS, Screen, appearances
+from reeltext.questions.video_text import FLICKER_SECONDS, LEAST_SECONDS, Screen, appearances
 from reeltext.questions.wording import digits, squash
 from reeltext.study.records import Question
+from reeltext.text.layout import overlaps
 from reeltext.text.span import Span
 
 MANY_PLACES = "more than one place fits"

@@ -6,7 +6,7 @@ from reeltext.questions.answers import is_variant
 from reeltext.questions.context import Context
 from reeltext.questions.descriptions import moments_like
 from reeltext.questions.draft import Draft, Rejection
-from reeltext.questions.screen import Screen, is_readable
+from reeltext.questions.video_text import Screen, is_readable
 from reeltext.text.blocks import Block
 from reeltext.text.likeness import letters
 from reeltext.text.span import Span, Window

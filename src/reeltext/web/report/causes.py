@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from reeltext.tasks.summary import RANKED
+from reeltext.evaluation.summary import RANKED
 from reeltext.web.boards import Board
 from reeltext.web.report.names import OUTCOMES, board_slug, board_title, questions_link
 from reeltext.web.report.table import Card, Cell, Row, Slice, Tab, Table

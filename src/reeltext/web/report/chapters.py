@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from reeltext.tasks.summary import OVERALL, Standing, summarise_cells
+from reeltext.evaluation.summary import OVERALL, Standing, summarise_cells
 from reeltext.tasks.task import Metric
 from reeltext.web.boards import Board, figure
 from reeltext.web.report import names, scores

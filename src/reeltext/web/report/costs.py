@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from reeltext.tasks.summary import RANKED, Standing
+from reeltext.evaluation.summary import RANKED, Standing
 from reeltext.web.boards import Board, figure, interval
 from reeltext.web.report import charts, scores
 from reeltext.web.report.charts import Plot, Series

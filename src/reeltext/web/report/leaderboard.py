@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from reeltext.tasks.summary import RANKED, Standing
+from reeltext.evaluation.summary import RANKED, Standing
 from reeltext.web.boards import Board, Grid, Line
 from reeltext.web.report import names, scores
 from reeltext.web.report.table import Card, Cell, Tab, Table

@@ -8,16 +8,16 @@ import polars as pl
 from filelock import FileLock
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from reeltext.evaluation.leaderboard import current, tables_key
+from reeltext.evaluation.quality import assess
+from reeltext.evaluation.statistics import STATISTICS, correction_rates, thin_domains
+from reeltext.evaluation.summary import LEADERBOARD, RANKED
 from reeltext.files import content_key, file_hash
 from reeltext.metrics.intervals import MIN_CLUSTERS
-from reeltext.steps.leaderboard import current, tables_key
-from reeltext.steps.quality import assess
-from reeltext.steps.statistics import STATISTICS, correction_rates, thin_domains
 from reeltext.study import tables
 from reeltext.study.experiments import ABLATIONS
 from reeltext.study.folder import Study
 from reeltext.tasks.catalog import TASKS
-from reeltext.tasks.summary import LEADERBOARD, RANKED
 from reeltext.web.boards import Board, boards, decimals
 from reeltext.web.report import benchmark, names
 from reeltext.web.report.ablations import ablation_cards

@@ -13,10 +13,10 @@ from typing import Any
 
 import polars as pl
 
+from reeltext.evaluation.leaderboard import by_model
+from reeltext.evaluation.long_videos import as_asked, asked_questions, long_videos
 from reeltext.models.protocol import FrameSource
 from reeltext.progress import progress
-from reeltext.steps.leaderboard import by_model
-from reeltext.steps.long_videos import as_asked, asked_questions, long_videos
 from reeltext.study.folder import Study
 from reeltext.study.manifest import domains
 from reeltext.study.records import Video

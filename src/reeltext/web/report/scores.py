@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from reeltext.evaluation.summary import OVERALL, RANKED, Standing
 from reeltext.metrics.intervals import MIN_CLUSTERS
 from reeltext.study.experiments import Ablation
 from reeltext.tasks.catalog import TASKS
-from reeltext.tasks.summary import OVERALL, RANKED, Standing
 from reeltext.tasks.task import Metric
 from reeltext.web.boards import Board, Grid, Line, figure, group_of, interval
 from reeltext.web.report import charts

@@ -2,11 +2,11 @@
 
 import polars as pl
 
-from reeltext.steps.leaderboard import current_scores
+from reeltext.evaluation.leaderboard import current_scores
+from reeltext.evaluation.pairing import TRIAL
+from reeltext.evaluation.summary import RANKED, by_dataset, comparable
 from reeltext.study.folder import Study
 from reeltext.tasks.catalog import AnyTask
-from reeltext.tasks.pairing import TRIAL
-from reeltext.tasks.summary import RANKED, by_dataset, comparable
 from reeltext.web.report.names import PLACES
 
 

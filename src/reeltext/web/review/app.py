@@ -15,9 +15,9 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from reeltext.errors import DiskFull, ReeltextError, describe_invalid
-from reeltext.questions.review import Decision
-from reeltext.questions.review_desk import Conflict, Desk
-from reeltext.questions.review_forms import FORMS
+from reeltext.review.decisions import Decision
+from reeltext.review.forms import FORMS
+from reeltext.review.session import Conflict, Desk
 from reeltext.study.records import Video
 from reeltext.web.review import pictures
 from reeltext.web.review.feed import Feed

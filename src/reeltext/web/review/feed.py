@@ -4,10 +4,10 @@ import uuid
 from dataclasses import asdict
 from typing import Any
 
-from reeltext.questions.review_desk import Desk
-from reeltext.questions.review_entries import Entry
-from reeltext.questions.review_forms import FORMS
-from reeltext.questions.review_sample import doubt_of, draw_sample, place_in_queue
+from reeltext.review.forms import FORMS
+from reeltext.review.items import Entry
+from reeltext.review.sample import doubt_of, draw_sample, place_in_queue
+from reeltext.review.session import Desk
 
 
 class Feed:

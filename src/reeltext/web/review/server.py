@@ -9,7 +9,7 @@ import uvicorn
 
 from reeltext.errors import ReeltextError
 from reeltext.progress import say
-from reeltext.questions.review_desk import Desk
+from reeltext.review.session import Desk
 from reeltext.study.folder import Study
 from reeltext.web.review.app import create_app
 

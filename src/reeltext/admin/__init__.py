@@ -1,0 +1,1 @@
+"""Making, inspecting and tidying a study and its machine."""

@@ -1,0 +1,160 @@
+"""Checks on the models' scores, against the limits in `[checks]`. Each returns what is wrong."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from reeltext.asking.cut_off import ADVICE
+from reeltext.errors import ReeltextError
+from reeltext.evaluation.leaderboard import current, current_scores
+from reeltext.evaluation.pairing import TRIAL, difference
+from reeltext.evaluation.summary import LEADERBOARD, RANKED, Standing, by_dataset
+from reeltext.evaluation.trials import plan_trials
+from reeltext.files import replacing
+from reeltext.steps.freshness import is_stale
+from reeltext.study.folder import Study
+from reeltext.study.manifest import domains
+from reeltext.tasks.catalog import TASKS, AnyTask
+
+
+def no_errors(study: Study, task: AnyTask, domain: str, model: str) -> list[str]:
+    """Every request has an answer that can be scored."""
+    failed = study.frame(task.predictions, domain=domain, model=model).filter(status="error")
+    return [f"{item}: {detail}" for item, detail in failed.select("id", "detail").rows()]
+
+
+def enough_coverage(study: Study) -> list[str]:
+    """Every registered model has up-to-date scores on `min_coverage` of each of its tasks."""
+    problems = []
+    for model in study.registry.registered():
+        try:
+            problems += [gap for task in TASKS.values() for gap in _gaps(study, task, model)]
+        except ReeltextError as error:
+            problems.append(str(error))
+    return problems
+
+
+def few_unparsed(study: Study) -> list[str]:
+    """No model has more than `max_unparsed_rate` of its replies unparsed."""
+    most = study.settings.checks.max_unparsed_rate
+    return [
+        f"{_name(row)}: {rate:.1%} unparsed"
+        for row in _overall(study)
+        if (rate := row.n_unparsed / row.n) > most
+    ]
+
+
+def few_refusals(study: Study) -> list[str]:
+    """No model refuses more than `max_refusal_rate` of its requests."""
+    most = study.settings.checks.max_refusal_rate
+    rows = (row for row in _overall(study) if row.refusal_rate > most)
+    return [f"{_name(row)}: {row.refusal_rate:.1%} refused" for row in rows]
+
+
+def few_cut_off(study: Study) -> list[str]:
+    """No model has more than `max_cut_off_rate` of its replies cut off or empty."""
+    most, problems = study.settings.checks.max_cut_off_rate, []
+    models = [e.name for e in study.registry.valid(study.registry.registered()) if e.writes_words]
+    for task in TASKS.values():
+        replies = current_scores(study, task).filter(
+            pl.col("model").is_in(models), pl.col("status").is_in(["ok", "truncated"])
+        )
+        # An empty reply is right on a frame with no text.
+        empty = (pl.col("reply").str.strip_chars() == "") & pl.col("missed").fill_null(True)
+        rates = replies.group_by("model").agg((empty | (pl.col("status") == "truncated")).mean())
+        problems += [
+            f"{model}, {task.name}: {rate:.1%} cut off or empty. {ADVICE}"
+            for model, rate in sorted(rates.rows())
+            if rate > most
+        ]
+    return problems
+
+
+def no_significant_drop(study: Study) -> list[str]:
+    """No model is behind its baseline by more than the paired 95% interval."""
+    baseline = study.settings.checks.baseline
+    problems: list[str] = []
+    compared = False
+    for task in TASKS.values():
+        scores, pinned = current_scores(study, task), _pinned(study, task)
+        for model in study.registry.registered():
+            before = pinned.filter(model=baseline or model)
+            if baseline and before.is_empty():
+                before = scores.filter(model=baseline)
+            compared |= not before.is_empty()
+            problems += _drops(task, model, scores.filter(model=model), before)
+    return problems if compared or not baseline else [f"the baseline {baseline} has no scores"]
+
+
+def has_baseline(study: Study) -> bool:
+    return bool(study.settings.checks.baseline) or any((study.root / "pinned").glob("*.parquet"))
+
+
+def pin(study: Study) -> list[str]:
+    """Keep the registered models' scores as they stand, to be held to. Returns those models."""
+    kept = {}
+    for task in TASKS.values():
+        scores = current(study, task.scores).filter(
+            pl.col("model").is_in(study.registry.registered())
+        )
+        columns = (*TRIAL, "model", "source_hash", *(metric.name for metric in task.metrics))
+        kept[task.name] = scores.select(columns)
+    if not (models := sorted({model for scores in kept.values() for model in scores["model"]})):
+        raise ReeltextError("There are no scores to pin. Run `reeltext evaluate` first.")
+    for name, scores in kept.items():
+        with replacing(study.root / "pinned" / f"{name}.parquet") as scratch:
+            scores.write_parquet(scratch)
+    return models
+
+
+def _pinned(study: Study, task: AnyTask) -> pl.DataFrame:
+    file = study.root / "pinned" / f"{task.name}.parquet"
+    try:
+        return (
+            pl.read_parquet(file, glob=False)
+            if file.exists()
+            else pl.DataFrame(schema={"model": str})
+        )
+    except (OSError, pl.exceptions.PolarsError) as error:
+        raise ReeltextError(
+            f"{file} is damaged. Restore it, or run `reeltext check --pin`."
+        ) from error
+
+
+def _drops(task: AnyTask, model: str, now: pl.DataFrame, before: pl.DataFrame) -> Iterator[str]:
+    if before.is_empty():
+        return
+    pinned = [metric for metric in task.metrics if metric.name in before.columns]
+    for dataset, rows in by_dataset(now):
+        gaps = ((metric, difference(metric, rows, before)) for metric in pinned)
+        # Only the metric that ranks the task: testing each would raise more false alarms.
+        metric, gap = next(((metric, gap) for metric, gap in gaps if gap), (None, None))
+        if metric and gap and gap.real and metric.sign * gap.value < 0:
+            yield (
+                f"{model}, {dataset or task.name}: {metric.name} changed by {gap.value:+.3f} "
+                f"({gap.ci_low:+.3f} to {gap.ci_high:+.3f}) on {gap.n} items"
+            )
+
+
+def _gaps(study: Study, task: AnyTask, model: str) -> Iterator[str]:
+    planned = answered = 0
+    for domain in domains(study):
+        keys = {"domain": domain, "model": model}
+        if study.table_file(task.scores, **keys).exists() and not is_stale(study, task, **keys):
+            statuses = study.frame(task.scores, **keys)["status"]
+            planned += len(statuses)
+            answered += int((statuses != "error").sum())
+        else:
+            planned += len(plan_trials(study, task, domain, model))
+    if answered < planned * study.settings.checks.min_coverage:
+        yield f"{model}, {task.name}: {answered} of {planned} requests have an up-to-date score"
+
+
+def _overall(study: Study) -> list[Standing]:
+    """One row for each model, task and dataset."""
+    rows = [row for row in study.read(LEADERBOARD) if row.overall and row.role in RANKED]
+    return list({(row.model, row.task, row.dataset): row for row in reversed(rows)}.values())[::-1]
+
+
+def _name(row: Standing) -> str:
+    return f"{row.model}, {row.dataset or row.task}"

@@ -1,0 +1,1 @@
+"""Asks models the tasks' items, scores the replies, and ranks the models."""

@@ -1,0 +1,83 @@
+"""The rows that stand beside a model: its floor and its ceiling."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from reeltext.asking.request import Request
+from reeltext.evaluation.guides import Guides
+from reeltext.evaluation.trials import Trial, settings_for
+from reeltext.models.registry import Entry
+from reeltext.models.spec import HostedSpec, LocalSpec, ModelSpec, PythonSpec, RandomWordSpec
+from reeltext.retrieval.frames import Guide
+from reeltext.study.folder import Study
+from reeltext.study.records import Question
+from reeltext.study.settings import Settings
+from reeltext.tasks.catalog import TASKS, AnyTask
+from reeltext.tasks.diagnosis import evidence_frame
+from reeltext.tasks.rows import Role
+from reeltext.text.search import instant
+
+
+@dataclass(frozen=True)
+class Reference:
+    name: str
+    """Its `model` in the tables. No model's own name can hold a plus."""
+    role: Role
+    trials: list[Trial]
+    """Empty where the model has no such row."""
+
+
+def role_of(spec: ModelSpec) -> Role:
+    if isinstance(spec, RandomWordSpec):
+        return "baseline"
+    return "floor" if spec.blind else "guided" if spec.guided else "protocol"
+
+
+def reference_names(model: str) -> tuple[str, str]:
+    """Those of its floor and of its ceiling."""
+    return f"{model}+no-frames", f"{model}+evidence"
+
+
+def references_of(
+    study: Study, task: AnyTask, domain: str, model: str, trials: Sequence[Trial]
+) -> tuple[Reference, Reference]:
+    """The same trials with no frames, and as the needle question on the evidence frame alone.
+
+    For grounding the second is no score: it only tells whether the model can read the text.
+    """
+    entry = study.registry.find(model)
+    floor, ceiling = [], []
+    if task.name in {"needle", "grounding"} and _wants_references(entry):
+        settings, guides = settings_for(study.settings, entry.spec), Guides(study, domain)
+        alone: dict[str, Request | None] = {}
+        for trial in trials:
+            blind = trial.request.view.without_frames()
+            floor.append(replace(trial, request=replace(trial.request, view=blind)))
+            if trial.item.id not in alone:
+                guide = guides.of(trial.video, entry.spec.guided) if entry.spec.guided else None
+                alone[trial.item.id] = _on_the_evidence(trial, settings, guide)
+            if request := alone[trial.item.id]:
+                ceiling.append(replace(trial, request=request))
+    names = reference_names(model)
+    return Reference(names[0], "floor", floor), Reference(names[1], "ceiling", ceiling)
+
+
+def _wants_references(entry: Entry) -> bool:
+    spec = entry.spec
+    if isinstance(spec, PythonSpec):  # What it costs is unknown, so only its file can ask for them.
+        return bool(spec.references) and not spec.blind
+    if spec.blind or not isinstance(spec, LocalSpec | HostedSpec):
+        return False
+    return not entry.costs_money if spec.references is None else spec.references
+
+
+def _on_the_evidence(trial: Trial, settings: Settings, guide: Guide | None) -> Request | None:
+    question, pixels = trial.item, trial.request.view.video
+    assert isinstance(question, Question)
+    if pixels is None or (time := evidence_frame(question)) is None:
+        return None
+    request = TASKS["needle"].plan(question, trial.video, pixels, settings)[0].request
+    view = replace(request.view, times=(time,))
+    if guide:
+        view = guide.view(view, question.question, instant(time))
+    return replace(request, view=view)

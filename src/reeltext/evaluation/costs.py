@@ -1,0 +1,117 @@
+"""What an evaluation would still ask and cost, and how much of it a budget buys."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reeltext.asking.request import Request
+from reeltext.asking.runner import Estimate, Runner
+from reeltext.evaluation.controls import references_of
+from reeltext.evaluation.subset import sample_order
+from reeltext.evaluation.trials import Trial, plan_trials
+from reeltext.models.spec import ElsewhereSpec
+from reeltext.progress import say
+from reeltext.study.folder import Study
+from reeltext.tasks.catalog import AnyTask
+from reeltext.tasks.former_judging import verdict_request
+
+
+@dataclass(frozen=True)
+class Cost:
+    model: str
+    task: str
+    estimate: Estimate
+
+
+class CostModel:
+    def __init__(
+        self, study: Study, models: Sequence[str], tasks: Sequence[AnyTask], domains: Sequence[str]
+    ) -> None:
+        self._study = study
+        self._runner = Runner(study)
+        self._orders = {task.name: sample_order(study, task) for task in tasks}
+        self._plans = [
+            _plan(study, model, task, domains)
+            for model in models
+            if not isinstance(study.registry.find(model).spec, ElsewhereSpec)
+            for task in tasks
+        ]
+
+    @property
+    def whole(self) -> int:
+        """The sample size that takes in every item."""
+        return max(map(len, self._orders.values()), default=0)
+
+    def dry_run(self, sample: int | None, budget: float | None) -> list[dict[str, object]]:
+        judge = self._study.settings.judge
+        for name in dict.fromkeys([*(plan[0] for plan in self._plans), *filter(None, [judge])]):
+            if (entry := self._study.registry.find(name)).costs_money and not entry.priced:
+                say(f"{name} has no prices: its dollars are unknown, and a cap would refuse it.")
+        if budget is not None:
+            sample = self.largest_sample(budget, min(sample or self.whole, self.whole))
+        return [
+            {"model": cost.model, "task": cost.task, **vars(cost.estimate)}
+            for cost in self._costs(sample)
+        ]
+
+    def _costs(self, sample: int | None = None, *, paid_only: bool = False) -> list[Cost]:
+        def counts(model: str) -> bool:
+            return not paid_only or self._study.registry.find(model).costs_money
+
+        costs = []
+        counted: dict[str, set[str]] = defaultdict(set)
+        judge = self._study.settings.judge
+        for model, task, trials, references in self._plans:
+            chosen = set(self._orders[task.name][:sample])
+            asked = [trial for trial in trials if trial.item.id in chosen]
+            requests = [trial.request for trial in asked]
+            if requests and counts(model):
+                costs.append(Cost(model, task.name, self._runner.estimate(model, requests)))
+            # A reference may be a request that is counted already, here or for another task.
+            counted[model] |= {request.key for request in requests}
+            further = [
+                trial.request
+                for trial in references
+                if trial.item.id in chosen and trial.request.key not in counted[model]
+            ]
+            if further and counts(model):
+                counted[model] |= {request.key for request in further}
+                estimate = self._runner.estimate(model, further)
+                costs.append(Cost(model, f"{task.name}, floor and ceiling", estimate))
+            if judge and counts(judge) and (verdicts := self._judging(task, model, asked)):
+                estimate = self._runner.estimate(judge, verdicts)
+                costs.append(Cost(judge, f"judging {model} on {task.name}", estimate))
+        return costs
+
+    def largest_sample(self, dollars: float, at_most: int) -> int:
+        """The most items a task that can be paid for, if every reply runs to full length."""
+
+        def too_dear(sample: int) -> bool:
+            return sum(cost.estimate.usd for cost in self._costs(sample, paid_only=True)) > dollars
+
+        return bisect_left(range(1, at_most + 1), True, key=too_dear)
+
+    def _judging(self, task: AnyTask, model: str, trials: Sequence[Trial]) -> list[Request]:
+        """The judge's requests, with a stand-in of full length for each reply still to come."""
+        stored = self._runner.stored(model, [trial.request for trial in trials])
+        requests = []
+        for trial, outcome in zip(trials, stored, strict=True):
+            reply = outcome.answer.reply if outcome else "word " * trial.request.max_tokens
+            unusable = outcome and outcome.answer.status in {"refused", "overflow"}
+            case = task.read(trial.item, trial.video, None if unusable else reply)
+            requests.append(verdict_request(task, case, reply))
+        return [request for request in requests if request]
+
+
+def _plan(
+    study: Study, model: str, task: AnyTask, domains: Sequence[str]
+) -> tuple[str, AnyTask, list[Trial], list[Trial]]:
+    """The model's own trials, and those of its floor and ceiling."""
+    own, beside = [], []
+    for domain in domains:
+        trials = plan_trials(study, task, domain, model)
+        own += trials
+        for reference in references_of(study, task, domain, model, trials):
+            beside += reference.trials
+    return model, task, own, beside

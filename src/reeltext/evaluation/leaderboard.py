@@ -1,0 +1,127 @@
+"""Gathers every registered model's scores into the leaderboard."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations, product, zip_longest
+from typing import Any
+
+import polars as pl
+
+from reeltext.evaluation.baselines import FREE_ROWS
+from reeltext.evaluation.pairing import difference
+from reeltext.evaluation.summary import LEADERBOARD, RANKED, Standing, by_dataset, summarise_models
+from reeltext.files import content_key, file_hash
+from reeltext.metrics.paired import Difference
+from reeltext.steps.fingerprint import Stamp
+from reeltext.study.folder import Study
+from reeltext.study.manifest import domains
+from reeltext.study.tables import Row, Table
+from reeltext.tasks.catalog import TASKS, AnyTask
+
+VERSION = 1
+"""Raise it when the same scores would give another leaderboard."""
+_UNEQUAL = 1.15  # Models round a frame to their own patches and tiles.
+
+
+def current(study: Study, table: Table[Row], **keys: str) -> pl.DataFrame:
+    """A table without the partitions of domains that have left the manifest."""
+    return study.frame(table, **keys).filter(pl.col("domain").is_in(domains(study)))
+
+
+def current_scores(study: Study, task: AnyTask) -> pl.DataFrame:
+    """The scores of registered models, and of the reference rows that go with them."""
+    names = _model_names(study)
+    scores = current(study, task.scores).with_columns(pl.col("role").fill_null("protocol"))
+    stands_alone = pl.col("model").is_in(list(FREE_ROWS)) & ~pl.col("role").is_in(list(RANKED))
+    return scores.filter(
+        pl.col("model").is_in(names) | pl.col("reference_to").is_in(names) | stands_alone
+    )
+
+
+def by_model(scores: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    parts = scores.partition_by("model", as_dict=True)
+    return {str(model): parts[model,] for (model,) in sorted(parts)}
+
+
+def tables_key(study: Study, sources: Iterable[Table[Any]]) -> str:
+    """Changes with the tables' bytes, and with the domains and models whose rows count.
+
+    A rerun writes each table again, so the times of files would say nothing.
+    """
+    patterns = (str(study.table_file(table).relative_to(study.root)) for table in sources)
+    hashes = [file_hash(file) for pattern in patterns for file in sorted(study.root.glob(pattern))]
+    return content_key(hashes, domains(study), _model_names(study))
+
+
+def rank(study: Study) -> pl.DataFrame:
+    """Write the leaderboard, unless it and the scores are as the last run left them."""
+    scores = tables_key(study, [task.scores for task in TASKS.values()])
+    inputs = [VERSION, list(LEADERBOARD.schema), scores]
+    stamp = Stamp(study, [LEADERBOARD.name], inputs, [study.table_file(LEADERBOARD)])
+    if not stamp.holds():
+        study.write(LEADERBOARD, flag_unequal(list(_standings(study))))
+        stamp.put()
+    return study.frame(LEADERBOARD)
+
+
+def _standings(study: Study) -> Iterator[Standing]:
+    for task in TASKS.values():
+        for _dataset, rows in by_dataset(current_scores(study, task)):
+            if not rows.is_empty():
+                yield from mark_gaps(task, summarise_models(task, rows), by_model(rows))
+
+
+def _model_names(study: Study) -> list[str]:
+    return [entry.name for entry in study.registry.valid(study.registry.registered())]
+
+
+def mark_gaps(
+    task: AnyTask, standings: Sequence[Standing], scores: Mapping[str, pl.DataFrame]
+) -> list[Standing]:
+    """Compare each overall row with those below it of the same role. References are no rivals."""
+    marked = {}
+    for metric, role in product(task.metrics, RANKED):
+        rivals = [r for r in standings if r.overall and (r.metric, r.role) == (metric.name, role)]
+        rivals.sort(key=lambda row: metric.sign * -row.value)
+        gaps: dict[str, dict[str, Difference]] = {row.model: {} for row in rivals}
+        for upper, lower in combinations(gaps, 2):
+            if gap := difference(metric, scores[upper], scores[lower]):
+                gaps[upper][lower] = gap
+        for row, below in zip_longest(rivals, rivals[1:]):
+            own = gaps[row.model]
+            # On the items that two models share, the lower of them can be the better.
+            beats = (name for name, gap in own.items() if gap.real and metric.sign * gap.value > 0)
+            marked[row] = replace(row, beats=tuple(beats))
+            if below and (gap := own.get(below.model)):
+                marked[row] = replace(
+                    marked[row],
+                    next_model=below.model,
+                    gap=gap.value,
+                    gap_ci_low=gap.ci_low,
+                    gap_ci_high=gap.ci_high,
+                    gap_real=below.model in marked[row].beats,
+                )
+    return [marked.get(row, row) for row in standings]
+
+
+def flag_unequal(standings: Sequence[Standing]) -> list[Standing]:
+    """Note where a row had less to go on than another of its role, or fewer items than any."""
+    cells: dict[tuple[object, ...], list[Standing]] = defaultdict(list)
+    for row in standings:
+        cells[row.cell].append(row)
+    flagged = []
+    for row in standings:
+        notes, rivals = (
+            list(row.notes),
+            [other for other in cells[row.cell] if other.role == row.role],
+        )
+        for measure, note in (("frames", "fewer frames"), ("pixels", "smaller frames")):
+            own = getattr(row, measure)
+            most = max(getattr(rival, measure) or 0 for rival in rivals)
+            if row.role in RANKED and own is not None and own * _UNEQUAL < most:
+                notes.append(f"{note} than others" if own else "no frames")
+        if row.n < max(other.n for other in cells[row.cell]):
+            notes.append("fewer items than others")
+        flagged.append(replace(row, notes=tuple(notes)))
+    return flagged

@@ -1,0 +1,173 @@
+"""Scores stored predictions against the items as they stand now."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import partial
+from itertools import zip_longest
+from typing import Any
+
+import polars as pl
+
+from reeltext.asking.request import Ask
+from reeltext.errors import ReeltextError
+from reeltext.evaluation.controls import Reference, references_of, role_of
+from reeltext.evaluation.trials import Trial, names_of, plan_trials
+from reeltext.metrics.reasoning import split_reasoning
+from reeltext.progress import say
+from reeltext.steps.freshness import scores_stamp
+from reeltext.study.folder import Study
+from reeltext.study.records import Question
+from reeltext.tasks.catalog import TASKS, AnyTask
+from reeltext.tasks.diagnosis import cause_of_miss, is_miss
+from reeltext.tasks.former_judging import verdict_request
+from reeltext.tasks.rows import Prediction, Reply, Role
+from reeltext.tasks.task import JudgedCase
+
+
+@dataclass(frozen=True)
+class Contestant:
+    """A model or a reference row."""
+
+    name: str
+    role: Role
+    itself: frozenset[str]
+    """Every name under which it may have helped to build or to judge."""
+    reference_to: str | None = None
+    judge: str | None = None
+
+
+def score(study: Study, ask: Ask, task: AnyTask, domain: str, model: str) -> pl.DataFrame:
+    """Write a row for every trial of the model, of its floor and of its ceiling.
+
+    One with an error, or never asked, has null scores. Only the model's own are judged.
+    """
+    if (stamp := scores_stamp(study, task, domain, model)).holds():
+        return study.frame(task.scores, domain=domain, model=model)
+    spec, judge, ask = study.registry.find(model).spec, study.settings.judge, stamp.watching(ask)
+    trials = plan_trials(study, task, domain, model)
+    itself = frozenset(names_of(study, spec))
+    floor, ceiling = references_of(study, task, domain, model, trials)
+    for reference in (floor, ceiling) if task.name == "needle" else (floor,):
+        if study.table_file(task.predictions, domain=domain, model=reference.name).exists():
+            beside = Contestant(reference.name, reference.role, itself, reference_to=model)
+            write_scores(study, task, domain, beside, reference.trials)
+    table = write_scores(
+        study,
+        task,
+        domain,
+        Contestant(model, role_of(spec), itself, judge=judge),
+        trials,
+        reads=_reads_alone(study, task, domain, ceiling),
+        judging=partial(_judged_if_possible, task, ask, judge) if judge else None,
+    )
+    return stamp.put_on(table)
+
+
+def write_scores(
+    study: Study,
+    task: AnyTask,
+    domain: str,
+    contestant: Contestant,
+    trials: Sequence[Trial],
+    *,
+    reads: Mapping[str, bool] | None = None,
+    judging: Callable[[list[Any], list[str]], list[Any]] | None = None,
+) -> pl.DataFrame:
+    """`reads` says, by item, whether the model answers from the evidence frame alone."""
+    replies = _replies(study, task, domain, contestant.name, trials)
+    cases = [_case(task, *pair) for pair in zip(trials, replies, strict=True)]
+    if judging:
+        cases = judging(cases, [reply.reply for reply in replies])
+    results = task.score_all(cases, [trial.item.id for trial in trials])
+    rows, counted = [], set()
+    for trial, reply, case, result in zip(trials, replies, cases, results, strict=True):
+        columns = {field.name: getattr(reply, field.name) for field in fields(Reply)}
+        thought, columns["reply"] = split_reasoning(reply.reply, case.references)
+        columns["reasoning"] = reply.reasoning or thought
+        if trial.request.key in counted:  # Trials that share a request share its one cost.
+            columns |= {"input_tokens": 0, "output_tokens": 0, "reasoning_tokens": 0, "usd": 0.0}
+        counted.add(trial.request.key)
+        if isinstance(reply, Prediction) and reply.status != "error":
+            columns |= vars(result) | {"missed": is_miss(result)}
+            if columns["missed"] and contestant.role in {"protocol", "guided"}:
+                alone = (reads or {}).get(trial.item.id)
+                columns["cause"] = cause_of_miss(trial.item, reply, result, alone)
+        rows.append(task.score_row(**columns, **_provenance(trial, contestant), **vars(case)))
+    return study.write(task.scores, rows, domain=domain, model=contestant.name)
+
+
+def judged(
+    task: AnyTask, cases: Sequence[Any], ask: Ask, judge: str, written: Sequence[str | None] = ()
+) -> list[Any]:
+    """The cases with the judge's replies. Where it failed, the next run asks it again.
+
+    `written` has each case's reply as the model wrote it.
+    """
+    requests = (verdict_request(task, *pair) for pair in zip_longest(cases, written))
+    wanted = {i: request for i, request in enumerate(requests) if request}
+    outcomes = ask(judge, list(wanted.values()), f"judging {task.name}")
+    verdicts = {i: outcome.answer.reply for i, outcome in zip(wanted, outcomes, strict=True)}
+    # Counting refusals as 0 while real replies still wait would drag the mean down.
+    forfeit = None if any(outcome.answer.status == "error" for outcome in outcomes) else ""
+    return [
+        replace(case, judge_reply=verdicts.get(i, forfeit))
+        if isinstance(case, JudgedCase)
+        else case
+        for i, case in enumerate(cases)
+    ]
+
+
+def _judged_if_possible(
+    task: AnyTask, ask: Ask, judge: str, cases: list[Any], written: list[str]
+) -> list[Any]:
+    """A judge that cannot run does not hold back the scores that need none."""
+    try:
+        return judged(task, cases, ask, judge, written)
+    except ReeltextError as error:
+        say(f"The judge {judge} stopped, so {task.name} is left unjudged: {error}")
+        return cases
+
+
+def _replies(
+    study: Study, task: AnyTask, domain: str, name: str, trials: Sequence[Trial]
+) -> list[Reply]:
+    stored = {row.key: row for row in study.read(task.predictions, domain=domain, model=name)}
+    return [
+        stored.get(trial.key)
+        or Reply(
+            id=trial.item.id, video_id=trial.video.video_id, window_minutes=trial.window_minutes
+        )
+        for trial in trials
+    ]
+
+
+def _case(task: AnyTask, trial: Trial, reply: Reply) -> Any:
+    return task.read(trial.item, trial.video, reply.reply if reply.has_words else None)
+
+
+def _reads_alone(study: Study, task: AnyTask, domain: str, ceiling: Reference) -> dict[str, bool]:
+    needle, replies = TASKS["needle"], _replies(study, task, domain, ceiling.name, ceiling.trials)
+    return {
+        trial.item.id: not is_miss(needle.score(_case(needle, trial, reply), []))
+        for trial, reply in zip(ceiling.trials, replies, strict=True)
+        if reply.status not in {None, "error"}
+    }
+
+
+def _provenance(trial: Trial, contestant: Contestant) -> dict[str, Any]:
+    item, (start, end) = trial.item, trial.window
+    place = None
+    if isinstance(item, Question) and item.time is not None:
+        place = min(max((item.time - start) / (min(end, trial.video.duration) - start), 0.0), 1.0)
+    return {
+        "source_hash": trial.video.source_hash,
+        "subdomain": trial.video.subdomain,
+        "review": item.review,
+        "model_labelled": item.model_labelled,
+        "helped_build": not contestant.itself.isdisjoint(item.made_by),
+        "judge": contestant.judge,
+        "judged_itself": contestant.judge in contestant.itself,
+        "role": contestant.role,
+        "reference_to": contestant.reference_to,
+        "needle_place": place,
+    }

@@ -1,0 +1,104 @@
+"""Plans what a model is asked: one trial for each test item and window length."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from reeltext.asking.request import Request
+from reeltext.evaluation.guides import Guides
+from reeltext.evaluation.long_videos import as_asked, asked_questions, long_videos
+from reeltext.ingest.timeline import timeline_of
+from reeltext.models.naming import is_reference
+from reeltext.models.spec import Guidance, ModelSpec
+from reeltext.study.folder import Study
+from reeltext.study.records import Item, Question, Split, Video
+from reeltext.study.settings import Settings
+from reeltext.study.tables import QUESTIONS
+from reeltext.tasks.catalog import AnyTask
+from reeltext.text.span import WHOLE, Window
+
+_GUIDED_TASKS = {"needle", "grounding"}
+
+
+@dataclass(frozen=True)
+class Trial:
+    item: Item
+    video: Video
+    window_minutes: int | None
+    request: Request
+    window: Window = WHOLE
+
+    @property
+    def key(self) -> tuple[str, int | None, str]:
+        """A stored prediction counts only while its trial still has this key."""
+        return self.item.id, self.window_minutes, self.request.key
+
+
+def plan_trials(
+    study: Study, task: AnyTask, domain: str, model: str | None = None, *, split: Split = "test"
+) -> list[Trial]:
+    """With a `model`, its own prompts apply, and what it cannot fairly be asked is left out."""
+    spec = study.registry.find(model).spec if model else None
+    if spec and task.name not in spec.tasks:
+        return []
+    settings = settings_for(study.settings, spec) if spec else study.settings
+    itself = names_of(study, spec) if spec else set()
+    videos = study.usable_videos(domain=domain)
+    joined = long_videos(study, domain) if task.items is QUESTIONS else {}
+    trials = []
+    for item in asked_questions(study, domain) if joined else study.read(task.items, domain=domain):
+        video = videos.get(item.video_id)
+        if video and video.split == split and not _is_unreviewed_draft(item, itself):
+            video, pixels = as_asked(study, video, joined.get(video.video_id))
+            planned = task.plan(item, video, pixels, settings)
+            trials += [Trial(item, video, p.window_minutes, p.request, p.window) for p in planned]
+    return guided(study, task, domain, trials, spec.guided) if spec and spec.guided else trials
+
+
+def guided(
+    study: Study, task: AnyTask, domain: str, trials: Sequence[Trial], settings: Guidance
+) -> list[Trial]:
+    """The trials on frames chosen by their text; none for a task that searches for nothing."""
+    if task.name not in _GUIDED_TASKS:
+        return []
+    guides, for_time = Guides(study, domain), task.name == "grounding"
+    changed = []
+    for trial in sorted(trials, key=lambda trial: trial.video.video_id):
+        assert isinstance(trial.item, Question)
+        wording = (trial.item.grounding_question or "") if for_time else trial.item.question
+        guide = guides.of(trial.video, settings)
+        view = guide.view(trial.request.view, wording, trial.window, for_time=for_time)
+        changed.append(replace(trial, request=replace(trial.request, view=view)))
+    return changed
+
+
+def read_imported_videos(study: Study, task: AnyTask, domain: str) -> bool:
+    """Read those that no build reads and that guidance needs. Returns whether none failed."""
+    trials = plan_trials(study, task, domain) if task.name in _GUIDED_TASKS else []
+    videos = dict.fromkeys(trial.video for trial in trials if not trial.video.build)
+    return not [video for video in videos if timeline_of(study, video) is None]
+
+
+def settings_for(settings: Settings, spec: ModelSpec) -> Settings:
+    overlaid = settings.model_dump()
+    for task, prompt in spec.prompts.model_dump(exclude_none=True).items():
+        overlaid[task]["prompt"] = prompt
+    if spec.time_prompt:
+        overlaid["grounding"]["time_prompt"] = spec.time_prompt
+    return Settings.model_validate(overlaid)
+
+
+def names_of(study: Study, spec: ModelSpec) -> set[str]:
+    """Every name under which the same weights or service are known, prompt variants included."""
+    files = {entry.name for entry in study.registry.valid() if entry.spec.model == spec.model}
+    # A setting may name a judge or a builder by its provider, with no file.
+    chosen = study.settings
+    helpers = [chosen.judge, chosen.frame_ocr.drafter, *chosen.questions.model_dump().values()]
+    named = (name for name in helpers if isinstance(name, str) and is_reference(name))
+    same = (n for n in named for e in study.registry.valid([n]) if e.spec.model == spec.model)
+    return files | set(same)
+
+
+def _is_unreviewed_draft(item: Item, authors: set[str]) -> bool:
+    """OCR's own transcription tests nobody, and a model's draft tests all but its author."""
+    is_own = item.generator == "draft" and not authors.isdisjoint(item.made_by)
+    return item.review == "unreviewed" and (is_own or item.generator == "timeline")

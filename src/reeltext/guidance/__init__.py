@@ -1,1 +1,0 @@
-"""Uses the text timeline to find what a question is about: frames, crops and answers."""

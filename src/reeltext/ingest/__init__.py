@@ -1,0 +1,1 @@
+"""From the manifest to probed videos, and from each video to its timeline of text."""

@@ -1,0 +1,1 @@
+"""Annotators: the references of changing values, and transcriptions of frames."""

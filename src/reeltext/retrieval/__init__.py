@@ -1,0 +1,1 @@
+"""Finds what a question is about in a video: frames, crops and answers."""

@@ -1,0 +1,91 @@
+"""Chooses a request's frames by their text.
+
+It is given a question's words, a video's timeline and a window, and so cannot see the evidence.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from reeltext.asking.request import View
+from reeltext.models.spec import Guidance
+from reeltext.retrieval.passage import answering_lines, crop_around, named_lines, pointed_lines
+from reeltext.text.query import Query
+from reeltext.text.search import Match, TextIndex
+from reeltext.text.span import WHOLE, Box, Span, Window
+
+LEAST_SCORE = 0.35
+"""Under this, the best match is more likely chance than the text in question."""
+_DOUBT, _TIE = 0.3, 0.02
+
+
+@dataclass(frozen=True)
+class Guide:
+    index: TextIndex
+    settings: Guidance
+
+    def view(
+        self, view: View, question: str, window: Window = WHOLE, *, for_time: bool = False
+    ) -> View:
+        """`view` with the best frames in place of its own; unchanged where no text matches.
+
+        A question `for_time` is shown each line as it first appears, and not what follows it.
+        """
+        picks = sorted(self.picks(view, question, window, for_time=for_time).items())
+        if not picks:
+            return view
+        times, crops = zip(*picks, strict=True)
+        return replace(view, times=times, crops=crops)
+
+    def picks(
+        self, view: View, question: str, window: Window = WHOLE, *, for_time: bool = False
+    ) -> dict[float, Box]:
+        """Each chosen time with its crop, the best first."""
+        assert view.video is not None
+        query, size = Query.of_question(question), view.video.size
+        matches = self.index.rank(query, window)
+        best = next(matches, None)
+        if best is None or best.score < LEAST_SCORE:
+            return {}
+        # The worse the best match, the more of its rivals are shown.
+        rival = best.score - _DOUBT * (1 - best.score) - _TIE
+        picks: dict[float, Box] = {}
+        for match, time in self._moments(chain([best], matches), window, picks, for_time):
+            enough = self.settings.frames if match.score >= rival else self.settings.least_frames
+            if len(picks) >= enough:
+                break
+            picks[time] = self._crop(query, match.span, time, size, for_time)
+        for time in view.times:
+            if len(picks) < self.settings.least_frames and self._is_apart(time, picks):
+                picks[time] = crop_around([(0, 0, *size)], size)
+        return picks
+
+    def _moments(
+        self, matches: Iterator[Match], window: Window, picks: dict[float, Box], for_time: bool
+    ) -> Iterator[tuple[Match, float]]:
+        """When to show each match, but for those that the picks so far show or crowd."""
+        for match in matches:
+            span = match.span
+            # A moving line's box holds only at its own time.
+            time = span.start if for_time and not span.moving else span.time
+            if not window[0] <= time < window[1]:
+                time = max(span.start, window[0])
+            shown = any(span.start <= picked < span.end for picked in picks)
+            if not shown and self._is_apart(time, picks):
+                yield match, time
+
+    def _is_apart(self, time: float, picks: dict[float, Box]) -> bool:
+        return all(abs(time - picked) > self.settings.gap_seconds for picked in picks)
+
+    def _crop(
+        self, query: Query, line: Span, time: float, size: tuple[int, int], for_time: bool
+    ) -> Box:
+        if line.moving and time != line.time:
+            return crop_around([(0, 0, *size)], size)
+        lines = [other for other in self.index.at(time) if not other.moving or other.time == time]
+        shown = named_lines(query, line, lines)
+        if not for_time:
+            shown += answering_lines(query, line, lines)
+        elif len(shown) == 1:  # A rival is cropped like the best, so that shape gives nothing away.
+            shown += pointed_lines(query, line, lines)
+        return crop_around([span.box for span in shown], size)

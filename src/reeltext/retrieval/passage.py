@@ -1,0 +1,78 @@
+"""The lines of one frame that a question is about."""
+
+from collections.abc import Sequence
+
+from rapidfuzz import fuzz
+
+from reeltext.text import boxes, layout
+from reeltext.text.likeness import folded
+from reeltext.text.query import Query, words_of
+from reeltext.text.span import Box, Span
+
+_REACH = 2.5  # To the next row, in heights of a line.
+_ROW_REACH = 12
+_NAMED = 85
+_MARGIN_ACROSS, _MARGIN_DOWN = 0.5, 0.25
+
+
+def named_lines(query: Query, line: Span, lines: Sequence[Span]) -> list[Span]:
+    """The line, and its neighbours that hold any of the question's quotations which it lacks."""
+    around = (*_beside(line, lines), *_below(line, lines), *layout.over(line, lines, _REACH))
+    lacking = [quote for quote in query.quotes if not _holds(line, quote)]
+    return [line, *(other for other in around if any(_holds(other, quote) for quote in lacking))]
+
+
+def answering_lines(query: Query, line: Span, lines: Sequence[Span]) -> list[Span]:
+    """Where the answer is likely to be, the likeliest first, given the line that is named.
+
+    That is where the question points; or else the line itself, if it says more than the
+    question does; or else what follows it.
+    """
+    if pointed := pointed_lines(query, line, lines):
+        return pointed
+    if unnamed_words(query, line):
+        return [line, *_beside(line, lines)]
+    return _beside(line, lines) or _below(line, lines) or [line]
+
+
+def pointed_lines(query: Query, line: Span, lines: Sequence[Span]) -> list[Span]:
+    """The next row down or up, if the question says so."""
+    if query.says("under", "underneath", "below", "beneath"):
+        return _below(line, lines)
+    return layout.over(line, lines, _REACH) if query.says("above") else []
+
+
+def unnamed_words(query: Query, line: Span) -> list[str]:
+    """The line's words, as written, that are not in the question."""
+    named = [folded(word) for word in (*query.words, *query.unquoted)]
+
+    def is_named(token: str) -> bool:
+        parts = map(folded, words_of(token))
+        return all(any(fuzz.ratio(part, word) >= _NAMED for word in named) for part in parts)
+
+    return [token for token in line.text.split() if not is_named(token)]
+
+
+def crop_around(held: Sequence[Box], size: tuple[int, int]) -> Box:
+    """Whole pixels inside the frame, with a margin that leaves the next row out."""
+    height = min(map(boxes.height, held))
+    across, down = _MARGIN_ACROSS * height, _MARGIN_DOWN * height
+    lefts, tops, rights, bottoms = zip(*held, strict=True)
+    left = min(max(0, round(min(lefts) - across)), size[0] - 1)
+    top = min(max(0, round(min(tops) - down)), size[1] - 1)
+    right = max(min(size[0], round(max(rights) + across)), left + 1)
+    bottom = max(min(size[1], round(max(bottoms) + down)), top + 1)
+    return float(left), float(top), float(right), float(bottom)
+
+
+def _holds(line: Span, quote: str) -> bool:
+    text, wanted = folded(line.text), folded(quote)
+    return 2 * len(text) > len(wanted) and fuzz.partial_ratio(wanted, text) >= _NAMED
+
+
+def _beside(line: Span, lines: Sequence[Span]) -> list[Span]:
+    return layout.right_of(line, lines, _ROW_REACH)[:1]
+
+
+def _below(line: Span, lines: Sequence[Span]) -> list[Span]:
+    return layout.under(line, lines, _REACH)

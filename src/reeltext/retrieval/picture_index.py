@@ -1,0 +1,90 @@
+"""A video's picture index: one vector for each sample, by which a described scene is found."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reeltext.files import content_key
+from reeltext.models.protocol import FrameSource
+from reeltext.models.vectors import Vectors, cached_vectors
+from reeltext.retrieval.picture_encoder import PictureEncoder
+from reeltext.text.span import Box, Sample, Window
+
+_MUCH, _LITTLE = 0.35, 0.02
+_PATIENCE = 4.0
+"""A sample is embedded once much of the picture has changed, or a little and this long ago."""
+_SIDE = 448
+_SAME_SHOT = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class PictureIndex:
+    video: FrameSource
+    times: Sequence[float]
+    """The samples that were embedded. Each stands for all until the next."""
+    duration: float
+    vectors: Vectors
+    encoder: PictureEncoder
+    folder: Path
+
+    def place(self, time: float) -> int:
+        """The row that stands for a time."""
+        return max(0, bisect_right(self.times, time) - 1)
+
+    def match(self, description: str) -> NDArray[np.float32]:
+        """The cosine of each row with a text."""
+        return np.asarray(self.vectors @ self.encoder.texts([description])[0])
+
+    def likeness(self, time: float) -> NDArray[np.float32]:
+        """The cosine of each row with the picture at a time."""
+        return np.asarray(self.vectors @ self.vectors[self.place(time)])
+
+    def of_part(self, time: float, box: Box) -> Vectors:
+        """The vector of one part of one frame."""
+        key = content_key(self.encoder.fingerprint, time, box)
+        parts = (frame.crop(box) for frame in self.video.frames_at([time]))
+        entry = self.folder / f"{self.video.key}-{key}.npz"
+        return cached_vectors(entry, lambda: self.encoder.pictures(parts))
+
+    def windows(self, chosen: NDArray[np.bool_]) -> list[Window]:
+        """The unbroken stretches that the chosen rows stand for."""
+        bounds = [*self.times, self.duration]
+        edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False))
+        return [(bounds[first], bounds[stop]) for first, stop in edges.reshape(-1, 2)]
+
+    def shots(self) -> list[Window]:
+        """The stretches between cuts. A cut is where a picture is unlike the one before."""
+        steps = (self.vectors[1:] * self.vectors[:-1]).sum(axis=1)
+        cuts = [self.times[int(place) + 1] for place in np.flatnonzero(steps < _SAME_SHOT)]
+        return list(pairwise([0.0, *cuts, self.duration]))
+
+
+def index_pictures(
+    video: FrameSource,
+    samples: Sequence[Sample],
+    duration: float,
+    encoder: PictureEncoder,
+    cache: Path,
+) -> PictureIndex:
+    """Cached by the video's content and the encoder's weights."""
+    times, folder = _changed(samples), cache / "pictures"
+    entry = folder / f"{video.key}-{content_key(encoder.fingerprint, times, _SIDE)}.npz"
+    vectors = cached_vectors(entry, lambda: encoder.pictures(video.frames_at(times, _SIDE)))
+    return PictureIndex(video, times, duration, vectors, encoder, folder)
+
+
+def _changed(samples: Sequence[Sample]) -> list[float]:
+    times, drift = [samples[0].time], 0.0
+    for before, sample in pairwise(samples):
+        drift += sample.change
+        # A new slide changes little of the picture, but it comes after stillness.
+        sudden = sample.change >= _LITTLE > before.change * 4
+        if drift >= _MUCH or sudden or (drift >= _LITTLE and sample.time - times[-1] >= _PATIENCE):
+            times.append(sample.time)
+            drift = 0.0
+    return times

@@ -1,0 +1,116 @@
+"""Each item as reviewers see it: the built tables, and the decisions made since."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from reeltext.files import content_key
+from reeltext.review.decisions import Decision, LogReader, handle_of, restore, standing
+from reeltext.review.forms import FORMS, Form
+from reeltext.study.folder import Study
+from reeltext.study.records import ReviewState, Video
+from reeltext.study.tables import TEXT_SPANS, VIDEOS
+
+
+@dataclass(frozen=True)
+class Entry:
+    form: Form
+    video: Video
+    original: Any
+    """The item before anyone decided on it. None for one that a reviewer added."""
+    history: tuple[Decision, ...] = ()
+    """The decisions that stand."""
+
+    @cached_property
+    def item(self) -> Any:
+        """The item as it is now, or as it was when it was rejected."""
+        if not self.history:
+            return self.original
+        last = self.history[-1]
+        return restore(self.form.table, last.after or last.before or {}, self.video)
+
+    @property
+    def state(self) -> ReviewState | Literal["rejected"]:
+        return "rejected" if self.history and not self.history[-1].after else self.item.review
+
+    @property
+    def reviewer(self) -> str | None:
+        return self.history[-1].reviewer if self.history else self.item.reviewer
+
+    @cached_property
+    def handle(self) -> str:
+        return handle_of(self.form.table.name, self.video.key, self.item.id)
+
+    @cached_property
+    def version(self) -> str:
+        """Changes when a decision or a rebuild changes what a reviewer would see."""
+        shown = [getattr(self.item, field.name) for field in self.form.fields]
+        return content_key(shown, self.state)[:8]
+
+
+class Entries:
+    """Follows the study on disk. Not safe to share between threads."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self._reader = LogReader(study)
+        self._log: dict[str, list[Decision]] = defaultdict(list)
+        self._stamps: object = None
+        self._built: dict[str, Entry] = {}
+        self._built_at: dict[tuple[str, str], float] = {}
+        self.videos: dict[str, Video] = {}
+        """By content key."""
+        self.domains: dict[str, str] = {}
+        self.by_handle: dict[str, Entry] = {}
+        self.builds = 0
+        self.changed: list[str] = []
+        """The handles that decisions have touched since the tables were last read."""
+
+    def refresh(self) -> None:
+        touched = []
+        for decision in self._reader.read_new():
+            touched.append(decision.handle)
+            self._log[decision.handle].append(decision)
+        watched = [VIDEOS.name, TEXT_SPANS.name, *FORMS]
+        files = (f for name in watched for f in (self._study.tables / name).glob("*/*.parquet"))
+        stamps = {file: file.stat().st_mtime_ns for file in files}
+        if stamps != self._stamps:
+            self._read_tables()
+            self._stamps, self.changed, touched = stamps, [], list(self._log)
+            self.builds += 1
+        for handle in dict.fromkeys(touched):
+            if entry := self._decided(handle):
+                self.by_handle[handle] = entry
+            else:
+                self.by_handle.pop(handle, None)
+            self.changed.append(handle)
+
+    def _read_tables(self) -> None:
+        self.videos, self.domains, self._built = {}, {}, {}
+        for domain in self._study.frame(VIDEOS)["domain"].unique(maintain_order=True):
+            videos = self._study.usable_videos(domain=domain)
+            self.videos |= {video.key: video for video in videos.values()}
+            self.domains |= {video.key: domain for video in videos.values()}
+            for name, form in FORMS.items():
+                file = self._study.table_file(form.table, domain=domain)
+                self._built_at[name, domain] = file.stat().st_mtime if file.exists() else 0.0
+                for item in self._study.read(form.table, domain=domain):
+                    if video := videos.get(item.video_id):
+                        entry = Entry(form, video, item)
+                        self._built[entry.handle] = entry
+        self.by_handle = dict(self._built)
+
+    def _decided(self, handle: str) -> Entry | None:
+        log = sorted(self._log[handle], key=lambda decision: decision.at)
+        form, video = FORMS.get(log[0].table), self.videos.get(log[0].video_key)
+        if form is None or video is None:
+            return None
+        history = standing(log).get(log[0].subject, [])
+        # The table is the truth about an undecided item only if it was built after the undo.
+        if not history and self._built_at[log[0].table, self.domains[video.key]] > log[-1].at:
+            return self._built.get(handle)
+        undone = (decision for decision in log if decision.id == log[-1].undoes)
+        first = history[0] if history else next(undone, log[0])
+        original = restore(form.table, first.before, video) if first.before else None
+        return Entry(form, video, original, tuple(history)) if original or history else None

@@ -1,0 +1,145 @@
+"""One reviewer's way of making decisions, which the page and the spreadsheet share."""
+
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from typing import Any
+
+from filelock import FileLock
+
+from reeltext.errors import ReeltextError
+from reeltext.files import content_key
+from reeltext.review.decisions import Action, Decision, record
+from reeltext.review.forms import Form, changes, check_order
+from reeltext.review.items import Entries, Entry
+from reeltext.review.places import Places
+from reeltext.study.folder import Study
+from reeltext.study.records import Video
+
+
+class Conflict(ReeltextError):
+    """The item is no longer what the reviewer saw."""
+
+
+class Desk:
+    """Its methods draw up decisions, and `save` records them. Call them while it is `open`."""
+
+    def __init__(self, study: Study, reviewer: str) -> None:
+        if not reviewer.strip():
+            raise ReeltextError("The reviewer has no name. Give one with --reviewer.")
+        self.study = study
+        self.reviewer = reviewer.strip()
+        self.entries = Entries(study)
+        self.places = Places(study)
+        self._threads = threading.Lock()
+        self._processes = FileLock(study.reviews / ".lock")
+
+    @contextmanager
+    def open(self) -> Iterator[None]:
+        """Catch up with the study, and keep other reviewers from deciding meanwhile."""
+        with self._threads, self._processes:
+            builds = self.entries.builds
+            self.entries.refresh()
+            if self.entries.builds != builds:
+                self.places = Places(self.study)
+            yield
+
+    def save(self, decisions: list[Decision]) -> None:
+        record(self.study, decisions)
+        self.entries.refresh()
+
+    def find(self, handle: str, version: str | None = None) -> Entry:
+        """An entry, which must still be at `version` if that is given."""
+        if (entry := self.entries.by_handle.get(handle)) is None:
+            raise Conflict("This item is no longer in the study.")
+        if version not in (None, entry.version):
+            who = (
+                f"{entry.reviewer} has {entry.state}" if entry.reviewer else "A rebuild has changed"
+            )
+            raise Conflict(f"{who} this item since you saw it.")
+        return entry
+
+    def reject(self, entry: Entry) -> Decision:
+        return self._decision(entry, "reject", before=asdict(entry.item))
+
+    def keep(self, entry: Entry, written: Mapping[str, object]) -> Decision:
+        """Accept an item, or edit it where `written` differs from it."""
+        before = asdict(entry.item)
+        changed = changes(entry.form, written, before, entry.video)
+        after = self._changed(before, changed, entry.video) if changed else dict(before)
+        if changed and after["review"] != "added":
+            after["review"] = "edited"
+        elif after["review"] == "unreviewed":
+            after["review"] = "accepted"
+        after |= {"reviewer": self.reviewer, "doubt": None}
+        return self._decision(entry, "edit" if changed else "accept", before=before, after=after)
+
+    def add(self, form: Form, video: Video, written: Mapping[str, object]) -> Decision:
+        """The same item added twice has the same id."""
+        fields = changes(form, written, {}, video)
+        row = self._changed({}, fields, video) | {
+            "id": f"added-{content_key(video.key, fields)[:12]}",
+            "video_id": video.video_id,
+            "generator": "reviewer",
+            "review": "added",
+            "reviewer": self.reviewer,
+        }
+        entry = Entry(form, video, form.table.adapter.validate_python(row))
+        return self._decision(entry, "add", after=asdict(entry.item))
+
+    def exists(self, decision: Decision) -> bool:
+        return decision.handle in self.entries.by_handle
+
+    def undo(self) -> Decision:
+        """Take back this reviewer's latest decision that nobody has decided over."""
+        decided = (entry for entry in self.entries.by_handle.values() if entry.history)
+        own = (entry for entry in decided if entry.reviewer == self.reviewer)
+        if (entry := max(own, key=lambda entry: entry.history[-1].at, default=None)) is None:
+            raise ReeltextError("You have nothing to undo.")
+        return replace(self._decision(entry, "undo"), undoes=entry.history[-1].id)
+
+    def _changed(
+        self, row: dict[str, Any], changed: dict[str, Any], video: Video
+    ) -> dict[str, Any]:
+        new = row | changed
+        if "answers" in new and "time" in changed:
+            new |= self._evidence(new, video)
+            if changed.get("start") is not None:
+                new["start"] = changed["start"]
+        check_order(new)
+        # The judge reads the reference, and event_f1 the values, so they must change together.
+        alone = row and "values" in changed and "reference" not in changed
+        if alone and all(value in row["reference"] for value in row["values"]):
+            raise ReeltextError("The reference still gives the old values. Correct it too.")
+        return new
+
+    def _evidence(self, question: dict[str, Any], video: Video) -> dict[str, Any]:
+        """The span and box that go with a question's new time, so that no stale one is scored."""
+        moment, start, end = question["time"], question["start"], question.get("end")
+        if None not in (moment, start) and start <= moment and (end is None or moment < end):
+            return {}
+        text = next(iter(question["answers"]), "")
+        span = None if moment is None else self.places.at(video.video_id, text, moment)
+        return {name: getattr(span, name, None) for name in ("start", "end", "box")}
+
+    def _decision(
+        self,
+        entry: Entry,
+        action: Action,
+        before: dict[str, Any] | None = None,
+        after: dict[str, Any] | None = None,
+    ) -> Decision:
+        # A decision must sort after those that it saw, even if another machine's clock is ahead.
+        at = max([time.time(), *(earlier.at + 0.001 for earlier in entry.history)])
+        return Decision(
+            at=at,
+            reviewer=self.reviewer,
+            table=entry.form.table.name,
+            video_key=entry.video.key,
+            item_id=entry.item.id,
+            action=action,
+            before=before,
+            after=after,
+        )

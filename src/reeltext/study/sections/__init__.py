@@ -1,0 +1,1 @@
+"""The sections of `study.toml`, by the stage that reads them."""

@@ -1,0 +1,53 @@
+"""How videos are fetched and read, and how questions are written."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from reeltext.models.spec import Section
+
+
+class DownloadSettings(Section):
+    cookies_file: str | None = None
+    cookies_from_browser: str | None = None
+    max_height: int = Field(default=1080, ge=144)
+    pause_seconds: float = Field(default=0.0, ge=0)
+    bytes_per_second: int | None = Field(default=None, ge=1)
+
+
+class TimelineSettings(Section):
+    engine: Literal["rapidocr", "rapidocr-legacy", "easyocr"] = "rapidocr"
+    languages: tuple[str, ...] = ("en",)
+    weights: str | None = None
+    exact: bool = False
+    """Take a rendered video's spans from its truth file, in place of reading it."""
+
+
+class QuestionSettings(Section):
+    templates: bool = True
+    filter: str | None = None
+    designer: str | None = None
+    blind_gate: str | None = None
+    ocr_gate: bool = True
+    ocr_help: bool = True
+    per_video: int = Field(default=12, ge=1)
+    scenes: bool = True
+    """Index the pictures and describe scenes. Without it, no model is downloaded."""
+    describer: str = "smolvlm2-500m"
+    picture_encoder: str = "google/siglip2-base-patch16-224"
+    language: str = Field(default="English", pattern=r"^[^\W\d_][\w ()-]{1,39}$")
+
+    @property
+    def in_english(self) -> bool:
+        return self.language.casefold() in {"english", "en"}
+
+    @model_validator(mode="after")
+    def _a_designer_writes_other_languages(self) -> Self:
+        if not (self.in_english or self.designer):
+            raise ValueError(f"only a designer can ask in {self.language}, so name one")
+        return self
+
+
+class JoinSettings(Section):
+    minutes: float | None = Field(default=None, gt=0, le=600)
+    """Ask questions on each domain's clips joined into videos of about this length."""

@@ -1,0 +1,1 @@
+"""Fine-tuning: instruction sets, the loss, the trainer, RoPE factors and ablations."""

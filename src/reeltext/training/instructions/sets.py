@@ -1,0 +1,96 @@
+"""The four instruction sets, their mix, and what training reads."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+import polars as pl
+
+from reeltext.asking.request import View
+from reeltext.errors import ReeltextError
+from reeltext.evaluation.trials import guided, plan_trials
+from reeltext.study.folder import Study
+from reeltext.study.manifest import domains, entries_of
+from reeltext.study.records import Question, Video
+from reeltext.tasks.catalog import TASKS
+from reeltext.training.instructions.answers import turn_for
+from reeltext.training.instructions.example import INSTRUCTION_SET, SETS, STAGES, Example
+from reeltext.training.instructions.leaks import refuse_leaks
+from reeltext.training.instructions.mix import mix
+from reeltext.training.instructions.views import Footage, Turn, packed
+
+
+def check_instructable(study: Study) -> None:
+    """Finds what would stop the instruction set, before any video is read or any model paid."""
+    if not study.settings.splits.train and all(e.split != "train" for e in entries_of(study)):
+        raise ReeltextError(
+            "No video is in the train split. Add some with `reeltext add FOLDER --split train`, "
+            "or set train under [splits] in study.toml."
+        )
+    if captioner := study.settings.instructions.captioner:
+        study.registry.find(captioner)
+
+
+def build_elite_set(study: Study) -> pl.DataFrame:
+    """Write the benchmark's own questions on training videos, planned as evaluation plans them."""
+    most = study.settings.instructions.turns
+    by_video: dict[Video, list[Turn]] = defaultdict(list)
+    for video, turn in _elite_turns(study):
+        by_video[video].append(turn)
+    examples = (
+        example
+        for video, turns in by_video.items()
+        for example in packed("elite_set", [video], turns, most)
+    )
+    return study.write(SETS["elite_set"], examples)
+
+
+def mix_instruction_set(study: Study) -> pl.DataFrame:
+    """Write the sets that exist, by weight, in seeded order within each stage."""
+    examples = (example for table in SETS.values() for example in study.read(table))
+    weights = study.settings.instructions.weights.model_dump()
+    return study.write(INSTRUCTION_SET, mix(examples, weights, study.settings.seed))
+
+
+def training_examples(study: Study) -> list[tuple[Example, View]]:
+    """The mix in order, each example with its view. Refuses an empty mix, or one that leaks."""
+    examples = study.read(INSTRUCTION_SET)
+    if not examples:
+        raise ReeltextError(
+            "There are no training examples. Add videos with `reeltext add FOLDER --split train`, "
+            "then run `reeltext instructions`."
+        )
+    refuse_leaks(study, examples)
+    footage = Footage(study)
+    return [(example, footage.view_of(example)) for example in examples]
+
+
+def count_sets(study: Study) -> list[dict[str, object]]:
+    """A row for each set: what it holds, and how many examples it gives to the mix."""
+    mixed = Counter(study.frame(INSTRUCTION_SET)["set_name"])
+    rows = []
+    for name, table in SETS.items():
+        examples = study.read(table)
+        counts: dict[str, object] = {
+            "examples": len(examples),
+            "turns": sum(len(example.prompts) for example in examples),
+            "videos": len({key for example in examples for key in example.video_keys}),
+            "model_labelled": sum(example.model_labelled for example in examples),
+        }
+        rows.append({"set": name, "stage": STAGES[name], **counts, "in_mix": mixed[name]})
+    return rows
+
+
+def _elite_turns(study: Study) -> Iterator[tuple[Video, Turn]]:
+    settings = study.settings.instructions
+    for domain in domains(study):
+        for task in settings.elite_tasks:
+            trials = plan_trials(study, TASKS[task], domain, split="train")
+            if settings.guided:
+                trials = guided(study, TASKS[task], domain, trials, settings.guided)
+            for trial in trials:
+                question = trial.item
+                # A public set's questions belong to VideoTextQA.
+                if not isinstance(question, Question) or question.dataset:
+                    continue
+                if turn := turn_for(task, question, trial.request, settings):
+                    yield trial.video, turn

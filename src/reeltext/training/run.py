@@ -1,0 +1,126 @@
+"""One run of LoRA training, from the instruction set to the adapter's files."""
+
+from statistics import fmean
+
+import torch
+
+from reeltext.asking.prefix import prefix_of
+from reeltext.asking.request import View
+from reeltext.errors import ReeltextError
+from reeltext.files import write_cached
+from reeltext.method import lora
+from reeltext.method.it_rope import require_one_axis
+from reeltext.models.card import CARD
+from reeltext.models.local.loaded import load_apart
+from reeltext.progress import progress, say
+from reeltext.study.experiments import TrainingLoss
+from reeltext.training.instructions.example import Example
+from reeltext.training.loss.sample import Marked, lesson_of, mark
+from reeltext.training.loss.supervised import Teacher
+from reeltext.training.plan import Course
+from reeltext.training.schedule import plan_steps
+from reeltext.training.trainer import Trainer
+
+_REPORTS = 10
+_RECOMPUTE_ABOVE = 2**27
+"""Tokens × width × layers. Activations then take several gigabytes."""
+
+
+class Run:
+    def __init__(self, course: Course, device: str | None = None) -> None:
+        """Refuses whatever would stop the run later. No weights are loaded yet."""
+        self._course = course
+        self._finetune = course.finetune
+        self._settings = settings = course.finetune.settings
+        self._model = self._finetune.base.open_local(device).checkpoint
+        self._decoder = self._model.typesetter.family.config.text_config
+        if settings.it_rope != "off" or settings.nupi.evaluations:
+            require_one_axis(self._decoder)
+        if self._model.hardware.dtype == torch.float16:
+            raise ReeltextError(
+                f'Gradients vanish in float16. Set precision = "float32" for {settings.model}.'
+            )
+        self._labels, self._longest = [], 0
+        for example, view in course.examples:
+            lesson = self._fitted(example, view)
+            self._labels.append(lesson.labels)
+            row = len(lesson.layout.ids) + sum(map(len, lesson.chats))
+            self._longest = max(self._longest, row)
+        self._steps = plan_steps(
+            [example.stage for example, _ in course.examples],
+            epochs=settings.epochs,
+            batch=settings.batch,
+            rate=settings.learning_rate,
+            warmup=settings.warmup,
+            seed=settings.seed,
+        )
+
+    def require_devices(self, processes: int) -> None:
+        if processes > self._settings.batch:
+            raise ReeltextError(
+                f"A batch of {self._settings.batch} leaves some of {processes} processes idle. "
+                f"Add --batch {processes}."
+            )
+        kind = self._model.hardware.device.type
+        if kind != "cpu" and processes > (count := torch.accelerator.device_count()):
+            raise ReeltextError(f"This machine has {count} {kind} devices. Lower --processes.")
+
+    def train(self, *, leads: bool = True) -> None:
+        """Of several processes, only the one that `leads` writes files."""
+        settings, card, finetune = self._settings, self._course.card, self._finetune
+        teacher = Teacher.of(self._model, load_apart(self._model.family, self._model.hardware))
+        weights = lora.attach(
+            teacher.network, settings.targets, settings.rank, settings.alpha, settings.seed
+        )
+        if self._recomputes():
+            teacher.recompute_activations()
+
+        def backward(index: int, weight: float) -> float:
+            lesson = self._fitted(*self._course.examples[index])
+            return teacher.backward(lesson, card.scheme, weight)
+
+        trainer = Trainer(weights, self._steps, settings.weight_decay, self._course.checkpoint)
+        total, taken = len(self._steps), len(trainer.losses)
+        label = f"Training {finetune.name}: {total} steps" + (f", {taken} done" if taken else "")
+        every = -(-total // _REPORTS)
+        with progress(label, total - taken) as advance:
+            for step in trainer.run(backward, self._labels, settings.checkpoint_seconds):
+                advance(1)
+                if (taken := len(trainer.losses)) % every == 0:
+                    loss = fmean(trainer.losses[-every:])
+                    say(f"Step {taken} of {total}, stage {step.stage}: loss {loss:.3f}")
+        if leads:
+            # No card stands beside weights that it does not describe.
+            (finetune.adapter / CARD).unlink(missing_ok=True)
+            lora.save(weights, finetune.adapter, settings.alpha, card.base.model)
+            rows = (
+                TrainingLoss(step=number, stage=step.stage, learning_rate=step.rate, loss=loss)
+                for number, (step, loss) in enumerate(
+                    zip(self._steps, trainer.losses, strict=True), 1
+                )
+            )
+            write_cached(finetune.loss_log, [vars(row) for row in rows])
+            card.write(finetune.adapter)
+
+    def _fitted(self, example: Example, view: View) -> Marked:
+        chats = lesson_of(
+            prefix_of(view), example.prompts, example.replies, dialogue=example.dialogue
+        )
+        lesson = mark(self._model.typesetter, chats)
+        context, most = self._model.context, self._finetune.base.spec.max_frames
+        if context is not None and lesson.length > context:
+            excess = f"{lesson.length} tokens, and {self._settings.model} takes {context}"
+        elif most is not None and len(view.times) > most:
+            excess = f"{len(view.times)} frames, and {self._settings.model} takes {most}"
+        else:
+            return lesson
+        raise ReeltextError(
+            f"A {example.kind} example of {example.set_name}, from {example.video_ids[0]}, has "
+            f"{excess}. Lower its {len(view.times)} frames in study.toml; nothing is cut to fit."
+        )
+
+    def _recomputes(self) -> bool:
+        if (chosen := self._settings.gradient_checkpointing) is not None:
+            return chosen
+        size = self._longest * self._decoder.hidden_size * self._decoder.num_hidden_layers
+        return bool(size > _RECOMPUTE_ABOVE)

@@ -1,0 +1,44 @@
+"""One of several training processes: `python -m … STUDY NAME NOTE`, under a launcher."""
+
+import os
+import sys
+import threading
+from pathlib import Path
+
+from accelerate import PartialState
+
+from reeltext.errors import DiskFull, ReeltextError
+from reeltext.files import write_text
+from reeltext.models.local.hardware import choose
+from reeltext.progress import console
+from reeltext.study.folder import Study
+from reeltext.training.finetune import Finetune
+from reeltext.training.plan import Course
+from reeltext.training.run import Run
+
+
+def work(root: str, name: str, note: str) -> None:
+    """A user's mistake is written to the file `note`, for the command to report."""
+    finetune = Finetune.open(Study(Path(root)), name)
+    on_cpu = choose(finetune.base.local()[1].device).device.type == "cpu"
+    state = PartialState(cpu=on_cpu)
+    console.quiet = not state.is_main_process
+    try:
+        run = Run(Course(finetune), "cpu" if on_cpu else str(state.device))
+        run.train(leads=state.is_main_process)
+    except (DiskFull, ReeltextError) as error:
+        write_text(Path(note), str(error))
+        sys.exit(1)
+    state.wait_for_everyone()
+    state.destroy_process_group()
+
+
+def _end_with_the_command() -> None:
+    """The launcher gives each worker a session of its own, where no signal would reach it."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_end_with_the_command, daemon=True).start()
+    work(*sys.argv[1:])

@@ -1,0 +1,171 @@
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from reeltext.errors import ReeltextError
+from reeltext.review.decisions import LogReader, log_of
+from reeltext.review.session import Conflict, Desk
+from reeltext.study.tables import DYNAMICS_REFERENCES, FRAME_REFERENCES
+from tests.support.reviewing import (
+    AGENT,
+    BOX,
+    DOCK,
+    FRAME,
+    GATE,
+    SCORE,
+    VIDEO,
+    decide,
+    entries_of,
+    question,
+    rebuild,
+    small_study,
+)
+
+REWORDED = replace(GATE, id="gate-2", question="What follows the word “Gate”?")
+
+
+@pytest.fixture
+def study(tmp_path):
+    return small_study(tmp_path)
+
+
+def test_a_rebuild_applies_each_kind_of_decision(study):
+    decide(study, "keep", "gate")
+    decide(study, "keep", "agent", reviewer="Bo", answers=["007", "Bond"])
+    decide(study, "reject", "dock")
+    added = decide(study, "add", "gate", question="Where to?", answers=["B12"], time="0:33")
+    rows = rebuild(study)
+    assert [(row.id, row.review, row.reviewer) for row in rows.values()] == [
+        ("gate", "accepted", "Ada"),
+        ("agent", "edited", "Bo"),
+        (added.item_id, "added", "Ada"),
+    ]
+    assert rows["agent"].answers == ("007", "Bond")
+    assert (rows[added.item_id].start, rows[added.item_id].box) == (30, BOX)
+
+
+@pytest.mark.parametrize("rebuilt", [[], [replace(GATE, answers=("812",))], [REWORDED]])
+def test_a_reviewed_question_stays_alone_whatever_the_rebuild_makes_of_it(study, rebuilt):
+    decide(study, "keep", "gate")
+    assert rebuild(study, rebuilt) == {"gate": replace(GATE, review="accepted", reviewer="Ada")}
+
+
+def test_a_corrected_question_replaces_a_copy_of_its_mistake(study):
+    decide(study, "keep", "gate", answers=["Pier nine"])
+    assert list(rebuild(study, [REWORDED])) == ["gate"]
+
+
+def test_the_same_answer_elsewhere_or_beside_the_original_is_no_copy(study):
+    decide(study, "keep", "gate")
+    later = question("later", "Where to?", "B12", 30)
+    assert set(rebuild(study, [later])) == {"gate", "later"}
+    assert set(rebuild(study, [GATE, REWORDED])) == {"gate", "gate-2"}
+
+
+def test_a_rejection_holds_for_the_same_words_but_not_for_better_ones(study):
+    decide(study, "reject", "gate")
+    assert rebuild(study, [replace(GATE, id="again", time=3.0)]) == {}
+    assert list(rebuild(study, [REWORDED])) == ["gate-2"]
+
+
+@pytest.mark.parametrize(
+    ("table", "item"), [(DYNAMICS_REFERENCES, SCORE), (FRAME_REFERENCES, FRAME)]
+)
+def test_reviewed_references_replace_their_copies_too(study, table, item):
+    decide(study, "keep", item.id, reference="corrected")
+    [row] = rebuild(study, [replace(item, id="again")], table).values()
+    assert (row.id, row.reference) == (item.id, "corrected")
+
+
+def test_decisions_follow_a_renamed_file_and_not_a_replaced_one(study):
+    decide(study, "keep", "gate")
+    renamed = rebuild(study, [GATE], video=replace(VIDEO, video_id="harbour"))["gate"]
+    assert (renamed.video_id, renamed.review) == ("harbour", "accepted")
+    assert rebuild(study, [GATE], video=replace(VIDEO, key="other bytes")) == {"gate": GATE}
+
+
+def test_undo_steps_back_through_decisions_that_a_rebuild_has_applied(study):
+    decide(study, "keep", "gate", answers=["C3"])
+    decide(study, "reject", "gate")
+    added = decide(study, "add", "dock", question="Who?", answers=["Agent"])
+    rebuild(study)
+    decide(study, "undo")
+    assert added.item_id not in entries_of(study)
+    decide(study, "undo")
+    assert entries_of(study)["gate"].item.answers == ("C3",)
+    rebuild(study)
+    decide(study, "undo")
+    assert entries_of(study)["gate"].item == GATE
+    assert rebuild(study) == {"gate": GATE, "agent": AGENT, "dock": DOCK}
+
+
+def test_an_undone_item_goes_once_a_rebuild_drops_it(study):
+    decide(study, "reject", "gate")
+    decide(study, "undo")
+    rebuild(study, [AGENT])
+    assert "gate" not in entries_of(study)
+
+
+def test_undo_leaves_other_peoples_decisions_alone(study):
+    decide(study, "keep", "gate")
+    decide(study, "reject", "gate", reviewer="Bo")
+    with pytest.raises(ReeltextError, match="nothing to undo"):
+        decide(study, "undo")
+
+
+def test_of_reviewers_who_saw_the_same_item_only_one_decides(study):
+    seen = entries_of(study)["gate"]
+
+    def reject(name):
+        desk = Desk(study, name)
+        with desk.open():
+            desk.save([desk.reject(desk.find(seen.handle, seen.version))])
+
+    with ThreadPoolExecutor(4) as pool:
+        failures = [job.exception() for job in [pool.submit(reject, name) for name in "ABCD"]]
+    assert sum(isinstance(failure, Conflict) for failure in failures) == 3
+    assert len(LogReader(study).read_new()) == 1
+
+
+def test_a_torn_line_loses_no_other_decision_and_a_copied_log_adds_none(study):
+    decide(study, "reject", "gate")
+    with log_of(study, "Ada").open("a") as log:
+        log.write('\n[{"id": "torn')
+    decide(study, "reject", "dock")
+    shutil.copy(log_of(study, "Ada"), study.reviews / "copy.jsonl")
+    assert [decision.item_id for decision in LogReader(study).read_new()] == ["gate", "dock"]
+
+
+def test_any_name_gets_a_file_of_its_own_in_the_folder(study):
+    logs = {log_of(study, name) for name in ("Ada", "ada", "../Ada", "李", "王")}
+    assert (len(logs), {log.parent for log in logs}) == (5, {study.reviews})
+
+
+@pytest.mark.parametrize(
+    ("time", "evidence"), [("5", (0, 10, BOX)), ("35", (30, 40, BOX)), ("25", (None, None, None))]
+)
+def test_a_new_time_brings_its_own_grounding_target(study, time, evidence):
+    decide(study, "keep", "gate", time=time)
+    row = rebuild(study)["gate"]
+    assert (row.start, row.end, row.box) == evidence
+
+
+@pytest.mark.parametrize(
+    ("item", "fields", "cause"),
+    [
+        ("gate", {"answers": [" "]}, "Answers is empty"),
+        ("gate", {"time": "7:00"}, "past the video's end"),
+        ("gate", {"time": "soon"}, "not a time"),
+        ("gate", {"start": "9"}, "first appears after"),
+        ("gate", {"question": "x" * 20_001}, "20,000"),
+        ("score", {"values": ["1", "2", "3"]}, "3 values and 2 times"),
+        ("score", {"values": ["1", "3"]}, "still gives the old values"),
+        ("score", {"times": ["10", "0"]}, "out of order"),
+    ],
+)
+def test_a_bad_edit_is_named_and_not_recorded(study, item, fields, cause):
+    with pytest.raises(ReeltextError, match=cause):
+        decide(study, "keep", item, **fields)
+    assert LogReader(study).read_new() == []
