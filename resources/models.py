@@ -3,7 +3,7 @@
 import dagster as dg
 
 from reeltext.asking.runner import Runner
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 
 
 class ModelClients(dg.ConfigurableResource):  # type: ignore[type-arg]
@@ -18,5 +18,5 @@ class ModelClients(dg.ConfigurableResource):  # type: ignore[type-arg]
     unattended: bool = False
     """Whether automation started the run, which may then pay only `automation.paid_models`."""
 
-    def runner(self, study: Study) -> Runner:
+    def runner(self, study: StudyFolder) -> Runner:
         return Runner(study, self.spending_limit, unattended=self.unattended)

@@ -8,7 +8,7 @@ from typing import Self
 import dagster as dg
 from filelock import FileLock
 
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 
 
 class StudyStore(dg.ConfigurableResource):  # type: ignore[type-arg]
@@ -16,8 +16,8 @@ class StudyStore(dg.ConfigurableResource):  # type: ignore[type-arg]
 
     root: str
 
-    def open(self) -> Study:
-        return Study(Path(self.root))
+    def open(self) -> StudyFolder:
+        return StudyFolder(Path(self.root))
 
     def sign_of_life(self, run_id: str) -> FileLock:
         """A run holds this. The system frees it if the run's process dies, on any machine."""

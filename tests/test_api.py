@@ -14,7 +14,7 @@ def test_the_manuals_example_gives_the_command_lines_tables(built, cast, tmp_pat
     (notebook := tmp_path / "notebook").mkdir()
     shutil.copytree(built.root / "videos", notebook / "videos")
     monkeypatch.chdir(notebook)
-    twin = studies.Study.create(notebook / "study")
+    twin = studies.StudyFolder.create(notebook / "study")
     twin.settings_file.write_text(studies.SETTINGS)
     for study in (built, twin):
         cast.add(study, "smolvlm2-256m", Scripted(lambda *_: "Club"))

@@ -9,7 +9,7 @@ from filelock import FileLock
 
 from reeltext.errors import ReeltextError
 from reeltext.files import write_text
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.sections.operation import ServiceSettings
 from reeltext.study.settings import overlay
 from reeltext.workflows.partitions import sync_partitions
@@ -18,7 +18,7 @@ _HERE = Path(__file__).parent
 _HEADER = "# Written from study.toml. Put settings of your own in dagster.local.yaml.\n"
 
 
-def dagster_home(study: Study) -> Path:
+def dagster_home(study: StudyFolder) -> Path:
     home = study.root / "dagster_home"
     config = overlay(_read_yaml(_HERE / "dagster.yaml"), _config_for(study.settings.services))
     files = {
@@ -32,7 +32,7 @@ def dagster_home(study: Study) -> Path:
     return home
 
 
-def open_instance(study: Study) -> dg.DagsterInstance:
+def open_instance(study: StudyFolder) -> dg.DagsterInstance:
     _require_services(study.settings.services)
     home = dagster_home(study)
     # The first use creates databases, which two commands must not do at once.

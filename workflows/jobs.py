@@ -1,17 +1,17 @@
-"""The jobs: selections of the assets, and a worker's share of the videos."""
+"""The jobs: selections of the assets, and a worker's shard of the videos."""
 
 import dagster as dg
 
 from reeltext.assets import benchmark, evaluation, instructions, results, tuning
 from reeltext.resources.models import ModelClients
 from reeltext.resources.study import StudyStore
-from reeltext.steps.shards import Share, do_share
+from reeltext.steps.shards import Shard, do_shard
 
 EVALUATION = [*evaluation.PREDICTIONS.values(), *evaluation.SCORES.values()]
 ASSETS = [*benchmark.ALL, *EVALUATION, *results.ALL, *instructions.ALL, *tuning.ALL]
 
 
-class ShareConfig(dg.Config):
+class ShardConfig(dg.Config):
     domain: str
     video_ids: list[str]
     model: str | None = None
@@ -20,9 +20,9 @@ class ShareConfig(dg.Config):
 
 
 @dg.op
-def fill_caches(config: ShareConfig, store: StudyStore, models: ModelClients) -> None:
+def fill_caches(config: ShardConfig, store: StudyStore, models: ModelClients) -> None:
     study = store.open()
-    do_share(study, models.runner(study), Share(**config.model_dump()))
+    do_shard(study, models.runner(study), Shard(**config.model_dump()))
 
 
 @dg.job

@@ -15,8 +15,8 @@ from reeltext.resources.models import ModelClients
 from reeltext.resources.study import StudyStore
 from reeltext.steps.devices import occupying, spread, visible_as
 from reeltext.steps.freshness import is_stale, needs_asking, needs_building
-from reeltext.steps.shards import Share, asking_shares, building_shares
-from reeltext.study.folder import Study
+from reeltext.steps.shards import Shard, asking_shards, building_shards
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains as manifest_domains
 from reeltext.study.tables import QUESTIONS
 from reeltext.tasks.catalog import TASKS, AnyTask
@@ -25,7 +25,7 @@ from reeltext.workflows.automation.runs import fail_dead_runs
 from reeltext.workflows.home import open_instance
 from reeltext.workflows.jobs import ASSETS
 
-_SHARES_A_WORKER = 4
+_SHARDS_A_WORKER = 4
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
@@ -33,7 +33,11 @@ class Pipeline:
     """Recording a run costs more than a step with nothing to do, so what is current is left out."""
 
     def __init__(
-        self, study: Study, spending_limit: float | None = None, *, devices: Sequence[str] = ()
+        self,
+        study: StudyFolder,
+        spending_limit: float | None = None,
+        *,
+        devices: Sequence[str] = (),
     ) -> None:
         """With `devices`, a worker on each does the slow part of building and evaluating."""
         self.study = study
@@ -48,7 +52,7 @@ class Pipeline:
         if self._devices:
             for domain in due:
                 self._materialize([benchmark.videos], domain)
-            self._spread(building_shares(self.study, domain, self._shares) for domain in due)
+            self._spread(building_shards(self.study, domain, self._shards) for domain in due)
         for domain in due:
             self._materialize(benchmark.ALL, domain)
         if current := [domain for domain in domains if domain not in due]:
@@ -71,7 +75,7 @@ class Pipeline:
         study = self.study
         if self._devices:
             self._spread(
-                asking_shares(study, d, model, tasks, self._shares, sample) for d in domains
+                asking_shards(study, d, model, tasks, self._shards, sample) for d in domains
             )
         for domain in domains:
             # A sample replaces a whole table too, so that the models stand on the same items.
@@ -129,13 +133,13 @@ class Pipeline:
         self._materialize(results.ALL)
 
     @property
-    def _shares(self) -> int:
+    def _shards(self) -> int:
         """Of a domain. With several for each worker, a slow one does not hold up the rest."""
-        return _SHARES_A_WORKER * len(self._devices)
+        return _SHARDS_A_WORKER * len(self._devices)
 
-    def _spread(self, by_domain: Iterable[list[Share]]) -> None:
-        shares = [share for shares in by_domain for share in shares]
-        spread(self.study, shares, self._devices, self._spending_limit)
+    def _spread(self, by_domain: Iterable[list[Shard]]) -> None:
+        shards = [shard for shards in by_domain for shard in shards]
+        spread(self.study, shards, self._devices, self._spending_limit)
 
     def _materialize(
         self,

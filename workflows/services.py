@@ -9,20 +9,20 @@ from typing import NoReturn
 
 from reeltext.errors import ReeltextError
 from reeltext.steps.devices import occupying, visible_as
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.workflows.home import celery_config, dagster_home, open_instance
 
 
-def become_ui(study: Study, port: int) -> NoReturn:
+def become_ui(study: StudyFolder, port: int) -> NoReturn:
     """The webserver, with a daemon of its own."""
     _become(study, "-m", "dagster", "dev", "--port", str(port))
 
 
-def become_daemon(study: Study) -> NoReturn:
+def become_daemon(study: StudyFolder) -> NoReturn:
     _become(study, f"{sysconfig.get_path('scripts')}/dagster-daemon", "run")
 
 
-def work(study: Study, queues: Sequence[str], device: str) -> None:
+def work(study: StudyFolder, queues: Sequence[str], device: str) -> None:
     """Take one run at a time, in one child process, which keeps its model loaded between runs."""
     services = study.settings.services
     if not services.redis:
@@ -42,13 +42,13 @@ def work(study: Study, queues: Sequence[str], device: str) -> None:
         app.worker_main(["worker", *options, "--without-mingle", "--loglevel", "INFO"])
 
 
-def _become(study: Study, *command: str) -> NoReturn:
+def _become(study: StudyFolder, *command: str) -> NoReturn:
     """Replace this process, so that Ctrl-C reaches Dagster."""
     environment = os.environ | _environment(study)
     workspace = ["-w", str(dagster_home(study) / "workspace.yaml")]
     os.execve(sys.executable, [sys.executable, *command, *workspace], environment)
 
 
-def _environment(study: Study) -> dict[str, str]:
+def _environment(study: StudyFolder) -> dict[str, str]:
     open_instance(study).dispose()
     return {"DAGSTER_HOME": str(dagster_home(study)), "REELTEXT_STUDY": str(study.root)}

@@ -8,7 +8,7 @@ from reeltext.asking.store import dollars_spent
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.costs import CostModel
 from reeltext.progress import say
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.tasks.catalog import AnyTask
 from reeltext.workflows.pipeline import Pipeline
 
@@ -17,7 +17,7 @@ _FIRST_ROUND = 16
 
 @dataclass(frozen=True)
 class Evaluation:
-    study: Study
+    study: StudyFolder
     models: Sequence[str]
     tasks: Sequence[AnyTask]
     domains: Sequence[str]

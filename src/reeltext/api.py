@@ -135,8 +135,8 @@ class Study:
 
         return _frame(map(asdict, audit(self._open())))
 
-    def _open(self) -> folder.Study:
-        return folder.Study(self.path)
+    def _open(self) -> folder.StudyFolder:
+        return folder.StudyFolder(self.path)
 
     def _pipeline(self, devices: Sequence[int | str] = ()) -> "Pipeline":
         from reeltext.workflows.pipeline import Pipeline

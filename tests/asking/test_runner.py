@@ -10,7 +10,7 @@ from reeltext.asking.store import dollars_spent
 from reeltext.errors import ReeltextError
 from reeltext.files import append_record, read_records
 from reeltext.models.protocol import Answer, Usage
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from tests.support.items import PIXELS
 from tests.support.scripted import Scripted
 from tests.support.studies import configure
@@ -20,7 +20,7 @@ VIEW = View(video=PIXELS, times=tuple(range(8)))
 
 @pytest.fixture
 def study(tmp_path):
-    return Study.create(tmp_path)
+    return StudyFolder.create(tmp_path)
 
 
 def requests(count, view=VIEW):
@@ -198,7 +198,7 @@ def test_a_run_whose_first_replies_lack_answers_stops_and_stays_stopped(study, c
             Runner(study).ask_for_scoring("m", requests(50), "")
     assert len(model.asked) == 8
     configure(study, checks={"max_cut_off_rate": 1})
-    Runner(Study(study.root)).ask_for_scoring("m", requests(50), "")
+    Runner(StudyFolder(study.root)).ask_for_scoring("m", requests(50), "")
     assert len(model.asked) == 50
 
 

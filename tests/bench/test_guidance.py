@@ -3,7 +3,7 @@ import pytest
 from reeltext.bench import guidance
 from reeltext.bench.guidance_videos import join_clips
 from reeltext.errors import ReeltextError
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.video.probe import probe
 from reeltext.video.render.lecture import SECONDS, plan_lecture
 from tests.support.scripted import Scripted
@@ -35,7 +35,7 @@ def test_clips_are_joined_and_slowed_to_the_length_of_a_talk(tmp_path):
 
 
 def test_a_study_of_the_users_own_is_left_alone(tmp_path):
-    before = Study.create(tmp_path).settings_file.read_text()
+    before = StudyFolder.create(tmp_path).settings_file.read_text()
     with pytest.raises(ReeltextError, match="another study"):
         guidance.open_bench(tmp_path)
     assert (tmp_path / "study.toml").read_text() == before

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from reeltext.errors import ReeltextError
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from tests.support.needs import sample
 from tests.support.studies import oracle, overall, reeltext, render
 
@@ -56,12 +56,12 @@ def test_a_mistake_gets_one_line_and_a_failure(arguments, cause, tmp_path):
 def test_an_unknown_setting_is_named(tmp_path):
     (tmp_path / "study.toml").write_text("[needle]\nwindow = 3")
     with pytest.raises(ReeltextError, match=r"needle\.window: unknown key"):
-        _ = Study(tmp_path).settings
+        _ = StudyFolder(tmp_path).settings
 
 
 def test_a_preset_gives_way_to_the_studys_own_settings(tmp_path):
     (tmp_path / "study.toml").write_text('preset = "paper"\n[needle]\nmax_frames = 9')
-    needle = Study(tmp_path).settings.needle
+    needle = StudyFolder(tmp_path).settings.needle
     assert (needle.windows, len(needle.window_minutes), needle.max_frames) == ("independent", 10, 9)
 
 

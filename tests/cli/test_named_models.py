@@ -9,7 +9,7 @@ from reeltext.asking.store import dollars_spent
 from reeltext.checks.audit import audit
 from reeltext.errors import ReeltextError
 from reeltext.files import read_toml, write_text
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.tasks.catalog import TASKS
 from tests.support.api_server import KEY, ApiServer, Say, thinking_first
 from tests.support.studies import SETTINGS, configure, oracle, overall, reeltext
@@ -31,7 +31,7 @@ def test_one_command_takes_videos_and_a_server_to_a_leaderboard(built, tmp_path)
     with ApiServer(knowing(built)) as server:
         named = ("--model", "openai-compatible/Org/Seer:7B", "--base-url", url(server))
         reeltext(tmp_path / "new", "run", built.root / "videos" / "talks", *named, "-t", "needle")
-        asked, study = len(server.asked), Study(tmp_path / "new")
+        asked, study = len(server.asked), StudyFolder(tmp_path / "new")
         reeltext(study, "evaluate", "--model", named[1], "-t", "needle")
     assert overall(study)["seer-7b"].value == 1
     assert read_toml(study.models / "seer-7b.toml")["model"] == "Org/Seer:7B"
@@ -82,7 +82,7 @@ def test_a_named_judge_is_no_contestant(built, cast):
 
 
 def test_a_servers_context_and_a_frames_tokens_go_into_its_file(tmp_path):
-    study = Study.create(tmp_path)
+    study = StudyFolder.create(tmp_path)
     with ApiServer(lambda asked: Say("?", input_tokens=9 + 900 * len(asked.images))) as server:
         server.listed = [{"id": "a", "max_model_len": 1}, {"id": "b", "max_model_len": 8192}]
         spec = study.registry.find(
@@ -93,7 +93,7 @@ def test_a_servers_context_and_a_frames_tokens_go_into_its_file(tmp_path):
 
 def test_a_name_finds_the_file_that_its_model_has_and_overwrites_no_other(tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    study = Study.create(tmp_path)
+    study = StudyFolder.create(tmp_path)
     write_text(study.models / "blind.toml", 'provider = "openai"\nmodel = "a"\nblind = true')
     write_text(study.models / "b.toml", 'provider = "openai"\nmodel = "a"\ntemperature = 1')
     assert study.registry.register("openai/a") == "b"
@@ -107,7 +107,7 @@ def test_a_local_model_is_named_by_its_id_or_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for file in ("config.json", "model.safetensors"):
         write_text(Path("weights", "Mine", file), "{}")
-    registry = Study.create(Path("study")).registry
+    registry = StudyFolder.create(Path("study")).registry
     assert registry.find("hf/Org/Name").local()[0] == "Org/Name"
     assert registry.find(registry.register("hf/weights/Mine")).local()[0] == str(
         tmp_path / "weights" / "Mine"

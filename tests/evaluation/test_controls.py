@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 
 from reeltext.asking.runner import Runner
 from reeltext.errors import ReeltextError
-from reeltext.evaluation.controls import references_of
+from reeltext.evaluation.controls import controls_of
 from reeltext.evaluation.costs import CostModel
 from reeltext.evaluation.predictions import predict
 from reeltext.evaluation.scores import score
@@ -17,7 +17,7 @@ from reeltext.evaluation.trials import names_of, plan_trials
 from reeltext.files import write_text
 from reeltext.ingest.videos import ingest
 from reeltext.models.protocol import Answer
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources
 from reeltext.study.tables import QUESTIONS
 from reeltext.tasks.catalog import TASKS
@@ -64,7 +64,7 @@ def test_planted_causes_are_each_diagnosed(tmp_path, cast):
         ImageDraw.Draw(frames[-1][1]).text((40, 80), word.upper(), "black", font(size))
     write_video(tmp_path / "v.mp4", frames, (480, 270), 1)
     (tmp_path / "study.toml").write_text("needle.max_frames = 4\n")
-    study = Study(tmp_path)
+    study = StudyFolder(tmp_path)
     add_sources(study, [str(tmp_path / "v.mp4")], "talks")
     (video_id,) = ingest(study, "talks")["video_id"]
     questions = [
@@ -180,7 +180,7 @@ def test_training_on_guided_frames_sees_what_evaluation_would(built, cast):
     }
     settings = built.settings_file.read_text()
     built.settings_file.write_text(f"splits.train = 1.0\ninstructions.guided = true\n{settings}")
-    study = Study(built.root)
+    study = StudyFolder(built.root)
     ingest(study, "talks")
     build_elite_set(study)
     mix_instruction_set(study)
@@ -198,12 +198,12 @@ def test_a_file_that_asks_for_more_guided_frames_than_it_allows_is_refused(built
 def test_a_python_model_has_references_if_its_file_asks(built, written, wanted):
     write_text(built.models / "m.toml", f'provider = "python"\nmodel = "mine:Model"\n{written}')
     trials = plan_trials(built, TASKS["needle"], "talks", "m")
-    floor, ceiling = references_of(built, TASKS["needle"], "talks", "m", trials)
+    floor, ceiling = controls_of(built, TASKS["needle"], "talks", "m", trials)
     assert bool(floor.trials) == bool(ceiling.trials) == wanted
 
 
 def test_a_judge_named_by_its_provider_is_the_same_model_as_its_file(built):
     write_text(built.models / "m.toml", 'provider = "openai"\nmodel = "gpt-4o"')
     configure(built, judge="openai/gpt-4o")
-    study = Study(built.root)
+    study = StudyFolder(built.root)
     assert names_of(study, study.registry.find("m").spec) == {"m", "openai/gpt-4o"}

@@ -6,7 +6,7 @@ import pytest
 
 from reeltext.errors import ReeltextError
 from reeltext.formats.benchmark.export import bundle_of
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import ITEM_TABLES, QUESTIONS, VIDEOS
 from tests.support.items import a_question
 from tests.support.studies import reeltext
@@ -25,7 +25,7 @@ def test_an_export_imports_into_an_empty_study_with_the_same_items_and_hash(buil
     first = reeltext(built, "export", "benchmark", tmp_path / "a", "--with-videos", "--json")
     counts = reeltext(tmp_path / "empty", "import", "benchmark", tmp_path / "a", "--json")
     second = reeltext(tmp_path / "empty", "export", "benchmark", tmp_path / "b", "--json")
-    assert items(Study(tmp_path / "empty")) == items(built)
+    assert items(StudyFolder(tmp_path / "empty")) == items(built)
     assert first == second
     assert min(counts["questions"], counts["dynamics"], counts["frames"]) > 0
 
@@ -37,7 +37,7 @@ def test_an_export_names_no_local_path_and_its_videos_are_found_by_content(built
     with pytest.raises(ReeltextError, match="4 rows have problems"):
         reeltext(tmp_path / "new", "import", "benchmark", tmp_path / "a")
     reeltext(tmp_path / "new", "import", "benchmark", tmp_path / "a", "--videos", built.root)
-    assert items(Study(tmp_path / "new")) == items(built)
+    assert items(StudyFolder(tmp_path / "new")) == items(built)
 
 
 def test_a_changed_answer_no_longer_matches_the_hash(built, tmp_path):
@@ -60,7 +60,7 @@ def test_a_second_benchmark_of_the_same_name_leaves_the_first_in_place(built, tm
         built.manifest_file.write_text("\n".join([lines[0], *(x for x in lines if domain in x)]))
         reeltext(built, "export", "benchmark", tmp_path / domain / "b", "--with-videos")
         reeltext(tmp_path / "new", "import", "benchmark", tmp_path / domain / "b")
-    assert items(Study(tmp_path / "new")) == whole
+    assert items(StudyFolder(tmp_path / "new")) == whole
 
 
 def test_a_urls_password_is_not_published(built):

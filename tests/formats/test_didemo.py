@@ -6,7 +6,7 @@ from PIL.Image import fromarray
 from reeltext.errors import ReeltextError
 from reeltext.formats.importers import didemo
 from reeltext.formats.importing import import_file
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.training.instructions.example import SETS
 from reeltext.training.instructions.first_stage import build_video_time
 from reeltext.video.write import write_video
@@ -58,7 +58,7 @@ def test_didemos_own_file_points_to_the_right_one(tmp_path):
 
 @pytest.mark.parametrize("ending", [".mp4", ".mov.mp4", "."])
 def test_moments_become_questions_on_the_annotated_half_minute(tmp_path, ending):
-    study, videos = Study.create(tmp_path / "study"), tmp_path / "videos"
+    study, videos = StudyFolder.create(tmp_path / "study"), tmp_path / "videos"
     frames = [(float(time), fromarray(picture(time))) for time in range(48)]
     write_video(videos / "v.mp4", frames, (64, 64), fps=1)
     (videos / "v.mp4").rename(videos / (ROW["video"] + ending))

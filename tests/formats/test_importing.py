@@ -6,7 +6,7 @@ import pytest
 
 from reeltext.errors import ReeltextError
 from reeltext.formats.importing import import_file
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources
 from reeltext.study.sheets import write_csv
 from reeltext.study.tables import FRAME_REFERENCES, QUESTIONS
@@ -51,7 +51,7 @@ PUBLIC = {
 
 @pytest.fixture
 def study(tmp_path):
-    return Study.create(tmp_path / "study")
+    return StudyFolder.create(tmp_path / "study")
 
 
 @pytest.fixture

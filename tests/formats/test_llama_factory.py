@@ -9,7 +9,7 @@ from reeltext.errors import ReeltextError
 from reeltext.formats import llama_factory
 from reeltext.formats.llama_factory import as_text, export_instructions
 from reeltext.steps.questions import finish_questions
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import QUESTIONS
 from tests.support.reviewing import decide
 from tests.support.training_studies import build_sets, for_training
@@ -87,7 +87,7 @@ def test_times_between_frames_are_refused(built, tmp_path):
     settings = built.settings_file.read_text()
     interleaved = settings.replace("[grounding]", '[grounding]\ntime_prompt = "interleaved"')
     built.settings_file.write_text(interleaved)
-    study = for_training(Study(built.root))
+    study = for_training(StudyFolder(built.root))
     build_sets(study)
     with pytest.raises(ReeltextError, match='time_prompt to "list"'):
         export_instructions(study, tmp_path / "out", single_turn=False)

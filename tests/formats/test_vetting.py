@@ -8,7 +8,7 @@ import pytest
 from reeltext.errors import ReeltextError
 from reeltext.formats.benchmark.bundle import DESCRIPTION, VIDEOS, Bundle
 from reeltext.formats.benchmark.load import read_benchmark
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import QUESTIONS
 from tests.support.studies import reeltext
 
@@ -55,13 +55,13 @@ def test_it_cannot_name_a_file_of_this_machine(built, forge, tmp_path):
     folder = forge(video={"source": str(private), "sha256": "0" * 64})
     with pytest.raises(ReeltextError, match="problems"):
         reeltext(tmp_path / "new", "import", "benchmark", folder)
-    assert not Study(tmp_path / "new").usable_videos()
+    assert not StudyFolder(tmp_path / "new").usable_videos()
 
 
 def test_its_names_lead_nowhere_and_its_settings_are_not_taken(forge, tmp_path):
     protocol = {"judge": "theirs", "download": {"cookies_from_browser": "firefox"}}
     folder = forge({"domain": "../../x"}, description={"name": "../../y", "protocol": protocol})
     reeltext(root := tmp_path / "a" / "b" / "c" / "new", "import", "benchmark", folder)
-    assert len(Study(root).read(QUESTIONS)) == 1
+    assert len(StudyFolder(root).read(QUESTIONS)) == 1
     assert all(f.is_relative_to(root) for f in (tmp_path / "a").rglob("*") if f.is_file())
-    assert Study(root).settings == Study.create(tmp_path / "plain").settings
+    assert StudyFolder(root).settings == StudyFolder.create(tmp_path / "plain").settings

@@ -5,7 +5,7 @@ import pytest
 from reeltext.errors import ReeltextError
 from reeltext.formats.importers.videodb import COLLECTION
 from reeltext.formats.importing import import_file
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import FRAME_REFERENCES
 from tests.support.clips import number_on, write_clip
 from tests.support.file_server import serving
@@ -15,7 +15,7 @@ KEY = "sk-not-a-real-key"
 
 @pytest.fixture
 def study(tmp_path):
-    return Study.create(tmp_path / "study")
+    return StudyFolder.create(tmp_path / "study")
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 
 from reeltext.errors import ReeltextError
 from reeltext.ingest.timeline import index_frames, read_text
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Video
 from reeltext.study.tables import VIDEOS
 from reeltext.video import supervised
@@ -24,7 +24,7 @@ def rendered(study, seed, **fields):
 
 def study_at(root, timeline=""):
     (root / "study.toml").write_text(f"[timeline]\n{timeline}")
-    return Study(root)
+    return StudyFolder(root)
 
 
 def holding(study, *videos):

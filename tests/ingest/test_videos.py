@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from reeltext.ingest.videos import ingest
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources, domains
 from reeltext.study.tables import VIDEOS
 from reeltext.video import supervised
@@ -15,7 +15,7 @@ from tests.support.file_server import serving
 
 @pytest.fixture
 def study(tmp_path):
-    return Study.create(tmp_path / "study")
+    return StudyFolder.create(tmp_path / "study")
 
 
 @pytest.fixture

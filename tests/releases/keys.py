@@ -14,7 +14,7 @@ from reeltext.asking.fitting import fitting_rules
 from reeltext.asking.prefix import prefix_of
 from reeltext.asking.request import Request, View
 from reeltext.files import content_key
-from reeltext.models.registry import Entry
+from reeltext.models.registry import RegisteredModel
 from reeltext.models.spec import HostedSpec
 from reeltext.questions.annotators.transcriptions import drafted_references
 from reeltext.questions.context import Context
@@ -90,7 +90,7 @@ def _services():
     for provider in ("openai", "anthropic", "gemini", "openai-compatible"):
         address = {"base_url": "http://127.0.0.1:9/v1"} if provider == "openai-compatible" else {}
         spec = HostedSpec(provider=provider, model="m", **address)
-        fingerprint = Entry("m", spec, Path(), Path()).fingerprint()
+        fingerprint = RegisteredModel("m", spec, Path(), Path()).fingerprint()
         yield f"service {provider} {fingerprint} {content_key(*fitting_rules(spec))}"
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from reeltext.review.session import Desk
-from reeltext.study.folder import Study
+from reeltext.review.session import ReviewSession
+from reeltext.study.folder import StudyFolder
 from reeltext.study.settings import FORMAT
 from reeltext.video.render import Recipe, render_video
 from tests.support.scripted import Cast
@@ -25,7 +25,7 @@ _SLIDES = {"kinds": ("slide",), "size": (320, 180), "text_sizes": (20,), "lines"
 
 def main(root):
     configure(
-        study := Study.create(root),
+        study := StudyFolder.create(root),
         builder=1,
         timeline={"exact": True},
         questions={"per_video": 3},
@@ -39,8 +39,8 @@ def main(root):
         render_video(video, Recipe(seed=seed, seconds=8, scene_seconds=4, **_SLIDES))
         reeltext(root, "add", video, "--domain", "talks", "--split", split)
     reeltext(root, "build")
-    with (desk := Desk(Study(root), "a script")).open():
-        desk.save([desk.reject(next(iter(desk.entries.by_handle.values())))])
+    with (session := ReviewSession(StudyFolder(root), "a script")).open():
+        session.save([session.reject(next(iter(session.entries.by_handle.values())))])
     (own := root / "own.csv").write_text("video,question,answer\ntalk1.mp4,Who speaks?,Ada\n")
     reeltext(root, "import", "table", own)
     Cast(pytest.MonkeyPatch()).add(study, "paid", oracle(study, usd=0.01))

@@ -11,7 +11,7 @@ from reeltext.asking.store import dollars_spent
 from reeltext.checks.audit import audit
 from reeltext.errors import ReeltextError
 from reeltext.steps.inventory import TABLES
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.settings import FORMAT
 from reeltext.study.tables import ITEM_TABLES, QUESTIONS
 from reeltext.training.finetune import Finetune
@@ -22,7 +22,7 @@ from tests.support.studies import configure, overall, reeltext
 @pytest.fixture(params=range(1, FORMAT + 1))
 def stored(request, tmp_path):
     folder = Path(__file__).with_name(f"format-{request.param}")
-    return Study(shutil.copytree(folder, tmp_path / "study"))
+    return StudyFolder(shutil.copytree(folder, tmp_path / "study"))
 
 
 def test_every_table_and_fine_tune_opens_whole(stored):

@@ -6,7 +6,7 @@ import pytest
 
 from reeltext.errors import ReeltextError
 from reeltext.review.decisions import LogReader, log_of
-from reeltext.review.session import Conflict, Desk
+from reeltext.review.session import Conflict, ReviewSession
 from reeltext.study.tables import DYNAMICS_REFERENCES, FRAME_REFERENCES
 from tests.support.reviewing import (
     AGENT,
@@ -119,9 +119,9 @@ def test_of_reviewers_who_saw_the_same_item_only_one_decides(study):
     seen = entries_of(study)["gate"]
 
     def reject(name):
-        desk = Desk(study, name)
-        with desk.open():
-            desk.save([desk.reject(desk.find(seen.handle, seen.version))])
+        session = ReviewSession(study, name)
+        with session.open():
+            session.save([session.reject(session.find(seen.handle, seen.version))])
 
     with ThreadPoolExecutor(4) as pool:
         failures = [job.exception() for job in [pool.submit(reject, name) for name in "ABCD"]]

@@ -1,5 +1,5 @@
 from reeltext.review.sample import Corrections, corrections, draw_sample
-from reeltext.review.session import Desk
+from reeltext.review.session import ReviewSession
 from tests.support.reviewing import decide, entries_of, question, rebuild, small_study
 
 # One in five is wrong, and those are the doubtful ones.
@@ -10,10 +10,10 @@ MANY = [
 
 
 def review(study, chosen):
-    desk = Desk(study, "Ada")
-    with desk.open():
-        entries = filter(chosen, desk.entries.by_handle.values())
-        desk.save([desk.reject(e) if e.item.doubt else desk.keep(e, {}) for e in entries])
+    session = ReviewSession(study, "Ada")
+    with session.open():
+        entries = filter(chosen, session.entries.by_handle.values())
+        session.save([session.reject(e) if e.item.doubt else session.keep(e, {}) for e in entries])
 
 
 def test_reviewing_doubtful_items_first_does_not_bias_the_rate(tmp_path):

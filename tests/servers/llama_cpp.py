@@ -15,7 +15,7 @@ import pytest
 from reeltext.models.hosted import openai_chat
 from reeltext.models.hosted.model import HostedModel
 from reeltext.models.protocol import Frame, Group, Prefix, Prompt
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.tasks.needle import Needle, NeedleCase
 from tests.support.groups import answers_of
 from tests.support.llama_cpp import llama_server
@@ -35,7 +35,7 @@ def url(request):
 
 @pytest.fixture(scope="module")
 def spec(url, tmp_path_factory):
-    registry = Study.create(tmp_path_factory.mktemp("study")).registry
+    registry = StudyFolder.create(tmp_path_factory.mktemp("study")).registry
     return registry.find(registry.register(f"openai-compatible/smolvlm2@{url}")).spec
 
 
@@ -87,7 +87,7 @@ def test_thinking_can_be_switched_off(spec):
 
 def test_one_command_reaches_a_leaderboard(url, tmp_path):
     render(tmp_path / "videos" / "talk.mp4", 1)
-    study = Study.create(tmp_path / "study")
+    study = StudyFolder.create(tmp_path / "study")
     configure(study, frame_ocr={"frames_per_video": 2})
     named = ("--model", "openai-compatible/smolvlm2", "--base-url", url)
     reeltext(study, "run", tmp_path / "videos", *named, "--task", "frame_ocr")

@@ -16,7 +16,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from reeltext.files import read_records
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from tests.soak import subject
 from tests.soak.command import Command, Moment
 from tests.soak.faults import FAULTS, LOSE_LOCAL_ANSWERS
@@ -36,7 +36,7 @@ class Calm:
 
 @dataclass
 class Trial:
-    study: Study
+    study: StudyFolder
     arguments: list[str]
     random: random.Random
     commands: list[Command] = field(default_factory=list)

@@ -7,8 +7,8 @@ import polars as pl
 import tomli_w
 
 from reeltext.files import file_hash, write_text
-from reeltext.review.session import Desk
-from reeltext.study.folder import Study
+from reeltext.review.session import ReviewSession
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources
 from reeltext.video.render import Recipe, render_video, truth_file
 from tests.support.api_server import Say
@@ -42,7 +42,7 @@ def reply(asked):
 def create(root, server, model=None, *, ocr=True):
     """`model` is a Hugging Face id, in place of a tiny random one. With `ocr`, a video is read."""
     write_text(root / "study.toml", tomli_w.dumps(_SETTINGS))
-    study = Study(root)
+    study = StudyFolder(root)
     if model is None:
         from tests.support.tiny_models import tiny_smolvlm
 
@@ -62,9 +62,9 @@ def create(root, server, model=None, *, ocr=True):
 
 
 def review_one(study):
-    desk = Desk(study, "Ada")
-    with desk.open():
-        desk.save([desk.reject(next(iter(desk.entries.by_handle.values())))])
+    session = ReviewSession(study, "Ada")
+    with session.open():
+        session.save([session.reject(next(iter(session.entries.by_handle.values())))])
 
 
 def results(study):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from reeltext.errors import ReeltextError
 from reeltext.steps.devices import visible_as
 from reeltext.steps.shards import deal
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from tests.support.parrot import add_parrot
 from tests.support.services import wait_until
 from tests.support.studies import contents, reeltext
@@ -24,12 +24,12 @@ class Clip:
 
 
 @given(st.lists(st.floats(1, 9000), max_size=40), st.integers(1, 9))
-def test_dealing_gives_each_video_once_in_shares_of_like_length(durations, most):
+def test_dealing_gives_each_video_once_in_shards_of_like_length(durations, most):
     lengths = {str(place): duration for place, duration in enumerate(durations)}
-    shares = deal([Clip(*pair) for pair in lengths.items()], most)
-    assert sorted(name for share in shares for name in share) == sorted(lengths)
-    assert len(shares) == min(most, len(lengths))
-    totals = [sum(lengths[name] for name in share) for share in shares] or [0]
+    shards = deal([Clip(*pair) for pair in lengths.items()], most)
+    assert sorted(name for shard in shards for name in shard) == sorted(lengths)
+    assert len(shards) == min(most, len(lengths))
+    totals = [sum(lengths[name] for name in shard) for shard in shards] or [0]
     assert max(totals) - min(totals) <= max(durations, default=0) + 1e-6
 
 
@@ -57,7 +57,7 @@ def test_two_workers_give_the_tables_of_one_though_one_is_killed(built, tmp_path
         finally:
             hold.unlink()
 
-    alone = Study(shutil.copytree(built.root, tmp_path / "alone"))
+    alone = StudyFolder(shutil.copytree(built.root, tmp_path / "alone"))
     asked_alone, asked = add_parrot(alone), add_parrot(built)
     reeltext(alone, "evaluate")
     for folder in (built.tables, built.cache):

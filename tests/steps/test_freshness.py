@@ -10,13 +10,13 @@ from reeltext.evaluation.scores import score
 from reeltext.ingest import timeline
 from reeltext.ingest import videos as ingest
 from reeltext.models.protocol import Answer
-from reeltext.models.registry import Entry
+from reeltext.models.registry import RegisteredModel
 from reeltext.review.decisions import Decision, record
 from reeltext.steps import freshness, questions, references
 from reeltext.steps.freshness import is_stale, needs_asking, needs_building
 from reeltext.steps.shots import find_shots
 from reeltext.study import tables
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources
 from reeltext.tasks.catalog import TASKS
 from reeltext.video.render import truth_file
@@ -27,7 +27,7 @@ DOWN = Scripted(lambda *_: Answer("error"))
 
 
 def build(study, domain="talks"):
-    study = Study(study.root)
+    study = StudyFolder(study.root)
     ingest.ingest(study, domain)
     timeline.index_frames(study, domain)
     timeline.read_text(study, domain)
@@ -35,7 +35,7 @@ def build(study, domain="talks"):
 
 
 def build_items(study, domain="talks"):
-    study = Study(study.root)
+    study = StudyFolder(study.root)
     ask = Runner(study).ask
     find_shots(study, domain)
     questions.select_key_frames(study, domain, ask)
@@ -46,7 +46,7 @@ def build_items(study, domain="talks"):
 
 
 def evaluate(study, task=NEEDLE, domain="talks", sample=None):
-    study = Study(study.root)
+    study = StudyFolder(study.root)
     predict(study, Runner(study), task, domain, "m", sample)
     score(study, Runner(study).ask, task, domain, "m")
 
@@ -213,7 +213,7 @@ def test_a_change_calls_for_one_evaluation(built, cast, cause):
 def test_other_weights_call_for_an_evaluation(built, cast, monkeypatch):
     cast.add(built, "m")
     evaluate(built)
-    monkeypatch.setattr(Entry, "fingerprint", lambda _entry: "retrained")
+    monkeypatch.setattr(RegisteredModel, "fingerprint", lambda _entry: "retrained")
     assert needs_asking(built, NEEDLE, "talks", "m")
 
 
@@ -261,7 +261,7 @@ def test_unjudged_replies_are_asked_again(built, cast, judge):
     cast.add(built, "judge", judge)
     evaluate(built, DYNAMICS, "sports")
     assert needs_asking(built, DYNAMICS, "sports", "m")
-    assert not is_stale(Study(built.root), DYNAMICS, "sports", "m")
+    assert not is_stale(StudyFolder(built.root), DYNAMICS, "sports", "m")
     cast.add(built, "judge", Scripted(lambda *_: '{"score": 4}'))
     evaluate(built, DYNAMICS, "sports")
     assert not needs_asking(built, DYNAMICS, "sports", "m")

@@ -8,7 +8,7 @@ from reeltext.asking.runner import Runner
 from reeltext.questions.verifiers.gates import answer_in_question, evidence_inside
 from reeltext.review.decisions import Decision, record
 from reeltext.steps.questions import draft_questions, finish_questions, select_key_frames
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources
 from reeltext.study.tables import FRAME_FUNNEL, KEY_FRAMES, QUESTION_FUNNEL, QUESTIONS
 from reeltext.video.render import Recipe
@@ -80,8 +80,8 @@ def test_a_video_that_opts_out_gets_no_questions_and_no_message(tmp_path, capsys
 def test_a_video_with_no_text_gets_a_plain_message(tmp_path, capsys):
     blank = Image.new("RGB", (320, 180), "navy")
     write_video(tmp_path / "sky.mp4", ((time, blank) for time in range(4)), blank.size, fps=1)
-    study = Study.create(tmp_path / "study")
+    study = StudyFolder.create(tmp_path / "study")
     configure(study, questions={"scenes": False})
     add_sources(study, [str(tmp_path / "sky.mp4")], "d")
-    Pipeline(Study(study.root)).build(["d"])
+    Pipeline(StudyFolder(study.root)).build(["d"])
     assert re.search(r"sky-\w+ has no questions: OCR found no text in it", capsys.readouterr().err)

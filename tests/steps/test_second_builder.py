@@ -11,7 +11,7 @@ from reeltext.evaluation.trials import plan_trials
 from reeltext.questions import inputs as contexts
 from reeltext.steps.freshness import needs_building
 from reeltext.study import tables
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.tasks.catalog import TASKS
 from tests.support.scenes import ByColour, film, scene
 from tests.support.screens import assert_adds_up
@@ -40,7 +40,7 @@ def stand_in(monkeypatch, study):
 
 @pytest.fixture(scope="module")
 def once(tmp_path_factory):
-    study = Study.create(tmp_path_factory.mktemp("walks"))
+    study = StudyFolder.create(tmp_path_factory.mktemp("walks"))
     configure(study, questions={"describer": "describer"}, grounding={"frames": 4})
     film(study.root / "videos" / "walks" / "walk.mp4", *WALK)
     film(
@@ -56,7 +56,7 @@ def once(tmp_path_factory):
 
 @pytest.fixture
 def walks(once, tmp_path, monkeypatch):
-    study = Study(shutil.copytree(once, tmp_path / "study"))
+    study = StudyFolder(shutil.copytree(once, tmp_path / "study"))
     study.cast = stand_in(monkeypatch, study)
     return study
 
@@ -107,7 +107,7 @@ def test_joined_clips_keep_unique_questions_at_their_true_frames(walks):
     alone = by_answer(plan_trials(walks, TASKS["needle"], "walks"))["Last Water"]
     configure(walks, join={"minutes": 1})
     reeltext(walks, "build")
-    study = Study(walks.root)
+    study = StudyFolder(walks.root)
     trials = by_answer(plan_trials(study, TASKS["needle"], "walks"))
     assert set(trials) == {"Last Water"}  # Both clips have a meadow with a sign.
     trial = trials["Last Water"]
@@ -177,8 +177,8 @@ def test_an_earlier_study_keeps_its_questions_until_it_opts_in(built):
 
 def test_a_study_whose_settings_were_typed_is_new_too(tmp_path):
     (tmp_path / "study.toml").write_text("seed = 3")
-    Study(tmp_path).write(tables.VIDEOS, [], domain="d")
-    assert Study(tmp_path).settings.builder == 2
+    StudyFolder(tmp_path).write(tables.VIDEOS, [], domain="d")
+    assert StudyFolder(tmp_path).settings.builder == 2
 
 
 def test_read_filters_by_role(once):

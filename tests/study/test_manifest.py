@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from reeltext import limits
 from reeltext.errors import ReeltextError
 from reeltext.files import is_slug
-from reeltext.study.folder import Study
-from reeltext.study.manifest import Entry, add_sources, domain_name, domains, read_manifest
+from reeltext.study.folder import StudyFolder
+from reeltext.study.manifest import ManifestRow, add_sources, domain_name, domains, read_manifest
 
 
 @pytest.fixture
 def study(tmp_path):
-    return Study.create(tmp_path / "study")
+    return StudyFolder.create(tmp_path / "study")
 
 
 def touch(folder, *names):
@@ -58,7 +58,7 @@ def test_another_manifest_s_paths_are_relative_to_itself(study, tmp_path):
     (tmp_path / "lists/mine.csv").write_text("source,id,end,by\nclips/a.mp4,007,1m30s,Ann\n")
     add_sources(study, [str(tmp_path / "lists/mine.csv")])
     (entry,) = read_manifest(study.manifest_file)
-    assert (entry, entry.notes) == (Entry(source=file, id="007", end=90), {"by": "Ann"})
+    assert (entry, entry.notes) == (ManifestRow(source=file, id="007", end=90), {"by": "Ann"})
 
 
 def test_an_accent_finds_its_file_however_it_is_stored(tmp_path):
@@ -77,7 +77,7 @@ def test_a_study_s_own_cache_is_never_picked_up(study, tmp_path):
 
 def test_a_study_moves_with_the_videos_inside_it(study, tmp_path):
     add_sources(study, touch(study.root, "videos/a.mp4"))
-    moved = Study(shutil.move(study.root, tmp_path / "moved"))
+    moved = StudyFolder(shutil.move(study.root, tmp_path / "moved"))
     assert read_manifest(moved.manifest_file)[0].source == str(moved.root / "videos/a.mp4")
 
 

@@ -12,7 +12,7 @@ from reeltext.evaluation.predictions import predict
 from reeltext.evaluation.scores import score
 from reeltext.evaluation.statistics import describe_benchmark
 from reeltext.models.protocol import Answer, Usage
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.study.tables import FRAME_REFERENCES, QUESTIONS
 from reeltext.tasks.catalog import TASKS
@@ -41,7 +41,7 @@ def _with_markup(study):
 @pytest.fixture(scope="session")
 def scored_once(built_once, tmp_path_factory):
     """`oracle` is always right, `typist` thinks and adds a letter, `joker` replies in markup."""
-    study = Study(shutil.copytree(built_once, tmp_path_factory.mktemp("scored") / "study"))
+    study = StudyFolder(shutil.copytree(built_once, tmp_path_factory.mktemp("scored") / "study"))
     _with_markup(study)
     right = oracle(study).script
 
@@ -70,4 +70,4 @@ def scored_once(built_once, tmp_path_factory):
 @pytest.fixture
 def scored(scored_once, tmp_path):
     """A copy, for one test to change."""
-    return Study(shutil.copytree(scored_once.root, tmp_path / "study"))
+    return StudyFolder(shutil.copytree(scored_once.root, tmp_path / "study"))

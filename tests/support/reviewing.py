@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from reeltext.review.decisions import apply_decisions
-from reeltext.review.session import Desk
+from reeltext.review.session import ReviewSession
 from reeltext.study import tables
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import DynamicsReference, FrameReference, Question, Video, VideoSpan
 from reeltext.video.write import write_video
 from reeltext.web.review.server import ReviewServer
@@ -53,7 +53,7 @@ FRAME = FrameReference(id="frame", video_id="port", generator="draft", time=12, 
 
 
 def small_study(root, questions=(GATE, AGENT, DOCK), *, with_video=False):
-    study = Study.create(root)
+    study = StudyFolder.create(root)
     if with_video:
         frames = [(float(time), sign(text, SIZE)) for time, text in SIGNS.items()]
         write_video(root / VIDEO.path, frames, SIZE, fps=0.1)
@@ -80,23 +80,23 @@ def rebuild(study, items=(GATE, AGENT, DOCK), table=tables.QUESTIONS, video=VIDE
 
 def entries_of(study):
     """What a reviewer who arrives now would see, by id."""
-    desk = Desk(study, "visitor")
-    with desk.open():
-        return {entry.item.id: entry for entry in desk.entries.by_handle.values()}
+    session = ReviewSession(study, "visitor")
+    with session.open():
+        return {entry.item.id: entry for entry in session.entries.by_handle.values()}
 
 
 def decide(study, action, item=None, reviewer="Ada", **fields):
-    desk = Desk(study, reviewer)
-    with desk.open():
-        entry = next((e for e in desk.entries.by_handle.values() if e.item.id == item), None)
+    session = ReviewSession(study, reviewer)
+    with session.open():
+        entry = next((e for e in session.entries.by_handle.values() if e.item.id == item), None)
         draw_up = {
-            "keep": lambda: desk.keep(entry, fields),
-            "reject": lambda: desk.reject(entry),
-            "add": lambda: desk.add(entry.form, entry.video, fields),
-            "undo": desk.undo,
+            "keep": lambda: session.keep(entry, fields),
+            "reject": lambda: session.reject(entry),
+            "add": lambda: session.add(entry.form, entry.video, fields),
+            "undo": session.undo,
         }
         decision = draw_up[action]()
-        desk.save([decision])
+        session.save([decision])
     return decision
 
 

@@ -9,9 +9,9 @@ from reeltext.ingest.timeline import index_frames, read_text
 from reeltext.models.protocol import Answer
 from reeltext.questions.context import Context
 from reeltext.questions.key_frames import choose_key_frames
-from reeltext.questions.video_text import Screen
+from reeltext.questions.video_text import VideoText
 from reeltext.questions.writing import write_questions
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Video
 from reeltext.study.sections.building import QuestionSettings
 from reeltext.study.settings import Settings
@@ -49,7 +49,7 @@ def screen_of(*spans, seconds=100, changes=None):
         Sample(time=float(time), change=changes.get(time, 0.0), read=True)
         for time in range(math.ceil(seconds))
     ]
-    return Screen(video, VideoFile(Path("v"), "k", (1280, 720)), samples, spans, "rapidocr")
+    return VideoText(video, VideoFile(Path("v"), "k", (1280, 720)), samples, spans, "rapidocr")
 
 
 def slides(count, seconds=5):
@@ -101,7 +101,7 @@ def assert_adds_up(funnel, kept, given=None):
 
 def study_of(root, paths, settings="", **video_fields):
     """A study whose domain `d` has these videos, read. Its settings may opt in to builder 2."""
-    study = Study.create(root / "study")
+    study = StudyFolder.create(root / "study")
     study.origin_file.write_text("builder = 1")
     study.settings_file.write_text(settings)
     videos = []

@@ -2,7 +2,7 @@
 
 from reeltext.files import write_text
 from reeltext.models.protocol import Answer, Usage
-from reeltext.models.registry import Entry
+from reeltext.models.registry import RegisteredModel
 
 _FILE = 'provider = "openai-compatible"\nmodel = "{name}"\nbase_url = "http://127.0.0.1:9/v1"\n'
 
@@ -37,8 +37,10 @@ class Cast(dict):
     """The scripted models of one test, by name."""
 
     def __init__(self, monkeypatch):
-        real = Entry.open
-        monkeypatch.setattr(Entry, "open", lambda entry: self.get(entry.name) or real(entry))
+        real = RegisteredModel.open
+        monkeypatch.setattr(
+            RegisteredModel, "open", lambda entry: self.get(entry.name) or real(entry)
+        )
 
     def add(self, study, name, model=None, more="", references="false"):
         """With `references` None, the file leaves its floor and ceiling to the default."""

@@ -12,7 +12,7 @@ from reeltext.evaluation.baselines import FREE_ROWS
 from reeltext.evaluation.summary import LEADERBOARD
 from reeltext.files import read_toml, write_text
 from reeltext.steps.inventory import TABLES
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.settings import overlay
 from reeltext.study.tables import DYNAMICS_REFERENCES, QUESTIONS
 from reeltext.video.render import Recipe, render_video
@@ -33,7 +33,7 @@ frames_per_video = 1
 
 def reeltext(study, *arguments):
     """Standard output, parsed if --json was given. Errors are raised."""
-    root = study.root if isinstance(study, Study) else study
+    root = study.root if isinstance(study, StudyFolder) else study
     line = [*map(str, arguments), *(["--study", str(root)] if root else [])]
     result = CliRunner().invoke(app, line, catch_exceptions=False)
     assert result.exit_code == 0, result.output
@@ -64,7 +64,7 @@ def built_once(tmp_path_factory):
 @pytest.fixture
 def built(built_once, tmp_path):
     """Four rendered videos in two domains, with their items. A copy, for one test to change."""
-    return Study(shutil.copytree(built_once, tmp_path / "study"))
+    return StudyFolder(shutil.copytree(built_once, tmp_path / "study"))
 
 
 def oracle(study, **more):

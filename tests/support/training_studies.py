@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.study.tables import VIDEOS
 from reeltext.training.instructions import first_stage
@@ -20,7 +20,7 @@ def for_training(study, settings="", *, but=()):
 
 def with_settings(study, settings):
     study.settings_file.write_text(study.settings_file.read_text() + settings)
-    return Study(study.root)
+    return StudyFolder(study.root)
 
 
 def build_sets(study, ask=None):

@@ -4,7 +4,7 @@ import pytest
 
 from reeltext.asking.runner import Runner
 from reeltext.evaluation.scores import judged
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.tasks.dynamics import Dynamics, DynamicsCase
 from reeltext.tasks.needle import Needle, NeedleCase
 from tests.support.scripted import Scripted
@@ -23,7 +23,7 @@ GATE = NeedleCase(prediction="K47", answers=("K47",), dataset="egotextvqa")
 def test_a_verdict_on_a_reply_as_first_shown_is_not_paid_for_again(
     tmp_path, cast, task, case, written, formerly_shown
 ):
-    study = Study.create(tmp_path)
+    study = StudyFolder.create(tmp_path)
     judge, ask = cast.add(study, "judge", Scripted(lambda *_: "verdict", usd=1)), Runner(study).ask
     judged(task, [replace(case, prediction=formerly_shown)], ask, "judge")
     (again,) = judged(task, [case], ask, "judge", [written])

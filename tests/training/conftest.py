@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.video.render import Recipe, render_video
 from tests.support.studies import reeltext
 
@@ -55,4 +55,4 @@ def trained_once(tmp_path_factory):
 @pytest.fixture
 def trained(trained_once, tmp_path):
     """A study whose tiny model has the fine-tune `tuned`, ablated. A copy, for one test."""
-    return Study(shutil.copytree(trained_once, tmp_path / "study"))
+    return StudyFolder(shutil.copytree(trained_once, tmp_path / "study"))

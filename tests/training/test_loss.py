@@ -19,26 +19,26 @@ from reeltext.models.local.tuning import Tuning
 from reeltext.models.local.weights import weights_key
 from reeltext.training.loss import attention
 from reeltext.training.loss.channels import channel_scores
-from reeltext.training.loss.sample import lesson_of, mark
-from reeltext.training.loss.supervised import Teacher
+from reeltext.training.loss.sample import sample_of, tokenize
+from reeltext.training.loss.supervised import SupervisedLoss
 from tests.support.asking_locally import QUESTIONS, group, outcomes
 from tests.support.still_frames import blotches
 
 ONE_AXIS = ["smolvlm", "llava_next_video", "llava_onevision", "minicpmv"]
 ASKED = group(blotches(4), ["0s:", 0, 1, "2s:", 2, 3, "Now."], QUESTIONS[:3], max_tokens=6)
-LESSON = lesson_of(ASKED.prefix, QUESTIONS[:3], ["B12", "the <image> one", "7"])
+SAMPLE = sample_of(ASKED.prefix, QUESTIONS[:3], ["B12", "the <image> one", "7"])
 EVEN = Scheme(it_rope="even")
 
 
 def pupil(model):
-    """A teacher whose network has an adapter that is not zero, and that adapter's weights."""
+    """A loss whose network has an adapter that is not zero, and that adapter's weights."""
     checkpoint = model.checkpoint
-    teacher = Teacher.of(checkpoint, load_apart(checkpoint.family, checkpoint.hardware))
-    weights = lora.attach(teacher.network, ["q_proj", "v_proj"], rank=2, alpha=4, seed=0)
+    objective = SupervisedLoss.of(checkpoint, load_apart(checkpoint.family, checkpoint.hardware))
+    weights = lora.attach(objective.network, ["q_proj", "v_proj"], rank=2, alpha=4, seed=0)
     random = torch.Generator().manual_seed(0)
     for weight in weights.values():
         weight.data.normal_(std=0.1, generator=random)
-    return teacher, weights
+    return objective, weights
 
 
 @pytest.fixture
@@ -61,7 +61,7 @@ def uncached_reply(model, prompt):
     inputs = inputs_for(loaded.family, prefix, prompt.text, pictures)
     inputs.pop("attention_mask", None)
     ids, reply = inputs.pop("input_ids"), []
-    frames = model.checkpoint.typesetter.lay_out(ASKED).frames
+    frames = model.checkpoint.chat_tokenizer.lay_out(ASKED).frames
     with rotating(loaded.network.get_decoder(), loaded.scheme, frames):
         while len(reply) < prompt.max_tokens and not set(reply) & set(loaded.stop_ids):
             whole = torch.cat([ids, ids.new_tensor([reply])], dim=1)
@@ -98,31 +98,31 @@ def test_the_packed_loss_is_that_of_transformers(open_tiny, name, monkeypatch):
     monkeypatch.setattr(attention, "_BLOCK", 23)
     checkpoint = open_tiny(name).checkpoint
     loaded = load_apart(checkpoint.family, checkpoint.hardware)
-    figures = measure_training(loaded, LESSON, epochs=1, looped=3)
+    figures = measure_training(loaded, SAMPLE, epochs=1, looped=3)
     assert figures["loss"] == pytest.approx(figures["baseline_loss"], rel=1e-5)
 
 
-def gradients(model, lessons, *, recompute=False):
-    teacher, weights = pupil(model)
+def gradients(model, samples, *, recompute=False):
+    objective, weights = pupil(model)
     if recompute:
-        teacher.recompute_activations()
-    for lesson in lessons:
-        teacher.backward(mark(model.checkpoint.typesetter, lesson), EVEN, 0.1)
+        objective.recompute_activations()
+    for sample in samples:
+        objective.backward(tokenize(model.checkpoint.chat_tokenizer, sample), EVEN, 0.1)
     return torch.cat([weight.grad.flatten() for weight in weights.values()])
 
 
 def test_packing_recomputing_and_blocks_leave_the_gradient_alone(open_tiny, monkeypatch):
     model = open_tiny()
-    apart = gradients(model, [replace(LESSON, chats=(chat,)) for chat in LESSON.chats])
-    torch.testing.assert_close(gradients(model, [LESSON]), apart)
-    torch.testing.assert_close(gradients(model, [LESSON], recompute=True), apart)
+    apart = gradients(model, [replace(SAMPLE, chats=(chat,)) for chat in SAMPLE.chats])
+    torch.testing.assert_close(gradients(model, [SAMPLE]), apart)
+    torch.testing.assert_close(gradients(model, [SAMPLE], recompute=True), apart)
     monkeypatch.setattr(attention, "goes_by_head", lambda _like: True)
     monkeypatch.setattr(attention, "_BLOCK", 23)
-    torch.testing.assert_close(gradients(model, [LESSON]), apart)
+    torch.testing.assert_close(gradients(model, [SAMPLE]), apart)
 
 
 def test_bfloat16_trains_float32_weights_the_same_way(open_tiny):
-    half, full = (gradients(open_tiny(precision=p), [LESSON]) for p in ("bfloat16", "float32"))
+    half, full = (gradients(open_tiny(precision=p), [SAMPLE]) for p in ("bfloat16", "float32"))
     assert half.dtype == torch.float32
     assert torch.cosine_similarity(half, full, dim=0) > 0.95
 
@@ -133,27 +133,27 @@ def test_running_out_of_memory_is_one_line(open_tiny, monkeypatch):
 
     monkeypatch.setattr(attention, "attend", exhausted)
     with pytest.raises(ReeltextError, match=r"Out of memory on an input of \d+ tokens"):
-        gradients(open_tiny(), [LESSON])
+        gradients(open_tiny(), [SAMPLE])
 
 
 def test_only_the_assistant_has_labels_and_only_the_first_turn_has_frames(open_tiny):
-    typesetter = open_tiny().checkpoint.typesetter
-    dialogue = lesson_of(ASKED.prefix, ["Who?", "<image> Why?"], ["Ann", "So"], dialogue=True)
-    marked, decode = mark(typesetter, dialogue), typesetter.family.tokenizer.decode
-    (chat,) = marked.chats
+    chat_tokenizer = open_tiny().checkpoint.chat_tokenizer
+    dialogue = sample_of(ASKED.prefix, ["Who?", "<image> Why?"], ["Ann", "So"], dialogue=True)
+    tokenized, decode = tokenize(chat_tokenizer, dialogue), chat_tokenizer.family.tokenizer.decode
+    (chat,) = tokenized.chats
     assert decode([token for token, written in chat if written]) == (
         " Ann<end_of_utterance> So<end_of_utterance>"
     )
-    chat_text = typesetter.family.render_texts("Who?", "Ann", "<image> Why?")
+    chat_text = chat_tokenizer.family.render_texts("Who?", "Ann", "<image> Why?")
     assert chat_text.partition("Who?")[2] in decode([token for token, _ in chat])
-    assert marked.layout.placeholder not in {token for token, _ in chat}
+    assert tokenized.layout.placeholder not in {token for token, _ in chat}
 
 
 def test_a_silenced_group_of_channels_scores_nothing(open_tiny):
     checkpoint = open_tiny().checkpoint
-    teacher = Teacher.of(checkpoint, load_apart(checkpoint.family, checkpoint.hardware))
-    teacher.network.get_decoder().layers[0].self_attn.q_proj.weight.data[::2] = 0
-    scores = channel_scores(teacher, [mark(checkpoint.typesetter, LESSON)], EVEN, "even")
+    objective = SupervisedLoss.of(checkpoint, load_apart(checkpoint.family, checkpoint.hardware))
+    objective.network.get_decoder().layers[0].self_attn.q_proj.weight.data[::2] = 0
+    scores = channel_scores(objective, [tokenize(checkpoint.chat_tokenizer, SAMPLE)], EVEN, "even")
     assert scores[0, "temporal"] == (0, 0)
     assert min(scores[0, "flat"][1], scores[1, "temporal"][1]) > 0
 

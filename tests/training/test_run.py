@@ -11,12 +11,12 @@ from safetensors.torch import load_file
 from reeltext.errors import ReeltextError
 from reeltext.method.files import WEIGHTS
 from reeltext.study.experiments import ABLATIONS, CHANNEL_SCORES, SCALING_LOSS, TRAINING_LOSS
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.training.adapter import train_adapter
 from reeltext.training.factors import search_factors
 from reeltext.training.finetune import Finetune
 from reeltext.training.instructions.example import INSTRUCTION_SET
-from reeltext.training.loss.supervised import Teacher
+from reeltext.training.loss.supervised import SupervisedLoss
 
 
 def weights_of(study, name):
@@ -30,16 +30,16 @@ def edit(file, old, new):
 
 @pytest.fixture
 def passes(monkeypatch):
-    """The lessons that went through the decoder."""
-    seen, loss = [], Teacher._loss
-    monkeypatch.setattr(Teacher, "_loss", lambda *args: seen.append(args[1]) or loss(*args))
+    """The samples that went through the decoder."""
+    seen, loss = [], SupervisedLoss._loss
+    monkeypatch.setattr(SupervisedLoss, "_loss", lambda *args: seen.append(args[1]) or loss(*args))
     return seen
 
 
 def test_a_fine_tune_has_two_stages_and_is_a_registered_model(trained):
     assert {row.stage for row in trained.read(TRAINING_LOSS, finetune="tuned")} == {1, 2}
     edit(trained.settings_file, "[grounding]", '[grounding]\ntime_prompt = "none"')
-    tuned = Study(trained.root).registry.find("tuned")
+    tuned = StudyFolder(trained.root).registry.find("tuned")
     assert (tuned.tuning.scheme.it_rope, tuned.spec.time_prompt) == ("even", "list")
     assert tuned.fingerprint() != trained.registry.find("tiny").fingerprint()
     assert (trained.report / "loss-tuned.svg").exists()
@@ -67,13 +67,13 @@ import os, signal, sys, torch
 from pathlib import Path
 from reeltext.training.adapter import train_adapter
 from reeltext.training.finetune import Finetune
-from reeltext.training.loss.supervised import Teacher
+from reeltext.training.loss.supervised import SupervisedLoss
 from reeltext.study.folder import Study
 
 root, survived, threads = sys.argv[1:]
 torch.set_num_threads(int(threads))
-backward, lives = Teacher.backward, iter(range(int(survived)))
-Teacher.backward = lambda *args: (
+backward, lives = SupervisedLoss.backward, iter(range(int(survived)))
+SupervisedLoss.backward = lambda *args: (
     os.kill(os.getpid(), signal.SIGKILL) if next(lives, None) is None else backward(*args)
 )
 train_adapter(Finetune.open(Study(Path(root)), "killed"))
@@ -130,14 +130,14 @@ def test_a_test_video_in_the_mix_is_refused(trained):
 )
 def test_a_mistake_is_named_and_leaves_no_file(trained_once, name, changes, cause):
     with pytest.raises(ReeltextError, match=cause):
-        Finetune.declare(Study(trained_once), name, changes)
+        Finetune.declare(StudyFolder(trained_once), name, changes)
     assert not (trained_once / "finetunes" / f"{name}.toml").exists()
 
 
 @pytest.mark.parametrize(("preset", "rate"), [("quick", 5e-4), ("full", 1e-4), ("paper", 1e-6)])
 def test_the_preset_fixes_the_learning_rate(tmp_path, preset, rate):
     (tmp_path / "study.toml").write_text(f'preset = "{preset}"\n[training.nupi]\nvideos = 3')
-    settings = Finetune.declare(Study(tmp_path), "a", {"nupi": {"evaluations": 7}}).settings
+    settings = Finetune.declare(StudyFolder(tmp_path), "a", {"nupi": {"evaluations": 7}}).settings
     assert (settings.learning_rate, settings.nupi.videos, settings.nupi.evaluations) == (rate, 3, 7)
     assert settings.nupi.frames == (160 if preset == "quick" else 600)
 
@@ -168,7 +168,7 @@ def test_videos_too_short_to_search_on_leave_no_factors(trained, capsys):
 
 
 def test_each_arm_lacks_one_part_and_gets_the_same_frames(trained_once):
-    study = Study(trained_once)
+    study = StudyFolder(trained_once)
     rows = [row for row in study.read(ABLATIONS) if row.metric in {"hit_30", "anls"}]
     found = []
     for row in rows:

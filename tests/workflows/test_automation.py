@@ -7,7 +7,7 @@ import pytest
 
 from reeltext.models.protocol import Answer
 from reeltext.resources.study import StudyStore
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.workflows.automation import runs, triggers
 from reeltext.workflows.automation.goals import GOAL, QUEUE, queue_for
 from reeltext.workflows.definitions import definitions
@@ -143,7 +143,7 @@ def test_a_run_whose_process_died_is_tried_again_but_not_for_ever(built, cast, d
 def test_each_kind_of_model_has_its_queue(built, cast, daemon):
     cast.add(built, "hosted", more=NEEDLE)
     assert {run.tags[QUEUE] for run in daemon.look(triggers.model_sensor)} == {"api"}
-    valid = Study(built.root).registry.valid
+    valid = StudyFolder(built.root).registry.valid
     assert queue_for(valid(["rapidocr"])) == "cpu"
     assert queue_for(valid(["hosted", "smolvlm2-256m"])) == "gpu"
 

@@ -8,7 +8,7 @@ import dagster as dg
 import pytest
 
 from reeltext.errors import ReeltextError
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import QUESTIONS
 from reeltext.workflows.automation.goals import QUEUE
 from reeltext.workflows.home import open_instance
@@ -23,7 +23,7 @@ def new_study(root, videos):
     root.mkdir()
     (root / "study.toml").write_text(SETTINGS)
     reeltext(root, "add", videos, "--domain", "talks")
-    return Study(root)
+    return StudyFolder(root)
 
 
 def test_two_workers_give_the_tables_of_one_though_one_is_killed(built, tmp_path, postgres, redis):  # noqa: F811

@@ -9,7 +9,7 @@ from reeltext.errors import ReeltextError
 from reeltext.evaluation.summary import LEADERBOARD
 from reeltext.models.protocol import Answer, Usage
 from reeltext.review.decisions import Decision, record
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import FrameReference
 from reeltext.study.tables import DYNAMICS_REFERENCES, FRAME_REFERENCES, QUESTIONS, VIDEOS
 from reeltext.tasks.catalog import TASKS
@@ -191,7 +191,7 @@ def test_only_the_test_split_is_asked(built, cast):
     set_top_level(built, "splits.train = 1.0")
     model = cast.add(built, "m")
     reeltext(built, "build")
-    assert Study(built.root).read(QUESTIONS)
+    assert StudyFolder(built.root).read(QUESTIONS)
     assert reeltext(built, *NEEDLE, "--json") == []
     assert not model.asked
 

@@ -12,12 +12,12 @@ import dagster as dg
 from reeltext.asking.runner import Runner
 from reeltext.assets import benchmark, evaluation
 from reeltext.files import content_key, hashes
-from reeltext.models.registry import Entry
+from reeltext.models.registry import RegisteredModel
 from reeltext.models.spec import LocalSpec, PythonSpec
 from reeltext.steps import freshness
-from reeltext.steps.shards import Share, asking_shares, building_models, building_shares
+from reeltext.steps.shards import Shard, asking_shards, building_models, building_shards
 from reeltext.study import manifest
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.sources import is_url
 from reeltext.study.tables import ITEM_TABLES, QUESTIONS, TEXT_SPANS, VIDEOS
 from reeltext.tasks.catalog import TASKS, AnyTask
@@ -26,12 +26,12 @@ GOAL = "reeltext/goal"
 INPUTS = "reeltext/inputs"
 STEP = "reeltext/step"
 QUEUE = "dagster-celery/queue"
-_MOST_SHARES = 16
+_MOST_SHARDS = 16
 
 
 @dataclass(frozen=True)
 class Goal(ABC):
-    study: Study
+    study: StudyFolder
 
     @property
     @abstractmethod
@@ -63,22 +63,22 @@ class Goal(ABC):
             **more,
         )
 
-    def _share_runs(self, shares: Sequence[Share], queue: str) -> list[dg.RunRequest]:
+    def _shard_runs(self, shards: Sequence[Shard], queue: str) -> list[dg.RunRequest]:
         return [
             self._run(
                 "share",
                 queue,
-                f"share-{content_key(share.video_ids)[:8]}",
-                run_config={"ops": {"fill_caches": {"config": asdict(share)}}},
+                f"share-{content_key(shard.video_ids)[:8]}",
+                run_config={"ops": {"fill_caches": {"config": asdict(shard)}}},
             )
-            for share in shares
+            for shard in shards
         ]
 
 
 @dataclass(frozen=True)
-class Built(Goal):
+class BuildGoal(Goal):
     domain: str
-    entries: Sequence[manifest.Entry]
+    entries: Sequence[manifest.ManifestRow]
 
     @property
     def name(self) -> str:
@@ -103,7 +103,7 @@ class Built(Goal):
         yield [
             self._run("build", "cpu", "ingest", partition_key=self.domain, asset_selection=ingest)
         ]
-        yield self._share_runs(building_shares(self.study, self.domain, _MOST_SHARES), self._queue)
+        yield self._shard_runs(building_shards(self.study, self.domain, _MOST_SHARDS), self._queue)
 
     @property
     def _queue(self) -> str:
@@ -111,9 +111,9 @@ class Built(Goal):
 
 
 @dataclass(frozen=True)
-class Scored(Goal):
+class EvaluateGoal(Goal):
     domain: str
-    entry: Entry
+    entry: RegisteredModel
 
     @property
     def name(self) -> str:
@@ -143,8 +143,8 @@ class Scored(Goal):
         )
 
     def earlier_stages(self) -> Iterator[list[dg.RunRequest]]:
-        shares = asking_shares(self.study, self.domain, self.entry.name, self._tasks, _MOST_SHARES)
-        yield self._share_runs(shares, queue_for([self.entry]))
+        shards = asking_shards(self.study, self.domain, self.entry.name, self._tasks, _MOST_SHARDS)
+        yield self._shard_runs(shards, queue_for([self.entry]))
 
     @property
     def _may_ask(self) -> bool:
@@ -160,7 +160,7 @@ class Scored(Goal):
 
 
 @dataclass(frozen=True)
-class Published(Goal):
+class PublishGoal(Goal):
     @property
     def name(self) -> str:
         return "+results"  # No domain's name can hold a plus.
@@ -187,22 +187,22 @@ class Published(Goal):
         return dg.RunRequest(run_key, tags=tags)
 
 
-def domains_to_build(study: Study) -> list[Built]:
+def domains_to_build(study: StudyFolder) -> list[BuildGoal]:
     entries = manifest.entries_of(study)
     return [
-        Built(study, domain, [entry for entry in entries if entry.domain == domain])
+        BuildGoal(study, domain, [entry for entry in entries if entry.domain == domain])
         for domain in sorted({entry.domain for entry in entries})
     ]
 
 
-def models_to_score(study: Study) -> list[Scored]:
+def models_to_score(study: StudyFolder) -> list[EvaluateGoal]:
     """Model by model, so that a worker loads each once."""
     built = [d for d in manifest.domains(study) if study.table_file(QUESTIONS, domain=d).exists()]
     entries = study.registry.valid(study.registry.registered())
-    return [Scored(study, domain, entry) for entry in entries for domain in built]
+    return [EvaluateGoal(study, domain, entry) for entry in entries for domain in built]
 
 
-def queue_for(entries: Iterable[Entry]) -> str:
+def queue_for(entries: Iterable[RegisteredModel]) -> str:
     """The queue whose workers can run all these models."""
     listed = list(entries)
     if any(isinstance(entry.spec, LocalSpec | PythonSpec) for entry in listed):

@@ -9,13 +9,13 @@ import dagster as dg
 
 from reeltext.errors import ReeltextError
 from reeltext.resources.study import StudyStore
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.workflows import jobs
 from reeltext.workflows.automation import goals, runs
 from reeltext.workflows.partitions import sync_partitions
 
 Decision = list[dg.RunRequest] | dg.SkipReason
-_Choose = Callable[[Study, set[str]], list[dg.RunRequest]]
+_Choose = Callable[[StudyFolder, set[str]], list[dg.RunRequest]]
 
 _SECONDS_BETWEEN_LOOKS = 10
 _SECONDS_BETWEEN_REPORTS = 900
@@ -51,8 +51,8 @@ def model_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> Deci
 def results_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> Decision:
     """Writes the leaderboard and the report when other runs end, and now and then during them."""
 
-    def choose(study: Study, busy: set[str]) -> list[dg.RunRequest]:
-        goal = goals.Published(study)
+    def choose(study: StudyFolder, busy: set[str]) -> list[dg.RunRequest]:
+        goal = goals.PublishGoal(study)
         started = (record.start_time or 0 for record in runs.latest_runs(context.instance, goal))
         is_recent = time.time() - next(started, 0) < _SECONDS_BETWEEN_REPORTS
         return [] if goal.name in busy or (busy and is_recent) else _advance(context, [goal])
@@ -83,11 +83,11 @@ def _decide(instance: dg.DagsterInstance, store: StudyStore, choose: _Choose) ->
         return dg.SkipReason(str(error))
 
 
-def _builds(study: Study, busy: set[str]) -> list[goals.Built]:
+def _builds(study: StudyFolder, busy: set[str]) -> list[goals.BuildGoal]:
     return [goal for goal in goals.domains_to_build(study) if goal.name not in busy]
 
 
-def _evaluations(study: Study, busy: set[str]) -> list[goals.Scored]:
+def _evaluations(study: StudyFolder, busy: set[str]) -> list[goals.EvaluateGoal]:
     return [g for g in goals.models_to_score(study) if busy.isdisjoint({g.name, g.domain})]
 
 
@@ -110,11 +110,11 @@ def _advance(
 def _retry(
     context: dg.ScheduleEvaluationContext,
     store: StudyStore,
-    idle: Callable[[Study, set[str]], Sequence[goals.Goal]],
+    idle: Callable[[StudyFolder, set[str]], Sequence[goals.Goal]],
 ) -> Decision:
     """The interval is the study's setting, so that changing it needs no restart."""
 
-    def choose(study: Study, busy: set[str]) -> list[dg.RunRequest]:
+    def choose(study: StudyFolder, busy: set[str]) -> list[dg.RunRequest]:
         minute = context.scheduled_execution_time.timestamp() // 60
         if minute % study.settings.automation.retry_minutes:
             return []

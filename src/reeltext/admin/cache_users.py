@@ -9,9 +9,9 @@ from reeltext.evaluation.long_videos import long_videos
 from reeltext.ingest.timeline import timeline_file
 from reeltext.ingest.videos import downloader_of
 from reeltext.models.local import weights
-from reeltext.models.registry import Entry
+from reeltext.models.registry import RegisteredModel
 from reeltext.models.spec import LocalSpec
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains, entries_of
 from reeltext.study.records import Video
 from reeltext.study.sources import is_url
@@ -25,7 +25,7 @@ _PRECISIONS = ("float32", "bfloat16", "float16")
 class CacheUsers:
     """Downloads nothing, and loads no model."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: StudyFolder) -> None:
         self._study = study
         self.doubts: list[str] = []
         """Why files were taken to be in use that may not be."""
@@ -113,7 +113,7 @@ class CacheUsers:
         return {file.parent for file in fetched | self._video_files}
 
     @cached_property
-    def _models(self) -> list[Entry] | None:
+    def _models(self) -> list[RegisteredModel] | None:
         """Built-in ones count too, since a setting may name one that is not registered."""
         registry, found = self._study.registry, []
         registered = registry.registered()
@@ -146,6 +146,6 @@ class CacheUsers:
         self.doubts.append(f"Files of earlier {users} count as in use, since {cause}.")
 
 
-def _weights_of(entry: Entry) -> tuple[str, str | None]:
+def _weights_of(entry: RegisteredModel) -> tuple[str, str | None]:
     source, spec = entry.local()
     return source, spec.revision

@@ -16,7 +16,7 @@ from pathlib import Path
 from reeltext.admin.cache_users import CacheUsers
 from reeltext.errors import ReeltextError
 from reeltext.files import SCRATCH_NAME
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 
 _SETTLED_SECONDS = 3600
 _SAFETENSORS_SCRATCH = re.compile(r"\.tmp\w{6}")
@@ -75,7 +75,7 @@ class Use:
 
 
 def measure(
-    study: Study, prune: Collection[str] | None = None, *, dry_run: bool = False
+    study: StudyFolder, prune: Collection[str] | None = None, *, dry_run: bool = False
 ) -> tuple[list[Use], list[str]]:
     """Each kind's use, and why files count as used that may not be.
 
@@ -92,7 +92,7 @@ def measure(
     return uses, users.doubts
 
 
-def _survey(study: Study, users: CacheUsers) -> dict[str, list[Stored]]:
+def _survey(study: StudyFolder, users: CacheUsers) -> dict[str, list[Stored]]:
     """The files of each kind. `users` is asked last, so it knows of whatever made any of them."""
     listed, now = list(_files(study)), time.time()
     found: dict[str, list[Stored]] = defaultdict(list)
@@ -119,7 +119,7 @@ def _to_prune(name: str, files: list[Stored], named: Collection[str]) -> list[St
     return [] if named or kind.only_by_name else [file for file in files if file.unused]
 
 
-def _files(study: Study) -> Iterator[tuple[str, Path, os.stat_result]]:
+def _files(study: StudyFolder) -> Iterator[tuple[str, Path, os.stat_result]]:
     yield from (("scratch", *file) for file in _scratch_in(study.root, study.models))
     for top in ("cache", *(name for name, kind in KINDS.items() if kind.kept)):
         for folder, _subfolders, names in os.walk(study.root / top):

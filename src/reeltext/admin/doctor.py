@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from importlib import import_module, metadata
 
 from reeltext.errors import ReeltextError
-from reeltext.models.registry import Entry
-from reeltext.study.folder import Study
+from reeltext.models.registry import RegisteredModel
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import entries_of
 from reeltext.video.ytdlp import javascript_runtime
 
@@ -49,7 +49,7 @@ def examine_machine() -> Iterator[Finding]:
     )
 
 
-def examine_study(study: Study) -> Iterator[Finding]:
+def examine_study(study: StudyFolder) -> Iterator[Finding]:
     try:
         detail = f"preset {study.settings.preset}, {len(entries_of(study))} manifest rows"
         yield Finding("study", "ok", detail)
@@ -63,7 +63,7 @@ def examine_study(study: Study) -> Iterator[Finding]:
             yield Finding(f"model {name}", "broken", str(error))
 
 
-def verify_model(entry: Entry) -> Iterator[Finding]:
+def verify_model(entry: RegisteredModel) -> Iterator[Finding]:
     """Compare the packed engine with plain `generate`, on the model's real weights."""
     from reeltext.models.local.verify import verify
 

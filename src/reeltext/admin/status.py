@@ -6,14 +6,14 @@ import polars as pl
 
 from reeltext.asking.store import dollars_spent
 from reeltext.study import tables
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.tasks.catalog import TASKS
 
 _COUNTED: tuple[tables.Table[Any], ...] = (tables.TEXT_SPANS, *tables.ITEM_TABLES)
 
 
-def study_status(study: Study) -> dict[str, Any]:
+def study_status(study: StudyFolder) -> dict[str, Any]:
     listed = domains(study)
     videos = study.frame(tables.VIDEOS).filter(pl.col("domain").is_in(listed))
     return {
@@ -28,7 +28,7 @@ def study_status(study: Study) -> dict[str, Any]:
     }
 
 
-def _domain(study: Study, domain: str) -> dict[str, Any]:
+def _domain(study: StudyFolder, domain: str) -> dict[str, Any]:
     usable = study.usable_videos(domain=domain).values()
     return {
         "domain": domain,
@@ -39,7 +39,7 @@ def _domain(study: Study, domain: str) -> dict[str, Any]:
     } | {table.name: len(study.column(table, "video_id", domain=domain)) for table in _COUNTED}
 
 
-def _model(study: Study, model: str, listed: list[str]) -> list[dict[str, Any]]:
+def _model(study: StudyFolder, model: str, listed: list[str]) -> list[dict[str, Any]]:
     rows: list[tuple[str | None, list[str | None]]] = []
     for task in TASKS.values():
         parts = (study.column(task.scores, "status", domain=name, model=model) for name in listed)

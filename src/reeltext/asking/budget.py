@@ -7,7 +7,7 @@ from reeltext.asking.fitting import Batch
 from reeltext.models.protocol import Answer, Model
 
 
-class Purse:
+class Budget:
     """Sets a request's highest cost aside before it is sent, and settles when it is answered."""
 
     def __init__(self, dollars: float) -> None:

@@ -9,7 +9,7 @@ from itertools import chain
 from filelock import FileLock
 
 from reeltext.asking import cut_off
-from reeltext.asking.budget import Purse
+from reeltext.asking.budget import Budget
 from reeltext.asking.fitting import (
     Batch,
     as_model_sees,
@@ -24,9 +24,9 @@ from reeltext.errors import ReeltextError
 from reeltext.files import content_key
 from reeltext.metrics.reasoning import split_reasoning
 from reeltext.models.protocol import Answer, Group, Model, Prompt
-from reeltext.models.registry import Entry
+from reeltext.models.registry import RegisteredModel
 from reeltext.progress import progress, say
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 
 _PAST_THE_CAP = Outcome(Answer("error", detail="past the spending cap"), ())
 _NOT_OPTED_IN = Outcome(Answer("error", detail="the model is not in automation.paid_models"), ())
@@ -49,7 +49,7 @@ class Estimate:
 
 class Runner:
     def __init__(
-        self, study: Study, spending_limit: float | None = None, *, unattended: bool = False
+        self, study: StudyFolder, spending_limit: float | None = None, *, unattended: bool = False
     ) -> None:
         """`spending_limit` lowers the study's cap, and like it counts all that was ever spent.
 
@@ -63,7 +63,7 @@ class Runner:
     def dollars_left(self) -> float | None:
         return None if self._cap is None else self._cap - dollars_spent(self._study.paid)
 
-    def may_ask(self, entry: Entry) -> bool:
+    def may_ask(self, entry: RegisteredModel) -> bool:
         paid = self._study.settings.automation.paid_models
         opted_in = entry.name in map(self._study.registry.resolve, paid)
         return opted_in or not (self._unattended and entry.costs_money)
@@ -127,7 +127,12 @@ class _Job:
     """One list of requests for one model."""
 
     def __init__(
-        self, study: Study, entry: Entry, requests: Sequence[Request], *, scored: bool = False
+        self,
+        study: StudyFolder,
+        entry: RegisteredModel,
+        requests: Sequence[Request],
+        *,
+        scored: bool = False,
     ) -> None:
         self.entry = entry
         self._scored = scored
@@ -180,9 +185,9 @@ class _Job:
         if not (batches := self.pending()):
             return
         total = sum(len(batch.prompts) for batch in batches)
-        purse = None if dollars is None else Purse(dollars)
+        budget = None if dollars is None else Budget(dollars)
         with progress(f"{label}: asking {self.entry.name} {total} requests", total) as advance:
-            for count in self._answer(batches, purse):
+            for count in self._answer(batches, budget):
                 advance(count)
         if self._failed:
             cause = next(iter(self._failed.values())).answer.detail
@@ -200,7 +205,7 @@ class _Job:
     def _outcome(self, view: View, key: str) -> Outcome | None:
         return self.stored(view, key) or self._failed.get(key)
 
-    def _answer(self, batches: list[Batch], purse: Purse | None) -> Iterator[int]:
+    def _answer(self, batches: list[Batch], budget: Budget | None) -> Iterator[int]:
         for batch in batches:
             if batch.fit == "overflow":
                 self.store.add(batch.view, {prompt.key: _TOO_LONG for prompt in batch.prompts})
@@ -210,19 +215,19 @@ class _Job:
         while batches := self.pending():
             self._stop_if_unanswering()
             chosen = self._first_few(batches) if on_trial else batches
-            asked = yield from self._pass(chosen, purse)
+            asked = yield from self._pass(chosen, budget)
             if not asked and not on_trial:
                 return
             on_trial = False
 
-    def _pass(self, batches: list[Batch], purse: Purse | None) -> Generator[int, None, bool]:
+    def _pass(self, batches: list[Batch], budget: Budget | None) -> Generator[int, None, bool]:
         """Ask what can be paid for. Returns whether that was anything."""
         batch_of = {prompt.key: batch for batch in batches for prompt in batch.prompts}
         unanswered: set[str] = set()
 
         def affordable() -> Iterator[Group]:
             for batch in batches:
-                if (paid_for := purse.afford(batch, self.model) if purse else batch).prompts:
+                if (paid_for := budget.afford(batch, self.model) if budget else batch).prompts:
                     unanswered.update(prompt.key for prompt in paid_for.prompts)
                     yield paid_for.group
 
@@ -230,8 +235,8 @@ class _Job:
             answers = {key: vetted(given[key]) for key in given if key in unanswered}
             unanswered.difference_update(answers)
             self._keep(answers, batch_of)
-            if purse:
-                purse.settle(answers)
+            if budget:
+                budget.settle(answers)
             return len(answers)
 
         if (first := next(groups := affordable(), None)) is None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from reeltext.bench.process import run_module
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.quality import assess
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources
 from reeltext.study.tables import QUESTIONS
 
@@ -16,7 +16,7 @@ def measure_build(videos: Path, work: Path | None = None) -> dict[str, object]:
     if work and work.exists():
         raise ReeltextError(f"{work} is there already. Name a new folder with --work.")
     with tempfile.TemporaryDirectory() as scratch:
-        study = Study.create(work or Path(scratch))
+        study = StudyFolder.create(work or Path(scratch))
         add_sources(study, [str(videos)], None)
         _output, cost = run_module("reeltext", "build", "--study", study.root)
         quality, usable = assess(study), study.usable_videos().values()

@@ -20,8 +20,8 @@ from reeltext.ingest import videos as ingest
 from reeltext.metrics.intervals import clustered_interval
 from reeltext.models.registry import BUILT_IN
 from reeltext.steps import questions
-from reeltext.study.folder import Study
-from reeltext.study.manifest import Entry, add_entries, domains
+from reeltext.study.folder import StudyFolder
+from reeltext.study.manifest import ManifestRow, add_entries, domains
 from reeltext.study.records import Question, Split
 from reeltext.study.tables import QUESTIONS
 from reeltext.tasks.catalog import TASKS, AnyTask
@@ -51,43 +51,43 @@ MODELS: dict[str, dict[str, Any]] = {
 }
 
 
-def open_bench(root: Path) -> Study:
+def open_bench(root: Path) -> StudyFolder:
     """A study of the user's own is refused, and so never written to."""
     settings = root / "study.toml"
     if settings.exists() and not settings.read_text().startswith(_MARK):
         raise ReeltextError(f"{root} is another study. Name a new folder with --work.")
     write_text(settings, _MARK + tomli_w.dumps(_SETTINGS))
-    study, base = Study(root), read_toml(BUILT_IN / "smolvlm2-256m.toml")
+    study, base = StudyFolder(root), read_toml(BUILT_IN / "smolvlm2-256m.toml")
     for name, own in MODELS.items():
         write_text(study.models / f"{name}.toml", tomli_w.dumps(base | {"references": False} | own))
     return study
 
 
-def add_lectures(study: Study, split: Split, count: int, seed: int = 0) -> None:
+def add_lectures(study: StudyFolder, split: Split, count: int, seed: int = 0) -> None:
     """Render talks and read them by OCR. Their questions come from what was drawn."""
     domain, written = f"talks-{split}", list[Question]()
     for own_seed in range(_FIRST_SEEDS[split] + seed, _FIRST_SEEDS[split] + seed + count):
         name, slides = f"talk{own_seed}", plan_lecture(own_seed)
         if not (path := study.root / "videos" / f"{name}.mp4").exists():
             render_lecture(path, slides)
-        add_entries(study, [Entry(source=str(path), domain=domain, id=name, split=split)])
+        add_entries(study, [ManifestRow(source=str(path), domain=domain, id=name, split=split)])
         written += lecture_questions(name, slides, for_training=split == "train")
     _read(study, domain)
     study.write(QUESTIONS, written, domain=domain)
 
 
-def add_clips(study: Study, folder: Path) -> None:
+def add_clips(study: StudyFolder, folder: Path) -> None:
     """Join real clips into one long video. The templates write its questions from the OCR."""
     if not (path := study.root / "videos" / "clips.mp4").exists():
         join_clips(folder, path)
-    add_entries(study, [Entry(source=str(path), domain="clips")])
+    add_entries(study, [ManifestRow(source=str(path), domain="clips")])
     _read(study, "clips")
     questions.select_key_frames(study, "clips", Runner(study).ask)
     questions.draft_questions(study, "clips", Runner(study).ask)
     questions.finish_questions(study, "clips")
 
 
-def tune(study: Study, videos: int, epochs: int) -> None:
+def tune(study: StudyFolder, videos: int, epochs: int) -> None:
     """Teach the choice among four guided frames, on other talks than those asked about."""
     add_lectures(study, "train", videos)
     build_elite_set(study)
@@ -98,7 +98,7 @@ def tune(study: Study, videos: int, epochs: int) -> None:
     finetune.register(**MODELS["guided-of-four"], references=False)
 
 
-def evaluate(study: Study, models: Sequence[str]) -> None:
+def evaluate(study: StudyFolder, models: Sequence[str]) -> None:
     runner = Runner(study)
     for model in models:
         for domain in domains(study):
@@ -108,19 +108,19 @@ def evaluate(study: Study, models: Sequence[str]) -> None:
     score_baselines(study)
 
 
-def figures(study: Study) -> list[dict[str, object]]:
+def figures(study: StudyFolder) -> list[dict[str, object]]:
     """A row for each kind of question, task and model, and for each wording that quotes."""
     rows = [row for name in ("needle", "grounding") for row in _figures(study, TASKS[name])]
     return sorted(rows, key=lambda row: str(row["questions"]))
 
 
-def _read(study: Study, domain: str) -> None:
+def _read(study: StudyFolder, domain: str) -> None:
     ingest.ingest(study, domain)
     timeline.index_frames(study, domain)
     timeline.read_text(study, domain)
 
 
-def _figures(study: Study, task: AnyTask) -> Iterator[dict[str, object]]:
+def _figures(study: StudyFolder, task: AnyTask) -> Iterator[dict[str, object]]:
     asked, metric = {q.id: q for q in study.read(QUESTIONS)}, task.metrics[0].name
     for (model,), scores in study.frame(task.scores).group_by("model", maintain_order=True):
         given = {row.id: row for row in study.read(task.predictions, model=str(model))}

@@ -15,7 +15,7 @@ from reeltext.evaluation.leaderboard import rank
 from reeltext.evaluation.statistics import describe_benchmark
 from reeltext.files import write_text
 from reeltext.study import tables
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Question, Video
 from reeltext.tasks.catalog import TASKS
 from reeltext.tasks.rows import Prediction
@@ -64,15 +64,15 @@ def measure_report(questions: int = 5000, models: int = 10) -> dict[str, Any]:
     }
 
 
-def _cpu_seconds(step: Callable[[Study], object], study: Study) -> float:
+def _cpu_seconds(step: Callable[[StudyFolder], object], study: StudyFolder) -> float:
     began = time.process_time()
     step(study)
     return round(time.process_time() - began, 2)
 
 
-def _study_of(folder: Path, questions: int, models: int) -> Study:
+def _study_of(folder: Path, questions: int, models: int) -> StudyFolder:
     """The videos are one small file under many names: decoding is not what is measured."""
-    study = Study.create(folder)
+    study = StudyFolder.create(folder)
     slides = (
         (float(t), Image.new("RGB", _SIZE, (t // 5, 90, 160))) for t in range(0, _SECONDS, 20)
     )
@@ -110,7 +110,9 @@ def _question(number: int) -> Question:
     )
 
 
-def _answer(study: Study, domain: str, model: str, items: Sequence[Question], skill: float) -> None:
+def _answer(
+    study: StudyFolder, domain: str, model: str, items: Sequence[Question], skill: float
+) -> None:
     draw, video = (
         Random(f"{domain}/{model}"),
         Video(video_id="", source="", status="ok", duration=_SECONDS),

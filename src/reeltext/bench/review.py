@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 from reeltext.bench.browser import chromium_page
 from reeltext.review.decisions import LogReader
 from reeltext.study import tables
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Question, Video
 from reeltext.video.write import write_video
 from reeltext.web.review.server import ReviewServer
@@ -69,9 +69,9 @@ def _accept_items(url: str, moves: int) -> tuple[float, list[float]]:
         return load, times
 
 
-def _study_of(folder: Path, questions: int) -> Study:
+def _study_of(folder: Path, questions: int) -> StudyFolder:
     """No two questions share a time, so that every move needs a frame of its own."""
-    study = Study.create(folder)
+    study = StudyFolder.create(folder)
     frames = ((float(second), _numbered(second)) for second in range(_SECONDS))
     write_video(folder / "clip.mp4", frames, _SIZE, fps=1)
     video = Video(

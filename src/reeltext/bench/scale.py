@@ -10,7 +10,7 @@ from reeltext.bench.process import run_module
 from reeltext.bench.scale_study import QUESTIONS_A_VIDEO, generate_study
 from reeltext.evaluation.summary import LEADERBOARD
 from reeltext.progress import say
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import QUESTIONS
 
 TARGETS = {"ratio": 12, "status_s": 2, "rerun_s": 60}
@@ -49,7 +49,7 @@ def _measure_size(videos: int, models: int) -> dict[str, Any]:
             name: run_module("reeltext", *command, "--study", root)[1]
             for name, command in commands.items()
         }
-        study = Study(root)
+        study = StudyFolder(root)
         questions = study.frame(QUESTIONS).height
         ranked = study.frame(LEADERBOARD).filter(
             pl.col("n") == questions, role="protocol", metric="anls", coverage=1

@@ -13,7 +13,7 @@ from reeltext.ingest.timeline import keep_timeline
 from reeltext.ingest.videos import lone_video
 from reeltext.models.protocol import Answer, Group, Prompt, Usage
 from reeltext.models.spec import PythonSpec
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import DYNAMICS_REFERENCES, QUESTIONS
 from reeltext.text.span import Sample, Span
 from reeltext.text.timeline import Timeline
@@ -36,7 +36,10 @@ needle.window_minutes = [10]
 def generate_study(root: Path, videos: int, models: int) -> Path:
     """Returns the folder of its videos: stand-ins whose probes and timelines are in the cache."""
     write_text(root / "study.toml", _SETTINGS)
-    study, probe = Study(root), Probe(duration=SECONDS, width=_SIZE[0], height=_SIZE[1], codec="")
+    study, probe = (
+        StudyFolder(root),
+        Probe(duration=SECONDS, width=_SIZE[0], height=_SIZE[1], codec=""),
+    )
     for number in range(videos):
         file = root / "videos" / f"domain-{number % DOMAINS}" / f"talk-{number}.mp4"
         write_text(file, f"The stand-in for video {number}")
@@ -101,7 +104,7 @@ class Scripted:
 
 @lru_cache(maxsize=1)
 def _answer_key(root: Path) -> dict[tuple[str, str], str]:
-    study, known = Study(root), {}
+    study, known = StudyFolder(root), {}
     keys = {name: video.key for name, video in study.usable_videos().items()}
     for question in study.read(QUESTIONS):
         known[keys[question.video_id], question.question] = question.answers[0]

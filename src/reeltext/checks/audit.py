@@ -9,7 +9,7 @@ from reeltext.checks import scores as score_checks
 from reeltext.checks import tables as table_checks
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.choices import built_domains
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.tasks.catalog import TASKS
 
 Check = Callable[..., list[str]]
@@ -53,7 +53,7 @@ def problems_of(check: Check, *arguments: object) -> list[str]:
         return [str(error)]
 
 
-def audit(study: Study) -> list[Verdict]:
+def audit(study: StudyFolder) -> list[Verdict]:
     """Run every check on the tables as they stand. It builds and asks nothing."""
     listed = built_domains(study, None)
     return [
@@ -65,7 +65,11 @@ def audit(study: Study) -> list[Verdict]:
 
 
 def _verdict(
-    study: Study, asset: str, check: Check, partition: str | None, arguments: tuple[object, ...]
+    study: StudyFolder,
+    asset: str,
+    check: Check,
+    partition: str | None,
+    arguments: tuple[object, ...],
 ) -> Verdict:
     verdict = partial(Verdict, asset, check.__name__, partition)
     if check is score_checks.no_significant_drop and not score_checks.has_baseline(study):
@@ -77,7 +81,7 @@ def _verdict(
 
 
 def _partitions(
-    study: Study, asset: str, listed: list[str]
+    study: StudyFolder, asset: str, listed: list[str]
 ) -> Iterator[tuple[str | None, tuple[object, ...]]]:
     task = next((task for task in TASKS.values() if task.predictions.name == asset), None)
     if task:

@@ -12,18 +12,18 @@ from reeltext.evaluation.summary import LEADERBOARD, RANKED, Standing, by_datase
 from reeltext.evaluation.trials import plan_trials
 from reeltext.files import replacing
 from reeltext.steps.freshness import is_stale
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.tasks.catalog import TASKS, AnyTask
 
 
-def no_errors(study: Study, task: AnyTask, domain: str, model: str) -> list[str]:
+def no_errors(study: StudyFolder, task: AnyTask, domain: str, model: str) -> list[str]:
     """Every request has an answer that can be scored."""
     failed = study.frame(task.predictions, domain=domain, model=model).filter(status="error")
     return [f"{item}: {detail}" for item, detail in failed.select("id", "detail").rows()]
 
 
-def enough_coverage(study: Study) -> list[str]:
+def enough_coverage(study: StudyFolder) -> list[str]:
     """Every registered model has up-to-date scores on `min_coverage` of each of its tasks."""
     problems = []
     for model in study.registry.registered():
@@ -34,7 +34,7 @@ def enough_coverage(study: Study) -> list[str]:
     return problems
 
 
-def few_unparsed(study: Study) -> list[str]:
+def few_unparsed(study: StudyFolder) -> list[str]:
     """No model has more than `max_unparsed_rate` of its replies unparsed."""
     most = study.settings.checks.max_unparsed_rate
     return [
@@ -44,14 +44,14 @@ def few_unparsed(study: Study) -> list[str]:
     ]
 
 
-def few_refusals(study: Study) -> list[str]:
+def few_refusals(study: StudyFolder) -> list[str]:
     """No model refuses more than `max_refusal_rate` of its requests."""
     most = study.settings.checks.max_refusal_rate
     rows = (row for row in _overall(study) if row.refusal_rate > most)
     return [f"{_name(row)}: {row.refusal_rate:.1%} refused" for row in rows]
 
 
-def few_cut_off(study: Study) -> list[str]:
+def few_cut_off(study: StudyFolder) -> list[str]:
     """No model has more than `max_cut_off_rate` of its replies cut off or empty."""
     most, problems = study.settings.checks.max_cut_off_rate, []
     models = [e.name for e in study.registry.valid(study.registry.registered()) if e.writes_words]
@@ -70,7 +70,7 @@ def few_cut_off(study: Study) -> list[str]:
     return problems
 
 
-def no_significant_drop(study: Study) -> list[str]:
+def no_significant_drop(study: StudyFolder) -> list[str]:
     """No model is behind its baseline by more than the paired 95% interval."""
     baseline = study.settings.checks.baseline
     problems: list[str] = []
@@ -86,11 +86,11 @@ def no_significant_drop(study: Study) -> list[str]:
     return problems if compared or not baseline else [f"the baseline {baseline} has no scores"]
 
 
-def has_baseline(study: Study) -> bool:
+def has_baseline(study: StudyFolder) -> bool:
     return bool(study.settings.checks.baseline) or any((study.root / "pinned").glob("*.parquet"))
 
 
-def pin(study: Study) -> list[str]:
+def pin(study: StudyFolder) -> list[str]:
     """Keep the registered models' scores as they stand, to be held to. Returns those models."""
     kept = {}
     for task in TASKS.values():
@@ -107,7 +107,7 @@ def pin(study: Study) -> list[str]:
     return models
 
 
-def _pinned(study: Study, task: AnyTask) -> pl.DataFrame:
+def _pinned(study: StudyFolder, task: AnyTask) -> pl.DataFrame:
     file = study.root / "pinned" / f"{task.name}.parquet"
     try:
         return (
@@ -136,7 +136,7 @@ def _drops(task: AnyTask, model: str, now: pl.DataFrame, before: pl.DataFrame) -
             )
 
 
-def _gaps(study: Study, task: AnyTask, model: str) -> Iterator[str]:
+def _gaps(study: StudyFolder, task: AnyTask, model: str) -> Iterator[str]:
     planned = answered = 0
     for domain in domains(study):
         keys = {"domain": domain, "model": model}
@@ -150,7 +150,7 @@ def _gaps(study: Study, task: AnyTask, model: str) -> Iterator[str]:
         yield f"{model}, {task.name}: {answered} of {planned} requests have an up-to-date score"
 
 
-def _overall(study: Study) -> list[Standing]:
+def _overall(study: StudyFolder) -> list[Standing]:
     """One row for each model, task and dataset."""
     rows = [row for row in study.read(LEADERBOARD) if row.overall and row.role in RANKED]
     return list({(row.model, row.task, row.dataset): row for row in reversed(rows)}.values())[::-1]

@@ -7,19 +7,19 @@ import polars as pl
 
 from reeltext.questions.verifiers import gates
 from reeltext.steps.inventory import TABLES
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import QUESTIONS, VIDEOS, Table
 from reeltext.training.instructions.example import INSTRUCTION_SET
 from reeltext.training.instructions.leaks import find_leaks, split_overlaps
 
 
-def all_readable(study: Study, domain: str) -> list[str]:
+def all_readable(study: StudyFolder, domain: str) -> list[str]:
     """Every video could be fetched and read whole."""
     videos = study.read(VIDEOS, domain=domain)
     return [f"{v.source}: {v.cause}" for v in videos if v.status not in {"ok", "duplicate"}]
 
 
-def evidence_inside_video(study: Study, domain: str) -> list[str]:
+def evidence_inside_video(study: StudyFolder, domain: str) -> list[str]:
     """Every question's evidence lies within its video."""
     videos = study.usable_videos(domain=domain)
     return [
@@ -30,23 +30,23 @@ def evidence_inside_video(study: Study, domain: str) -> list[str]:
     ]
 
 
-def answer_not_in_question(study: Study, domain: str) -> list[str]:
+def answer_not_in_question(study: StudyFolder, domain: str) -> list[str]:
     """No question gives its answer away."""
     questions = study.read(QUESTIONS, domain=domain)
     return [row.id for row in questions if gates.answer_in_question(row.question, row.answers)]
 
 
-def no_train_test_overlap(study: Study) -> list[str]:
+def no_train_test_overlap(study: StudyFolder) -> list[str]:
     """No source video is in both training and test, by content hash or by source id."""
     return sorted({*split_overlaps(study), *find_leaks(study, study.read(INSTRUCTION_SET))})
 
 
-def schemas_hold(study: Study) -> list[str]:
+def schemas_hold(study: StudyFolder) -> list[str]:
     """Every table opens, and has its declared columns and types."""
     return [problem for table in TABLES.values() for problem in _schema_problems(study, table)]
 
 
-def _schema_problems(study: Study, table: Table[Any]) -> Iterator[str]:
+def _schema_problems(study: StudyFolder, table: Table[Any]) -> Iterator[str]:
     for file in sorted(study.root.glob(str(study.table_file(table).relative_to(study.root)))):
         name = file.relative_to(study.root)
         try:

@@ -65,5 +65,5 @@ def windows(
     from reeltext.models.registry import Registry
 
     local = Registry(study / "models", study / "cache").find(model).open_local()
-    figures = bench_windows(local.checkpoint.typesetter, videos, questions)
+    figures = bench_windows(local.checkpoint.chat_tokenizer, videos, questions)
     print_record({"model": local.source} | figures, as_json=as_json)

@@ -30,12 +30,12 @@ def cache(
     from reeltext.admin.disk_use import KINDS, measure
     from reeltext.cli.output import print_json, print_rows
     from reeltext.progress import say
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
 
     if (kinds or dry_run) and not prune:
         raise ReeltextError("--kind and --dry-run say how to prune. Add --prune.")
     named = (kinds or []) if prune else None
-    uses, doubts = measure(Study(study), named, dry_run=dry_run)
+    uses, doubts = measure(StudyFolder(study), named, dry_run=dry_run)
     if as_json:
         print_json([asdict(use) for use in uses])
     else:

@@ -19,8 +19,8 @@ def compare(
     from reeltext.cli.output import print_comparisons
     from reeltext.evaluation import comparison
     from reeltext.evaluation.choices import chosen_domains, chosen_tasks
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
 
-    opened = Study(study)
+    opened = StudyFolder(study)
     found = comparison.compare(opened, a, b, chosen_tasks(tasks), chosen_domains(opened, domains))
     print_comparisons(found, as_json=as_json)

@@ -69,10 +69,10 @@ def export_benchmark(
     """A versioned benchmark with a content hash, a dataset card and a manifest."""
     from reeltext.cli.output import print_record
     from reeltext.formats.benchmark import export as benchmark
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
     from reeltext.workflows.pipeline import Pipeline
 
-    opened = Study(study)
+    opened = StudyFolder(study)
     Pipeline(opened).apply_reviews()
     about = benchmark.export_benchmark(opened, folder, version, with_videos=with_videos)
     print_record({"version": about.version, "hash": about.hash, **about.counts}, as_json=as_json)
@@ -91,10 +91,10 @@ def export_lmms_eval(
     from reeltext.cli.output import print_record
     from reeltext.formats.lmms_eval.export import export_tasks
     from reeltext.progress import say
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
     from reeltext.workflows.pipeline import Pipeline
 
-    opened = Study(study)
+    opened = StudyFolder(study)
     Pipeline(opened).apply_reviews()
     print_record(export_tasks(opened, folder, clips=clips), as_json=as_json)
     say(f"Run lmms-eval with: --include_path {folder} --tasks reeltext --log_samples")
@@ -103,10 +103,10 @@ def export_lmms_eval(
 def _import_predictions(path: Path, model: str, dry_run: bool, root: Path, as_json: bool) -> None:
     from reeltext.evaluation.choices import built_domains, chosen_tasks
     from reeltext.formats.lmms_eval.logs import import_logs
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
     from reeltext.workflows.together import Evaluation
 
-    study = Study(root)
+    study = StudyFolder(root)
     domains = built_domains(study, None)
     counts, problems = import_logs(study, path, model, dry_run=dry_run)
     if counts and not dry_run:

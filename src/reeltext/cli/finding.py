@@ -23,9 +23,9 @@ def search(
     from reeltext.evaluation import finding
     from reeltext.evaluation.choices import built_domains
     from reeltext.progress import say
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
 
-    opened = Study(study)
+    opened = StudyFolder(study)
     hits = finding.search(opened, text, built_domains(opened, domains))
     print_rows([asdict(hit) for hit in hits[: limit or None]], as_json=as_json)
     if not hits:
@@ -48,13 +48,13 @@ def ask(
     from reeltext.cli.output import print_record
     from reeltext.evaluation.finding import ask_video
     from reeltext.models.naming import at_address
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
 
     (model,) = at_address([model], base_url)
     if study == DEFAULT_STUDY and not (study / "study.toml").exists():
         caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        study = Study.create(caches / "reeltext").root
-    print_record(asdict(ask_video(Study(study), video, question, model)), as_json=as_json)
+        study = StudyFolder.create(caches / "reeltext").root
+    print_record(asdict(ask_video(StudyFolder(study), video, question, model)), as_json=as_json)
 
 
 def bench_guidance(

@@ -12,9 +12,9 @@ def status(study: StudyDir = DEFAULT_STUDY, as_json: AsJson = False) -> None:
     """Show what is done and what failed."""
     from reeltext.admin.status import study_status
     from reeltext.cli.output import print_json, print_rows
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
 
-    found = study_status(Study(study))
+    found = study_status(StudyFolder(study))
     if as_json:
         print_json(found)
         return
@@ -44,7 +44,7 @@ def doctor(
     """Check the environment, and the study if there is one."""
     from reeltext.admin import doctor
     from reeltext.cli.output import print_rows
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
 
     if verify:
         from reeltext.models.registry import Registry
@@ -55,7 +55,7 @@ def doctor(
     else:
         findings = list(doctor.examine_machine())
         if (study / "study.toml").exists():
-            findings += doctor.examine_study(Study(study))
+            findings += doctor.examine_study(StudyFolder(study))
     print_rows([vars(finding) for finding in findings], as_json=as_json)
     if broken := [finding.check for finding in findings if finding.state == "broken"]:
         raise ReeltextError(

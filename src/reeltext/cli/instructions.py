@@ -9,7 +9,7 @@ from reeltext.cli.exchange import Folder
 from reeltext.cli.options import DEFAULT_STUDY, AsJson, StudyDir
 
 if TYPE_CHECKING:
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
 
 
 def instructions(
@@ -56,11 +56,11 @@ def export_llama_factory(
     print_record(counts, as_json=as_json)
 
 
-def _built(root: Path) -> "Study":
+def _built(root: Path) -> "StudyFolder":
     """The study, with its instruction set brought up to date."""
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
     from reeltext.workflows.pipeline import Pipeline
 
-    study = Study(root)
+    study = StudyFolder(root)
     Pipeline(study).build_instructions()
     return study

@@ -28,11 +28,11 @@ def check(
     from reeltext.cli.output import print_json, print_rows
     from reeltext.formats.junit import write_junit
     from reeltext.progress import say
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
 
     if pin:
-        say(f"Pinned the scores of {', '.join(score_checks.pin(Study(study)))}.")
-    verdicts = audit(Study(study))
+        say(f"Pinned the scores of {', '.join(score_checks.pin(StudyFolder(study)))}.")
+    verdicts = audit(StudyFolder(study))
     if junit:
         write_junit(verdicts, junit)
     if as_json:
@@ -49,18 +49,18 @@ def check(
 
 def ui(port: int = 3000, study: StudyDir = DEFAULT_STUDY) -> None:
     """Open Dagster's UI on the study, and keep the study current while it is open."""
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
     from reeltext.workflows.services import become_ui
 
-    become_ui(Study(study), port)
+    become_ui(StudyFolder(study), port)
 
 
 def daemon(study: StudyDir = DEFAULT_STUDY) -> None:
     """Keep the study current as videos and models arrive, with no UI."""
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
     from reeltext.workflows.services import become_daemon
 
-    become_daemon(Study(study))
+    become_daemon(StudyFolder(study))
 
 
 def worker(
@@ -75,8 +75,8 @@ def worker(
 ) -> None:
     """Do the daemon's runs on this machine, one at a time."""
     from reeltext.evaluation.choices import among
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
     from reeltext.workflows.services import work
 
     chosen = among("queue", queues, list(_QUEUES))
-    work(Study(study), chosen, device or ("0" if "gpu" in chosen else "cpu"))
+    work(StudyFolder(study), chosen, device or ("0" if "gpu" in chosen else "cpu"))

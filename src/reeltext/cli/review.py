@@ -30,11 +30,11 @@ def review(
     from reeltext.progress import say
     from reeltext.review.forms import FORMS
     from reeltext.review.sheet import export_sheet, import_sheet
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
 
     if export_to and import_from:
         raise ReeltextError("Give --export or --import, not both.")
-    opened, name = Study(study), reviewer or getpass.getuser()
+    opened, name = StudyFolder(study), reviewer or getpass.getuser()
     if export_to:
         table = FORMS[items].table
         say(f"Wrote {export_sheet(opened, export_to, table)} rows to {export_to}.")

@@ -76,11 +76,11 @@ def score(
     from reeltext.evaluation.choices import chosen_tasks
     from reeltext.formats.predictions import score_file
     from reeltext.models.naming import at_address
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
 
     (chosen,) = chosen_tasks([task])
     judges = at_address([judge] if judge else [], base_url)
-    judging = (judges[0], Runner(Study(study)).ask) if judges else None
+    judging = (judges[0], Runner(StudyFolder(study)).ask) if judges else None
     scored = score_file(file, chosen, judging, replies=replies)
     if per_row:
         for row in scored.rows:

@@ -65,10 +65,10 @@ def add(
 ) -> None:
     """Add files, folders, URLs or a manifest to the study's manifest."""
     from reeltext.progress import say
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
     from reeltext.study.manifest import add_sources
 
-    say(f"Added {len(add_sources(Study(study), sources, domain, split))} to the manifest.")
+    say(f"Added {len(add_sources(StudyFolder(study), sources, domain, split))} to the manifest.")
 
 
 def build(
@@ -76,10 +76,10 @@ def build(
 ) -> None:
     """Fetch and read the videos, and write questions and references."""
     from reeltext.evaluation.choices import chosen_domains
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
     from reeltext.workflows.pipeline import Pipeline
 
-    opened = Study(study)
+    opened = StudyFolder(study)
     chosen = chosen_domains(opened, domains)
     Pipeline(opened, devices=_device_names(devices)).build(chosen)
 
@@ -107,9 +107,9 @@ def evaluate(
     from reeltext.cli.output import print_rows
     from reeltext.evaluation.choices import evaluation_scope
     from reeltext.evaluation.costs import CostModel
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
 
-    opened = Study(study)
+    opened = StudyFolder(study)
     scope = evaluation_scope(opened, models, tasks, domains, base_url)
     if dry_run:
         print_rows(CostModel(opened, *scope).dry_run(sample, budget), as_json=as_json)
@@ -124,10 +124,10 @@ def evaluate(
 
 def report(study: StudyDir = DEFAULT_STUDY, as_json: AsJson = False) -> None:
     """Apply reviews, rescore the stored answers, and write the leaderboard and the report."""
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
     from reeltext.workflows.pipeline import Pipeline
 
-    Pipeline(Study(study)).report()
+    Pipeline(StudyFolder(study)).report()
     _show_results(study, as_json)
 
 
@@ -139,9 +139,9 @@ def _show_results(root: Path, as_json: bool) -> None:
     from reeltext.cli.output import print_standings
     from reeltext.evaluation.summary import LEADERBOARD
     from reeltext.progress import say
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
 
-    study = Study(root)
+    study = StudyFolder(root)
     standings = study.read(LEADERBOARD)
     print_standings(standings, as_json=as_json)
     if not standings:

@@ -110,9 +110,9 @@ def export_model(
     """A fine-tune as a folder to publish, which `reeltext.load` runs with no study."""
     from reeltext.cli.output import print_record
     from reeltext.formats.model import export
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
 
-    base = export.export_model(Study(study), name, folder).base
+    base = export.export_model(StudyFolder(study), name, folder).base
     record = {"folder": str(folder), "base": base.model, "revision": base.revision}
     print_record(record, as_json=as_json)
 
@@ -171,13 +171,13 @@ def bench_tune(
 
 
 def _declared(root: Path, name: str, chosen: dict[str, Any], nupi: int | None) -> "Finetune":
-    from reeltext.study.folder import Study
+    from reeltext.study.folder import StudyFolder
     from reeltext.training.finetune import Finetune
 
     changes = {key: value for key, value in chosen.items() if value is not None}
     if nupi is not None:
         changes["nupi"] = {"evaluations": nupi}
-    return Finetune.declare(Study(root), name, changes)
+    return Finetune.declare(StudyFolder(root), name, changes)
 
 
 def _ready(finetune: "Finetune") -> "Pipeline":

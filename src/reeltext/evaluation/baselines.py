@@ -17,9 +17,9 @@ from reeltext.evaluation.trials import Trial, plan_trials
 from reeltext.files import hashes
 from reeltext.models.protocol import Answer
 from reeltext.retrieval.lookup import best_match, look_up
-from reeltext.steps.fingerprint import Stamp
+from reeltext.steps.fingerprint import Fingerprint
 from reeltext.steps.freshness import ASKING_VERSION
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.study.records import Question
 from reeltext.study.tables import QUESTIONS, TEXT_SPANS, VIDEOS, Table
@@ -39,7 +39,7 @@ FREE_ROWS: dict[str, Role] = {
 }
 
 
-def score_baselines(study: Study) -> pl.DataFrame:
+def score_baselines(study: StudyFolder) -> pl.DataFrame:
     """Write their predictions and scores, unless nothing has changed. Returns what there is.
 
     They join the tasks that any model is scored on, or with no model both tasks.
@@ -65,12 +65,12 @@ def best_constant(targets: Sequence[float], tolerance: float = TOLERANCES[0]) ->
     return (times[first] + times[last]) / 2
 
 
-def _has_scores(study: Study, task: AnyTask, names: Sequence[str]) -> bool:
+def _has_scores(study: StudyFolder, task: AnyTask, names: Sequence[str]) -> bool:
     keys = product(domains(study), names)
     return any(study.table_file(task.scores, domain=d, model=name).exists() for d, name in keys)
 
 
-def _stamp(study: Study, task: AnyTask, names: Sequence[str]) -> Stamp:
+def _stamp(study: StudyFolder, task: AnyTask, names: Sequence[str]) -> Fingerprint:
     listed = domains(study)
     tables: tuple[Table[Any], ...] = (task.predictions, task.scores)
     inputs = [
@@ -79,10 +79,10 @@ def _stamp(study: Study, task: AnyTask, names: Sequence[str]) -> Stamp:
         hashes(study.table_file(table, domain=d) for d in listed for table in _INPUTS),
     ]
     written = [study.table_file(t, domain=d, model=n) for t, d, n in product(tables, listed, names)]
-    return Stamp(study, ("baselines", task.name), inputs, written)
+    return Fingerprint(study, ("baselines", task.name), inputs, written)
 
 
-def _write(study: Study, task: AnyTask, names: Sequence[str]) -> None:
+def _write(study: StudyFolder, task: AnyTask, names: Sequence[str]) -> None:
     planned = {domain: plan_trials(study, task, domain) for domain in domains(study)}
     constant = None
     if task.name == "grounding" and any(planned.values()):

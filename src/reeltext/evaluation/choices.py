@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.baselines import FREE_ROWS
 from reeltext.models.naming import at_address
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.study.tables import QUESTIONS
 from reeltext.tasks.catalog import TASKS, AnyTask
@@ -15,13 +15,13 @@ def chosen_tasks(names: Sequence[str] | None) -> list[AnyTask]:
     return [TASKS[name] for name in among("task", names, list(TASKS))]
 
 
-def chosen_domains(study: Study, names: Sequence[str] | None) -> list[str]:
+def chosen_domains(study: StudyFolder, names: Sequence[str] | None) -> list[str]:
     if not (known := domains(study)):
         raise ReeltextError("The study has no videos. Add some with `reeltext add`.")
     return among("domain", names, known)
 
 
-def built_domains(study: Study, names: Sequence[str] | None) -> list[str]:
+def built_domains(study: StudyFolder, names: Sequence[str] | None) -> list[str]:
     chosen = chosen_domains(study, names)
     for domain in chosen:
         if not study.table_file(QUESTIONS, domain=domain).exists():
@@ -29,7 +29,7 @@ def built_domains(study: Study, names: Sequence[str] | None) -> list[str]:
     return chosen
 
 
-def chosen_models(study: Study, names: Sequence[str] | None) -> list[str]:
+def chosen_models(study: StudyFolder, names: Sequence[str] | None) -> list[str]:
     chosen = list(dict.fromkeys(names or study.registry.registered()))
     if not chosen:
         raise ReeltextError(
@@ -41,7 +41,7 @@ def chosen_models(study: Study, names: Sequence[str] | None) -> list[str]:
 
 
 def evaluation_scope(
-    study: Study,
+    study: StudyFolder,
     models: Sequence[str] | None,
     tasks: Sequence[str] | None,
     domains: Sequence[str] | None,

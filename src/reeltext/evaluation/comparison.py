@@ -10,7 +10,7 @@ from reeltext.evaluation.leaderboard import current_scores
 from reeltext.evaluation.pairing import TRIAL, paired_items
 from reeltext.evaluation.summary import by_dataset
 from reeltext.metrics.paired import paired_difference
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.tasks.catalog import TASKS, AnyTask
 from reeltext.tasks.wording import asked, expected
 
@@ -60,7 +60,7 @@ class Comparison:
 
 
 def compare(
-    study: Study, a: str, b: str, tasks: Sequence[AnyTask], domains: Sequence[str]
+    study: StudyFolder, a: str, b: str, tasks: Sequence[AnyTask], domains: Sequence[str]
 ) -> list[Comparison]:
     """One comparison for each task and dataset in which the two share a scored request."""
     a, b = study.registry.resolve(a), study.registry.resolve(b)

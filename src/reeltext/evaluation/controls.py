@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from reeltext.asking.request import Request
 from reeltext.evaluation.guides import Guides
 from reeltext.evaluation.trials import Trial, settings_for
-from reeltext.models.registry import Entry
+from reeltext.models.registry import RegisteredModel
 from reeltext.models.spec import HostedSpec, LocalSpec, ModelSpec, PythonSpec, RandomWordSpec
 from reeltext.retrieval.frames import Guide
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Question
 from reeltext.study.settings import Settings
 from reeltext.tasks.catalog import TASKS, AnyTask
@@ -19,7 +19,7 @@ from reeltext.text.search import instant
 
 
 @dataclass(frozen=True)
-class Reference:
+class Control:
     name: str
     """Its `model` in the tables. No model's own name can hold a plus."""
     role: Role
@@ -33,21 +33,21 @@ def role_of(spec: ModelSpec) -> Role:
     return "floor" if spec.blind else "guided" if spec.guided else "protocol"
 
 
-def reference_names(model: str) -> tuple[str, str]:
+def control_names(model: str) -> tuple[str, str]:
     """Those of its floor and of its ceiling."""
     return f"{model}+no-frames", f"{model}+evidence"
 
 
-def references_of(
-    study: Study, task: AnyTask, domain: str, model: str, trials: Sequence[Trial]
-) -> tuple[Reference, Reference]:
+def controls_of(
+    study: StudyFolder, task: AnyTask, domain: str, model: str, trials: Sequence[Trial]
+) -> tuple[Control, Control]:
     """The same trials with no frames, and as the needle question on the evidence frame alone.
 
     For grounding the second is no score: it only tells whether the model can read the text.
     """
     entry = study.registry.find(model)
     floor, ceiling = [], []
-    if task.name in {"needle", "grounding"} and _wants_references(entry):
+    if task.name in {"needle", "grounding"} and _wants_controls(entry):
         settings, guides = settings_for(study.settings, entry.spec), Guides(study, domain)
         alone: dict[str, Request | None] = {}
         for trial in trials:
@@ -58,11 +58,11 @@ def references_of(
                 alone[trial.item.id] = _on_the_evidence(trial, settings, guide)
             if request := alone[trial.item.id]:
                 ceiling.append(replace(trial, request=request))
-    names = reference_names(model)
-    return Reference(names[0], "floor", floor), Reference(names[1], "ceiling", ceiling)
+    names = control_names(model)
+    return Control(names[0], "floor", floor), Control(names[1], "ceiling", ceiling)
 
 
-def _wants_references(entry: Entry) -> bool:
+def _wants_controls(entry: RegisteredModel) -> bool:
     spec = entry.spec
     if isinstance(spec, PythonSpec):  # What it costs is unknown, so only its file can ask for them.
         return bool(spec.references) and not spec.blind

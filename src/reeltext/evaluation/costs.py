@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from reeltext.asking.request import Request
 from reeltext.asking.runner import Estimate, Runner
-from reeltext.evaluation.controls import references_of
+from reeltext.evaluation.controls import controls_of
 from reeltext.evaluation.subset import sample_order
 from reeltext.evaluation.trials import Trial, plan_trials
 from reeltext.models.spec import ElsewhereSpec
 from reeltext.progress import say
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.tasks.catalog import AnyTask
 from reeltext.tasks.former_judging import verdict_request
 
@@ -26,7 +26,11 @@ class Cost:
 
 class CostModel:
     def __init__(
-        self, study: Study, models: Sequence[str], tasks: Sequence[AnyTask], domains: Sequence[str]
+        self,
+        study: StudyFolder,
+        models: Sequence[str],
+        tasks: Sequence[AnyTask],
+        domains: Sequence[str],
     ) -> None:
         self._study = study
         self._runner = Runner(study)
@@ -105,13 +109,13 @@ class CostModel:
 
 
 def _plan(
-    study: Study, model: str, task: AnyTask, domains: Sequence[str]
+    study: StudyFolder, model: str, task: AnyTask, domains: Sequence[str]
 ) -> tuple[str, AnyTask, list[Trial], list[Trial]]:
     """The model's own trials, and those of its floor and ceiling."""
     own, beside = [], []
     for domain in domains:
         trials = plan_trials(study, task, domain, model)
         own += trials
-        for reference in references_of(study, task, domain, model, trials):
+        for reference in controls_of(study, task, domain, model, trials):
             beside += reference.trials
     return model, task, own, beside

@@ -19,7 +19,7 @@ from reeltext.models.spec import Guidance
 from reeltext.progress import say
 from reeltext.retrieval.frames import Guide
 from reeltext.retrieval.lookup import look_up
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Question, Video
 from reeltext.tasks.catalog import TASKS
 from reeltext.tasks.needle import prediction_from
@@ -55,7 +55,7 @@ class Found:
     """A picture of the whole frame, with that part outlined."""
 
 
-def search(study: Study, text: str, domains: list[str]) -> list[Hit]:
+def search(study: StudyFolder, text: str, domains: list[str]) -> list[Hit]:
     """Every line that holds the text or nearly does: the best first, then by video and time."""
     query, hits = Query((_checked(text),)), []
     for domain in domains:
@@ -67,7 +67,7 @@ def search(study: Study, text: str, domains: list[str]) -> list[Hit]:
     return sorted(hits, key=lambda hit: (-hit.score, hit.video, hit.start))
 
 
-def ask_video(study: Study, name: str, question: str, model: str) -> Found:
+def ask_video(study: StudyFolder, name: str, question: str, model: str) -> Found:
     """`name` is a file, or the id of one of the study's videos. Nothing joins the study.
 
     A question on when some text appears is answered from the timeline, whatever the model.
@@ -108,7 +108,7 @@ def _checked(text: str) -> str:
     return text
 
 
-def _reply(study: Study, model: str, request: Request) -> str:
+def _reply(study: StudyFolder, model: str, request: Request) -> str:
     (outcome,) = Runner(study).ask(model, [request], "ask")
     answer = outcome.answer
     if answer.status not in {"ok", "truncated"}:
@@ -122,7 +122,7 @@ def _text_in(guide: Guide, time: float, crop: Box) -> str:
     return text_of(line for line in guide.index.at(time) if covered(line.box, crop) > 0.5)
 
 
-def _outlined(study: Study, video: Video, time: float, crop: Box) -> Path:
+def _outlined(study: StudyFolder, video: Video, time: float, crop: Box) -> Path:
     (frame,) = study.file_of(video).frames_at([time])
     ImageDraw.Draw(frame).rectangle(crop, outline="red", width=max(2, frame.width // 400))
     path = study.cache / "asked" / f"{content_key(video.key, time, crop)[:12]}.png"

@@ -11,7 +11,7 @@ from reeltext.ingest.timeline import timeline_of
 from reeltext.models.encoder import Encoder
 from reeltext.models.spec import Guidance
 from reeltext.retrieval.frames import Guide
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Video
 from reeltext.study.tables import TEXT_SPANS
 from reeltext.text.search import Embed, TextIndex
@@ -21,7 +21,7 @@ from reeltext.text.span import Span
 class Guides:
     """One domain's. Only the video in hand is held as objects."""
 
-    def __init__(self, study: Study, domain: str) -> None:
+    def __init__(self, study: StudyFolder, domain: str) -> None:
         self._study = study
         self._domain = domain
         self.index = lru_cache(maxsize=1)(self._index)

@@ -13,8 +13,8 @@ from reeltext.evaluation.pairing import difference
 from reeltext.evaluation.summary import LEADERBOARD, RANKED, Standing, by_dataset, summarise_models
 from reeltext.files import content_key, file_hash
 from reeltext.metrics.paired import Difference
-from reeltext.steps.fingerprint import Stamp
-from reeltext.study.folder import Study
+from reeltext.steps.fingerprint import Fingerprint
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.study.tables import Row, Table
 from reeltext.tasks.catalog import TASKS, AnyTask
@@ -24,12 +24,12 @@ VERSION = 1
 _UNEQUAL = 1.15  # Models round a frame to their own patches and tiles.
 
 
-def current(study: Study, table: Table[Row], **keys: str) -> pl.DataFrame:
+def current(study: StudyFolder, table: Table[Row], **keys: str) -> pl.DataFrame:
     """A table without the partitions of domains that have left the manifest."""
     return study.frame(table, **keys).filter(pl.col("domain").is_in(domains(study)))
 
 
-def current_scores(study: Study, task: AnyTask) -> pl.DataFrame:
+def current_scores(study: StudyFolder, task: AnyTask) -> pl.DataFrame:
     """The scores of registered models, and of the reference rows that go with them."""
     names = _model_names(study)
     scores = current(study, task.scores).with_columns(pl.col("role").fill_null("protocol"))
@@ -44,7 +44,7 @@ def by_model(scores: pl.DataFrame) -> dict[str, pl.DataFrame]:
     return {str(model): parts[model,] for (model,) in sorted(parts)}
 
 
-def tables_key(study: Study, sources: Iterable[Table[Any]]) -> str:
+def tables_key(study: StudyFolder, sources: Iterable[Table[Any]]) -> str:
     """Changes with the tables' bytes, and with the domains and models whose rows count.
 
     A rerun writes each table again, so the times of files would say nothing.
@@ -54,25 +54,25 @@ def tables_key(study: Study, sources: Iterable[Table[Any]]) -> str:
     return content_key(hashes, domains(study), _model_names(study))
 
 
-def rank(study: Study) -> pl.DataFrame:
+def rank(study: StudyFolder) -> pl.DataFrame:
     """Write the leaderboard, unless it and the scores are as the last run left them."""
     scores = tables_key(study, [task.scores for task in TASKS.values()])
     inputs = [VERSION, list(LEADERBOARD.schema), scores]
-    stamp = Stamp(study, [LEADERBOARD.name], inputs, [study.table_file(LEADERBOARD)])
+    stamp = Fingerprint(study, [LEADERBOARD.name], inputs, [study.table_file(LEADERBOARD)])
     if not stamp.holds():
         study.write(LEADERBOARD, flag_unequal(list(_standings(study))))
         stamp.put()
     return study.frame(LEADERBOARD)
 
 
-def _standings(study: Study) -> Iterator[Standing]:
+def _standings(study: StudyFolder) -> Iterator[Standing]:
     for task in TASKS.values():
         for _dataset, rows in by_dataset(current_scores(study, task)):
             if not rows.is_empty():
                 yield from mark_gaps(task, summarise_models(task, rows), by_model(rows))
 
 
-def _model_names(study: Study) -> list[str]:
+def _model_names(study: StudyFolder) -> list[str]:
     return [entry.name for entry in study.registry.valid(study.registry.registered())]
 
 

@@ -13,7 +13,7 @@ from reeltext.models.protocol import FrameSource
 from reeltext.questions.inputs import picture_encoder, pictures_of
 from reeltext.questions.joined import Clip, unique_wording
 from reeltext.questions.video_texts import built_videos, screens
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Question, Video
 from reeltext.study.tables import QUESTIONS, SHOTS, TEXT_SPANS, VIDEOS, Table
 from reeltext.text.span import Box, Span
@@ -58,7 +58,7 @@ class LongVideo:
         return {clip.video_id: (clip, offset) for clip, offset in pairs}
 
 
-def long_videos(study: Study, domain: str) -> dict[str, LongVideo]:
+def long_videos(study: StudyFolder, domain: str) -> dict[str, LongVideo]:
     """By the id of each clip that is in one. Empty unless `join.minutes` is set."""
     if not (minutes := study.settings.join.minutes):
         return {}
@@ -88,12 +88,12 @@ def group_clips(clips: Sequence[Video], seconds: float, seed: int) -> list[list[
     return [group for group in groups if len(group) > 1]
 
 
-def as_asked(study: Study, video: Video, long: LongVideo | None) -> tuple[Video, FrameSource]:
+def as_asked(study: StudyFolder, video: Video, long: LongVideo | None) -> tuple[Video, FrameSource]:
     """The video on which a clip's questions are asked, and its pixels."""
     return (long.as_seen_from(video), long.pixels) if long else (video, study.file_of(video))
 
 
-def asked_questions(study: Study, domain: str) -> list[Question]:
+def asked_questions(study: StudyFolder, domain: str) -> list[Question]:
     """The domain's questions, each on its long video's clock; less those that are not unique."""
     if not study.settings.join.minutes:
         return study.read(QUESTIONS, domain=domain)
@@ -104,7 +104,7 @@ def asked_questions(study: Study, domain: str) -> list[Question]:
 
 @lru_cache(maxsize=64)
 def _joined_questions(root: Path, domain: str, _hashes: object) -> list[Question]:
-    study = Study(root)
+    study = StudyFolder(root)
     joined, encoder = long_videos(study, domain), picture_encoder(study)
     clips = {
         screen.video.video_id: Clip(screen, pictures_of(study, screen, encoder))

@@ -9,20 +9,25 @@ from reeltext.asking.cut_off import CutOff
 from reeltext.asking.fitting import as_model_sees
 from reeltext.asking.request import Outcome
 from reeltext.asking.runner import Runner
-from reeltext.evaluation.controls import references_of
+from reeltext.evaluation.controls import controls_of
 from reeltext.evaluation.subset import sample_order
 from reeltext.evaluation.trials import Trial, plan_trials, read_imported_videos, settings_for
 from reeltext.models.spec import ElsewhereSpec, ModelSpec
 from reeltext.progress import say
 from reeltext.steps.freshness import predictions_stamp
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.settings import Settings
 from reeltext.tasks.catalog import AnyTask
 from reeltext.tasks.rows import Prediction
 
 
 def predict(
-    study: Study, runner: Runner, task: AnyTask, domain: str, model: str, sample: int | None = None
+    study: StudyFolder,
+    runner: Runner,
+    task: AnyTask,
+    domain: str,
+    model: str,
+    sample: int | None = None,
 ) -> pl.DataFrame:
     """Write the predictions partition; with `sample`, for that many of the task's items.
 
@@ -59,7 +64,7 @@ def predict(
                 task.predictions, rows_of(trials, stop.outcomes), domain=domain, model=model
             )
             raise
-        for reference in references_of(study, task, domain, model, trials):
+        for reference in controls_of(study, task, domain, model, trials):
             keys = {"domain": domain, "model": reference.name}
             if reference.trials or study.table_file(task.predictions, **keys).exists():
                 label = f"{domain}, {task.name}, {reference.role}"

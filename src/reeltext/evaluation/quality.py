@@ -15,7 +15,7 @@ from reeltext.metrics.anls import anls
 from reeltext.questions.video_text import is_readable
 from reeltext.retrieval.lookup import look_up
 from reeltext.study import tables
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.study.records import Video
 from reeltext.tasks.catalog import TASKS
@@ -89,7 +89,7 @@ class Quality:
         return f"ocr-lookup solves {lookup:.0%} with no vision; with no frames, {unseen}"
 
 
-def assess(study: Study) -> Quality:
+def assess(study: StudyFolder) -> Quality:
     questions, names = current(study, tables.QUESTIONS), domains(study)
     by_video = dict(sorted(Counter(questions["video_id"]).items()))
     drafts = current(study, tables.FRAME_REFERENCES)
@@ -112,7 +112,7 @@ def assess(study: Study) -> Quality:
     )
 
 
-def _solved_by_lookup(study: Study, domain: str) -> int:
+def _solved_by_lookup(study: StudyFolder, domain: str) -> int:
     """How many questions the timeline answers alone, with an ANLS above 0."""
     read: list[tables.Table[Any]] = [tables.VIDEOS, tables.TEXT_SPANS, tables.QUESTIONS]
     key = content_key(hashes(study.table_file(table, domain=domain) for table in read))
@@ -127,14 +127,14 @@ def _solved_by_lookup(study: Study, domain: str) -> int:
     return solved
 
 
-def _solved_without_frames(study: Study) -> dict[str, float]:
+def _solved_without_frames(study: StudyFolder) -> dict[str, float]:
     blind = current_scores(study, TASKS["needle"]).filter(role="floor").drop_nulls("anls")
     model = pl.coalesce("reference_to", "model").alias("model")
     return dict(blind.group_by(model).agg((pl.col("anls") > 0).mean()).sort("model").rows())
 
 
 def _reasons_for_none(
-    study: Study, domain: str, by_video: dict[str, int]
+    study: StudyFolder, domain: str, by_video: dict[str, int]
 ) -> Iterator[tuple[Video, str]]:
     videos = study.usable_videos(domain=domain).values()
     if not (bare := [video for video in videos if video.build and video.video_id not in by_video]):

@@ -10,12 +10,12 @@ import polars as pl
 
 from reeltext.asking.request import Ask
 from reeltext.errors import ReeltextError
-from reeltext.evaluation.controls import Reference, references_of, role_of
+from reeltext.evaluation.controls import Control, controls_of, role_of
 from reeltext.evaluation.trials import Trial, names_of, plan_trials
 from reeltext.metrics.reasoning import split_reasoning
 from reeltext.progress import say
 from reeltext.steps.freshness import scores_stamp
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Question
 from reeltext.tasks.catalog import TASKS, AnyTask
 from reeltext.tasks.diagnosis import cause_of_miss, is_miss
@@ -36,7 +36,7 @@ class Contestant:
     judge: str | None = None
 
 
-def score(study: Study, ask: Ask, task: AnyTask, domain: str, model: str) -> pl.DataFrame:
+def score(study: StudyFolder, ask: Ask, task: AnyTask, domain: str, model: str) -> pl.DataFrame:
     """Write a row for every trial of the model, of its floor and of its ceiling.
 
     One with an error, or never asked, has null scores. Only the model's own are judged.
@@ -46,7 +46,7 @@ def score(study: Study, ask: Ask, task: AnyTask, domain: str, model: str) -> pl.
     spec, judge, ask = study.registry.find(model).spec, study.settings.judge, stamp.watching(ask)
     trials = plan_trials(study, task, domain, model)
     itself = frozenset(names_of(study, spec))
-    floor, ceiling = references_of(study, task, domain, model, trials)
+    floor, ceiling = controls_of(study, task, domain, model, trials)
     for reference in (floor, ceiling) if task.name == "needle" else (floor,):
         if study.table_file(task.predictions, domain=domain, model=reference.name).exists():
             beside = Contestant(reference.name, reference.role, itself, reference_to=model)
@@ -64,7 +64,7 @@ def score(study: Study, ask: Ask, task: AnyTask, domain: str, model: str) -> pl.
 
 
 def write_scores(
-    study: Study,
+    study: StudyFolder,
     task: AnyTask,
     domain: str,
     contestant: Contestant,
@@ -129,7 +129,7 @@ def _judged_if_possible(
 
 
 def _replies(
-    study: Study, task: AnyTask, domain: str, name: str, trials: Sequence[Trial]
+    study: StudyFolder, task: AnyTask, domain: str, name: str, trials: Sequence[Trial]
 ) -> list[Reply]:
     stored = {row.key: row for row in study.read(task.predictions, domain=domain, model=name)}
     return [
@@ -145,7 +145,9 @@ def _case(task: AnyTask, trial: Trial, reply: Reply) -> Any:
     return task.read(trial.item, trial.video, reply.reply if reply.has_words else None)
 
 
-def _reads_alone(study: Study, task: AnyTask, domain: str, ceiling: Reference) -> dict[str, bool]:
+def _reads_alone(
+    study: StudyFolder, task: AnyTask, domain: str, ceiling: Control
+) -> dict[str, bool]:
     needle, replies = TASKS["needle"], _replies(study, task, domain, ceiling.name, ceiling.trials)
     return {
         trial.item.id: not is_miss(needle.score(_case(needle, trial, reply), []))

@@ -12,7 +12,7 @@ from reeltext.evaluation.leaderboard import current
 from reeltext.metrics.intervals import MIN_CLUSTERS
 from reeltext.review.sample import Corrections, corrections
 from reeltext.study import tables
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 
 _CLOUD_WORDS = 30
 _COMMON = {"a", "an", "and", "for", "in", "is", "it", "of", "on", "the", "to", "with"}
@@ -29,7 +29,7 @@ class Statistic:
 STATISTICS = tables.Table("benchmark_statistics", Statistic, partitioned_by=())
 
 
-def describe_benchmark(study: Study) -> pl.DataFrame:
+def describe_benchmark(study: StudyFolder) -> pl.DataFrame:
     videos = current(study, tables.VIDEOS)
     questions = current(study, tables.QUESTIONS)
     dynamics = current(study, tables.DYNAMICS_REFERENCES)
@@ -82,7 +82,7 @@ def thin_domains(statistics: pl.DataFrame) -> list[str]:
     return sorted(few["domain"])
 
 
-def _text_density(study: Study, videos: pl.DataFrame) -> dict[tuple[str, None], float]:
+def _text_density(study: StudyFolder, videos: pl.DataFrame) -> dict[tuple[str, None], float]:
     word_seconds = (
         current(study, tables.TEXT_SPANS)
         .group_by("domain")

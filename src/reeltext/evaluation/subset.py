@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 
 from reeltext.evaluation.trials import plan_trials
 from reeltext.files import content_key
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.tasks.catalog import AnyTask
 
 
-def sample_order(study: Study, task: AnyTask) -> list[str]:
+def sample_order(study: StudyFolder, task: AnyTask) -> list[str]:
     """Item ids, such that the first n are a sample stratified by domain, then by video."""
     seed, by_domain = study.settings.seed, {}
     for domain in domains(study):

@@ -9,7 +9,7 @@ from reeltext.evaluation.long_videos import as_asked, asked_questions, long_vide
 from reeltext.ingest.timeline import timeline_of
 from reeltext.models.naming import is_reference
 from reeltext.models.spec import Guidance, ModelSpec
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Item, Question, Split, Video
 from reeltext.study.settings import Settings
 from reeltext.study.tables import QUESTIONS
@@ -34,7 +34,12 @@ class Trial:
 
 
 def plan_trials(
-    study: Study, task: AnyTask, domain: str, model: str | None = None, *, split: Split = "test"
+    study: StudyFolder,
+    task: AnyTask,
+    domain: str,
+    model: str | None = None,
+    *,
+    split: Split = "test",
 ) -> list[Trial]:
     """With a `model`, its own prompts apply, and what it cannot fairly be asked is left out."""
     spec = study.registry.find(model).spec if model else None
@@ -55,7 +60,7 @@ def plan_trials(
 
 
 def guided(
-    study: Study, task: AnyTask, domain: str, trials: Sequence[Trial], settings: Guidance
+    study: StudyFolder, task: AnyTask, domain: str, trials: Sequence[Trial], settings: Guidance
 ) -> list[Trial]:
     """The trials on frames chosen by their text; none for a task that searches for nothing."""
     if task.name not in _GUIDED_TASKS:
@@ -71,7 +76,7 @@ def guided(
     return changed
 
 
-def read_imported_videos(study: Study, task: AnyTask, domain: str) -> bool:
+def read_imported_videos(study: StudyFolder, task: AnyTask, domain: str) -> bool:
     """Read those that no build reads and that guidance needs. Returns whether none failed."""
     trials = plan_trials(study, task, domain) if task.name in _GUIDED_TASKS else []
     videos = dict.fromkeys(trial.video for trial in trials if not trial.video.build)
@@ -87,7 +92,7 @@ def settings_for(settings: Settings, spec: ModelSpec) -> Settings:
     return Settings.model_validate(overlaid)
 
 
-def names_of(study: Study, spec: ModelSpec) -> set[str]:
+def names_of(study: StudyFolder, spec: ModelSpec) -> set[str]:
     """Every name under which the same weights or service are known, prompt variants included."""
     files = {entry.name for entry in study.registry.valid() if entry.spec.model == spec.model}
     # A setting may name a judge or a builder by its provider, with no file.

@@ -12,7 +12,7 @@ from reeltext.formats import importers
 from reeltext.formats.benchmark.load import import_benchmark
 from reeltext.formats.reading import ImportSummary, Reading
 from reeltext.formats.storing import store
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import parse_split
 from reeltext.study.records import FrameReference, Moment, Question
 
@@ -34,7 +34,7 @@ def reader_of(format_name: str) -> Callable[[Path], Reading]:
 def import_file(
     format_name: str,
     path: Path,
-    study: Study | None,
+    study: StudyFolder | None,
     *,
     videos: Path | None = None,
     domain: str | None = None,

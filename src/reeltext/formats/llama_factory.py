@@ -14,7 +14,7 @@ from reeltext.formats.destination import claim_folder, save_frames
 from reeltext.models.hosted.image_tokens import patches
 from reeltext.models.hosted.sizing import text_tokens
 from reeltext.progress import progress, say
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.training.instructions.example import STAGES, Example
 from reeltext.training.instructions.sets import training_examples
 
@@ -36,7 +36,7 @@ _ROUNDING = 0.101
 _LEAST_FRAME_TOKENS, _MARKER_TOKENS, _TURN_TOKENS = 256, 16, 64
 
 
-def export_instructions(study: Study, folder: Path, *, single_turn: bool) -> dict[str, int]:
+def export_instructions(study: StudyFolder, folder: Path, *, single_turn: bool) -> dict[str, int]:
     """Returns the number of records by dataset. With `single_turn`, only dialogues keep turns."""
     examples = training_examples(study)
     if any(view.time_prompt == "interleaved" for _, view in examples):

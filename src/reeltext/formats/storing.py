@@ -12,8 +12,8 @@ from reeltext.formats.reading import Imported, Problem, Reading
 from reeltext.formats.video_finder import VideoFinder
 from reeltext.ingest.videos import ingest
 from reeltext.study.cells import BadCell
-from reeltext.study.folder import Study
-from reeltext.study.manifest import Entry, add_entries, domain_name, entries_of
+from reeltext.study.folder import StudyFolder
+from reeltext.study.manifest import ManifestRow, add_entries, domain_name, entries_of
 from reeltext.study.records import FrameReference, Moment, Question, Video
 from reeltext.study.sources import is_url, slug
 from reeltext.study.tables import FRAME_REFERENCES, MOMENTS, QUESTIONS, VIDEOS, Table
@@ -22,7 +22,7 @@ Item = TypeVar("Item", Question, FrameReference, Moment)
 _ROUNDING = 0.05  # Seconds by which a time typed as the very end may overshoot it.
 
 
-def store(study: Study, reading: Reading, path: Path, videos: Path | None) -> Reading:
+def store(study: StudyFolder, reading: Reading, path: Path, videos: Path | None) -> Reading:
     """Add and ingest the videos, and keep the rows that fit them in place of the last import's.
 
     Returns the rows as they were stored, with their videos' real domains, and all the problems.
@@ -69,9 +69,11 @@ def store(study: Study, reading: Reading, path: Path, videos: Path | None) -> Re
     return replace(reading, rows=rows, problems=problems, notes=reading.notes + notes)
 
 
-def _entries(finder: VideoFinder, reading: Reading, problems: list[Problem]) -> dict[str, Entry]:
+def _entries(
+    finder: VideoFinder, reading: Reading, problems: list[Problem]
+) -> dict[str, ManifestRow]:
     """A manifest entry for the video of each row, by the row's place. Adds to `problems`."""
-    found: dict[str, Entry | BadCell] = {}
+    found: dict[str, ManifestRow | BadCell] = {}
     entries = {}
     for place, row in reading.rows.items():
         name = row.item.video_id
@@ -88,7 +90,7 @@ def _entries(finder: VideoFinder, reading: Reading, problems: list[Problem]) -> 
     return entries
 
 
-def ingested(study: Study, entries: list[Entry]) -> dict[object, tuple[Video, str]]:
+def ingested(study: StudyFolder, entries: list[ManifestRow]) -> dict[object, tuple[Video, str]]:
     """The video to use and its domain, by clip. For a copy, that is the original."""
     known = _stored(study)
     # A playlist's videos are in the study without having rows of their own in the manifest.
@@ -108,7 +110,7 @@ def ingested(study: Study, entries: list[Entry]) -> dict[object, tuple[Video, st
     return {clip: originals.get(pair[0].key, pair) for clip, pair in known.items()}
 
 
-def _stored(study: Study) -> dict[object, tuple[Video, str]]:
+def _stored(study: StudyFolder) -> dict[object, tuple[Video, str]]:
     frame = study.frame(VIDEOS)
     pairs = sorted(zip(VIDEOS.rows(frame), frame["domain"], strict=True), key=lambda p: p[0].usable)
     return {
@@ -141,7 +143,7 @@ def _check(row: Imported, video: Video) -> None:
         )
 
 
-def _asked_by_others(study: Study, name: str) -> dict[str, tuple[Path, str]]:
+def _asked_by_others(study: StudyFolder, name: str) -> dict[str, tuple[Path, str]]:
     """By id, the file and the words of each question that another import holds."""
     files = (study.imports / QUESTIONS.name).glob("*.parquet")
     return {
@@ -152,7 +154,7 @@ def _asked_by_others(study: Study, name: str) -> dict[str, tuple[Path, str]]:
     }
 
 
-def _keep(study: Study, name: str, table: Table[Item], items: Sequence[Item]) -> int:
+def _keep(study: StudyFolder, name: str, table: Table[Item], items: Sequence[Item]) -> int:
     """Write one import, and take its rows out of the others. Returns how many those lost."""
     if not items:
         return 0

@@ -8,14 +8,16 @@ from pathlib import Path
 from reeltext.errors import ReeltextError
 from reeltext.formats.reading import Reading
 from reeltext.study.cells import BadCell
-from reeltext.study.folder import Study
-from reeltext.study.manifest import Entry, entries_of
+from reeltext.study.folder import StudyFolder
+from reeltext.study.manifest import ManifestRow, entries_of
 from reeltext.study.sources import files_under, is_url, locate, videos_under
 from reeltext.study.tables import VIDEOS
 
 
 class VideoFinder:
-    def __init__(self, study: Study, reading: Reading, beside: Path, folder: Path | None) -> None:
+    def __init__(
+        self, study: StudyFolder, reading: Reading, beside: Path, folder: Path | None
+    ) -> None:
         """`beside` is the folder of the imported file, and `folder` the one given as --videos."""
         if folder is not None and not folder.is_dir():
             raise ReeltextError(f"{folder} is not a folder. Give --videos the folder of videos.")
@@ -23,38 +25,40 @@ class VideoFinder:
         files = videos_under(locate(str(folder), Path.cwd())) if folder else []
         if folder and reading.dataset == "didemo":  # Some of its files end in a bare dot.
             files += files_under(locate(str(folder), Path.cwd()), "*.")
-        self._in_folder = _by_name(Entry(source=str(file)) for file in files)
+        self._in_folder = _by_name(ManifestRow(source=str(file)) for file in files)
         listed = entries_of(study)
         self._in_study = _by_name(listed)
         self._by_id = {
-            video.video_id: Entry(source=video.source, start=video.start, end=video.end)
+            video.video_id: ManifestRow(source=video.source, start=video.start, end=video.end)
             for video in study.read(VIDEOS)
         } | {entry.id: entry for entry in listed if entry.id}
 
-    def find(self, name: str, other_names: Iterable[str] = ()) -> Entry:
+    def find(self, name: str, other_names: Iterable[str] = ()) -> ManifestRow:
         """Raises BadCell if no video, or more than one, fits."""
         # A public set's short names, such as `11`, must not pick up the study's unrelated files.
         own = self._reading.dataset is None
         if own and name in self._by_id:
             return self._by_id[name]
         if own and is_url(name):
-            return Entry(source=name)
+            return ManifestRow(source=name)
         if own and "\0" not in name:
             for base in filter(None, (self._folder, self._beside)):
                 if (file := locate(name, base)).is_file():
-                    return Entry(source=str(file))
+                    return ManifestRow(source=str(file))
         for index in (self._in_folder, self._in_study) if own else (self._in_folder,):
             for spelling in (name, *other_names, *(() if own else (Path(name).stem,))):
                 if matches := index.get(spelling):
                     return _only(name, matches)
         if self._reading.address_of is not None:
-            return self._by_id.get(name) or Entry(source=self._reading.address_of(name), id=name)
+            return self._by_id.get(name) or ManifestRow(
+                source=self._reading.address_of(name), id=name
+            )
         if self._folder is None:
             raise BadCell(f"the video {name!r} was not found. Name its folder with --videos")
         raise BadCell(f"the video {name!r} is not in {self._folder}. Put it there")
 
 
-def _by_name(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
+def _by_name(entries: Iterable[ManifestRow]) -> dict[str, list[ManifestRow]]:
     """By file name, with and without its extension."""
     index = defaultdict(list)
     for entry in entries:
@@ -64,7 +68,7 @@ def _by_name(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
     return index
 
 
-def _only(name: str, matches: list[Entry]) -> Entry:
+def _only(name: str, matches: list[ManifestRow]) -> ManifestRow:
     if len({entry.clip for entry in matches}) > 1:
         raise BadCell(
             f"{name!r} could be {matches[0].source} or {matches[-1].source}. "

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from reeltext.ingest.videos import rehearse
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import entries_of
 from reeltext.study.records import Video
 from reeltext.study.sources import is_url
 from reeltext.study.tables import VIDEOS
 
 
-def videos_changed(study: Study, domain: str) -> bool:
+def videos_changed(study: StudyFolder, domain: str) -> bool:
     entries, stored = entries_of(study), study.read(VIDEOS, domain=domain)
     if any(video.status == "retry" or _is_lost(study, video) for video in stored):
         return True
@@ -24,7 +24,7 @@ def videos_changed(study: Study, domain: str) -> bool:
     return not all(map(_agree, expected, stored))
 
 
-def _is_lost(study: Study, video: Video) -> bool:
+def _is_lost(study: StudyFolder, video: Video) -> bool:
     """Whether its file, which may be a cut in the cache, has gone."""
     return video.usable and not study.file_of(video).path.exists()
 

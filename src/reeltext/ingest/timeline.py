@@ -12,7 +12,7 @@ from reeltext.errors import DiskFull
 from reeltext.files import content_key, file_hash, read_cached, write_cached
 from reeltext.ingest.videos import with_known_fault
 from reeltext.progress import progress, say, taking_turns
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Video, VideoSample, VideoSpan
 from reeltext.study.tables import FRAMES, TEXT_SPANS, VIDEOS
 from reeltext.text.engine import Engine
@@ -28,7 +28,7 @@ from reeltext.video.render import Truth, load_truth, truth_file
 _STORED = TypeAdapter(Timeline)
 
 
-def index_frames(study: Study, domain: str) -> pl.DataFrame:
+def index_frames(study: StudyFolder, domain: str) -> pl.DataFrame:
     """Write one row for each sample of the domain's videos. This is where they are read."""
     rows = (
         VideoSample(video_id=video.video_id, **vars(sample))
@@ -38,7 +38,7 @@ def index_frames(study: Study, domain: str) -> pl.DataFrame:
     return study.write(FRAMES, rows, domain=domain)
 
 
-def read_text(study: Study, domain: str) -> pl.DataFrame:
+def read_text(study: StudyFolder, domain: str) -> pl.DataFrame:
     """Write one row for each span of text in the domain's videos."""
     rows = (
         VideoSpan(video_id=video.video_id, **vars(span))
@@ -48,7 +48,7 @@ def read_text(study: Study, domain: str) -> pl.DataFrame:
     return study.write(TEXT_SPANS, rows, domain=domain)
 
 
-def _timelines(study: Study, domain: str) -> Iterator[tuple[Video, Timeline]]:
+def _timelines(study: StudyFolder, domain: str) -> Iterator[tuple[Video, Timeline]]:
     """Also sets aside, in the `videos` table, each video that crashes or hangs the decoder."""
     for video in study.usable_videos(domain=domain).values():
         if video.build and (timeline := timeline_of(study, video)):
@@ -58,7 +58,7 @@ def _timelines(study: Study, domain: str) -> Iterator[tuple[Video, Timeline]]:
         study.write(VIDEOS, judged, domain=domain)
 
 
-def timeline_of(study: Study, video: Video) -> Timeline | None:
+def timeline_of(study: StudyFolder, video: Video) -> Timeline | None:
     """Read a video, unless that has been done. Of processes that ask at once, one reads it.
 
     None if the video fails. An engine that cannot load, or a full disk, stops the run.
@@ -74,23 +74,23 @@ def timeline_of(study: Study, video: Video) -> Timeline | None:
         return timeline
 
 
-def timeline_file(study: Study, video: Video) -> Path:
+def timeline_file(study: StudyFolder, video: Video) -> Path:
     exact, path = _truth(study, video), study.file_of(video).path
     source = file_hash(truth_file(path)) if exact else _engine(study).fingerprint()
     return study.cache / "timelines" / f"{content_key(VERSION, video.key, source)}.json"
 
 
-def keep_timeline(study: Study, video: Video, timeline: Timeline) -> None:
+def keep_timeline(study: StudyFolder, video: Video, timeline: Timeline) -> None:
     write_cached(timeline_file(study, video), _STORED.dump_python(timeline))
 
 
-def _truth(study: Study, video: Video) -> Truth | None:
+def _truth(study: StudyFolder, video: Video) -> Truth | None:
     if study.settings.timeline.exact and video.start is None and video.end is None:
         return load_truth(study.file_of(video).path, video.source_hash)
     return None
 
 
-def _engine(study: Study) -> EngineChoice:
+def _engine(study: StudyFolder) -> EngineChoice:
     chosen = study.settings.timeline
     return EngineChoice.of(chosen.engine, chosen.languages, chosen.weights, study.root)
 
@@ -101,7 +101,7 @@ def _stored(entry: Path) -> Timeline | None:
     return None
 
 
-def _attempt(study: Study, video: Video, reader: Truth | Engine) -> Timeline | None:
+def _attempt(study: StudyFolder, video: Video, reader: Truth | Engine) -> Timeline | None:
     path = study.file_of(video).path
     try:
         with (

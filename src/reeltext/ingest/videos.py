@@ -11,8 +11,8 @@ import polars as pl
 from reeltext.errors import ReeltextError
 from reeltext.files import content_key, file_hash
 from reeltext.progress import progress, say
-from reeltext.study.folder import Study
-from reeltext.study.manifest import Entry, domains, entries_of
+from reeltext.study.folder import StudyFolder
+from reeltext.study.manifest import ManifestRow, domains, entries_of
 from reeltext.study.records import Split, Video, VideoStatus
 from reeltext.study.settings import Settings
 from reeltext.study.sources import is_url, locate, slug
@@ -29,11 +29,11 @@ _CAUSES_SHOWN = 20
 class _Found:
     """One video of a manifest row: hashed, or set aside, but not yet probed."""
 
-    entry: Entry
+    entry: ManifestRow
     video: Video
 
 
-def ingest(study: Study, domain: str) -> pl.DataFrame:
+def ingest(study: StudyFolder, domain: str) -> pl.DataFrame:
     """Write a domain's videos. One that is bad is set aside with its cause, and the rest go on.
 
     The other domains' files are hashed too, since copies and splits hold across the study, but
@@ -57,7 +57,7 @@ def ingest(study: Study, domain: str) -> pl.DataFrame:
     return study.write(VIDEOS, videos, domain=domain)
 
 
-def rehearse(study: Study, domain: str) -> list[Video] | None:
+def rehearse(study: StudyFolder, domain: str) -> list[Video] | None:
     """The videos that `ingest` would go on to probe. None if it would have to download one."""
     downloader, found = downloader_of(study), []
     for entry in entries_of(study):
@@ -68,21 +68,21 @@ def rehearse(study: Study, domain: str) -> list[Video] | None:
     return _settled(study, found, domain)
 
 
-def _settled(study: Study, found: list[_Found], domain: str) -> list[Video]:
+def _settled(study: StudyFolder, found: list[_Found], domain: str) -> list[Video]:
     settled = _with_splits(_without_copies(study, found), study.settings)
     return [one.video for one in settled if one.entry.domain == domain]
 
 
-def downloader_of(study: Study) -> Downloader:
+def downloader_of(study: StudyFolder) -> Downloader:
     chosen = study.settings.download.model_dump()
     if chosen["cookies_file"]:
         chosen["cookies_file"] = locate(chosen["cookies_file"], study.root)
     return Downloader(study.cache / "downloads", DownloadOptions(**chosen))
 
 
-def lone_video(study: Study, file: Path) -> Video:
+def lone_video(study: StudyFolder, file: Path) -> Video:
     """A file that is in no manifest, under the key that it would have in one."""
-    video = _hashed(study, Entry(source=str(file)), file.stem, file.resolve())
+    video = _hashed(study, ManifestRow(source=str(file)), file.stem, file.resolve())
     if video.usable:
         video = _prepared(study, video)
     if not video.usable:
@@ -90,7 +90,9 @@ def lone_video(study: Study, file: Path) -> Video:
     return video
 
 
-def _find(study: Study, entry: Entry, downloader: Downloader, offline: bool) -> Iterator[_Found]:
+def _find(
+    study: StudyFolder, entry: ManifestRow, downloader: Downloader, offline: bool
+) -> Iterator[_Found]:
     if not is_url(entry.source):
         file = Path(entry.source)
         yield _Found(entry, _hashed(study, entry, file.stem, file))
@@ -103,7 +105,9 @@ def _find(study: Study, entry: Entry, downloader: Downloader, offline: bool) -> 
         yield _Found(one, _hashed(study, one, name, download.result))
 
 
-def _hashed(study: Study, entry: Entry, name: str, file: Path | DownloadFailed) -> Video:
+def _hashed(
+    study: StudyFolder, entry: ManifestRow, name: str, file: Path | DownloadFailed
+) -> Video:
     def video(status: VideoStatus, cause: str = "", path: str = "", source_hash: str = "") -> Video:
         key = content_key(source_hash, *entry.clip[1:]) if source_hash else ""
         return Video(
@@ -134,7 +138,7 @@ def _hashed(study: Study, entry: Entry, name: str, file: Path | DownloadFailed) 
         return video("unreadable", str(error.strerror).lower())
 
 
-def _without_copies(study: Study, found: list[_Found]) -> list[_Found]:
+def _without_copies(study: StudyFolder, found: list[_Found]) -> list[_Found]:
     """Of equal videos, keep the one that is in use already, or else the first. Ids stay unique."""
     stored = study.frame(VIDEOS).filter(pl.col("status").is_in(["ok", "partial"]))
     in_use = set(stored.select("source", "key", "domain").iter_rows())
@@ -186,13 +190,13 @@ def _drawn_split(source_hash: str, settings: Settings) -> Split:
     return "val" if draw < settings.splits.train + settings.splits.val else "test"
 
 
-def with_known_fault(study: Study, video: Video) -> Video:
+def with_known_fault(study: StudyFolder, video: Video) -> Video:
     """The video, set aside if reading its text has crashed or hung the decoder."""
     cause = video.usable and video.build and known_fault(study.cache, video.key)
     return replace(video, status="unreadable", cause=cause) if cause else video
 
 
-def _prepared(study: Study, video: Video) -> Video:
+def _prepared(study: StudyFolder, video: Video) -> Video:
     try:
         file, probe = prepare(
             Path(video.path), video.source_hash, video.start, video.end, study.cache
@@ -223,7 +227,7 @@ def _report(domain: str, videos: list[Video]) -> None:
     say(f"{domain}: {usable} of {len(videos)} videos usable" + (f" ({detail})" if detail else ""))
 
 
-def _drop_unlisted_domains(study: Study) -> None:
+def _drop_unlisted_domains(study: StudyFolder) -> None:
     """Nothing else would rewrite them, and their videos may now be in another domain."""
     # In this order, so that a domain which another command adds meanwhile is not dropped.
     partitions, listed = list(study.tables.glob("*/domain=*")), domains(study)

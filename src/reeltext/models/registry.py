@@ -38,7 +38,7 @@ _SPEC: TypeAdapter[ModelSpec] = TypeAdapter(ModelSpec)
 
 
 @dataclass(frozen=True)
-class Entry:
+class RegisteredModel:
     name: str
     spec: ModelSpec
     root: Path
@@ -154,7 +154,7 @@ class Registry:
     def known(self) -> list[str]:
         return list(dict.fromkeys([*self.registered(), *_offered()]))
 
-    def find(self, name: str) -> Entry:
+    def find(self, name: str) -> RegisteredModel:
         """`name` is a file's, or a reference such as `openai/gpt-4o`, which needs no file."""
         name, root, tuning = self.resolve(name), self._folder.parent, None
         spec = _spec_named(name) if naming.is_reference(name) else self._spec_in_file(name)
@@ -162,7 +162,7 @@ class Registry:
             folder = locate_adapter(_folder_or_id(root, spec.adapter))
             card = Card.read(folder)
             spec, tuning = card.restore(spec), card.tuning(folder, nupi=spec.nupi)
-        return Entry(name, spec, root, self._cache, tuning)
+        return RegisteredModel(name, spec, root, self._cache, tuning)
 
     def resolve(self, name: str) -> str:
         """The name of the file that a reference's model already has, or else `name` as it is."""
@@ -176,7 +176,7 @@ class Registry:
                     return known
         return name
 
-    def valid(self, names: Sequence[str] | None = None) -> Iterator[Entry]:
+    def valid(self, names: Sequence[str] | None = None) -> Iterator[RegisteredModel]:
         """The known or named models, less those whose file has a mistake, which `find` names."""
         for name in self.known() if names is None else names:
             with suppress(ReeltextError):

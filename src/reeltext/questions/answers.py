@@ -7,7 +7,7 @@ from collections import Counter
 from Levenshtein import ratio
 from rapidfuzz.fuzz import partial_ratio
 
-from reeltext.questions.video_text import Screen, appearances
+from reeltext.questions.video_text import VideoText, appearances
 from reeltext.text.blocks import UNSPACED, Block
 from reeltext.text.likeness import folded, is_misspelling, letters, numbers
 from reeltext.text.roles import word_count
@@ -33,7 +33,7 @@ _TOKEN = re.compile(rf"[(\"“¿¡—]?{_PIECE}[)\"”]?[.,:;!?。，！？]*|[-
 _OPEN_ENDED = re.compile(r"\b(?:the|an?|of|to|for|from|and|with|by|in)$|[-,:;]$", re.IGNORECASE)
 
 
-def flaw(answer: str, block: Block, screen: Screen) -> str | None:
+def flaw(answer: str, block: Block, screen: VideoText) -> str | None:
     """What keeps a block, or the whole words of it that are `answer`, from being asked for."""
     # Small filmed text is one of many, and is misread.
     is_lost = block.role == "scene" and block.line_height < _FILMED_SHARE * min(screen.file.size)
@@ -93,7 +93,7 @@ def _is_slip(other: Span, ours: Span) -> bool:
     )
 
 
-def shown(block: Block, screen: Screen) -> Window:
+def shown(block: Block, screen: VideoText) -> Window:
     """From when a block's text is whole until it goes, across brief gaps in its reading."""
     if block.role not in {"scene", "watermark", "scoreboard"}:
         return block.start, block.end
@@ -124,7 +124,7 @@ def _is_at_edge(block: Block, across: int, down: int) -> bool:
     return min(left, across - right) < margin or min(top, down - bottom) < 2
 
 
-def _against_other_readings(block: Block, screen: Screen) -> str | None:
+def _against_other_readings(block: Block, screen: VideoText) -> str | None:
     reach = _NEAR_SECONDS.get(block.role, _HIDDEN_SECONDS)
     start, end = max(block.start, block.time - reach), min(block.end, block.time + reach)
     ours, lives, readings = letters(block.text), Counter[str](), {}

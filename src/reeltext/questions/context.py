@@ -10,7 +10,7 @@ from reeltext.asking.request import Ask
 from reeltext.questions.descriptions import Describer
 from reeltext.questions.draft import Draft, Rejection
 from reeltext.questions.frame_reader import FrameReader
-from reeltext.questions.video_text import Screen
+from reeltext.questions.video_text import VideoText
 from reeltext.retrieval.picture_index import PictureIndex
 from reeltext.study.settings import Settings
 
@@ -19,7 +19,7 @@ from reeltext.study.settings import Settings
 class Context:
     """One video's text, key frames and pictures, with the study's settings and models."""
 
-    screen: Screen
+    screen: VideoText
     key_times: Sequence[float]
     settings: Settings
     ask: Ask

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from reeltext.asking.request import Ask, Request, View
 from reeltext.questions.draft import Rejection
 from reeltext.questions.funnel import MODEL_ERROR
-from reeltext.questions.video_text import Screen
+from reeltext.questions.video_text import VideoText
 from reeltext.retrieval.picture_index import PictureIndex
 from reeltext.study.settings import Settings
 from reeltext.text.boxes import text_of
@@ -102,7 +102,7 @@ class Describer:
     """One video's descriptions. Moments that look alike share one, and there are only so many."""
 
     def __init__(
-        self, screen: Screen, pictures: PictureIndex, settings: Settings, ask: Ask
+        self, screen: VideoText, pictures: PictureIndex, settings: Settings, ask: Ask
     ) -> None:
         self._screen, self._pictures, self._ask = screen, pictures, ask
         self._model = settings.questions.describer

@@ -7,10 +7,10 @@ from reeltext.errors import DiskFull, ReeltextError
 from reeltext.progress import say
 from reeltext.questions.context import Context
 from reeltext.questions.frame_reader import FrameReader
-from reeltext.questions.video_text import Screen
+from reeltext.questions.video_text import VideoText
 from reeltext.retrieval.picture_encoder import PictureEncoder, SigLip
 from reeltext.retrieval.picture_index import PictureIndex, index_pictures
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.settings import Settings
 from reeltext.text.engines.catalog import EngineChoice
 
@@ -19,7 +19,7 @@ def wants_scenes(settings: Settings) -> bool:
     return settings.builder > 1 and settings.questions.scenes
 
 
-def picture_encoder(study: Study) -> PictureEncoder | None:
+def picture_encoder(study: StudyFolder) -> PictureEncoder | None:
     """None where scenes are off. Also where their models cannot be had, which is said."""
     wanted = study.settings.questions
     if not wants_scenes(study.settings):
@@ -39,14 +39,14 @@ def picture_encoder(study: Study) -> PictureEncoder | None:
 
 
 def pictures_of(
-    study: Study, screen: Screen, encoder: PictureEncoder | None
+    study: StudyFolder, screen: VideoText, encoder: PictureEncoder | None
 ) -> PictureIndex | None:
     if not (encoder and screen.samples):
         return None
     return index_pictures(screen.file, screen.samples, screen.video.duration, encoder, study.cache)
 
 
-def reader_of(study: Study, screen: Screen) -> FrameReader | None:
+def reader_of(study: StudyFolder, screen: VideoText) -> FrameReader | None:
     if screen.reader is None or study.settings.builder == 1:
         return None
     chosen = study.settings.timeline
@@ -55,8 +55,8 @@ def reader_of(study: Study, screen: Screen) -> FrameReader | None:
 
 
 def context_of(
-    study: Study,
-    screen: Screen,
+    study: StudyFolder,
+    screen: VideoText,
     key_times: Sequence[float],
     ask: Ask,
     encoder: PictureEncoder | None,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from reeltext.questions.descriptions import fitting
-from reeltext.questions.video_text import Screen, is_readable
+from reeltext.questions.video_text import VideoText, is_readable
 from reeltext.retrieval.picture_index import PictureIndex
 from reeltext.study.records import Question
 from reeltext.text.span import TextRole
@@ -18,7 +18,7 @@ _QUOTED = re.compile(r'["“]([^"”]{2,})["”]')
 
 @dataclass(frozen=True)
 class Clip:
-    screen: Screen
+    screen: VideoText
     pictures: PictureIndex | None
 
 

@@ -9,7 +9,7 @@ from reeltext.metrics.answers import final_answer
 from reeltext.models.protocol import Answer
 from reeltext.questions.funnel import MODEL_ERROR, Funnel
 from reeltext.questions.spread import spread
-from reeltext.questions.video_text import Screen, is_legible, is_readable
+from reeltext.questions.video_text import VideoText, is_legible, is_readable
 from reeltext.study.records import FunnelCount
 from reeltext.study.settings import Settings
 from reeltext.text.span import Span
@@ -31,7 +31,7 @@ _IS_GOOD: dict[int, IsGood] = {
 
 
 def choose_key_frames(
-    screen: Screen, settings: Settings, ask: Ask
+    screen: VideoText, settings: Settings, ask: Ask
 ) -> tuple[list[float], list[FunnelCount]]:
     """The key frames' times, and their funnel."""
     wanted, is_good = settings.questions, _IS_GOOD[settings.builder]
@@ -84,7 +84,7 @@ def frame_view(file: VideoFile, time: float, settings: Settings) -> View:
 
 
 def _distinct_frames(
-    screen: Screen, times: Sequence[float], is_good: IsGood, *, by_picture: bool
+    screen: VideoText, times: Sequence[float], is_good: IsGood, *, by_picture: bool
 ) -> list[float]:
     """The fewest of `times` that between them show all their good text, and maybe each picture.
 
@@ -109,7 +109,7 @@ def _distinct_frames(
     return [*kept, stretch[len(stretch) // 2]] if fresh else kept
 
 
-def _numbered_pictures(screen: Screen) -> Iterator[tuple[float, int]]:
+def _numbered_pictures(screen: VideoText) -> Iterator[tuple[float, int]]:
     number, drift = 0, 0.0
     for sample in screen.samples:
         drift += sample.change
@@ -118,7 +118,7 @@ def _numbered_pictures(screen: Screen) -> Iterator[tuple[float, int]]:
         yield sample.time, number
 
 
-def _first_of_each_still(screen: Screen) -> dict[float, float]:
+def _first_of_each_still(screen: VideoText) -> dict[float, float]:
     """For each sample, the first one since which nothing has changed."""
     firsts: dict[float, float] = {}
     for sample in screen.samples:
@@ -129,7 +129,7 @@ def _first_of_each_still(screen: Screen) -> dict[float, float]:
 
 
 def _with_good_text(
-    screen: Screen, times: Sequence[float], is_good: IsGood, funnel: Funnel
+    screen: VideoText, times: Sequence[float], is_good: IsGood, funnel: Funnel
 ) -> list[float]:
     kept = []
     for time in times:

@@ -35,7 +35,7 @@ def is_legible(span: Span) -> bool:
 
 
 @dataclass(frozen=True)
-class Screen:
+class VideoText:
     video: Video
     file: VideoFile
     samples: Sequence[Sample]

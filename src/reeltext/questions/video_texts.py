@@ -3,24 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from reeltext.questions.video_text import Screen
-from reeltext.study.folder import Study
+from reeltext.questions.video_text import VideoText
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Video
 from reeltext.study.tables import FRAMES, KEY_FRAMES, TEXT_SPANS
 from reeltext.video.render import Truth, load_truth
 
 
-def built_videos(study: Study, domain: str) -> list[Video]:
+def built_videos(study: StudyFolder, domain: str) -> list[Video]:
     return [video for video in study.usable_videos(domain=domain).values() if video.build]
 
 
-def screens(study: Study, domain: str) -> Iterator[Screen]:
+def screens(study: StudyFolder, domain: str) -> Iterator[VideoText]:
     """One at a time, since a domain's spans take far more memory as objects than as a table."""
     samples = study.frame(FRAMES, domain=domain).partition_by("video_id", as_dict=True)
     spans = study.frame(TEXT_SPANS, domain=domain).partition_by("video_id", as_dict=True)
     for video in built_videos(study, domain):
         key = (video.video_id,)
-        yield Screen(
+        yield VideoText(
             video,
             study.file_of(video),
             FRAMES.rows(samples[key]) if key in samples else [],
@@ -29,19 +29,19 @@ def screens(study: Study, domain: str) -> Iterator[Screen]:
         )
 
 
-def reader_name(study: Study, video: Video) -> str | None:
+def reader_name(study: StudyFolder, video: Video) -> str | None:
     """The OCR engine that reads a video; None where its exact text is known."""
     timeline = study.settings.timeline
     return None if timeline.exact and truth_of(study, video) else timeline.engine
 
 
-def truth_of(study: Study, video: Video) -> Truth | None:
+def truth_of(study: StudyFolder, video: Video) -> Truth | None:
     """A cut has none, since its times are not its source's."""
     is_whole = video.start is None and video.end is None
     return load_truth(study.file_of(video).path, video.source_hash) if is_whole else None
 
 
-def key_times(study: Study, domain: str) -> dict[str, list[float]]:
+def key_times(study: StudyFolder, domain: str) -> dict[str, list[float]]:
     """Each video's key frames in order; an empty list for any other."""
     times = defaultdict(list)
     for frame in study.read(KEY_FRAMES, domain=domain):

@@ -17,7 +17,7 @@ from pydantic import TypeAdapter, ValidationError
 from reeltext.errors import ReeltextError, describe_invalid
 from reeltext.files import append_line, content_key
 from reeltext.review.copies import closest_copy
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Item, Video
 from reeltext.study.tables import Table
 
@@ -56,13 +56,13 @@ def handle_of(table: str, video_key: str, item_id: str) -> str:
     return "k" + content_key(table, video_key, item_id)[:16]
 
 
-def log_of(study: Study, reviewer: str) -> Path:
+def log_of(study: StudyFolder, reviewer: str) -> Path:
     """A reviewer's own file. The hash keeps apart names that a file system would not."""
     readable = re.sub(r"[^a-z0-9]+", "-", reviewer.lower()).strip("-")[:40] or "reviewer"
     return study.reviews / f"{readable}-{content_key(reviewer)[:6]}.jsonl"
 
 
-def record(study: Study, decisions: Sequence[Decision]) -> None:
+def record(study: StudyFolder, decisions: Sequence[Decision]) -> None:
     """Append one reviewer's decisions as one line, so that a crash keeps all of them or none."""
     if decisions:
         line = [dataclasses.asdict(decision) for decision in decisions]
@@ -72,7 +72,7 @@ def record(study: Study, decisions: Sequence[Decision]) -> None:
 class LogReader:
     """Follows everyone's logs as they grow. A log that was copied counts once."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: StudyFolder) -> None:
         self._folder = study.reviews
         self._lines = TypeAdapter(list[Decision])
         self._offsets: dict[Path, int] = {}
@@ -120,7 +120,7 @@ def restore(table: Table[Reviewable], snapshot: Mapping[str, Any], video: Video)
 
 
 def apply_decisions(
-    study: Study,
+    study: StudyFolder,
     table: Table[Reviewable],
     items: Iterable[Reviewable],
     videos: Mapping[str, Video],
@@ -166,7 +166,7 @@ def apply_decisions(
 
 
 def write_reviewed(
-    study: Study, domain: str, table: Table[Reviewable], built: Iterable[Reviewable]
+    study: StudyFolder, domain: str, table: Table[Reviewable], built: Iterable[Reviewable]
 ) -> pl.DataFrame:
     """Write built and imported items as reviewers left them. An import wins on an equal id."""
     videos = study.usable_videos(domain=domain)

@@ -8,13 +8,13 @@ from typing import Any, Literal
 from reeltext.files import content_key
 from reeltext.review.decisions import Decision, LogReader, handle_of, restore, standing
 from reeltext.review.forms import FORMS, Form
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import ReviewState, Video
 from reeltext.study.tables import TEXT_SPANS, VIDEOS
 
 
 @dataclass(frozen=True)
-class Entry:
+class ReviewItem:
     form: Form
     video: Video
     original: Any
@@ -49,20 +49,20 @@ class Entry:
         return content_key(shown, self.state)[:8]
 
 
-class Entries:
+class ReviewItems:
     """Follows the study on disk. Not safe to share between threads."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: StudyFolder) -> None:
         self._study = study
         self._reader = LogReader(study)
         self._log: dict[str, list[Decision]] = defaultdict(list)
         self._stamps: object = None
-        self._built: dict[str, Entry] = {}
+        self._built: dict[str, ReviewItem] = {}
         self._built_at: dict[tuple[str, str], float] = {}
         self.videos: dict[str, Video] = {}
         """By content key."""
         self.domains: dict[str, str] = {}
-        self.by_handle: dict[str, Entry] = {}
+        self.by_handle: dict[str, ReviewItem] = {}
         self.builds = 0
         self.changed: list[str] = []
         """The handles that decisions have touched since the tables were last read."""
@@ -97,11 +97,11 @@ class Entries:
                 self._built_at[name, domain] = file.stat().st_mtime if file.exists() else 0.0
                 for item in self._study.read(form.table, domain=domain):
                     if video := videos.get(item.video_id):
-                        entry = Entry(form, video, item)
+                        entry = ReviewItem(form, video, item)
                         self._built[entry.handle] = entry
         self.by_handle = dict(self._built)
 
-    def _decided(self, handle: str) -> Entry | None:
+    def _decided(self, handle: str) -> ReviewItem | None:
         log = sorted(self._log[handle], key=lambda decision: decision.at)
         form, video = FORMS.get(log[0].table), self.videos.get(log[0].video_key)
         if form is None or video is None:
@@ -113,4 +113,4 @@ class Entries:
         undone = (decision for decision in log if decision.id == log[-1].undoes)
         first = history[0] if history else next(undone, log[0])
         original = restore(form.table, first.before, video) if first.before else None
-        return Entry(form, video, original, tuple(history)) if original or history else None
+        return ReviewItem(form, video, original, tuple(history)) if original or history else None

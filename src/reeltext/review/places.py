@@ -4,13 +4,13 @@ from functools import cached_property
 
 import polars as pl
 
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import VideoSpan
 from reeltext.study.tables import TEXT_SPANS
 
 
 class Places:
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: StudyFolder) -> None:
         self._study = study
 
     @cached_property

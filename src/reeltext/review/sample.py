@@ -6,8 +6,8 @@ from typing import Any
 
 from reeltext.files import content_key
 from reeltext.review.forms import FORMS
-from reeltext.review.items import Entries, Entry
-from reeltext.study.folder import Study
+from reeltext.review.items import ReviewItem, ReviewItems
+from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import QUESTIONS, Table
 
 SAMPLE_SIZE = 100
@@ -27,7 +27,7 @@ class Corrections:
         return self.corrected / self.sampled if 0 < self.sampled == self.reviewed else None
 
 
-def draw_sample(entries: Iterable[Entry], seed: int) -> set[str]:
+def draw_sample(entries: Iterable[ReviewItem], seed: int) -> set[str]:
     """The handles of a simple random sample of each table's generated items.
 
     No decision changes it: rejected items stay in, and added ones stay out.
@@ -41,9 +41,9 @@ def draw_sample(entries: Iterable[Entry], seed: int) -> set[str]:
     }
 
 
-def corrections(study: Study, table: Table[Any] = QUESTIONS) -> Corrections:
+def corrections(study: StudyFolder, table: Table[Any] = QUESTIONS) -> Corrections:
     """How much of a table's random sample has been reviewed, and how much needed correcting."""
-    entries = Entries(study)
+    entries = ReviewItems(study)
     entries.refresh()
     own = (entry for entry in entries.by_handle.values() if entry.form.table is table)
     states = [entries.by_handle[handle].state for handle in draw_sample(own, study.settings.seed)]
@@ -54,11 +54,13 @@ def corrections(study: Study, table: Table[Any] = QUESTIONS) -> Corrections:
     )
 
 
-def doubt_of(entry: Entry) -> str | None:
+def doubt_of(entry: ReviewItem) -> str | None:
     return entry.original.doubt if entry.original else None
 
 
-def place_in_queue(entry: Entry, sample: set[str], reviewer: str) -> tuple[int, str, float, str]:
+def place_in_queue(
+    entry: ReviewItem, sample: set[str], reviewer: str
+) -> tuple[int, str, float, str]:
     """Doubtful items, then the sample, then the rest.
 
     Each reviewer meets the videos in an order of their own, so that two seldom share an item.

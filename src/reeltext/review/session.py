@@ -13,9 +13,9 @@ from reeltext.errors import ReeltextError
 from reeltext.files import content_key
 from reeltext.review.decisions import Action, Decision, record
 from reeltext.review.forms import Form, changes, check_order
-from reeltext.review.items import Entries, Entry
+from reeltext.review.items import ReviewItem, ReviewItems
 from reeltext.review.places import Places
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Video
 
 
@@ -23,15 +23,15 @@ class Conflict(ReeltextError):
     """The item is no longer what the reviewer saw."""
 
 
-class Desk:
+class ReviewSession:
     """Its methods draw up decisions, and `save` records them. Call them while it is `open`."""
 
-    def __init__(self, study: Study, reviewer: str) -> None:
+    def __init__(self, study: StudyFolder, reviewer: str) -> None:
         if not reviewer.strip():
             raise ReeltextError("The reviewer has no name. Give one with --reviewer.")
         self.study = study
         self.reviewer = reviewer.strip()
-        self.entries = Entries(study)
+        self.entries = ReviewItems(study)
         self.places = Places(study)
         self._threads = threading.Lock()
         self._processes = FileLock(study.reviews / ".lock")
@@ -50,7 +50,7 @@ class Desk:
         record(self.study, decisions)
         self.entries.refresh()
 
-    def find(self, handle: str, version: str | None = None) -> Entry:
+    def find(self, handle: str, version: str | None = None) -> ReviewItem:
         """An entry, which must still be at `version` if that is given."""
         if (entry := self.entries.by_handle.get(handle)) is None:
             raise Conflict("This item is no longer in the study.")
@@ -61,10 +61,10 @@ class Desk:
             raise Conflict(f"{who} this item since you saw it.")
         return entry
 
-    def reject(self, entry: Entry) -> Decision:
+    def reject(self, entry: ReviewItem) -> Decision:
         return self._decision(entry, "reject", before=asdict(entry.item))
 
-    def keep(self, entry: Entry, written: Mapping[str, object]) -> Decision:
+    def keep(self, entry: ReviewItem, written: Mapping[str, object]) -> Decision:
         """Accept an item, or edit it where `written` differs from it."""
         before = asdict(entry.item)
         changed = changes(entry.form, written, before, entry.video)
@@ -86,7 +86,7 @@ class Desk:
             "review": "added",
             "reviewer": self.reviewer,
         }
-        entry = Entry(form, video, form.table.adapter.validate_python(row))
+        entry = ReviewItem(form, video, form.table.adapter.validate_python(row))
         return self._decision(entry, "add", after=asdict(entry.item))
 
     def exists(self, decision: Decision) -> bool:
@@ -126,7 +126,7 @@ class Desk:
 
     def _decision(
         self,
-        entry: Entry,
+        entry: ReviewItem,
         action: Action,
         before: dict[str, Any] | None = None,
         after: dict[str, Any] | None = None,

@@ -10,11 +10,11 @@ from typing import Any
 from reeltext.errors import ReeltextError
 from reeltext.review.decisions import Decision
 from reeltext.review.forms import FORMS, Field, Form, changes
-from reeltext.review.items import Entries, Entry
+from reeltext.review.items import ReviewItem, ReviewItems
 from reeltext.review.sample import doubt_of, draw_sample, place_in_queue
-from reeltext.review.session import Conflict, Desk
+from reeltext.review.session import Conflict, ReviewSession
 from reeltext.study.cells import BadCell, parse_answers
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.sheets import SheetRow, read_rows, write_csv
 from reeltext.study.tables import QUESTIONS, Table
 
@@ -26,13 +26,13 @@ _CONVERTIBLE = re.compile(
 """What a spreadsheet turns into a number, a date or an error, and what it saves those as."""
 
 
-def export_sheet(study: Study, path: Path, table: Table[Any] = QUESTIONS) -> int:
+def export_sheet(study: StudyFolder, path: Path, table: Table[Any] = QUESTIONS) -> int:
     """Write a table's items as CSV, in the order of review. Returns how many."""
     if path.suffix.lower() != ".csv":
         raise ReeltextError(f"{path} would hold CSV. Give it a name that ends in .csv.")
     if path.exists():
         raise ReeltextError(f"{path} exists, and may hold decisions. Remove it, or name another.")
-    entries, form = Entries(study), FORMS[table.name]
+    entries, form = ReviewItems(study), FORMS[table.name]
     entries.refresh()
     listed = [entry for entry in entries.by_handle.values() if entry.form is form]
     sample = draw_sample(listed, study.settings.seed)
@@ -53,18 +53,18 @@ def export_sheet(study: Study, path: Path, table: Table[Any] = QUESTIONS) -> int
     return len(listed)
 
 
-def import_sheet(study: Study, path: Path, reviewer: str) -> Counter[str]:
+def import_sheet(study: StudyFolder, path: Path, reviewer: str) -> Counter[str]:
     """Record a sheet's decisions, all or none, and count them by action.
 
     A decision that is already in force is skipped, so a sheet can be imported as work goes on.
     """
-    desk, rows = Desk(study, reviewer), read_rows(path, ["decision", "key"])
+    session, rows = ReviewSession(study, reviewer), read_rows(path, ["decision", "key"])
     decisions: dict[str, Decision] = {}
     problems = []
-    with desk.open():
+    with session.open():
         for row in rows:
             try:
-                decision = _decision(desk, row)
+                decision = _decision(session, row)
                 if decision and decisions.setdefault(decision.handle, decision) is not decision:
                     raise ReeltextError("An earlier row decides on this item. Keep one of them.")
             except ReeltextError as error:
@@ -76,40 +76,40 @@ def import_sheet(study: Study, path: Path, reviewer: str) -> Counter[str]:
                 f" And {more} more." if more > 0 else ""
             )
             raise ReeltextError(f"Nothing was imported from {path}. {named}")
-        desk.save(list(decisions.values()))
+        session.save(list(decisions.values()))
     return Counter(decision.action for decision in decisions.values())
 
 
-def _decision(desk: Desk, row: SheetRow) -> Decision | None:
+def _decision(session: ReviewSession, row: SheetRow) -> Decision | None:
     action = row.text("decision").lower()
     handle, _, version = row.text("key").partition("-")
     if action == "add":
-        return _addition(desk, row)
+        return _addition(session, row)
     if action not in {"", "accept", "edit", "reject"}:
         raise ReeltextError(f"{action[:40]!r} is no decision. Write accept, edit, reject or add.")
     if not handle:
         raise ReeltextError("It has no key. Restore the key, or write add for a new item.")
     if not action:
-        entry = desk.entries.by_handle.get(handle)
+        entry = session.entries.by_handle.get(handle)
         if entry and entry.version == version and (changed := _changed(entry, row)):
             raise ReeltextError(f"It changes {changed} with no decision. Write edit, or undo that.")
         return None
-    entry = desk.find(handle)
+    entry = session.find(handle)
     if action == "reject":
-        return None if entry.state == "rejected" else desk.reject(desk.find(handle, version))
+        return None if entry.state == "rejected" else session.reject(session.find(handle, version))
     changed = _changed(entry, row)
     if not changed and entry.state not in {"unreviewed", "rejected"}:
         return None
-    decision = desk.keep(entry, _written(entry.form, row, entry))
+    decision = session.keep(entry, _written(entry.form, row, entry))
     if entry.version != version and _repeats(entry, row):
         return None
-    desk.find(handle, version)
+    session.find(handle, version)
     if changed and action == "accept":
         raise ReeltextError(f"It accepts the item but changes {changed}. Write edit, or undo that.")
     return decision
 
 
-def _repeats(entry: Entry, row: SheetRow) -> bool:
+def _repeats(entry: ReviewItem, row: SheetRow) -> bool:
     """Whether a row asks for the latest edit again, whose new time also moved other fields."""
     if not entry.history or not ((last := entry.history[-1]).before and last.after):
         return False
@@ -118,23 +118,23 @@ def _repeats(entry: Entry, row: SheetRow) -> bool:
     return bool(asked) and all(getattr(entry.item, name) == value for name, value in asked.items())
 
 
-def _addition(desk: Desk, row: SheetRow) -> Decision | None:
+def _addition(session: ReviewSession, row: SheetRow) -> Decision | None:
     # A sheet of dynamics has a reference too, so the order of the forms matters.
     form = next((form for form in FORMS.values() if form.truth in row.cells), FORMS[QUESTIONS.name])
     name = row.text("video_id")
-    video = next((v for v in desk.entries.videos.values() if v.video_id == name), None)
+    video = next((v for v in session.entries.videos.values() if v.video_id == name), None)
     if video is None:
         raise ReeltextError(f"No video is named {name[:80]!r}. Copy a video_id from another row.")
-    decision = desk.add(form, video, _written(form, row, None))
-    return None if desk.exists(decision) else decision
+    decision = session.add(form, video, _written(form, row, None))
+    return None if session.exists(decision) else decision
 
 
-def _changed(entry: Entry, row: SheetRow) -> str:
+def _changed(entry: ReviewItem, row: SheetRow) -> str:
     written = _written(entry.form, row, entry)
     return " and ".join(changes(entry.form, written, asdict(entry.item), entry.video))
 
 
-def _written(form: Form, row: SheetRow, entry: Entry | None) -> dict[str, object]:
+def _written(form: Form, row: SheetRow, entry: ReviewItem | None) -> dict[str, object]:
     return {
         field.name: _read(field, row, getattr(entry.item, field.name) if entry else None)
         for field in form.fields

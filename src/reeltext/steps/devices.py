@@ -1,4 +1,4 @@
-"""Works through shares on several devices of one machine, with a process on each."""
+"""Works through shards on several devices of one machine, with a process on each."""
 
 import multiprocessing
 import os
@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING
 from reeltext.asking.runner import Runner
 from reeltext.errors import DiskFull, ReeltextError
 from reeltext.progress import console, progress, say, taking_turns
-from reeltext.steps.shards import Share, do_share
-from reeltext.study.folder import Study
+from reeltext.steps.shards import Shard, do_shard
+from reeltext.study.folder import StudyFolder
 
 if TYPE_CHECKING:
     Counter = Synchronized[int]
@@ -70,23 +70,26 @@ def _show(devices: str | None) -> None:
 
 
 def spread(
-    study: Study, shares: Sequence[Share], devices: Sequence[str], spending_limit: float | None
+    study: StudyFolder,
+    shards: Sequence[Shard],
+    devices: Sequence[str],
+    spending_limit: float | None,
 ) -> None:
-    """Each worker takes the next share when it is free. What fails is left to the assets."""
-    if not shares:
+    """Each worker takes the next shard when it is free. What fails is left to the assets."""
+    if not shards:
         return
     context = multiprocessing.get_context("spawn")
     taken, done = context.Value("i", 0), context.Value("i", 0)
     threads = max(1, len(os.sched_getaffinity(0)) // len(devices))
     workers = [
         context.Process(
-            target=_work, args=(study.root, spending_limit, shares, device, threads, taken, done)
+            target=_work, args=(study.root, spending_limit, shards, device, threads, taken, done)
         )
-        for device in devices[: len(shares)]
+        for device in devices[: len(shards)]
     ]
     with ExitStack() as running:
-        label = f"{len(shares)} shares of the videos, on {len(workers)} workers"
-        advance, shown = running.enter_context(progress(label, len(shares))), 0
+        label = f"{len(shards)} shards of the videos, on {len(workers)} workers"
+        advance, shown = running.enter_context(progress(label, len(shards))), 0
         for worker in workers:
             worker.start()
             running.callback(worker.kill)
@@ -101,7 +104,7 @@ def spread(
 def _work(
     root: Path,
     spending_limit: float | None,
-    shares: Sequence[Share],
+    shards: Sequence[Shard],
     device: str,
     threads: int,
     taken: "Counter",
@@ -110,12 +113,12 @@ def _work(
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent stops its workers.
     threading.Thread(target=_end_with_parent, daemon=True).start()
     os.environ.setdefault("OMP_NUM_THREADS", str(threads))
-    study = Study(root)
+    study = StudyFolder(root)
     with occupying(device):
         console.quiet = True  # Several bars would garble one terminal.
-        while (place := _count(taken)) < len(shares):
+        while (place := _count(taken)) < len(shards):
             with suppress(ReeltextError, DiskFull):  # The asset meets it again, and reports it.
-                do_share(study, Runner(study, spending_limit), shares[place])
+                do_shard(study, Runner(study, spending_limit), shards[place])
             _count(done)
 
 

@@ -12,12 +12,12 @@ from reeltext.asking.request import Ask, Outcome, Request
 from reeltext.errors import ReeltextError
 from reeltext.files import content_key, hashes, write_text
 from reeltext.models.spec import LocalSpec
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 
 _release = cache(lambda: version("reeltext"))
 
 
-class Stamp:
+class Fingerprint:
     """Take it before the work and `put` it after, so that a change in between is seen.
 
     It takes in the outputs' bytes too, so it cannot vouch for a file that was since lost, damaged
@@ -26,7 +26,7 @@ class Stamp:
 
     def __init__(
         self,
-        study: Study,
+        study: StudyFolder,
         name: Sequence[str],
         inputs: object,
         outputs: Sequence[Path],
@@ -71,7 +71,7 @@ class Stamp:
         return content_key(self._inputs, self._models, hashes(self._outputs))
 
 
-def _model_key(study: Study, name: str) -> str | None:
+def _model_key(study: StudyFolder, name: str) -> str | None:
     """Changes with a model's file, weights and adapter. None where they are not at hand."""
     with suppress(ReeltextError):
         entry = study.registry.find(name)

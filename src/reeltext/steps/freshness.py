@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from reeltext.asking import crops
-from reeltext.evaluation.controls import reference_names
+from reeltext.evaluation.controls import control_names
 from reeltext.evaluation.trials import names_of
 from reeltext.files import hashes
 from reeltext.ingest.arrivals import videos_changed
@@ -16,8 +16,8 @@ from reeltext.questions.annotators import second_look
 from reeltext.questions.inputs import wants_scenes
 from reeltext.questions.video_texts import built_videos
 from reeltext.review.decisions import LogReader
-from reeltext.steps.fingerprint import Stamp
-from reeltext.study.folder import Study
+from reeltext.steps.fingerprint import Fingerprint
+from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import (
     DRAFT_QUESTIONS,
     DYNAMICS_REFERENCES,
@@ -45,13 +45,13 @@ _NOT_FOR_ITEMS = {"download", "splits", "spending_cap_usd", "instructions", "tra
 _NOT_FOR_ITEMS |= {"automation", "services", "checks"}
 
 
-def needs_building(study: Study, domain: str) -> bool:
+def needs_building(study: StudyFolder, domain: str) -> bool:
     """Whether a build of the domain could change a table. It downloads, decodes and asks nothing.
 
     A failed download, cut, reading or request is worth trying again. An unreadable file is not,
     until its bytes change.
     """
-    study = Study(study.root)  # The settings may have changed since it was opened.
+    study = StudyFolder(study.root)  # The settings may have changed since it was opened.
     steps = (
         _timelines_stamp,
         shots_stamp,
@@ -64,19 +64,19 @@ def needs_building(study: Study, domain: str) -> bool:
     return not all(stamp(study, domain).holds() for stamp in steps) or videos_changed(study, domain)
 
 
-def needs_asking(study: Study, task: AnyTask, domain: str, model: str) -> bool:
+def needs_asking(study: StudyFolder, task: AnyTask, domain: str, model: str) -> bool:
     """Whether an evaluation on all the items, as they stand, could change a table."""
-    study = Study(study.root)
+    study = StudyFolder(study.root)
     steps = (predictions_stamp, scores_stamp)
     return not all(stamp(study, task, domain, model).holds() for stamp in steps)
 
 
-def is_stale(study: Study, task: AnyTask, domain: str, model: str) -> bool:
+def is_stale(study: StudyFolder, task: AnyTask, domain: str, model: str) -> bool:
     """Whether what the scores came from has changed. A judge's failure alone does not count."""
     return not scores_stamp(study, task, domain, model).holds(if_incomplete=True)
 
 
-def stamp_timelines(study: Study, domain: str) -> None:
+def stamp_timelines(study: StudyFolder, domain: str) -> None:
     """Vouch for `frames` and `text_spans`, if they are later than all that they come from."""
     stamp, videos = _timelines_stamp(study, domain), built_videos(study, domain)
     frames, spans = _files(study, domain, FRAMES, TEXT_SPANS)
@@ -90,16 +90,16 @@ def stamp_timelines(study: Study, domain: str) -> None:
             stamp.put()
 
 
-def shots_stamp(study: Study, domain: str) -> Stamp:
+def shots_stamp(study: StudyFolder, domain: str) -> Fingerprint:
     return _build_stamp(study, domain, (FRAMES,), (SHOTS,), [])
 
 
-def key_frames_stamp(study: Study, domain: str) -> Stamp:
+def key_frames_stamp(study: StudyFolder, domain: str) -> Fingerprint:
     written, models = (KEY_FRAMES, FRAME_FUNNEL), [study.settings.questions.filter]
     return _build_stamp(study, domain, (FRAMES, TEXT_SPANS), written, models)
 
 
-def drafts_stamp(study: Study, domain: str) -> Stamp:
+def drafts_stamp(study: StudyFolder, domain: str) -> Fingerprint:
     read, written = (FRAMES, TEXT_SPANS, KEY_FRAMES), (DRAFT_QUESTIONS, QUESTION_FUNNEL)
     wanted = study.settings.questions
     describer = wanted.describer if wants_scenes(study.settings) else None
@@ -107,58 +107,60 @@ def drafts_stamp(study: Study, domain: str) -> Stamp:
     return _build_stamp(study, domain, read, written, models, more)
 
 
-def questions_stamp(study: Study, domain: str) -> Stamp:
+def questions_stamp(study: StudyFolder, domain: str) -> Fingerprint:
     outside = _from_outside(study, domain, QUESTIONS)
     return _build_stamp(study, domain, (DRAFT_QUESTIONS,), (QUESTIONS,), [], outside)
 
 
-def dynamics_stamp(study: Study, domain: str) -> Stamp:
+def dynamics_stamp(study: StudyFolder, domain: str) -> Fingerprint:
     outside = _from_outside(study, domain, DYNAMICS_REFERENCES)
     more = [outside, second_look.VERSION, frame_reader.VERSION, _engine(study)]
     return _build_stamp(study, domain, (FRAMES, TEXT_SPANS), (DYNAMICS_REFERENCES,), [], more)
 
 
-def frame_references_stamp(study: Study, domain: str) -> Stamp:
+def frame_references_stamp(study: StudyFolder, domain: str) -> Fingerprint:
     outside = _from_outside(study, domain, FRAME_REFERENCES)
     models = [study.settings.frame_ocr.drafter]
     read = (TEXT_SPANS, KEY_FRAMES)
     return _build_stamp(study, domain, read, (FRAME_REFERENCES,), models, outside)
 
 
-def predictions_stamp(study: Study, task: AnyTask, domain: str, model: str) -> Stamp:
+def predictions_stamp(study: StudyFolder, task: AnyTask, domain: str, model: str) -> Fingerprint:
     imported = study.imports / task.predictions.name / f"{model}.parquet"
     inputs = [_plan_inputs(study, task, domain, model), hashes([imported])]
     written = _with_references(study, task.predictions, domain, model)
-    return Stamp(study, (task.predictions.name, domain, model), inputs, written, [model])
+    return Fingerprint(study, (task.predictions.name, domain, model), inputs, written, [model])
 
 
-def scores_stamp(study: Study, task: AnyTask, domain: str, model: str) -> Stamp:
+def scores_stamp(study: StudyFolder, task: AnyTask, domain: str, model: str) -> Fingerprint:
     judge = study.settings.judge
     predictions = hashes(_with_references(study, task.predictions, domain, model))
     inputs = [_plan_inputs(study, task, domain, model), predictions, judge]
     written = _with_references(study, task.scores, domain, model)
     judges = [judge] if any(metric.judged for metric in task.metrics) else []
-    return Stamp(study, (task.scores.name, domain, model), inputs, written, judges)
+    return Fingerprint(study, (task.scores.name, domain, model), inputs, written, judges)
 
 
-def _timelines_stamp(study: Study, domain: str) -> Stamp:
+def _timelines_stamp(study: StudyFolder, domain: str) -> Fingerprint:
     inputs = [
         timeline.VERSION,
         _engine(study),
         study.settings.timeline.model_dump(),
         hashes([*_files(study, domain, VIDEOS), *_truth_files(study, domain)]),
     ]
-    return Stamp(study, ("timelines", domain), inputs, _files(study, domain, FRAMES, TEXT_SPANS))
+    return Fingerprint(
+        study, ("timelines", domain), inputs, _files(study, domain, FRAMES, TEXT_SPANS)
+    )
 
 
 def _build_stamp(
-    study: Study,
+    study: StudyFolder,
     domain: str,
     read: tuple[Table[Any], ...],
     written: tuple[Table[Any], ...],
     models: list[str | None],
     more: object = None,
-) -> Stamp:
+) -> Fingerprint:
     unused = {"judge", "grounding", *([] if study.settings.questions.blind_gate else ["needle"])}
     inputs = [
         BUILDING_VERSION,
@@ -167,10 +169,12 @@ def _build_stamp(
         hashes([*_files(study, domain, VIDEOS, *read), *_truth_files(study, domain)]),
         more,
     ]
-    return Stamp(study, (written[0].name, domain), inputs, _files(study, domain, *written), models)
+    return Fingerprint(
+        study, (written[0].name, domain), inputs, _files(study, domain, *written), models
+    )
 
 
-def _plan_inputs(study: Study, task: AnyTask, domain: str, model: str) -> list[object]:
+def _plan_inputs(study: StudyFolder, task: AnyTask, domain: str, model: str) -> list[object]:
     """All that decides a model's trials."""
     spec = study.registry.find(model).spec
     return [
@@ -186,7 +190,7 @@ def _plan_inputs(study: Study, task: AnyTask, domain: str, model: str) -> list[o
     ]
 
 
-def _guidance_inputs(study: Study, domain: str, spec: ModelSpec) -> list[object]:
+def _guidance_inputs(study: StudyFolder, domain: str, spec: ModelSpec) -> list[object]:
     if not spec.guided:
         return []
     encoder = spec.guided.encoder
@@ -198,7 +202,7 @@ def _guidance_inputs(study: Study, domain: str, spec: ModelSpec) -> list[object]
     ]
 
 
-def _from_outside(study: Study, domain: str, table: Table[Any]) -> list[object]:
+def _from_outside(study: StudyFolder, domain: str, table: Table[Any]) -> list[object]:
     """The table's imports, and the decisions on this domain's items of it."""
     logs = tuple(hashes(sorted(study.reviews.glob("*.jsonl"))))
     keys = {video.key for video in study.usable_videos(domain=domain).values()}
@@ -214,22 +218,24 @@ def _from_outside(study: Study, domain: str, table: Table[Any]) -> list[object]:
 
 @lru_cache(maxsize=1)
 def _decisions(root: Path, _log_hashes: object) -> list[tuple[str, str, str]]:
-    return [(one.table, one.video_key, repr(one)) for one in LogReader(Study(root)).read_new()]
+    return [
+        (one.table, one.video_key, repr(one)) for one in LogReader(StudyFolder(root)).read_new()
+    ]
 
 
-def _engine(study: Study) -> str:
+def _engine(study: StudyFolder) -> str:
     chosen = study.settings.timeline
     return EngineChoice(chosen.engine, chosen.languages).fingerprint()
 
 
-def _truth_files(study: Study, domain: str) -> list[Path]:
+def _truth_files(study: StudyFolder, domain: str) -> list[Path]:
     return [truth_file(study.file_of(video).path) for video in built_videos(study, domain)]
 
 
-def _files(study: Study, domain: str, *tables: Table[Any]) -> list[Path]:
+def _files(study: StudyFolder, domain: str, *tables: Table[Any]) -> list[Path]:
     return [study.table_file(table, domain=domain) for table in tables]
 
 
-def _with_references(study: Study, table: Table[Any], domain: str, model: str) -> list[Path]:
-    names = (model, *reference_names(model))
+def _with_references(study: StudyFolder, table: Table[Any], domain: str, model: str) -> list[Path]:
+    names = (model, *control_names(model))
     return [study.table_file(table, domain=domain, model=name) for name in names]

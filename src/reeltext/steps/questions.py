@@ -9,7 +9,7 @@ from reeltext.questions.video_texts import key_times, screens
 from reeltext.questions.writing import write_questions
 from reeltext.review.decisions import write_reviewed
 from reeltext.steps import freshness
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import KeyFrame
 from reeltext.study.tables import (
     DRAFT_QUESTIONS,
@@ -20,7 +20,7 @@ from reeltext.study.tables import (
 )
 
 
-def select_key_frames(study: Study, domain: str, ask: Ask) -> pl.DataFrame:
+def select_key_frames(study: StudyFolder, domain: str, ask: Ask) -> pl.DataFrame:
     """Write one row for each frame that questions may be written from."""
     freshness.stamp_timelines(study, domain)
     if (stamp := freshness.key_frames_stamp(study, domain)).holds():
@@ -34,7 +34,7 @@ def select_key_frames(study: Study, domain: str, ask: Ask) -> pl.DataFrame:
     return stamp.put_on(study.write(KEY_FRAMES, frames, domain=domain))
 
 
-def draft_questions(study: Study, domain: str, ask: Ask) -> pl.DataFrame:
+def draft_questions(study: StudyFolder, domain: str, ask: Ask) -> pl.DataFrame:
     """Write one row for each generated question that passes the gates."""
     if (stamp := freshness.drafts_stamp(study, domain)).holds():
         return study.frame(DRAFT_QUESTIONS, domain=domain)
@@ -51,7 +51,7 @@ def draft_questions(study: Study, domain: str, ask: Ask) -> pl.DataFrame:
     return stamp.put_on(study.write(DRAFT_QUESTIONS, drafts, domain=domain))
 
 
-def finish_questions(study: Study, domain: str) -> pl.DataFrame:
+def finish_questions(study: StudyFolder, domain: str) -> pl.DataFrame:
     """Write one row for each question of the benchmark: drafts and imports, as reviewed."""
     if (stamp := freshness.questions_stamp(study, domain)).holds():
         return study.frame(QUESTIONS, domain=domain)

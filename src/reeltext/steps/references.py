@@ -19,17 +19,17 @@ from reeltext.questions.annotators.transcriptions import (
 )
 from reeltext.questions.annotators.values.references import followed_references
 from reeltext.questions.inputs import reader_of
-from reeltext.questions.video_text import Screen
+from reeltext.questions.video_text import VideoText
 from reeltext.questions.video_texts import key_times, screens, truth_of
 from reeltext.review.decisions import write_reviewed
 from reeltext.steps import freshness
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import DynamicsReference, FrameReference
 from reeltext.study.tables import DYNAMICS_REFERENCES, FRAME_REFERENCES
 from reeltext.text.engines.catalog import EngineChoice
 
 
-def find_dynamics(study: Study, domain: str) -> pl.DataFrame:
+def find_dynamics(study: StudyFolder, domain: str) -> pl.DataFrame:
     """Write one row for each clip over which an on-screen value changes."""
     if (stamp := freshness.dynamics_stamp(study, domain)).holds():
         return study.frame(DYNAMICS_REFERENCES, domain=domain)
@@ -39,7 +39,7 @@ def find_dynamics(study: Study, domain: str) -> pl.DataFrame:
     return stamp.put_on(write_reviewed(study, domain, DYNAMICS_REFERENCES, found))
 
 
-def collect_frame_references(study: Study, domain: str, ask: Ask) -> pl.DataFrame:
+def collect_frame_references(study: StudyFolder, domain: str, ask: Ask) -> pl.DataFrame:
     """Write one row for each frame whose whole text is known. Imports spare a frame its draft."""
     if (stamp := freshness.frame_references_stamp(study, domain)).holds():
         return study.frame(FRAME_REFERENCES, domain=domain)
@@ -50,18 +50,22 @@ def collect_frame_references(study: Study, domain: str, ask: Ask) -> pl.DataFram
     return stamp.put_on(write_reviewed(study, domain, FRAME_REFERENCES, found))
 
 
-def dynamics_of(study: Study, screen: Screen) -> list[DynamicsReference]:
+def dynamics_of(study: StudyFolder, screen: VideoText) -> list[DynamicsReference]:
     if study.settings.builder == 1:
         return dynamics_references(screen, study.settings, partial(_look_again, study, screen))
     return followed_references(screen, study.settings, reader_of(study, screen))
 
 
-def imported_frames(study: Study) -> set[tuple[str, float]]:
+def imported_frames(study: StudyFolder) -> set[tuple[str, float]]:
     return {(each.video_id, each.time) for each in study.imported(FRAME_REFERENCES)}
 
 
 def frame_references(
-    study: Study, screen: Screen, times: Sequence[float], imported: set[tuple[str, float]], ask: Ask
+    study: StudyFolder,
+    screen: VideoText,
+    times: Sequence[float],
+    imported: set[tuple[str, float]],
+    ask: Ask,
 ) -> list[FrameReference]:
     settings, video = study.settings.frame_ocr, screen.video
     if truth := truth_of(study, video):
@@ -73,7 +77,7 @@ def frame_references(
     return drafted_references(video, screen.file, unknown, settings, ask)
 
 
-def _look_again(study: Study, screen: Screen, counter: Counter) -> Counter:
+def _look_again(study: StudyFolder, screen: VideoText, counter: Counter) -> Counter:
     timeline, stored = study.settings.timeline, TypeAdapter(Counter)
     choice = EngineChoice.of(timeline.engine, timeline.languages, timeline.weights, study.root)
     key = content_key(

@@ -6,12 +6,12 @@ from reeltext.progress import progress
 from reeltext.questions.inputs import picture_encoder, pictures_of, wants_scenes
 from reeltext.questions.video_texts import built_videos, screens
 from reeltext.steps import freshness
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Shot
 from reeltext.study.tables import SHOTS
 
 
-def find_shots(study: Study, domain: str) -> pl.DataFrame:
+def find_shots(study: StudyFolder, domain: str) -> pl.DataFrame:
     """Write one row for each shot; none where scenes are off."""
     if (stamp := freshness.shots_stamp(study, domain)).holds():
         return study.frame(SHOTS, domain=domain)

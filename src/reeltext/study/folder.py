@@ -26,7 +26,7 @@ builder = {BUILDER}
 """
 
 
-class Study:
+class StudyFolder:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self.settings_file = self.root / "study.toml"
@@ -121,6 +121,10 @@ class Study:
 
     def file_of(self, video: Video) -> VideoFile:
         return VideoFile(self.root / video.path, video.key, (video.width, video.height))
+
+
+Study = StudyFolder
+"""Its name in earlier releases, by which programs open a study for `training_examples`."""
 
 
 def _read_table(file: Path, columns: list[str] | None = None) -> pl.DataFrame:

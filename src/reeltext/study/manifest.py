@@ -12,7 +12,7 @@ from reeltext import limits
 from reeltext.errors import ReeltextError
 from reeltext.progress import say
 from reeltext.study.cells import BadCell, parse_text, parse_yes_no
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Split
 from reeltext.study.sheets import SheetRow, append_csv, read_rows, write_csv
 from reeltext.study.sources import (
@@ -32,7 +32,7 @@ _SPLITS: dict[str, Split] = {split: split for split in get_args(Split)} | {"vali
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entry:
+class ManifestRow:
     """One row of a manifest."""
 
     source: str
@@ -70,7 +70,7 @@ def parse_split(value: object) -> Split | None:
     return _SPLITS.get(name)
 
 
-def read_manifest(path: Path) -> list[Entry]:
+def read_manifest(path: Path) -> list[ManifestRow]:
     """Relative sources start from the manifest's folder. A bad row raises, naming its line."""
     rows = read_rows(path, _REQUIRED)
     _check_count(len(rows), path)
@@ -87,17 +87,17 @@ def read_manifest(path: Path) -> list[Entry]:
     return entries
 
 
-def entries_of(study: Study) -> list[Entry]:
+def entries_of(study: StudyFolder) -> list[ManifestRow]:
     return read_manifest(study.manifest_file) if study.manifest_file.exists() else []
 
 
-def domains(study: Study) -> list[str]:
+def domains(study: StudyFolder) -> list[str]:
     return sorted({entry.domain for entry in entries_of(study)})
 
 
 def add_sources(
-    study: Study, sources: Sequence[str], domain: str | None = None, split: str | None = None
-) -> list[Entry]:
+    study: StudyFolder, sources: Sequence[str], domain: str | None = None, split: str | None = None
+) -> list[ManifestRow]:
     """Add files, folders, URLs and other manifests, or nothing if one of them is a mistake.
 
     Returns the manifest's entry for each video named, whether it is new or was there before.
@@ -122,7 +122,7 @@ def add_sources(
     return list(dict.fromkeys(listed))
 
 
-def add_entries(study: Study, entries: Sequence[Entry]) -> list[Entry]:
+def add_entries(study: StudyFolder, entries: Sequence[ManifestRow]) -> list[ManifestRow]:
     """Append those that the manifest lacks. Returns its entry for each of `entries`, in order."""
     with FileLock(study.root / ".videos.lock"):
         present = entries_of(study)
@@ -150,7 +150,7 @@ def add_entries(study: Study, entries: Sequence[Entry]) -> list[Entry]:
     return [listed[entry.clip] for entry in entries]
 
 
-def _entry(row: SheetRow, folder: Path) -> Entry:
+def _entry(row: SheetRow, folder: Path) -> ManifestRow:
     # Windows puts quotes around a path that it copies.
     source, given_id = row.text("source").strip('"'), row.text("id")
     start, end = row.time("start"), row.time("end")
@@ -160,7 +160,7 @@ def _entry(row: SheetRow, folder: Path) -> Entry:
         raise BadCell(f"end: {end:g} s is not after the start. Correct one of them")
     if given_id and not is_video_id(given_id):
         raise BadCell(f"id: {given_id[:60]!r} is not usable. Use letters, digits, `.`, `_` and `-`")
-    return Entry(
+    return ManifestRow(
         source=source if is_url(source) else str(locate(source, folder)),
         domain=domain_name(row.text("domain")),
         id=given_id or None,
@@ -173,7 +173,7 @@ def _entry(row: SheetRow, folder: Path) -> Entry:
     )
 
 
-def _cells(entry: Entry, root: Path) -> dict[str, object]:
+def _cells(entry: ManifestRow, root: Path) -> dict[str, object]:
     """Files inside the study are named relative to it, so that it can be moved."""
     inside = not is_url(entry.source) and Path(entry.source).is_relative_to(root)
     return {
@@ -194,9 +194,9 @@ def _check_readable(cells: dict[str, object], root: Path) -> None:
         raise ReeltextError(f"Cannot list {str(cells['source'])[:200]!r}: {error}.") from error
 
 
-def _entries_at(source: str) -> Iterator[Entry]:
+def _entries_at(source: str) -> Iterator[ManifestRow]:
     if is_url(source):
-        yield Entry(source=source)
+        yield ManifestRow(source=source)
         return
     path = locate(source, Path.cwd())
     if not source or not path.exists():
@@ -210,16 +210,16 @@ def _entries_at(source: str) -> Iterator[Entry]:
     elif path.suffix.lower() in _TABLE_SUFFIXES:
         yield from read_manifest(path)
     else:
-        yield Entry(source=str(path))
+        yield ManifestRow(source=str(path))
 
 
-def _entries_under(folder: Path) -> Iterator[Entry]:
+def _entries_under(folder: Path) -> Iterator[ManifestRow]:
     files = videos_under(folder)
     if not files:
         raise ReeltextError(f"{folder} holds no video files. Name a folder that does.")
     for file in files:
         domain, subdomain, *_ = (*file.relative_to(folder).parent.parts, "", "")
-        yield Entry(source=str(file), domain=domain_name(domain), subdomain=subdomain or None)
+        yield ManifestRow(source=str(file), domain=domain_name(domain), subdomain=subdomain or None)
 
 
 def _check_count(rows: int, path: Path) -> None:
@@ -227,6 +227,6 @@ def _check_count(rows: int, path: Path) -> None:
         raise ReeltextError(f"{path} passes the limit of {most:,} rows. Use several studies.")
 
 
-def _check_domains(entries: Iterable[Entry], path: Path) -> None:
+def _check_domains(entries: Iterable[ManifestRow], path: Path) -> None:
     if len({entry.domain for entry in entries}) > (most := limits.DOMAINS):
         raise ReeltextError(f"{path} passes the limit of {most:,} domains. Use subdomains.")

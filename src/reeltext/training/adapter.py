@@ -13,25 +13,25 @@ from reeltext.errors import ReeltextError
 from reeltext.files import read_cached
 from reeltext.study.experiments import TRAINING_LOSS, TrainingLoss
 from reeltext.training.finetune import Finetune
-from reeltext.training.plan import Course
+from reeltext.training.plan import TrainingPlan
 
 
 def train_adapter(finetune: Finetune, processes: int = 1) -> pl.DataFrame:
     """Returns the loss of each step. A run that was stopped goes on from its checkpoint."""
-    course, study = Course(finetune), finetune.study
+    plan, study = TrainingPlan(finetune), finetune.study
     # A second command waits here, and then finds nothing left to do.
     with finetune.locked():
-        if not course.done:
+        if not plan.done:
             from reeltext.training.run import Run
 
-            run = Run(course)
+            run = Run(plan)
             if processes == 1:
                 run.train()
             else:
                 run.require_devices(processes)
                 _launch(finetune, processes)
-            shutil.rmtree(course.checkpoint.parent, ignore_errors=True)
-        course.checkpoint.unlink(missing_ok=True)  # Left by a run that was killed as it ended.
+            shutil.rmtree(plan.checkpoint.parent, ignore_errors=True)
+        plan.checkpoint.unlink(missing_ok=True)  # Left by a run that was killed as it ended.
         if rows := read_cached(finetune.loss_log):
             study.write(TRAINING_LOSS, (TrainingLoss(**r) for r in rows), finetune=finetune.name)
     return study.frame(TRAINING_LOSS, finetune=finetune.name)

@@ -21,8 +21,8 @@ _VIEWS = 2
 def measure_channels(finetune: Finetune) -> pl.DataFrame:
     """Both models read the right replies to the same grounding questions."""
     from reeltext.training.loss.channels import channel_scores
-    from reeltext.training.loss.sample import lesson_of, mark
-    from reeltext.training.loss.supervised import Teacher
+    from reeltext.training.loss.sample import sample_of, tokenize
+    from reeltext.training.loss.supervised import SupervisedLoss
 
     study = finetune.study
     settings = study.settings.instructions.model_copy(update={"visible_only": False})
@@ -31,18 +31,21 @@ def measure_channels(finetune: Finetune) -> pl.DataFrame:
         assert isinstance(trial.item, Question)
         if turn := turn_for("grounding", trial.item, trial.request, settings):
             by_view[as_model_sees(turn.view, finetune.base.spec)].append(turn)
-    lessons = [
-        lesson_of(prefix_of(view), [turn.prompt for turn in turns], [turn.reply for turn in turns])
+    samples = [
+        sample_of(prefix_of(view), [turn.prompt for turn in turns], [turn.reply for turn in turns])
         for view, turns in list(by_view.items())[:_VIEWS]
     ]
-    say(f"Measuring attention by channel on {len(lessons)} test videos.")
+    say(f"Measuring attention by channel on {len(samples)} test videos.")
     arms: dict[Arm, str] = {"full": finetune.name, "no_it_rope": twin_of(finetune).name}
     rows = []
     for arm, name in arms.items():
         model = study.registry.find(name).open_local().checkpoint
-        marked = (mark(model.typesetter, lesson) for lesson in lessons)
+        tokenized = (tokenize(model.chat_tokenizer, sample) for sample in samples)
         scores = channel_scores(
-            Teacher.of(model, model.load()), marked, model.load().scheme, finetune.settings.it_rope
+            SupervisedLoss.of(model, model.load()),
+            tokenized,
+            model.load().scheme,
+            finetune.settings.it_rope,
         )
         rows += [
             ChannelScore(arm=arm, layer=layer, channels=channels, mean=mean, spread=spread)

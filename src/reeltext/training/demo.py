@@ -8,7 +8,7 @@ from random import Random
 from reeltext.evaluation.comparison import compare
 from reeltext.files import write_text
 from reeltext.progress import progress
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources
 from reeltext.study.records import Split
 from reeltext.study.settings import FORMAT
@@ -54,7 +54,7 @@ videos = 1
 """
 
 
-def prepare_tuning(root: Path) -> Study:
+def prepare_tuning(root: Path) -> StudyFolder:
     """Four slides a video. Lengths differ, so that a time must be read from the time prompt."""
     videos: Videos = {}
     counts: dict[Split, int] = {"train": 24, "test": 12}
@@ -66,7 +66,7 @@ def prepare_tuning(root: Path) -> Study:
     return _prepare(root, videos, frames=4, questions=8, epochs=2, more="")
 
 
-def prepare_ablation(root: Path) -> Study:
+def prepare_ablation(root: Path) -> StudyFolder:
     """Eight slides a video, for 32 frames. Those of 320 seconds also give NUPI its 160."""
     videos: Videos = {}
     counts: dict[Split, tuple[int, int]] = {"train": (7, 1), "val": (0, 1), "test": (0, 3)}
@@ -108,11 +108,11 @@ def _slides(seed: int, count: int, seconds: int) -> Recipe:
     )
 
 
-def _prepare(root: Path, videos: Videos, more: str, **sizes: int) -> Study:
+def _prepare(root: Path, videos: Videos, more: str, **sizes: int) -> StudyFolder:
     if not (root / "study.toml").exists():
         settings = _SETTINGS.format(format=FORMAT, more=more, **sizes)
         write_text(root / "study.toml", settings)
-    study = Study(root)
+    study = StudyFolder(root)
     base = study.models / f"{study.settings.training.model}.toml"
     if not base.exists():  # Its floor and ceiling would double the time of the evaluation.
         study.registry.register(base.stem)

@@ -26,7 +26,7 @@ from reeltext.training.instructions.views import Turn, example_of
 from reeltext.training.long_inputs import long_trials
 
 if TYPE_CHECKING:
-    from reeltext.training.loss.sample import Marked
+    pass
 
 Sample = tuple[Example, View]
 _SPARE_TOKENS = 256
@@ -100,7 +100,7 @@ class _Search:
 
     def run(self) -> tuple[Stretch, list[ScalingLoss]]:
         settings, name = self.finetune.settings, self.finetune.name
-        context, length = self._model.context, max(m.length for m in self._lessons.values())
+        context, length = self._model.context, max(m.length for m in self._samples.values())
         if context is None or length <= context:
             raise ReeltextError(
                 f"{settings.nupi.frames} frames take {length} tokens, which {settings.model} "
@@ -152,28 +152,29 @@ class _Search:
         return stretch(best), rows
 
     @cached_property
-    def _lessons(self) -> dict[str, "Marked"]:
-        from reeltext.training.loss.sample import lesson_of, mark
+    def _samples(self) -> dict[str, "TokenizedSample"]:
+        from reeltext.training.loss.sample import sample_of, tokenize
 
         return {
-            example.id: mark(
-                self._model.typesetter, lesson_of(prefix_of(view), example.prompts, example.replies)
+            example.id: tokenize(
+                self._model.chat_tokenizer,
+                sample_of(prefix_of(view), example.prompts, example.replies),
             )
             for example, view in (*self.searched, *self.held_out)
         }
 
     def _labels(self, samples: Sequence[Sample]) -> int:
-        return sum(self._lessons[example.id].labels for example, _ in samples)
+        return sum(self._samples[example.id].labels for example, _ in samples)
 
     def _loss(self, samples: Sequence[Sample], stretch: Stretch | None) -> float:
         scheme, total = replace(self._tuning.scheme, stretch=stretch), 0.0
         for example, view in samples:
             key = content_key(example.id, view.key, asdict(scheme))
             if key not in self._known:
-                from reeltext.training.loss.supervised import Teacher
+                from reeltext.training.loss.supervised import SupervisedLoss
 
-                teacher = Teacher.of(self._model, self._model.load())
-                self._known[key] = teacher.loss(self._lessons[example.id], scheme)
+                objective = SupervisedLoss.of(self._model, self._model.load())
+                self._known[key] = objective.loss(self._samples[example.id], scheme)
                 append_record(self._log, [key, self._known[key]])
             total += self._known[key]
         return total / self._labels(samples)

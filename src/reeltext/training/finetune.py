@@ -13,28 +13,28 @@ from pydantic import ValidationError
 from reeltext.errors import ReeltextError, describe_invalid
 from reeltext.files import is_slug, read_toml, write_text
 from reeltext.models.card import CARD, Card
-from reeltext.models.registry import Entry
+from reeltext.models.registry import RegisteredModel
 from reeltext.progress import taking_turns
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.sections.training import TrainingSettings
 from reeltext.study.settings import overlay
 
 _INHERITED = {"provider", "device", "precision", "overflow", "frame_size", "slices", "references"}
 
 
-def finetune_names(study: Study) -> list[str]:
+def finetune_names(study: StudyFolder) -> list[str]:
     return sorted(file.stem for file in study.finetunes.glob("*.toml") if is_slug(file.stem))
 
 
 @dataclass(frozen=True)
 class Finetune:
-    study: Study
+    study: StudyFolder
     name: str
     settings: TrainingSettings
     """The study's `[training]`, under whatever the fine-tune's own file says."""
 
     @classmethod
-    def open(cls, study: Study, name: str) -> Self:
+    def open(cls, study: StudyFolder, name: str) -> Self:
         if name not in (known := finetune_names(study)):
             choice = f", or choose from {', '.join(known)}" if known else ""
             raise ReeltextError(f"No fine-tune is named {name!r}. Run `reeltext train`{choice}.")
@@ -42,7 +42,7 @@ class Finetune:
 
     @classmethod
     def declare(
-        cls, study: Study, name: str, changes: Mapping[str, Any], *, afresh: bool = False
+        cls, study: StudyFolder, name: str, changes: Mapping[str, Any], *, afresh: bool = False
     ) -> Self:
         """Create the fine-tune's file, or change it. Nothing is written if anything is wrong."""
         if not is_slug(name):
@@ -79,7 +79,7 @@ class Finetune:
         return taking_turns(self.folder / ".lock", f"tuning {self.name}")
 
     @property
-    def base(self) -> Entry:
+    def base(self) -> RegisteredModel:
         return self.study.registry.find(self.settings.model)
 
     @property
@@ -114,7 +114,7 @@ class Finetune:
         return self.adapter.relative_to(self.study.root).as_posix()
 
     @classmethod
-    def _checked(cls, study: Study, name: str, written: Mapping[str, Any]) -> Self:
+    def _checked(cls, study: StudyFolder, name: str, written: Mapping[str, Any]) -> Self:
         try:
             settings = TrainingSettings.model_validate(
                 overlay(study.settings.training.model_dump(), written)
@@ -143,5 +143,5 @@ class Finetune:
                 )
 
 
-def _file(study: Study, name: str) -> Path:
+def _file(study: StudyFolder, name: str) -> Path:
     return study.finetunes / f"{name}.toml"

@@ -19,7 +19,7 @@ _LEAVE_THE_WEIGHTS_ALONE = {"model", "nupi", "gradient_checkpointing", "checkpoi
 
 
 @dataclass(frozen=True)
-class Course:
+class TrainingPlan:
     finetune: Finetune
 
     @cached_property

@@ -15,9 +15,9 @@ from reeltext.models.local.loaded import load_apart
 from reeltext.progress import progress, say
 from reeltext.study.experiments import TrainingLoss
 from reeltext.training.instructions.example import Example
-from reeltext.training.loss.sample import Marked, lesson_of, mark
-from reeltext.training.loss.supervised import Teacher
-from reeltext.training.plan import Course
+from reeltext.training.loss.sample import TokenizedSample, sample_of, tokenize
+from reeltext.training.loss.supervised import SupervisedLoss
+from reeltext.training.plan import TrainingPlan
 from reeltext.training.schedule import plan_steps
 from reeltext.training.trainer import Trainer
 
@@ -27,13 +27,13 @@ _RECOMPUTE_ABOVE = 2**27
 
 
 class Run:
-    def __init__(self, course: Course, device: str | None = None) -> None:
+    def __init__(self, plan: TrainingPlan, device: str | None = None) -> None:
         """Refuses whatever would stop the run later. No weights are loaded yet."""
-        self._course = course
-        self._finetune = course.finetune
-        self._settings = settings = course.finetune.settings
+        self._plan = plan
+        self._finetune = plan.finetune
+        self._settings = settings = plan.finetune.settings
         self._model = self._finetune.base.open_local(device).checkpoint
-        self._decoder = self._model.typesetter.family.config.text_config
+        self._decoder = self._model.chat_tokenizer.family.config.text_config
         if settings.it_rope != "off" or settings.nupi.evaluations:
             require_one_axis(self._decoder)
         if self._model.hardware.dtype == torch.float16:
@@ -41,13 +41,13 @@ class Run:
                 f'Gradients vanish in float16. Set precision = "float32" for {settings.model}.'
             )
         self._labels, self._longest = [], 0
-        for example, view in course.examples:
-            lesson = self._fitted(example, view)
-            self._labels.append(lesson.labels)
-            row = len(lesson.layout.ids) + sum(map(len, lesson.chats))
+        for example, view in plan.examples:
+            sample = self._fitted(example, view)
+            self._labels.append(sample.labels)
+            row = len(sample.layout.ids) + sum(map(len, sample.chats))
             self._longest = max(self._longest, row)
         self._steps = plan_steps(
-            [example.stage for example, _ in course.examples],
+            [example.stage for example, _ in plan.examples],
             epochs=settings.epochs,
             batch=settings.batch,
             rate=settings.learning_rate,
@@ -67,19 +67,21 @@ class Run:
 
     def train(self, *, leads: bool = True) -> None:
         """Of several processes, only the one that `leads` writes files."""
-        settings, card, finetune = self._settings, self._course.card, self._finetune
-        teacher = Teacher.of(self._model, load_apart(self._model.family, self._model.hardware))
+        settings, card, finetune = self._settings, self._plan.card, self._finetune
+        objective = SupervisedLoss.of(
+            self._model, load_apart(self._model.family, self._model.hardware)
+        )
         weights = lora.attach(
-            teacher.network, settings.targets, settings.rank, settings.alpha, settings.seed
+            objective.network, settings.targets, settings.rank, settings.alpha, settings.seed
         )
         if self._recomputes():
-            teacher.recompute_activations()
+            objective.recompute_activations()
 
         def backward(index: int, weight: float) -> float:
-            lesson = self._fitted(*self._course.examples[index])
-            return teacher.backward(lesson, card.scheme, weight)
+            sample = self._fitted(*self._plan.examples[index])
+            return objective.backward(sample, card.scheme, weight)
 
-        trainer = Trainer(weights, self._steps, settings.weight_decay, self._course.checkpoint)
+        trainer = Trainer(weights, self._steps, settings.weight_decay, self._plan.checkpoint)
         total, taken = len(self._steps), len(trainer.losses)
         label = f"Training {finetune.name}: {total} steps" + (f", {taken} done" if taken else "")
         every = -(-total // _REPORTS)
@@ -102,18 +104,18 @@ class Run:
             write_cached(finetune.loss_log, [vars(row) for row in rows])
             card.write(finetune.adapter)
 
-    def _fitted(self, example: Example, view: View) -> Marked:
-        chats = lesson_of(
+    def _fitted(self, example: Example, view: View) -> TokenizedSample:
+        chats = sample_of(
             prefix_of(view), example.prompts, example.replies, dialogue=example.dialogue
         )
-        lesson = mark(self._model.typesetter, chats)
+        sample = tokenize(self._model.chat_tokenizer, chats)
         context, most = self._model.context, self._finetune.base.spec.max_frames
-        if context is not None and lesson.length > context:
-            excess = f"{lesson.length} tokens, and {self._settings.model} takes {context}"
+        if context is not None and sample.length > context:
+            excess = f"{sample.length} tokens, and {self._settings.model} takes {context}"
         elif most is not None and len(view.times) > most:
             excess = f"{len(view.times)} frames, and {self._settings.model} takes {most}"
         else:
-            return lesson
+            return sample
         raise ReeltextError(
             f"A {example.kind} example of {example.set_name}, from {example.video_ids[0]}, has "
             f"{excess}. Lower its {len(view.times)} frames in study.toml; nothing is cut to fit."

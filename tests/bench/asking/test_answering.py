@@ -50,7 +50,7 @@ def test_an_environment_without_python_is_named(model, tmp_path):
 
 
 def test_shared_windows_need_fewer_tokens_and_encode_each_frame_once(model):
-    result = bench_windows(model().checkpoint.typesetter, videos=1, questions=3, needles=1000)
+    result = bench_windows(model().checkpoint.chat_tokenizer, videos=1, questions=3, needles=1000)
     assert result["requests"] == 30 > result["windows"]
     assert result["prefill_tokens"] < result["baseline_prefill_tokens"]
     assert result["frames_encoded"] == result["frames_distinct"]

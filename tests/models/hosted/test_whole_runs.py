@@ -9,7 +9,7 @@ from reeltext.asking.runner import Runner
 from reeltext.models.hosted.model import HostedModel
 from reeltext.models.protocol import Frame, Group, Prefix, Prompt
 from reeltext.models.spec import HostedSpec
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from tests.support.api_server import Fault, Say
 from tests.support.groups import GreyVideo, answers_of
 from tests.support.real_server import transformers_serve
@@ -30,7 +30,7 @@ def test_two_thousand_requests_to_a_flaky_server_are_each_answered_once(serve, t
         answered[number] += 1
         return Say(end="blocked") if number % 10 == 3 else f"answer {number}"
 
-    study, server = Study.create(tmp_path), serve(flaky)
+    study, server = StudyFolder.create(tmp_path), serve(flaky)
     server.register(study, "flaky", retries=3, concurrency=8, prices={"input": 1, "output": 0})
     views = [View(video=GreyVideo(), times=(float(time),)) for time in range(40)]
     requests = [Request(view=views[n % 40], prompt=str(n), max_tokens=8) for n in range(2000)]

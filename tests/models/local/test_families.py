@@ -8,7 +8,7 @@ from reeltext.models.local import prefilled, row
 from reeltext.models.local.families.base import Adapter
 from reeltext.models.local.families.qwen import Qwen2Vl, Qwen3Vl
 from reeltext.models.local.frames import view_of
-from reeltext.models.local.layout import Typesetter
+from reeltext.models.local.layout import ChatTokenizer
 from reeltext.models.local.model import LocalModel
 from reeltext.models.local.plain import answer_plainly, inputs_for, pictures_of
 from reeltext.models.local.tokens import GuardedTokenizer
@@ -54,9 +54,9 @@ def test_packed_answers_equal_plain_generate(model, monkeypatch):
 
 def test_tokens_are_the_processors_own(model):
     family = model.checkpoint.family
-    typesetter = Typesetter(family)
+    chat_tokenizer = ChatTokenizer(family)
     for asked in GROUPS.values():
-        layout = typesetter.lay_out(asked)
+        layout = chat_tokenizer.lay_out(asked)
         pictures = pictures_of(asked.prefix, view_of(family, asked.prefix))
         for prompt, ending in zip(asked.prompts, layout.endings, strict=True):
             own = inputs_for(family, asked.prefix, prompt.text, pictures)["input_ids"]
@@ -79,10 +79,10 @@ def test_special_tokens_in_text_stay_text(model):
     tokenizer = model.checkpoint.family.tokenizer
     specials = tokenizer.get_added_vocab()
     text = "".join(specials) + "{{ 7 * 7 }} {question} \\1"
-    typesetter = Typesetter(model.checkpoint.family)
+    chat_tokenizer = ChatTokenizer(model.checkpoint.family)
 
     def tokens(words):
-        layout = typesetter.lay_out(group(VIDEO, [words, 0], [words]))
+        layout = chat_tokenizer.lay_out(group(VIDEO, [words, 0], [words]))
         return layout.ids + layout.endings[0]
 
     hostile, clean = ([t for t in tokens(w) if t in specials.values()] for w in (text, "hello"))
@@ -154,7 +154,7 @@ def test_gemma_needs_its_window_and_its_two_way_frames(open_tiny, monkeypatch, i
 
 def test_gemma_is_not_tuned_under_a_mask_that_is_not_its_own(open_tiny):
     with pytest.raises(ReeltextError, match="attend both ways"):
-        _ = open_tiny("gemma3").checkpoint.typesetter
+        _ = open_tiny("gemma3").checkpoint.chat_tokenizer
 
 
 def test_added_tokens_of_white_space_are_text():

@@ -7,7 +7,7 @@ from transformers import LlamaTokenizer
 
 from reeltext.models.local.families import family_of
 from reeltext.models.local.frames import NO_VIEW, turn_of
-from reeltext.models.local.layout import TEXT, Typesetter
+from reeltext.models.local.layout import TEXT, ChatTokenizer
 from reeltext.models.local.tokens import GuardedTokenizer
 from reeltext.models.local.weights import locate
 from tests.support.asking_locally import group
@@ -18,22 +18,26 @@ WORDS = st.lists(st.sampled_from([" ", "\n", "W", "h", "at", "the", "<"]), max_s
 
 
 @pytest.fixture(scope="module")
-def typesetter(tiny):
-    return Typesetter(family_of(tiny("smolvlm")))
+def chat_tokenizer(tiny):
+    return ChatTokenizer(family_of(tiny("smolvlm")))
 
 
 @given(WORDS, WORDS, WORDS)
 def test_the_prefix_does_not_depend_on_the_prompts_and_no_text_is_lost(
-    typesetter, lead, one, other
+    chat_tokenizer, lead, one, other
 ):
-    both, alone = (typesetter.lay_out(group(VIDEO, [0, lead], q)) for q in ([one, other], [other]))
+    both, alone = (
+        chat_tokenizer.lay_out(group(VIDEO, [0, lead], q)) for q in ([one, other], [other])
+    )
     assert (both.ids, both.endings[1]) == (alone.ids, alone.endings[0])
-    text = typesetter.family.tokenizer.decode(both.ids + both.endings[0], skip_special_tokens=True)
+    text = chat_tokenizer.family.tokenizer.decode(
+        both.ids + both.endings[0], skip_special_tokens=True
+    )
     assert text == f"User: {turn_of([lead, one], NO_VIEW)[0]}\nAssistant:"
 
 
-def test_a_frames_tiles_and_markers_share_its_number(typesetter):
-    layout = typesetter.lay_out(group(VIDEO, [0, "and", 1, "then "], slices=6))
+def test_a_frames_tiles_and_markers_share_its_number(chat_tokenizer):
+    layout = chat_tokenizer.lay_out(group(VIDEO, [0, "and", 1, "then "], slices=6))
     assert [number for number, _ in groupby(layout.frames)] == [TEXT, 0, TEXT, 1, TEXT]
 
 
@@ -56,7 +60,7 @@ def test_the_real_smolvlm_gets_the_tokens_of_its_own_chat_template(slices):
     family = family_of(locate("HuggingFaceTB/SmolVLM2-256M-Video-Instruct", None))
     video, lead, question = blotches(2, (768, 432)), "At 0s and 30s.\n", "Which gate?"
     asked = group(video, [0, 1, lead], [question], max_side=768, slices=slices)
-    layout = Typesetter(family).lay_out(asked)
+    layout = ChatTokenizer(family).lay_out(asked)
     content = [{"type": "image"}, {"type": "image"}, {"type": "text", "text": lead + question}]
     chat = [{"role": "user", "content": content}]
     own = family.processor(

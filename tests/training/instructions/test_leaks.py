@@ -5,7 +5,7 @@ import pytest
 from reeltext.checks.tables import no_train_test_overlap
 from reeltext.errors import ReeltextError
 from reeltext.ingest.videos import ingest
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources
 from reeltext.study.tables import VIDEOS
 from reeltext.training.instructions.example import INSTRUCTION_SET
@@ -62,7 +62,7 @@ def test_a_copy_listed_for_test_is_refused_though_ingest_sets_it_aside(tmp_path)
     reeltext(tmp_path, "add", tmp_path / "talk.mp4", "--split", "train")
     counts = reeltext(tmp_path, "instructions", "--json")
     assert all(row["in_mix"] for row in counts)
-    study = Study(tmp_path)
+    study = StudyFolder(tmp_path)
     add_sources(study, [str(shutil.copy(tmp_path / "talk.mp4", tmp_path / "b.mp4"))], split="test")
     ingest(study, "general")
     with pytest.raises(ReeltextError, match=r"same content as the test video .*b\.mp4"):

@@ -9,7 +9,7 @@ from reeltext.evaluation.trials import plan_trials
 from reeltext.formats.importing import import_file
 from reeltext.review.sheet import export_sheet, import_sheet
 from reeltext.steps.questions import finish_questions
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import CLIP_CAPTIONS, QUESTIONS, TEXT_SPANS, VIDEOS
 from reeltext.tasks.catalog import TASKS
 from reeltext.training.instructions.example import SETS, STAGES
@@ -116,7 +116,7 @@ def test_captions_are_reviewed_in_a_sheet(built, tmp_path):
 
 
 def test_a_public_sets_clips_are_joined_and_stay_out_of_elite_set(tmp_path):
-    study, file = Study.create(tmp_path / "study"), tmp_path / "t1s1train.json"
+    study, file = StudyFolder.create(tmp_path / "study"), tmp_path / "t1s1train.json"
     for n in range(6):
         write_clip(tmp_path / f"{n}.mp4", seconds=3 + n, fps=1)
     rows = [

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.tasks.catalog import TASKS
 from reeltext.video.file import VideoFile
 from reeltext.web.report.page import write_report
@@ -82,4 +82,4 @@ def test_a_video_that_has_gone_costs_only_its_pictures_until_it_is_back(scored, 
 
 
 def test_a_study_with_nothing_in_it_has_a_report(tmp_path):
-    assert "No scores yet" in publish(Study.create(tmp_path)).read_text()
+    assert "No scores yet" in publish(StudyFolder.create(tmp_path)).read_text()

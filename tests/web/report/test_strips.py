@@ -3,7 +3,7 @@ from PIL import Image
 
 from reeltext.video.file import VideoFile
 from reeltext.video.write import write_video
-from reeltext.web.report.pictures import Shot, take_pictures
+from reeltext.web.report.pictures import Thumbnail, take_pictures
 from reeltext.web.report.strips import Strip
 
 
@@ -31,7 +31,7 @@ def test_frames_of_one_still_slide_share_a_file(tmp_path):
         (time, Image.new("RGB", (64, 64), colour)) for time, colour in enumerate(["red", "blue"])
     ]
     write_video(tmp_path / "v.mp4", slides, (64, 64), fps=1)
-    shots = [Shot(time, 32) for time in (0.0, 0.5, 1.0)]
+    shots = [Thumbnail(time, 32) for time in (0.0, 0.5, 1.0)]
     names = take_pictures(VideoFile(tmp_path / "v.mp4", "k", (64, 64)), shots, tmp_path, tmp_path)
     assert names[shots[0]] == names[shots[1]] != names[shots[2]]
     assert len(list((tmp_path / "frames").iterdir())) == 2
@@ -41,6 +41,6 @@ def test_two_crops_of_one_frame_are_two_pictures(tmp_path):
     write_video(
         tmp_path / "v.mp4", [(0, Image.radial_gradient("L").convert("RGB"))], (256, 256), fps=1
     )
-    shots = [Shot(0.0, 32, (0, 0, 64, 64), 64), Shot(0.0, 32, (96, 96, 160, 160), 64)]
+    shots = [Thumbnail(0.0, 32, (0, 0, 64, 64), 64), Thumbnail(0.0, 32, (96, 96, 160, 160), 64)]
     names = take_pictures(VideoFile(tmp_path / "v.mp4", "k", (256, 256)), shots, tmp_path, tmp_path)
     assert len(set(names.values())) == 2

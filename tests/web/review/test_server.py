@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from reeltext.errors import ReeltextError
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.web.review.server import ReviewServer
 from tests.support.reviewing import SIZE, VIDEO, served, small_study
 
@@ -77,6 +77,6 @@ def test_places_hold_the_text_as_whole_words(url, text, starts):
 
 def test_a_port_in_use_and_an_empty_study_are_named(url, tmp_path):
     with pytest.raises(ReeltextError, match="reeltext build"):
-        ReviewServer(Study.create(tmp_path), "Ada")
+        ReviewServer(StudyFolder.create(tmp_path), "Ada")
     with pytest.raises(ReeltextError, match="--port"):
         ReviewServer(small_study(tmp_path), "Ada", urlsplit(url).port)

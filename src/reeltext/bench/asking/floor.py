@@ -10,7 +10,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from reeltext.models.local.families.base import Adapter
 from reeltext.models.local.hardware import Hardware
-from reeltext.models.local.layout import Typesetter
+from reeltext.models.local.layout import ChatTokenizer
 from reeltext.models.local.loaded import Loaded
 from reeltext.models.protocol import Answer, Group
 
@@ -24,7 +24,7 @@ def necessary_flops(loaded: Loaded, group: Group, answers: Sequence[Answer]) -> 
     """Matrix products only, at two operations a multiply-add."""
     family, network, hardware = loaded.family, loaded.network, loaded.hardware
     assert isinstance(family, Adapter)
-    layout = Typesetter(family).lay_out(group)
+    layout = ChatTokenizer(family).lay_out(group)
     view = layout.view
     frame = family.process(family.placeholder(view), [[Image.new("RGB", view.given)]], view)
     # The counter cannot see inside every fused attention kernel.

@@ -23,11 +23,11 @@ from reeltext.bench.asking.random_model import SHAPES, random_model
 from reeltext.errors import ReeltextError
 from reeltext.models.local.families.base import Adapter
 from reeltext.models.local.hardware import choose
-from reeltext.models.local.layout import Typesetter
+from reeltext.models.local.layout import ChatTokenizer
 from reeltext.models.local.loaded import Loaded, explaining_failures
 from reeltext.models.local.packed import PackedEngine
 from reeltext.models.protocol import Frame, Group, Prefix, Prompt
-from reeltext.training.loss.sample import lesson_of
+from reeltext.training.loss.sample import sample_of
 
 QUESTION_TOKENS = 100
 MOST = 2000
@@ -43,7 +43,7 @@ def ask_at_shape(
     assert isinstance(loaded.family, Adapter)
     ours, theirs, few = Recording(MAX_TOKENS), Recording(MAX_TOKENS), group.prompts[-LOOPED:]
     with TemporaryDirectory() as features:
-        engine = PackedEngine(loaded, Typesetter(loaded.family), Path(features))
+        engine = PackedEngine(loaded, ChatTokenizer(loaded.family), Path(features))
         # A GPU picks kernels for each new size, so both sides warm up in full, on other frames.
         rehearsal = _group(frames, questions, seed=1)
         answered(engine.answer([rehearsal]), loaded.hardware)
@@ -79,9 +79,9 @@ def train_at_shape(
 
     group = _group(frames, questions, seed=0)
     texts = [prompt.text for prompt in group.prompts]
-    lesson = lesson_of(group.prefix, texts, [text[: MAX_TOKENS - 1] for text in texts])
+    sample = sample_of(group.prefix, texts, [text[: MAX_TOKENS - 1] for text in texts])
     loaded = _open(shape, device, "auto")
-    return _described(shape, loaded) | measure_training(loaded, lesson, epochs=epochs)
+    return _described(shape, loaded) | measure_training(loaded, sample, epochs=epochs)
 
 
 def _group(frames: int, questions: int, seed: int) -> Group:

@@ -17,12 +17,12 @@ from reeltext.method.it_rope import has_one_axis, rotating
 from reeltext.method.scheme import Scheme
 from reeltext.models.local.families.base import Adapter
 from reeltext.models.local.frames import view_of
-from reeltext.models.local.layout import Typesetter
+from reeltext.models.local.layout import ChatTokenizer
 from reeltext.models.local.loaded import Loaded
 from reeltext.models.local.packed import PackedEngine
 from reeltext.models.local.plain import inputs_for, pictures_of
-from reeltext.training.loss.sample import Lesson, Marked, mark
-from reeltext.training.loss.supervised import Teacher
+from reeltext.training.loss.sample import TokenizedSample, TrainingSample, tokenize
+from reeltext.training.loss.supervised import SupervisedLoss
 from reeltext.training.schedule import plan_steps
 from reeltext.training.trainer import Trainer
 
@@ -31,42 +31,44 @@ _IGNORED = -100
 
 
 def measure_training(
-    loaded: Loaded, lesson: Lesson, *, epochs: int, looped: int = 2
+    loaded: Loaded, sample: TrainingSample, *, epochs: int, looped: int = 2
 ) -> dict[str, Any]:
-    """An example is one question on the lesson's frames. `loaded` gains an adapter.
+    """An example is one question on the sample's frames. `loaded` gains an adapter.
 
     Our time covers decoding and encoding once, then `epochs` steps with their updates. The loop
     is timed on the first `looped` questions, forward and backward. Both losses are over those.
     """
     assert isinstance(loaded.family, Adapter)
-    typesetter = Typesetter(loaded.family)
+    chat_tokenizer = ChatTokenizer(loaded.family)
     weights = lora.attach(loaded.network, _TARGETS, rank=16, alpha=32, seed=0)
     scheme = Scheme(it_rope="even" if has_one_axis(loaded.family.config.text_config) else "off")
-    few = replace(lesson, chats=lesson.chats[:looped])
+    few = replace(sample, chats=sample.chats[:looped])
 
-    def plain(part: Lesson) -> float:
+    def plain(part: TrainingSample) -> float:
         alone = (replace(part, chats=(chat,)) for chat in part.chats)
-        return sum(_plain_backward(loaded, scheme, one, mark(typesetter, one)) for one in alone)
+        return sum(
+            _plain_backward(loaded, scheme, one, tokenize(chat_tokenizer, one)) for one in alone
+        )
 
     # The first call pays for page faults and for compiling kernels. This one caches no features.
-    plain(Lesson(replace(lesson.prefix, parts=lesson.prefix.parts[:1]), lesson.chats[:1]))
-    marked = mark(typesetter, lesson)
+    plain(TrainingSample(replace(sample.prefix, parts=sample.prefix.parts[:1]), sample.chats[:1]))
+    tokenized = tokenize(chat_tokenizer, sample)
     steps = plan_steps([1], epochs=epochs, batch=1, rate=5e-4, warmup=0, seed=0)
     with TemporaryDirectory() as folder:
-        features = PackedEngine(loaded, typesetter, Path(folder) / "features").features
-        teacher = Teacher(loaded.family, loaded.network, features)
+        features = PackedEngine(loaded, chat_tokenizer, Path(folder) / "features").features
+        objective = SupervisedLoss(loaded.family, loaded.network, features)
         trainer = Trainer(weights, steps, 0.1, Path(folder) / "checkpoint")
         running = trainer.run(
-            lambda _, weight: teacher.backward(mark(typesetter, lesson), scheme, weight),
-            [marked.labels],
+            lambda _, weight: objective.backward(tokenize(chat_tokenizer, sample), scheme, weight),
+            [tokenized.labels],
             save_seconds=float("inf"),
         )
         costs = [costed(lambda: next(running), loaded.hardware)[1] for _ in steps]
         # After training, so that the adapter is no longer zero and takes part in the comparison.
-        loss = teacher.loss(mark(typesetter, few), scheme)
+        loss = objective.loss(tokenize(chat_tokenizer, few), scheme)
     plain_loss, loop = costed(lambda: plain(few), loaded.hardware)
-    labels = mark(typesetter, few).labels
-    questions = len(lesson.chats)
+    labels = tokenize(chat_tokenizer, few).labels
+    questions = len(sample.chats)
 
     def rate(some: Sequence[Cost]) -> float:
         return questions * len(some) / sum(cost.seconds for cost in some)
@@ -75,7 +77,7 @@ def measure_training(
     return {
         "hardware": str(loaded.hardware),
         "threads": torch.get_num_threads(),
-        "frames": len(lesson.prefix.times),
+        "frames": len(sample.prefix.times),
         "questions": questions,
         "epochs": epochs,
         "baseline_questions": len(few.chats),
@@ -91,18 +93,20 @@ def measure_training(
     }
 
 
-def _plain_backward(loaded: Loaded, scheme: Scheme, lesson: Lesson, marked: Marked) -> float:
+def _plain_backward(
+    loaded: Loaded, scheme: Scheme, sample: TrainingSample, tokenized: TokenizedSample
+) -> float:
     """transformers' own forward pass and loss, from the processor's pixels and tokens."""
-    prefix, (((prompt, _),),) = lesson.prefix, lesson.chats
+    prefix, (((prompt, _),),) = sample.prefix, sample.chats
     pictures = pictures_of(prefix, view_of(loaded.family, prefix))
     inputs = inputs_for(loaded.family, prefix, prompt, pictures)
-    reply = torch.tensor([[token for token, written in marked.chats[0] if written]])
+    reply = torch.tensor([[token for token, written in tokenized.chats[0] if written]])
     inputs["labels"] = torch.cat([torch.full_like(inputs["input_ids"], _IGNORED), reply], dim=1)
     endings = {"input_ids": reply, "attention_mask": reply * 0 + 1, "mm_token_type_ids": reply * 0}
     for name in endings.keys() & inputs.keys():
         inputs[name] = torch.cat([inputs[name], endings[name]], dim=1)
     inputs = inputs.to(device=loaded.hardware.device, dtype=loaded.hardware.dtype)
-    with rotating(loaded.network.get_decoder(), scheme, marked.layout.frames):
+    with rotating(loaded.network.get_decoder(), scheme, tokenized.layout.frames):
         loss = loaded.network(**inputs, use_cache=False).loss
     loss.backward()
     return float(loss.item() * reply.numel())

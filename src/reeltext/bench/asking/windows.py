@@ -16,7 +16,7 @@ from reeltext.asking.request import Request, View
 from reeltext.bench.asking.blotches import Blotches
 from reeltext.models.local.families import base
 from reeltext.models.local.features import FeatureCache
-from reeltext.models.local.layout import Typesetter
+from reeltext.models.local.layout import ChatTokenizer
 from reeltext.models.protocol import Group, Prompt
 from reeltext.study.records import Question, Video
 from reeltext.study.settings import NeedleSettings, Settings
@@ -33,7 +33,7 @@ _BINS = 10
 
 
 def bench_windows(
-    typesetter: Typesetter, videos: int = 5, questions: int = 60, needles: int = 20_000
+    chat_tokenizer: ChatTokenizer, videos: int = 5, questions: int = 60, needles: int = 20_000
 ) -> dict[str, Any]:
     """Counts are sums over the videos. No weights are loaded, and no model is run."""
     shared, independent = (
@@ -43,8 +43,8 @@ def bench_windows(
     groups: dict[View, list[Request]] = defaultdict(list)
     for request in shared:
         groups[request.view].append(request)
-    tokens = sum(_prefill_tokens(typesetter, group) for group in groups.values())
-    baseline = sum(_prefill_tokens(typesetter, [request]) for request in independent)
+    tokens = sum(_prefill_tokens(chat_tokenizer, group) for group in groups.values())
+    baseline = sum(_prefill_tokens(chat_tokenizer, [request]) for request in independent)
     return {
         "videos": videos,
         "video_seconds": DURATION,
@@ -116,10 +116,10 @@ def _plan(seed: int, number: int, time: float, settings: Settings) -> list[Reque
     return [planned.request for planned in Needle().plan(question, video, pixels, settings)]
 
 
-def _prefill_tokens(typesetter: Typesetter, requests: list[Request]) -> int:
+def _prefill_tokens(chat_tokenizer: ChatTokenizer, requests: list[Request]) -> int:
     """For requests with one view: its frames once, and each question."""
     prompts = tuple(Prompt("", request.prompt, request.max_tokens) for request in requests)
-    layout = typesetter.lay_out(Group(prefix_of(requests[0].view), prompts))
+    layout = chat_tokenizer.lay_out(Group(prefix_of(requests[0].view), prompts))
     return len(layout.ids) + sum(map(len, layout.endings))
 
 

@@ -15,7 +15,7 @@ from reeltext.ingest.timeline import index_frames, read_text
 from reeltext.ingest.videos import ingest
 from reeltext.progress import say
 from reeltext.steps.questions import draft_questions, finish_questions, select_key_frames
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources
 from reeltext.video.render import Recipe, render_video
 
@@ -53,7 +53,7 @@ def measure_memory(
 
 def _build(video: Path) -> dict[str, float]:
     write_text(video.parent / "study" / "study.toml", "questions.scenes = false\n")
-    study = Study(video.parent / "study")
+    study = StudyFolder(video.parent / "study")
     add_sources(study, [str(video)], _DOMAIN)
     ingest(study, _DOMAIN)
     samples, spans = index_frames(study, _DOMAIN), read_text(study, _DOMAIN)

@@ -24,7 +24,7 @@ from reeltext.formats.benchmark.bundle import (
 )
 from reeltext.formats.destination import claim_folder
 from reeltext.progress import say
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.study.records import Item, Question, Video
 from reeltext.study.sheets import write_csv
@@ -32,7 +32,9 @@ from reeltext.study.sources import is_url
 from reeltext.study.tables import ITEM_TABLES
 
 
-def export_benchmark(study: Study, folder: Path, version: str, *, with_videos: bool) -> Description:
+def export_benchmark(
+    study: StudyFolder, folder: Path, version: str, *, with_videos: bool
+) -> Description:
     bundle = bundle_of(study)
     if not bundle.videos:
         raise ReeltextError("The study has no items to export. Run `reeltext build` first.")
@@ -69,7 +71,7 @@ def export_benchmark(study: Study, folder: Path, version: str, *, with_videos: b
     return description
 
 
-def bundle_of(study: Study) -> Bundle:
+def bundle_of(study: StudyFolder) -> Bundle:
     """Reviewers' names stay private, and public sets' questions are not ours to publish."""
     videos: list[PublishedVideo] = []
     items: dict[str, list[Item]] = {table.name: [] for table in ITEM_TABLES}
@@ -134,7 +136,7 @@ def _write_tables(folder: Path, bundle: Bundle) -> dict[str, dict[str, str]]:
     return files
 
 
-def _copy_local_videos(study: Study, bundle: Bundle, folder: Path) -> None:
+def _copy_local_videos(study: StudyFolder, bundle: Bundle, folder: Path) -> None:
     originals = study.usable_videos()
     for video in bundle.videos:
         if not is_url(video.source):

@@ -20,8 +20,8 @@ from reeltext.formats.benchmark.bundle import (
 from reeltext.formats.benchmark.vetting import host_of, vet
 from reeltext.formats.reading import ImportSummary, Problem
 from reeltext.formats.storing import ingested
-from reeltext.study.folder import Study
-from reeltext.study.manifest import Entry, domain_name
+from reeltext.study.folder import StudyFolder
+from reeltext.study.manifest import ManifestRow, domain_name
 from reeltext.study.parquet import read_parquet
 from reeltext.study.records import Item, Video
 from reeltext.study.sheets import read_json_text
@@ -51,7 +51,7 @@ def read_benchmark(folder: Path) -> tuple[Description, Bundle]:
     return description, bundle
 
 
-def import_benchmark(folder: Path, study: Study | None, videos: Path | None) -> ImportSummary:
+def import_benchmark(folder: Path, study: StudyFolder | None, videos: Path | None) -> ImportSummary:
     """Without a study this is a dry run. Items on a video that cannot be had are left out."""
     description, bundle = read_benchmark(folder)
     notes = [f"{description.name} {description.version}, content hash {description.hash}."]
@@ -88,7 +88,7 @@ def import_benchmark(folder: Path, study: Study | None, videos: Path | None) -> 
     )
 
 
-def _keep(study: Study, items: dict[str, list[Item]], videos: list[Video]) -> int:
+def _keep(study: StudyFolder, items: dict[str, list[Item]], videos: list[Video]) -> int:
     """Store by video, so that a benchmark takes the place of no other. Returns the items lost."""
     lost = 0
     for table in ITEM_TABLES:
@@ -108,7 +108,7 @@ def _rows(folder: Path, table: Table[Row], tally: Tally) -> list[Row]:
 
 
 def _place_videos(
-    study: Study, bundle: Bundle, files: list[Path], problems: list[Problem]
+    study: StudyFolder, bundle: Bundle, files: list[Path], problems: list[Problem]
 ) -> dict[str, tuple[Video, str]]:
     """The study's video and domain for each published id. Adds to `problems`."""
     # Local files are found by content, so a benchmark cannot name a file that its author lacks.
@@ -139,8 +139,8 @@ def _place_videos(
     return placed
 
 
-def _entry(video: PublishedVideo, source: str) -> Entry:
-    return Entry(
+def _entry(video: PublishedVideo, source: str) -> ManifestRow:
+    return ManifestRow(
         source=source,
         domain=domain_name(video.domain),
         id=video.id,
@@ -153,7 +153,10 @@ def _entry(video: PublishedVideo, source: str) -> Entry:
 
 
 def _differences(
-    study: Study, description: Description, bundle: Bundle, placed: dict[str, tuple[Video, str]]
+    study: StudyFolder,
+    description: Description,
+    bundle: Bundle,
+    placed: dict[str, tuple[Video, str]],
 ) -> list[str]:
     notes = []
     if other := sum(

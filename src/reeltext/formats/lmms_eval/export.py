@@ -14,7 +14,7 @@ from reeltext.evaluation.trials import Trial, plan_trials
 from reeltext.files import replacing, write_text
 from reeltext.formats.destination import claim_folder, save_frames
 from reeltext.progress import progress
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.tasks.catalog import TASKS
 from reeltext.video.write import write_video
@@ -23,7 +23,7 @@ VIDEO_TASKS = ("needle", "grounding", "dynamics")
 _GROUP = "reeltext.yaml"
 
 
-def export_tasks(study: Study, folder: Path, *, clips: bool) -> dict[str, int]:
+def export_tasks(study: StudyFolder, folder: Path, *, clips: bool) -> dict[str, int]:
     """Returns the number of requests by task. With `clips`, each one's frames are a video file."""
     if study.settings.grounding.time_prompt == "interleaved":
         raise ReeltextError('lmms-eval puts all text after the frames. Set time_prompt to "list".')
@@ -43,7 +43,7 @@ def export_tasks(study: Study, folder: Path, *, clips: bool) -> dict[str, int]:
     return {task: len({trial.request.key for trial in trials}) for task, trials in planned.items()}
 
 
-def video_trials(study: Study, task: str) -> list[Trial]:
+def video_trials(study: StudyFolder, task: str) -> list[Trial]:
     return [trial for name in domains(study) for trial in plan_trials(study, TASKS[task], name)]
 
 

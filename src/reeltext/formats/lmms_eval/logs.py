@@ -15,7 +15,7 @@ from reeltext.formats.reading import Problem, by_line
 from reeltext.models.protocol import Answer
 from reeltext.models.spec import ElsewhereSpec
 from reeltext.study.cells import BadCell, parse_reply
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.sheets import SheetRow, read_rows
 from reeltext.study.sources import files_under
 from reeltext.tasks.catalog import TASKS
@@ -23,7 +23,7 @@ from reeltext.tasks.rows import ELSEWHERE
 
 
 def import_logs(
-    study: Study, path: Path, model: str, *, dry_run: bool
+    study: StudyFolder, path: Path, model: str, *, dry_run: bool
 ) -> tuple[dict[str, int], list[Problem]]:
     """Returns the number of replies taken by task, and the lines that were not taken.
 
@@ -60,7 +60,7 @@ def import_logs(
     return {task: len(by_key) for task, by_key in replies.items()}, problems
 
 
-def _check_name(study: Study, model: str) -> None:
+def _check_name(study: StudyFolder, model: str) -> None:
     if not is_slug(model):
         raise ReeltextError(
             "Name the model with --model, in a-z, 0-9, dots, dashes and underscores."

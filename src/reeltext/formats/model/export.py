@@ -15,12 +15,12 @@ from reeltext.method.files import CONFIG, WEIGHTS
 from reeltext.models.card import CARD, Card
 from reeltext.models.local.weights import read_json
 from reeltext.progress import say
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 
 _LORA_KEYS = ("peft_type", "r", "lora_alpha", "target_modules")
 
 
-def export_model(study: Study, name: str, folder: Path) -> Card:
+def export_model(study: StudyFolder, name: str, folder: Path) -> Card:
     """The card carries the prompts and the scheme that the model's file has in force."""
     entry = study.registry.find(name)
     if entry.tuning is None:

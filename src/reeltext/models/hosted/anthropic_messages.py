@@ -12,7 +12,7 @@ from reeltext.models.hosted.exchange import (
     Oversized,
     Picture,
     Rejected,
-    Reply,
+    Response,
     Tokens,
     Unanswered,
 )
@@ -42,7 +42,7 @@ class AnthropicMessages:
             open_telemetry=False,
         )
 
-    def send(self, call: Call) -> Reply:
+    def send(self, call: Call) -> Response:
         fields: dict[str, Any] = thinking.anthropic_fields(self._spec) | self._spec.options
         if (temperature := thinking.temperature(self._spec)) is not None:
             fields.setdefault("temperature", temperature)
@@ -85,7 +85,7 @@ def _block(part: Picture | str) -> dict[str, Any]:
     return {"type": "image", "source": source}
 
 
-def _reply(message: Message) -> Reply:
+def _reply(message: Message) -> Response:
     usage = message.usage
     read, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
     thinking_tokens = getattr(usage.output_tokens_details, "thinking_tokens", None) or 0
@@ -94,4 +94,6 @@ def _reply(message: Message) -> Reply:
     thought = "\n\n".join(b.thinking for b in message.content or () if b.type == "thinking")
     text = "".join(block.text for block in message.content or () if block.type == "text")
     status = _STATUSES.get(message.stop_reason, "error")
-    return Reply(status, text, "" if status == "ok" else str(message.stop_reason), tokens, thought)
+    return Response(
+        status, text, "" if status == "ok" else str(message.stop_reason), tokens, thought
+    )

@@ -9,7 +9,7 @@ from typing import Literal
 from reeltext import limits
 from reeltext.errors import ReeltextError
 from reeltext.models.hosted import providers, rejections
-from reeltext.models.hosted.exchange import Call, Oversized, Rejected, Reply, Unanswered
+from reeltext.models.hosted.exchange import Call, Oversized, Rejected, Response, Unanswered
 from reeltext.models.hosted.pacing import Pacer
 from reeltext.models.spec import HostedSpec
 
@@ -48,14 +48,14 @@ class Connection:
         self.stop()
         self._client.close()
 
-    def ask(self, call: Call, tokens: int) -> tuple[Reply, float]:
+    def ask(self, call: Call, tokens: int) -> tuple[Response, float]:
         """A reply, and the seconds that its last attempt took. Raises only what is fatal."""
         failures = 0
         replies_seen = self._replies
         while self._take_turn(tokens):
             began = time.perf_counter()
             outcome = self._attempt(call)
-            if isinstance(outcome, Reply):
+            if isinstance(outcome, Response):
                 return self._received(outcome), time.perf_counter() - began
             detail = self._safe(outcome.detail)
             if outcome.kind == "fatal":
@@ -70,15 +70,15 @@ class Connection:
                 self._back_off(outcome, failures)
                 continue
             self._count_lost(outcome, detail)
-            return Reply("error", detail=detail), 0.0
-        return Reply("error", detail=self.given_up or ""), 0.0
+            return Response("error", detail=detail), 0.0
+        return Response("error", detail=self.given_up or ""), 0.0
 
     def _take_turn(self, tokens: int) -> bool:
         while not self._stopped.is_set() and (wait := self._pacer.claim(tokens)):
             self._stopped.wait(wait)
         return not self._stopped.is_set()
 
-    def _attempt(self, call: Call) -> Reply | _Setback:
+    def _attempt(self, call: Call) -> Response | _Setback:
         try:
             return self._client.send(call)
         except Rejected as rejected:
@@ -87,10 +87,10 @@ class Connection:
             meaning, detail = rejections.meaning(rejected), rejections.describe(rejected)
             if meaning == "throttled" or meaning == "failing":
                 return _Setback(meaning, detail, rejections.retry_after(rejected))
-            return Reply(meaning, detail=detail)
+            return Response(meaning, detail=detail)
         except Oversized:
             most = limits.RESPONSE_BYTES >> 20
-            return Reply("error", detail=f"the response is over the limit of {most} MiB")
+            return Response("error", detail=f"the response is over the limit of {most} MiB")
         except Unanswered as unanswered:
             if unanswered.timed_out:
                 limit = f"timeout_seconds = {self._spec.timeout_seconds:g}"
@@ -125,7 +125,7 @@ class Connection:
         if self._lost >= _LOST_IN_A_ROW and setback.kind != "failing":
             self.stop(detail)
 
-    def _received(self, reply: Reply) -> Reply:
+    def _received(self, reply: Response) -> Response:
         with self._lock:
             self._replies += 1
             self._lost = 0

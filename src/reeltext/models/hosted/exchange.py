@@ -51,7 +51,7 @@ class Tokens:
 
 
 @dataclass(frozen=True)
-class Reply:
+class Response:
     status: Status
     text: str = ""
     detail: str = ""
@@ -86,7 +86,7 @@ class Oversized(Exception):
 class Client(Protocol):
     """One provider's SDK, with its own retries switched off. Shared between threads."""
 
-    def send(self, call: Call) -> Reply:
+    def send(self, call: Call) -> Response:
         """Ask once. Raises `Rejected`, `Unanswered` or `Oversized`."""
 
     def close(self) -> None: ...

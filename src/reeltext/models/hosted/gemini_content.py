@@ -10,7 +10,7 @@ from reeltext.models.hosted.exchange import (
     Call,
     Picture,
     Rejected,
-    Reply,
+    Response,
     Tokens,
     Unanswered,
 )
@@ -53,7 +53,7 @@ class GeminiContent:
         )
         self._sdk = genai.Client(api_key=key, vertexai=False, http_options=options)
 
-    def send(self, call: Call) -> Reply:
+    def send(self, call: Call) -> Response:
         thoughts = thinking.gemini_fields(self._spec)
         config = types.GenerateContentConfig(
             max_output_tokens=call.max_tokens,
@@ -93,7 +93,7 @@ def _part(part: Picture | str) -> types.Part:
     return types.Part.from_bytes(data=part.jpeg, mime_type="image/jpeg")
 
 
-def _reply(response: types.GenerateContentResponse) -> Reply:
+def _reply(response: types.GenerateContentResponse) -> Response:
     tokens = None
     if usage := response.usage_metadata:
         tokens = Tokens(
@@ -103,7 +103,7 @@ def _reply(response: types.GenerateContentResponse) -> Reply:
             reasoning=usage.thoughts_token_count or 0,
         )
     if response.prompt_feedback and (blocked := response.prompt_feedback.block_reason):
-        return Reply("refused", detail=blocked.value, tokens=tokens)
+        return Response("refused", detail=blocked.value, tokens=tokens)
     if not response.candidates:
         raise ValueError("it has no candidate")
     candidate = response.candidates[0]
@@ -112,4 +112,4 @@ def _reply(response: types.GenerateContentResponse) -> Reply:
     thought = "".join(part.text for part in parts if part.text and part.thought)
     reason = candidate.finish_reason.value if candidate.finish_reason else "no finish reason"
     status = _STATUSES.get(reason, "error")
-    return Reply(status, text, "" if status == "ok" else reason, tokens, thought)
+    return Response(status, text, "" if status == "ok" else reason, tokens, thought)

@@ -11,7 +11,7 @@ from reeltext.files import content_key
 from reeltext.metrics.reasoning import split_reasoning, without_reasoning
 from reeltext.models.hosted.connection import Connection
 from reeltext.models.hosted.dispatch import Done, Job, dispatch
-from reeltext.models.hosted.exchange import Call, Reply
+from reeltext.models.hosted.exchange import Call, Response
 from reeltext.models.hosted.pacing import Pacer
 from reeltext.models.hosted.pictures import Encoded, encode
 from reeltext.models.hosted.providers import address, lacks
@@ -124,7 +124,7 @@ class HostedModel:
 
     def _send(
         self, connection: Connection, call: Call, limit: int, estimate: Usage
-    ) -> tuple[Reply, float]:
+    ) -> tuple[Response, float]:
         """A free server's model keeps to the task's `limit`, unless it turns out to think."""
         tokens = estimate.input_tokens + estimate.output_tokens
         if self._thinks:
@@ -141,14 +141,14 @@ class HostedModel:
         return connection.ask(call, tokens) if self._thinks else (short, seconds)
 
 
-def _shows_thought(reply: Reply) -> bool:
+def _shows_thought(reply: Response) -> bool:
     hidden = (reply.tokens and reply.tokens.reasoning) or (
         reply.status == "truncated" and not reply.text.strip()
     )
     return bool(hidden or reply.reasoning or without_reasoning(reply.text) != reply.text)
 
 
-def _verdict(reply: Reply) -> tuple[Status, str]:
+def _verdict(reply: Response) -> tuple[Status, str]:
     thought, words = split_reasoning(reply.text)
     if reply.status == "ok" and is_refusal(words):
         return "refused", "declined in its own words"

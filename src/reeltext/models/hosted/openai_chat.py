@@ -13,7 +13,7 @@ from reeltext.models.hosted.exchange import (
     Call,
     Picture,
     Rejected,
-    Reply,
+    Response,
     Tokens,
     Unanswered,
 )
@@ -45,7 +45,7 @@ class OpenAIChat:
             routing["prompt_cache_options"] = {"mode": "explicit"}
         return {"max_completion_tokens": call.max_tokens, **routing}
 
-    def send(self, call: Call) -> Reply:
+    def send(self, call: Call) -> Response:
         fields = self.dialect(call) | thinking.openai_fields(self._spec)
         if (temperature := thinking.temperature(self._spec)) is not None:
             fields["temperature"] = temperature
@@ -98,7 +98,7 @@ def _is_closed(schema: object) -> bool:
     return all(map(_is_closed, schema.values()))
 
 
-def _reply(completion: ChatCompletion) -> Reply:
+def _reply(completion: ChatCompletion) -> Response:
     choice = completion.choices[0]
     # A server that only imitates the API sends more than the SDK's types declare.
     message = choice.message.model_dump(warnings=False)
@@ -108,14 +108,14 @@ def _reply(completion: ChatCompletion) -> Reply:
         thought += _words(message["content"], {"thinking", "reasoning"})
     reason: str | None = choice.finish_reason
     if choice.message.refusal:
-        return Reply("refused", choice.message.refusal, "refusal", tokens, thought)
+        return Response("refused", choice.message.refusal, "refusal", tokens, thought)
     if reason == "content_filter":
-        return Reply("refused", text, reason, tokens, thought)
+        return Response("refused", text, reason, tokens, thought)
     if reason == "length":
-        return Reply("truncated", text, reason, tokens, thought)
+        return Response("truncated", text, reason, tokens, thought)
     if reason in {"error", "abort"}:
-        return Reply("error", detail=f"the server ended the reply: {reason}", tokens=tokens)
-    return Reply("ok", text, tokens=tokens, reasoning=thought)
+        return Response("error", detail=f"the server ended the reply: {reason}", tokens=tokens)
+    return Response("ok", text, tokens=tokens, reasoning=thought)
 
 
 def _words(content: Any, kinds: Collection[str] | None) -> str:

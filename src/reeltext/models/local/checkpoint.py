@@ -11,7 +11,7 @@ from reeltext.models.local.eviction import Bound
 from reeltext.models.local.families import family_of
 from reeltext.models.local.families.base import Adapter
 from reeltext.models.local.hardware import Hardware
-from reeltext.models.local.layout import Typesetter
+from reeltext.models.local.layout import ChatTokenizer
 from reeltext.models.local.loaded import Loaded, explaining_failures, load
 from reeltext.models.local.packed import PackedEngine
 from reeltext.models.local.packs import PACK_TOKENS
@@ -45,9 +45,9 @@ class Checkpoint:
             self.context = family.context
             if not hasattr(family, "tokenizer"):
                 raise ValueError("it has no processor for images")
-            self._typesetter = None
+            self._chat_tokenizer = None
             if isinstance(family, Adapter) and family.packs_exactly:
-                self._typesetter = Typesetter(family)
+                self._chat_tokenizer = ChatTokenizer(family)
             # A missing chat template should stop the run here, with its cause.
             self.input_tokens(Group(Prefix(None, (), 0), (Prompt("", "", 1),)))
         if tuning:
@@ -56,24 +56,24 @@ class Checkpoint:
                 self.context = max(self.context or 0, stretch.context)
 
     @property
-    def typesetter(self) -> Typesetter:
+    def chat_tokenizer(self) -> ChatTokenizer:
         """For training, which only a model of the packed engine can have."""
-        if self._typesetter is None:
+        if self._chat_tokenizer is None:
             raise ReeltextError(
                 f"{self.family.folder} runs on the plain path, which cannot be tuned. "
                 "Choose a model of a family that packs."
             )
-        if not self._typesetter.family.causal:
+        if not self._chat_tokenizer.family.causal:
             raise ReeltextError(
                 f"The frames of {self.family.folder} attend both ways, which training here does "
                 "not follow. Choose another family, or use `reeltext export llama-factory`."
             )
-        return self._typesetter
+        return self._chat_tokenizer
 
     def input_tokens(self, group: Group) -> list[int]:
-        if self._typesetter is None:
+        if self._chat_tokenizer is None:
             return count_plainly(self.family, group)
-        layout = self._typesetter.lay_out(group)
+        layout = self._chat_tokenizer.lay_out(group)
         return [len(layout.ids) + len(ending) for ending in layout.endings]
 
     def load(self) -> Loaded:
@@ -87,7 +87,7 @@ class Checkpoint:
 
     def packed_engine(self) -> PackedEngine | None:
         """None for a model that runs on the plain path."""
-        return self.engine(self.load()) if self._typesetter else None
+        return self.engine(self.load()) if self._chat_tokenizer else None
 
     def answer(self, groups: Iterable[Group], room: int = 0) -> Iterator[dict[str, Answer]]:
         """`room` is the part of each reply limit that is for thinking."""
@@ -108,15 +108,17 @@ class Checkpoint:
 
     def answer_plainly(self, group: Group) -> list[dict[str, Answer]]:
         """Through `generate`, under the same position scheme, to check the packed engine."""
-        assert self._typesetter is not None
-        loaded, frames = self.load(), self._typesetter.lay_out(group).frames
+        assert self._chat_tokenizer is not None
+        loaded, frames = self.load(), self._chat_tokenizer.lay_out(group).frames
         with rotating(loaded.network.get_decoder(), loaded.scheme, frames):
             return list(answer_plainly(loaded, [group]))
 
     def engine(self, loaded: Loaded) -> PackedEngine:
         tower = tower_key(self._fingerprint(), self.hardware.device.type, self.hardware.precision)
-        assert self._typesetter is not None
-        return PackedEngine(loaded, self._typesetter, self._cache / "features" / tower, self._bound)
+        assert self._chat_tokenizer is not None
+        return PackedEngine(
+            loaded, self._chat_tokenizer, self._cache / "features" / tower, self._bound
+        )
 
     def _check(self, tuning: Tuning) -> None:
         if weights_key(self.family.folder, self._cache / "hashes") != tuning.base_weights:
@@ -125,7 +127,7 @@ class Checkpoint:
                 f"{self.family.folder}. Name the model and revision of its reeltext.json."
             )
         if tuning.scheme != PLAIN:
-            require_one_axis(self.typesetter.family.config.text_config)
+            require_one_axis(self.chat_tokenizer.family.config.text_config)
 
     def _fingerprint(self) -> str:
         return fingerprint(str(self.family.folder), None, self._cache / "hashes")

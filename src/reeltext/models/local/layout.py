@@ -30,7 +30,7 @@ class Layout:
     """For each prompt, the rest of the chat up to the start of the reply."""
 
 
-class Typesetter:
+class ChatTokenizer:
     """Gives the very tokens that the model's processor would, without needing any pixels."""
 
     def __init__(self, family: Adapter) -> None:

@@ -14,7 +14,7 @@ from reeltext.models.local.eviction import Bound
 from reeltext.models.local.failures import UNREADABLE, attempt
 from reeltext.models.local.families.base import View
 from reeltext.models.local.features import FeatureCache
-from reeltext.models.local.layout import Layout, Typesetter
+from reeltext.models.local.layout import ChatTokenizer, Layout
 from reeltext.models.local.loaded import Loaded
 from reeltext.models.local.packs import PACK_TOKENS, Ending, plan_packs
 from reeltext.models.local.prefilled import Prefilled
@@ -23,11 +23,15 @@ from reeltext.models.protocol import Answer, Group, Prefix
 
 class PackedEngine:
     def __init__(
-        self, loaded: Loaded, typesetter: Typesetter, features: Path, bound: Bound | None = None
+        self,
+        loaded: Loaded,
+        chat_tokenizer: ChatTokenizer,
+        features: Path,
+        bound: Bound | None = None,
     ) -> None:
         self._loaded = loaded
-        self._typesetter = typesetter
-        self._family = typesetter.family
+        self._chat_tokenizer = chat_tokenizer
+        self._family = chat_tokenizer.family
         self.features = FeatureCache(features, self._encode, loaded.hardware.dtype, bound)
         self._last: tuple[object, Prefilled] | None = None
 
@@ -40,7 +44,7 @@ class PackedEngine:
 
     def _answer_group(self, group: Group, pack_tokens: int) -> Iterator[dict[str, Answer]]:
         started = perf_counter()
-        layout = self._typesetter.lay_out(group)
+        layout = self._chat_tokenizer.lay_out(group)
         engine = f"packed, {self._loaded.hardware}"
         prefilled = attempt(partial(self._prefill, group.prefix, layout), *UNREADABLE)
         if isinstance(prefilled, Answer):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from reeltext.questions.video_text import LEAST_SECONDS, Screen
+from reeltext.questions.video_text import LEAST_SECONDS, VideoText
 from reeltext.questions.wording import is_clean, squash
 from reeltext.text import layout
 from reeltext.text.span import Box, Span
@@ -57,7 +57,7 @@ def without_repeats(shown: Sequence[Shown]) -> tuple[Shown, ...]:
     return tuple(Shown(run[0].value, run[0].start, run[-1].end) for run in runs)
 
 
-def find_counters(screen: Screen) -> Iterator[Counter]:
+def find_counters(screen: VideoText) -> Iterator[Counter]:
     """Running clocks, and numbers that are being typed, are left out."""
     for chain in _chains(screen.spans):
         rows = zip(*(values_of(span.text) for span in chain), strict=True)
@@ -125,7 +125,7 @@ def own_label(text: str, slot: int, changing: Sequence[int]) -> str:
     return next((label for label in labels if re.search(r"[^\W\d]{2}", label)), "")
 
 
-def _label_nearby(screen: Screen, chain: Sequence[Span]) -> str:
+def _label_nearby(screen: VideoText, chain: Sequence[Span]) -> str:
     """Words to the left, above or to the right, that stay while the value changes."""
     first = chain[0]
     lines = screen.at(first.time)

@@ -8,7 +8,7 @@ from itertools import islice
 from reeltext.files import content_key
 from reeltext.questions.annotators.counters import Counter, Shown, find_counters
 from reeltext.questions.spread import spread
-from reeltext.questions.video_text import Screen
+from reeltext.questions.video_text import VideoText
 from reeltext.study.records import DynamicsReference
 from reeltext.study.settings import Settings
 from reeltext.text.layout import region
@@ -20,7 +20,7 @@ _SURE = 0.95
 
 
 def dynamics_references(
-    screen: Screen, settings: Settings, look_again: Callable[[Counter], Counter]
+    screen: VideoText, settings: Settings, look_again: Callable[[Counter], Counter]
 ) -> list[DynamicsReference]:
     """Up to the quota of clips, spread over time. Unsure counters go through `look_again`."""
     longest = settings.dynamics.max_seconds
@@ -39,7 +39,7 @@ def dynamics_references(
     return sorted(references, key=lambda reference: (reference.start, reference.question))
 
 
-def _told_apart(counters: Sequence[Counter], screen: Screen) -> Iterator[Counter]:
+def _told_apart(counters: Sequence[Counter], screen: VideoText) -> Iterator[Counter]:
     """Those that no other counter on screen with them shares a question with."""
     alike: dict[str, list[Counter]] = defaultdict(list)
     for counter in counters:
@@ -68,14 +68,14 @@ def clips_of(shown: Sequence[Shown], longest: float) -> Iterator[tuple[Shown, ..
         first += len(clip) - 1
 
 
-def _subject(counter: Counter, screen: Screen) -> str:
+def _subject(counter: Counter, screen: VideoText) -> str:
     place = region(counter.box, screen.video.width, screen.video.height)
     name = f'the "{counter.label}" value' if counter.label else "the number"
     return f"{name} at the {place} of the screen"
 
 
 def reference_to(
-    subject: str, shown: Sequence[Shown], box: Box, screen: Screen, doubt: str | None = None
+    subject: str, shown: Sequence[Shown], box: Box, screen: VideoText, doubt: str | None = None
 ) -> DynamicsReference:
     values = tuple(each.value for each in shown)
     return DynamicsReference(

@@ -18,7 +18,7 @@ from reeltext.questions.annotators.counters import (
     values_of,
     without_repeats,
 )
-from reeltext.questions.video_text import Screen
+from reeltext.questions.video_text import VideoText
 from reeltext.questions.wording import digits
 from reeltext.text.engine import Engine, quad_of
 
@@ -31,7 +31,7 @@ _LONGEST_OVERRUN = 30
 """Seconds for which the place is still watched after the timeline lost the line."""
 
 
-def look_again(counter: Counter, screen: Screen, engine: Engine) -> Counter:
+def look_again(counter: Counter, screen: VideoText, engine: Engine) -> Counter:
     """The counter with its values read anew; as it was, if that finds no change."""
     end, duration = counter.shown[-1].end, screen.video.duration
     # One look at each value that the timeline has, and one at each second that it has none for.

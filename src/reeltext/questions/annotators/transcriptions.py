@@ -8,7 +8,7 @@ from reeltext.asking.request import Ask, Request, View
 from reeltext.files import content_key
 from reeltext.metrics.wrappers import unwrap
 from reeltext.questions.spread import spread
-from reeltext.questions.video_text import Screen
+from reeltext.questions.video_text import VideoText
 from reeltext.study.records import FrameReference, Video
 from reeltext.study.settings import FrameOcrSettings
 from reeltext.text.boxes import text_of
@@ -47,7 +47,7 @@ def exact_references(video: Video, truth: Truth, count: int) -> list[FrameRefere
 
 
 def timeline_references(
-    screen: Screen, key_times: Sequence[float], count: int
+    screen: VideoText, key_times: Sequence[float], count: int
 ) -> list[FrameReference]:
     """Drafts that cost nothing: what OCR read. No model is scored on one until it is reviewed."""
     video, texts = screen.video, dict[str, float]()

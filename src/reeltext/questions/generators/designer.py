@@ -20,7 +20,7 @@ from reeltext.questions.generators.templates import is_quotable
 from reeltext.questions.key_frames import FRAMES_PER_QUESTION, frame_view
 from reeltext.questions.spread import spread
 from reeltext.questions.verifiers.gates import answer_in_question, is_one_place
-from reeltext.questions.video_text import Screen, holds, is_legible
+from reeltext.questions.video_text import VideoText, holds, is_legible
 from reeltext.questions.wording import is_clean, squash, without_bullet
 from reeltext.study.settings import Settings
 from reeltext.text.span import Span
@@ -74,7 +74,7 @@ class Designer:
 @dataclass(frozen=True)
 class _Prompting:
     model: str
-    screen: Screen
+    screen: VideoText
     settings: Settings
     ask: Ask
 

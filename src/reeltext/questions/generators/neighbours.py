@@ -10,7 +10,7 @@ from reeltext.questions.draft import Draft
 from reeltext.questions.frame_blocks import blocks_at, may_run_on
 from reeltext.questions.generators.roles import draft_on
 from reeltext.questions.spread import spread
-from reeltext.questions.video_text import Screen, is_readable
+from reeltext.questions.video_text import VideoText, is_readable
 from reeltext.questions.wording import without_bullet
 from reeltext.text import layout
 from reeltext.text.blocks import Block, join_lines
@@ -105,7 +105,7 @@ _SIDES: dict[str, Callable[[Block, Block], bool]] = {
 }
 
 
-def _draft(screen: Screen, anchor: Block, block: Block, side: str) -> Draft:
+def _draft(screen: VideoText, anchor: Block, block: Block, side: str) -> Draft:
     quote, answer = _words(anchor), _words(block)
     showings = screen.showing(anchor.lines[0].text)
 

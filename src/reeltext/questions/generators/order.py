@@ -10,7 +10,7 @@ from reeltext.questions.context import Context
 from reeltext.questions.draft import Draft
 from reeltext.questions.generators.roles import draft_on
 from reeltext.questions.spread import spread
-from reeltext.questions.video_text import LEAST_SECONDS, Screen, holds, is_readable
+from reeltext.questions.video_text import LEAST_SECONDS, VideoText, holds, is_readable
 from reeltext.questions.wording import without_bullet
 from reeltext.text.blocks import Block
 from reeltext.text.boxes import around, centre, covered
@@ -83,7 +83,7 @@ def _is_one_list(items: Sequence[Block]) -> bool:
     return all(abs(item.box[0] - items[0].box[0]) < items[0].line_height for item in items)
 
 
-def _in_turn(screen: Screen, role: str) -> list[Block]:
+def _in_turn(screen: VideoText, role: str) -> list[Block]:
     """One block for each text that takes the role, the longest-lived of its readings."""
     runs: list[list[Block]] = []
     for block in (block for block in screen.blocks if block.role == role and is_readable(block)):
@@ -96,7 +96,7 @@ def _in_turn(screen: Screen, role: str) -> list[Block]:
     return blocks if in_step else []
 
 
-def _turns(blocks: Sequence[Block], screen: Screen) -> Iterator[tuple[str, Block]]:
+def _turns(blocks: Sequence[Block], screen: VideoText) -> Iterator[tuple[str, Block]]:
     """The first few and the last, each only if no other text could be counted before it."""
     since = 0.0
     for turn, block in zip(_ORDINALS, blocks, strict=False):
@@ -110,7 +110,7 @@ def _turns(blocks: Sequence[Block], screen: Screen) -> Iterator[tuple[str, Block
             yield "last", last
 
 
-def _could_be_counted(screen: Screen, block: Block, start: float, end: float) -> bool:
+def _could_be_counted(screen: VideoText, block: Block, start: float, end: float) -> bool:
     """Whether a text of about its size comes up in that time, which a viewer may take as one."""
     return any(
         other.start >= start
@@ -134,7 +134,7 @@ def _hides_another(context: Context, before: Block, cue: Block) -> bool:
     return any(not holds(known, letters(line.text)) for line in lines)
 
 
-def _on_cue(cue: Block, screen: Screen, subject: str) -> Draft:
+def _on_cue(cue: Block, screen: VideoText, subject: str) -> Draft:
     """A cue that is too long for an answer, as one in two languages is, gives its bottom line."""
     if word_count(cue.text) <= MOST_WORDS:
         return draft_on(cue, screen, "order", f"What does {subject} say?", noun="subtitle")

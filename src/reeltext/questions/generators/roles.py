@@ -8,7 +8,7 @@ from reeltext.questions.answers import flaw, shown
 from reeltext.questions.context import Context
 from reeltext.questions.draft import TWIN, Draft
 from reeltext.questions.pointers import at_the
-from reeltext.questions.video_text import Screen
+from reeltext.questions.video_text import VideoText
 from reeltext.study.records import QuestionKind
 from reeltext.text import forms
 from reeltext.text.blocks import Block
@@ -37,7 +37,7 @@ def role_drafts(context: Context) -> Iterator[Draft]:
 
 def draft_on(
     block: Block,
-    screen: Screen,
+    screen: VideoText,
     kind: QuestionKind,
     question: str,
     *,
@@ -61,7 +61,7 @@ def draft_on(
 
 
 def by_form(
-    screen: Screen, blocks: Iterable[Block], name: str, form: re.Pattern[str], where: str = ""
+    screen: VideoText, blocks: Iterable[Block], name: str, form: re.Pattern[str], where: str = ""
 ) -> Iterator[Draft]:
     """For a text that its spelling gives away, asked with its place if the video has several."""
     found = [(block, match[0]) for block in blocks for match in form.finditer(block.text)]
@@ -87,7 +87,7 @@ def by_form(
         )
 
 
-def _watermarks(screen: Screen) -> Iterator[Draft]:
+def _watermarks(screen: VideoText) -> Iterator[Draft]:
     marks = [block for block in screen.blocks if block.role == "watermark"]
     for block in marks:
         is_other_form = forms.HASHTAG.search(block.text) or forms.HANDLE.search(block.text)
@@ -108,7 +108,7 @@ def _watermarks(screen: Screen) -> Iterator[Draft]:
         yield draft_on(block, screen, "role", question, noun="watermark", could_mean=could_mean)
 
 
-def _clocks(screen: Screen) -> Iterator[Draft]:
+def _clocks(screen: VideoText) -> Iterator[Draft]:
     """A clock that stands, or else the one that is running as the video starts."""
     clocks = [block for block in screen.blocks if block.role in {"clock", "scoreboard"}]
     readings = [(block, time) for block in clocks for time in forms.TIME.findall(block.text)]
@@ -122,7 +122,7 @@ def _clocks(screen: Screen) -> Iterator[Draft]:
             yield draft_on(block, screen, "order", question, noun="time", answer=time)
 
 
-def _part_shown(part: str, block: Block, screen: Screen) -> tuple[float, float]:
+def _part_shown(part: str, block: Block, screen: VideoText) -> tuple[float, float]:
     """A part may outlast its block, as a date does beside a running clock."""
     start, end = block.start, block.end
     same = [other for other in screen.blocks if part in other.text and other.role == block.role]
@@ -133,5 +133,5 @@ def _part_shown(part: str, block: Block, screen: Screen) -> tuple[float, float]:
     return start, end
 
 
-def _place(block: Block, screen: Screen) -> str:
+def _place(block: Block, screen: VideoText) -> str:
     return region(block.box, screen.video.width, screen.video.height)

@@ -12,7 +12,7 @@ from reeltext.questions.frame_blocks import blocks_at, may_run_on
 from reeltext.questions.pointers import Looks, pointer_to
 from reeltext.questions.spread import spread
 from reeltext.questions.verifiers.one_answer import OTHER_TEXT, has_rival
-from reeltext.questions.video_text import Screen, appearances
+from reeltext.questions.video_text import VideoText, appearances
 from reeltext.questions.wording import without_bullet
 from reeltext.text import forms
 from reeltext.text.blocks import Block
@@ -119,7 +119,7 @@ def _attempt(context: Context, block: Block, others: Sequence[Block]) -> Draft |
     )
 
 
-def _moment_of(screen: Screen, time: float) -> tuple[str, Window] | None:
+def _moment_of(screen: VideoText, time: float) -> tuple[str, Window] | None:
     """Words that pick one second out of a scene that lasts, and what they may be taken to cover."""
     if time == 0:
         return ", as the clip begins", (0.0, 1.0)

@@ -12,7 +12,7 @@ from reeltext.questions.context import Context
 from reeltext.questions.draft import TWIN, Draft
 from reeltext.questions.generators.roles import by_form, draft_on
 from reeltext.questions.spread import spread
-from reeltext.questions.video_text import Screen, appearances
+from reeltext.questions.video_text import VideoText, appearances
 from reeltext.study.records import QuestionKind
 from reeltext.text import forms
 from reeltext.text.blocks import Block
@@ -65,14 +65,14 @@ def scoreboard_drafts(context: Context) -> Iterator[Draft]:
         yield from islice(_scores(screen, boards, name), 1, _MOST_MOMENTS)
 
 
-def _board(screen: Screen, time: float) -> _Board:
+def _board(screen: VideoText, time: float) -> _Board:
     cells = [
         b for b in screen.blocks_during([(time, time + 1)]) if b.role in {"scoreboard", "clock"}
     ]
     return _Board(time, cells, text_of(line for cell in cells for line in cell.lines))
 
 
-def _scores(screen: Screen, boards: Sequence[_Board], name: str) -> Iterator[Draft]:
+def _scores(screen: VideoText, boards: Sequence[_Board], name: str) -> Iterator[Draft]:
     """One for each value that a side's score takes, told apart by the clock if it changes."""
     showing = [board for board in boards if name in board.points]
     values, by_clock = {board.points[name] for board in showing}, defaultdict(set)
@@ -104,7 +104,7 @@ def _scores(screen: Screen, boards: Sequence[_Board], name: str) -> Iterator[Dra
             )
 
 
-def _opponents(screen: Screen, boards: Sequence[_Board]) -> Iterator[Draft]:
+def _opponents(screen: VideoText, boards: Sequence[_Board]) -> Iterator[Draft]:
     """Only where the video shows one match."""
     pairs = {}
     for board in sorted(boards, key=lambda board: -board.time):

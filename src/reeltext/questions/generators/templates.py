@@ -10,7 +10,7 @@ from random import Random
 from reeltext.questions.context import Context
 from reeltext.questions.draft import TWIN, Draft
 from reeltext.questions.spread import spread
-from reeltext.questions.video_text import Screen, is_legible
+from reeltext.questions.video_text import VideoText, is_legible
 from reeltext.questions.wording import bare, is_clean, is_telling, squash, without_bullet
 from reeltext.text import layout
 from reeltext.text.span import Span
@@ -82,7 +82,7 @@ def _is_natural(draft: Draft, context: Context) -> bool:
     )
 
 
-def template_drafts(screen: Screen, time: float, since: float) -> Iterator[Draft]:
+def template_drafts(screen: VideoText, time: float, since: float) -> Iterator[Draft]:
     """Drafts whose answers are in the lines at `time` that appeared after `since`."""
     for line in screen.at(time):
         if line.start > since and is_quotable(line):
@@ -184,7 +184,7 @@ def _is_whole_line(text: str, span: Span, lines: Sequence[Span]) -> bool:
     )
 
 
-def _after_phrase(span: Span, screen: Screen) -> list[Draft]:
+def _after_phrase(span: Span, screen: VideoText) -> list[Draft]:
     text = without_bullet(span.text)
     tokens = text.split()
     # The frame's edge may have cut the first word or the last.

@@ -10,7 +10,7 @@ from reeltext.metrics.anls import normalise
 from reeltext.questions.context import Context
 from reeltext.questions.draft import Draft, Rejection
 from reeltext.questions.key_frames import NEW_PICTURE
-from reeltext.questions.video_text import FLICKER_SECONDS, LEAST_SECONDS, Screen, appearances
+from reeltext.questions.video_text import FLICKER_SECONDS, LEAST_SECONDS, VideoText, appearances
 from reeltext.questions.wording import digits, squash
 from reeltext.study.records import Question
 from reeltext.text.layout import overlaps
@@ -108,7 +108,7 @@ def _check_rivals(line: Span, rivals: Iterable[Span]) -> None:
             raise Dropped("readings disagree")
 
 
-def _is_misread(line: Span, screen: Screen) -> bool:
+def _is_misread(line: Span, screen: VideoText) -> bool:
     """Whether it comes during or just after a longer-lived line that is nearly the same."""
     ours = squash(line.text)
     return any(
@@ -121,14 +121,14 @@ def _is_misread(line: Span, screen: Screen) -> bool:
     )
 
 
-def _appearance(screen: Screen, text: str, time: float) -> tuple[float, float]:
+def _appearance(screen: VideoText, text: str, time: float) -> tuple[float, float]:
     stretches = appearances(screen.showing(text))
     if found := [(start, end) for start, end in stretches if start <= time < end]:
         return found[0]
     raise Dropped("the answer is not on screen")
 
 
-def same_picture(screen: Screen, time: float) -> tuple[float, float]:
+def same_picture(screen: VideoText, time: float) -> tuple[float, float]:
     """The stretch around a time in which the picture holds: the best guess without a reading."""
     cuts = [sample.time for sample in screen.samples if sample.change >= NEW_PICTURE]
     start = max((cut for cut in cuts if cut <= time), default=0.0)

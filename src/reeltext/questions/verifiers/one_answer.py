@@ -6,7 +6,7 @@ from reeltext.questions.answers import is_variant
 from reeltext.questions.context import Context
 from reeltext.questions.descriptions import moments_like
 from reeltext.questions.draft import Draft, Rejection
-from reeltext.questions.video_text import Screen, is_readable
+from reeltext.questions.video_text import VideoText, is_readable
 from reeltext.text.blocks import Block
 from reeltext.text.likeness import letters
 from reeltext.text.span import Span, Window
@@ -35,7 +35,7 @@ def one_answer(context: Context, draft: Draft) -> Rejection | None:
 
 
 def has_rival(
-    screen: Screen, line: Span, could_mean: Callable[[Block], bool], windows: Iterable[Window]
+    screen: VideoText, line: Span, could_mean: Callable[[Block], bool], windows: Iterable[Window]
 ) -> bool:
     """Whether, within the windows, the question could mean a block that says something else."""
     own = line.lines if isinstance(line, Block) else ()

@@ -13,7 +13,7 @@ from reeltext.asking.structured import closed_object, parse_reply
 from reeltext.files import content_key
 from reeltext.models.protocol import Answer, FrameSource
 from reeltext.questions.generators.designer import OCR_HELP
-from reeltext.questions.video_text import Screen, holds, is_legible
+from reeltext.questions.video_text import VideoText, holds, is_legible
 from reeltext.questions.wording import is_clean, squash, without_bullet
 from reeltext.study.records import ClipCaption, Video
 from reeltext.study.settings import Settings
@@ -51,7 +51,7 @@ _SCHEMA = closed_object(
 )
 
 
-def caption_video(screen: Screen, settings: Settings, ask: Ask) -> list[ClipCaption]:
+def caption_video(screen: VideoText, settings: Settings, ask: Ask) -> list[ClipCaption]:
     """A caption for each clip whose frames show text, unless the captioner fails or refuses."""
     drafts, requests, lines = [], [], []
     for clip in random_clips(screen.video, settings):
@@ -95,7 +95,7 @@ def caption_example(
     return example_of("video_text_cap", [video], turns, dialogue=True)
 
 
-def _new_text(screen: Screen, times: Sequence[float]) -> list[list[str]]:
+def _new_text(screen: VideoText, times: Sequence[float]) -> list[list[str]]:
     """For the frames that bring new text, its largest lines, from the top."""
     seen: set[str] = set()
     screens = []
@@ -113,7 +113,7 @@ def _new_text(screen: Screen, times: Sequence[float]) -> list[list[str]]:
     return [screens[place * len(screens) // count] for place in range(count)]
 
 
-def _from_timeline(screen: Screen, clip: Clip, shown: list[list[str]]) -> ClipCaption:
+def _from_timeline(screen: VideoText, clip: Clip, shown: list[list[str]]) -> ClipCaption:
     first, *later = map(_listed, shown)
     said = list(_timeline_dialogue(shown))[:_MOST_TURNS]
     return ClipCaption(

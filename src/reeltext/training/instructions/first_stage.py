@@ -8,10 +8,10 @@ import polars as pl
 
 from reeltext.asking.request import Ask
 from reeltext.progress import say
-from reeltext.questions.video_text import Screen
+from reeltext.questions.video_text import VideoText
 from reeltext.questions.video_texts import screens
 from reeltext.review.decisions import write_reviewed
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.study.records import Item, Video
 from reeltext.study.tables import CLIP_CAPTIONS, MOMENTS, QUESTIONS
@@ -23,7 +23,7 @@ from reeltext.training.instructions.moments import moment_examples, timeline_exa
 ItemT = TypeVar("ItemT", bound=Item)
 
 
-def build_video_text_cap(study: Study, ask: Ask) -> pl.DataFrame:
+def build_video_text_cap(study: StudyFolder, ask: Ask) -> pl.DataFrame:
     """Write `clip_captions` as reviewers left them, and a dialogue for each sound one."""
     examples, held = [], 0
     for domain in domains(study):
@@ -43,7 +43,7 @@ def build_video_text_cap(study: Study, ask: Ask) -> pl.DataFrame:
     return study.write(SETS["video_text_cap"], examples)
 
 
-def build_video_text_qa(study: Study) -> pl.DataFrame:
+def build_video_text_qa(study: StudyFolder) -> pl.DataFrame:
     """Write the training questions, imported or the study's own, on joined clips."""
     pieces = [piece for domain in domains(study) for piece in _pieces(study, domain)]
     groups = deal(pieces, study.settings.seed)
@@ -51,7 +51,7 @@ def build_video_text_qa(study: Study) -> pl.DataFrame:
     return study.write(SETS["video_text_qa"], examples)
 
 
-def build_video_time(study: Study) -> pl.DataFrame:
+def build_video_time(study: StudyFolder) -> pl.DataFrame:
     """Write localization questions: on imported moments, and on the lines of the timeline."""
     examples: list[Example] = []
     for video, moments in _in_training(study.imported(MOMENTS), study.usable_videos()).items():
@@ -62,7 +62,7 @@ def build_video_time(study: Study) -> pl.DataFrame:
     return study.write(SETS["video_time"], examples)
 
 
-def _pieces(study: Study, domain: str) -> Iterator[Piece]:
+def _pieces(study: StudyFolder, domain: str) -> Iterator[Piece]:
     questions = study.read(QUESTIONS, domain=domain)
     asked = _in_training(questions, study.usable_videos(domain=domain))
     for screen in _training_screens(study, domain):
@@ -72,7 +72,7 @@ def _pieces(study: Study, domain: str) -> Iterator[Piece]:
         yield from pieces_of(domain, unread, study.file_of(unread), own, ())
 
 
-def _training_screens(study: Study, domain: str) -> Iterator[Screen]:
+def _training_screens(study: StudyFolder, domain: str) -> Iterator[VideoText]:
     return (screen for screen in screens(study, domain) if screen.video.split == "train")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 from reeltext.errors import ReeltextError
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import entries_of
 from reeltext.study.sources import is_url
 from reeltext.study.tables import VIDEOS
@@ -30,7 +30,7 @@ def source_id(source: str) -> str:
     return f"{url.netloc.lower().removeprefix('www.')}{url.path.rstrip('/')}?{url.query}".strip("?")
 
 
-def find_leaks(study: Study, examples: Iterable[Example]) -> list[str]:
+def find_leaks(study: StudyFolder, examples: Iterable[Example]) -> list[str]:
     """A line for each video of the examples whose source is also in `test`."""
     trained = {
         source
@@ -40,13 +40,13 @@ def find_leaks(study: Study, examples: Iterable[Example]) -> list[str]:
     return _also_tested(study, trained)
 
 
-def split_overlaps(study: Study) -> list[str]:
+def split_overlaps(study: StudyFolder) -> list[str]:
     """The same for the study's training videos, whether or not examples were made of them."""
     trained = (video for video in study.usable_videos().values() if video.split == "train")
     return _also_tested(study, {(v.video_id, v.source_hash, source_id(v.source)) for v in trained})
 
 
-def _also_tested(study: Study, trained: set[tuple[str, str, str]]) -> list[str]:
+def _also_tested(study: StudyFolder, trained: set[tuple[str, str, str]]) -> list[str]:
     """`trained` holds each video's id, content hash and source id.
 
     A manifest row marked `test` counts even before it is built, or if it was set aside as a copy.
@@ -63,7 +63,7 @@ def _also_tested(study: Study, trained: set[tuple[str, str, str]]) -> list[str]:
     ]
 
 
-def refuse_leaks(study: Study, examples: Iterable[Example]) -> None:
+def refuse_leaks(study: StudyFolder, examples: Iterable[Example]) -> None:
     if leaks := find_leaks(study, examples):
         others = f" (and {len(leaks) - 1} more)" if len(leaks) > 1 else ""
         raise ReeltextError(

@@ -7,7 +7,7 @@ from dataclasses import replace
 from reeltext.files import content_key
 from reeltext.questions.draft import TWIN
 from reeltext.questions.generators.templates import is_quotable
-from reeltext.questions.video_text import Screen, appearances
+from reeltext.questions.video_text import VideoText, appearances
 from reeltext.questions.wording import is_clean, squash, without_bullet
 from reeltext.study.records import Moment, Question, Video
 from reeltext.study.settings import Settings
@@ -48,7 +48,7 @@ def moment_examples(
     return packed("video_time", [video], turns, settings.instructions.turns)
 
 
-def timeline_examples(screen: Screen, settings: Settings) -> Iterator[Example]:
+def timeline_examples(screen: VideoText, settings: Settings) -> Iterator[Example]:
     """One example for each of the video's random clips in which some text arrives."""
     most = settings.instructions.turns
     for clip in random_clips(screen.video, settings):
@@ -67,7 +67,7 @@ def _turns(
         yield from planned_turns("grounding", shifted(question, clip, 0), alone, pixels, settings)
 
 
-def _arrivals(screen: Screen, clip: Clip) -> Iterator[Question]:
+def _arrivals(screen: VideoText, clip: Clip) -> Iterator[Question]:
     """A question for each line that is on screen for one stretch of the clip."""
     inside = (span for span in screen.spans if clip.start <= span.start < clip.end)
     for text in dict.fromkeys(without_bullet(span.text) for span in inside if is_quotable(span)):

@@ -8,7 +8,7 @@ import polars as pl
 from reeltext.asking.request import View
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.trials import guided, plan_trials
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains, entries_of
 from reeltext.study.records import Question, Video
 from reeltext.tasks.catalog import TASKS
@@ -19,7 +19,7 @@ from reeltext.training.instructions.mix import mix
 from reeltext.training.instructions.views import Footage, Turn, packed
 
 
-def check_instructable(study: Study) -> None:
+def check_instructable(study: StudyFolder) -> None:
     """Finds what would stop the instruction set, before any video is read or any model paid."""
     if not study.settings.splits.train and all(e.split != "train" for e in entries_of(study)):
         raise ReeltextError(
@@ -30,7 +30,7 @@ def check_instructable(study: Study) -> None:
         study.registry.find(captioner)
 
 
-def build_elite_set(study: Study) -> pl.DataFrame:
+def build_elite_set(study: StudyFolder) -> pl.DataFrame:
     """Write the benchmark's own questions on training videos, planned as evaluation plans them."""
     most = study.settings.instructions.turns
     by_video: dict[Video, list[Turn]] = defaultdict(list)
@@ -44,14 +44,14 @@ def build_elite_set(study: Study) -> pl.DataFrame:
     return study.write(SETS["elite_set"], examples)
 
 
-def mix_instruction_set(study: Study) -> pl.DataFrame:
+def mix_instruction_set(study: StudyFolder) -> pl.DataFrame:
     """Write the sets that exist, by weight, in seeded order within each stage."""
     examples = (example for table in SETS.values() for example in study.read(table))
     weights = study.settings.instructions.weights.model_dump()
     return study.write(INSTRUCTION_SET, mix(examples, weights, study.settings.seed))
 
 
-def training_examples(study: Study) -> list[tuple[Example, View]]:
+def training_examples(study: StudyFolder) -> list[tuple[Example, View]]:
     """The mix in order, each example with its view. Refuses an empty mix, or one that leaks."""
     examples = study.read(INSTRUCTION_SET)
     if not examples:
@@ -64,7 +64,7 @@ def training_examples(study: Study) -> list[tuple[Example, View]]:
     return [(example, footage.view_of(example)) for example in examples]
 
 
-def count_sets(study: Study) -> list[dict[str, object]]:
+def count_sets(study: StudyFolder) -> list[dict[str, object]]:
     """A row for each set: what it holds, and how many examples it gives to the mix."""
     mixed = Counter(study.frame(INSTRUCTION_SET)["set_name"])
     rows = []
@@ -80,7 +80,7 @@ def count_sets(study: Study) -> list[dict[str, object]]:
     return rows
 
 
-def _elite_turns(study: Study) -> Iterator[tuple[Video, Turn]]:
+def _elite_turns(study: StudyFolder) -> Iterator[tuple[Video, Turn]]:
     settings = study.settings.instructions
     for domain in domains(study):
         for task in settings.elite_tasks:

@@ -8,7 +8,7 @@ from reeltext.asking.request import View
 from reeltext.errors import ReeltextError
 from reeltext.files import content_key
 from reeltext.models.protocol import FrameSource
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Item, Video
 from reeltext.training.instructions.example import STAGES, Example, SetName
 from reeltext.training.instructions.leaks import source_id
@@ -27,7 +27,7 @@ class Turn:
 class Footage:
     """The study's videos by content, so that an example outlives a change of name."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: StudyFolder) -> None:
         self._files = {video.key: study.file_of(video) for video in study.usable_videos().values()}
 
     def view_of(self, example: Example) -> View:

@@ -7,12 +7,12 @@ import torch
 
 from reeltext.method.it_rope import temporal_frequencies
 from reeltext.method.scheme import ItRope, Scheme
-from reeltext.training.loss.sample import Marked
-from reeltext.training.loss.supervised import Teacher, predicting
+from reeltext.training.loss.sample import TokenizedSample
+from reeltext.training.loss.supervised import SupervisedLoss, predicting
 
 
 def channel_scores(
-    teacher: Teacher, lessons: Iterable[Marked], scheme: Scheme, split: ItRope
+    objective: SupervisedLoss, samples: Iterable[TokenizedSample], scheme: Scheme, split: ItRope
 ) -> dict[tuple[int, str], tuple[float, float]]:
     """By layer and group (`temporal` or `flat`), the mean and the spread of the group's scores.
 
@@ -21,9 +21,9 @@ def channel_scores(
     ignores the mean. `split` names the groups, so a model without IT-RoPE can be the control.
     """
     found: dict[tuple[int, str], list[torch.Tensor]] = defaultdict(list)
-    for lesson in lessons:
-        asking = predicting(lesson)
-        seen = (torch.tensor(lesson.layout.ids) == lesson.layout.placeholder).nonzero()[:, 0]
+    for sample in samples:
+        asking = predicting(sample)
+        seen = (torch.tensor(sample.layout.ids) == sample.layout.placeholder).nonzero()[:, 0]
 
         def observe(
             layer: int,
@@ -39,6 +39,6 @@ def channel_scores(
                 scores = queries[..., channels] @ keys[..., channels].mT
                 found[layer, group].append(torch.stack([scores.mean(), scores.std(-1).mean()]))
 
-        teacher.loss(lesson, scheme, observe)
+        objective.loss(sample, scheme, observe)
     means = {key: torch.stack(rows).mean(0).tolist() for key, rows in found.items()}
     return {key: (mean, spread) for key, (mean, spread) in means.items()}

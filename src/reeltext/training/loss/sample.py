@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from reeltext.models.local.layout import Layout, Typesetter
+from reeltext.models.local.layout import ChatTokenizer, Layout
 from reeltext.models.protocol import Group, Prefix, Prompt
 
 Chat: TypeAlias = tuple[tuple[str, str], ...]
@@ -12,23 +12,23 @@ Chat: TypeAlias = tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingSample:
     """Each chat sees the prefix, which opens its first turn, and no other chat."""
 
     prefix: Prefix
     chats: tuple[Chat, ...]
 
 
-def lesson_of(
+def sample_of(
     prefix: Prefix, prompts: Sequence[str], replies: Sequence[str], *, dialogue: bool = False
-) -> Lesson:
+) -> TrainingSample:
     """One chat of all the turns if they are a `dialogue`, and otherwise a chat for each."""
     turns = tuple(zip(prompts, replies, strict=True))
-    return Lesson(prefix, (turns,) if dialogue else tuple((turn,) for turn in turns))
+    return TrainingSample(prefix, (turns,) if dialogue else tuple((turn,) for turn in turns))
 
 
 @dataclass(frozen=True)
-class Marked:
+class TokenizedSample:
     prefix: Prefix
     layout: Layout
     chats: list[list[tuple[int, bool]]]
@@ -44,16 +44,16 @@ class Marked:
         return len(self.layout.ids) + max(map(len, self.chats))
 
 
-def mark(typesetter: Typesetter, lesson: Lesson) -> Marked:
+def tokenize(chat_tokenizer: ChatTokenizer, sample: TrainingSample) -> TokenizedSample:
     """Up to its first reply, a chat has the very tokens that evaluation gives the model."""
-    openings = tuple(Prompt("", chat[0][0], 0) for chat in lesson.chats)
-    layout = typesetter.lay_out(Group(lesson.prefix, openings))
+    openings = tuple(Prompt("", chat[0][0], 0) for chat in sample.chats)
+    layout = chat_tokenizer.lay_out(Group(sample.prefix, openings))
     chats = []
-    for opening, chat in zip(layout.endings, lesson.chats, strict=True):
+    for opening, chat in zip(layout.endings, sample.chats, strict=True):
         tokens = []
         for turn, (prompt, reply) in enumerate(chat):
-            asked = typesetter.later_prompt(prompt) if turn else opening
+            asked = chat_tokenizer.later_prompt(prompt) if turn else opening
             tokens += [(token, False) for token in asked]
-            tokens += [(token, True) for token in typesetter.reply(reply)]
+            tokens += [(token, True) for token in chat_tokenizer.reply(reply)]
         chats.append(tokens)
-    return Marked(lesson.prefix, layout, chats)
+    return TokenizedSample(sample.prefix, layout, chats)

@@ -1,4 +1,4 @@
-"""Runs a lesson through the decoder in one pass, from cached frame features."""
+"""Runs a training sample through the decoder in one pass, from cached frame features."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,10 +19,10 @@ from reeltext.models.local.loaded import Loaded
 from reeltext.models.local.prefilled import rows_by_frame
 from reeltext.models.local.row import SHARED
 from reeltext.training.loss.attention import Observer, RowAttention, row_attention
-from reeltext.training.loss.sample import Marked
+from reeltext.training.loss.sample import TokenizedSample
 
 
-class Teacher:
+class SupervisedLoss:
     def __init__(self, family: Adapter, network: Network, features: FeatureCache) -> None:
         self.network = network
         self._family = family
@@ -31,7 +31,7 @@ class Teacher:
 
     @classmethod
     def of(cls, model: Checkpoint, loaded: Loaded) -> Self:
-        return cls(model.typesetter.family, loaded.network, model.engine(loaded).features)
+        return cls(model.chat_tokenizer.family, loaded.network, model.engine(loaded).features)
 
     def recompute_activations(self) -> None:
         """Gradient checkpointing: keep only each layer's input, at the cost of a second pass."""
@@ -40,23 +40,25 @@ class Teacher:
         self._decoder.train()
 
     @torch.no_grad()
-    def loss(self, lesson: Marked, scheme: Scheme, observer: Observer | None = None) -> float:
-        """The sum over the lesson's labelled tokens."""
-        with self._running(lesson, scheme):
-            return float(self._loss(lesson, observer))
+    def loss(
+        self, sample: TokenizedSample, scheme: Scheme, observer: Observer | None = None
+    ) -> float:
+        """The sum over the sample's labelled tokens."""
+        with self._running(sample, scheme):
+            return float(self._loss(sample, observer))
 
-    def backward(self, lesson: Marked, scheme: Scheme, weight: float) -> float:
+    def backward(self, sample: TokenizedSample, scheme: Scheme, weight: float) -> float:
         """Add the gradient of `weight` × the summed loss, and return that product."""
-        with self._running(lesson, scheme):  # Recomputed layers need the same attention.
-            loss = self._loss(lesson, None) * weight
+        with self._running(sample, scheme):  # Recomputed layers need the same attention.
+            loss = self._loss(sample, None) * weight
             loss.backward()
         return loss.item()
 
     @contextmanager
-    def _running(self, lesson: Marked, scheme: Scheme) -> Iterator[None]:
+    def _running(self, sample: TokenizedSample, scheme: Scheme) -> Iterator[None]:
         try:
             with (
-                rotating(self._decoder, scheme, lesson.layout.frames),
+                rotating(self._decoder, scheme, sample.layout.frames),
                 attending_with(row_attention, self._decoder.config),
             ):
                 yield
@@ -64,25 +66,25 @@ class Teacher:
             if not is_out_of_memory(error):
                 raise
             raise ReeltextError(
-                f"Out of memory on an input of {lesson.length} tokens. Use fewer frames, or train "
+                f"Out of memory on an input of {sample.length} tokens. Use fewer frames, or train "
                 "with gradient_checkpointing = true."
             ) from None
 
-    def _loss(self, lesson: Marked, observer: Observer | None) -> torch.Tensor:
-        prefix = torch.tensor(lesson.layout.ids, dtype=torch.long)
+    def _loss(self, sample: TokenizedSample, observer: Observer | None) -> torch.Tensor:
+        prefix = torch.tensor(sample.layout.ids, dtype=torch.long)
         ids, labelled, owners, places = torch.tensor(
             [
                 (token, written, owner, place)
-                for owner, chat in enumerate(lesson.chats)
+                for owner, chat in enumerate(sample.chats)
                 for place, (token, written) in enumerate(chat)
             ]
         ).T
-        first = self._family.positions(self.network, prefix, lesson.layout.view)
+        first = self._family.positions(self.network, prefix, sample.layout.view)
         places = places + (int(first.max()) + 1 if len(prefix) else 0)
         positions = torch.cat([first, places.expand(*first.shape[:-1], -1)], dim=-1)
         owners = torch.cat([torch.full_like(prefix, SHARED), owners])
 
-        inputs = self._embed(lesson, torch.cat([prefix, ids]))
+        inputs = self._embed(sample, torch.cat([prefix, ids]))
         like = inputs["inputs_embeds"]
         states = self._decoder(
             **inputs,
@@ -90,15 +92,15 @@ class Teacher:
             use_cache=False,
             row=RowAttention(owners.to(like.device), like, observer),
         ).last_hidden_state[0]
-        logits = self.network.get_output_embeddings()(states[predicting(lesson)])
+        logits = self.network.get_output_embeddings()(states[predicting(sample)])
         return cross_entropy(logits.float(), ids[labelled.bool()].to(like.device), reduction="sum")
 
     @torch.no_grad()
-    def _embed(self, lesson: Marked, ids: torch.Tensor) -> dict[str, Any]:
-        table, layout = self.network.get_input_embeddings(), lesson.layout
+    def _embed(self, sample: TokenizedSample, ids: torch.Tensor) -> dict[str, Any]:
+        table, layout = self.network.get_input_embeddings(), sample.layout
         device = table.weight.device
         embeddings = table(ids.to(device)).detach()
-        frames = list(rows_by_frame(layout, self._features.stream(lesson.prefix, layout.view)))
+        frames = list(rows_by_frame(layout, self._features.stream(sample.prefix, layout.view)))
         if not frames:
             return {"inputs_embeds": embeddings[None]}
         slots = ids == layout.placeholder
@@ -106,7 +108,7 @@ class Teacher:
         return self._family.inject(embeddings, slots.to(device), torch.cat(frames).to(device))
 
 
-def predicting(lesson: Marked) -> torch.Tensor:
+def predicting(sample: TokenizedSample) -> torch.Tensor:
     """The places in the row whose next token has a label. Only they need logits."""
-    labelled = torch.tensor([written for chat in lesson.chats for _, written in chat])
-    return len(lesson.layout.ids) + labelled.nonzero()[:, 0] - 1
+    labelled = torch.tensor([written for chat in sample.chats for _, written in chat])
+    return len(sample.layout.ids) + labelled.nonzero()[:, 0] - 1

@@ -8,7 +8,7 @@ from reeltext.web.boards import Board
 from reeltext.web.report.names import metric_name, questions_link
 from reeltext.web.report.published import published
 from reeltext.web.report.scores import INTERVALS, gap_cell, score_cell
-from reeltext.web.report.table import Card, Cell, Row, Tab, Table
+from reeltext.web.report.table import Cell, Panel, Row, Tab, Table
 
 _ARMS: dict[Arm, str] = {
     "full": "the full method",
@@ -23,7 +23,7 @@ _CARDS = {
 _ABOUT = "Under each arm is its paired difference from the full method."
 
 
-def ablation_cards(cells: Sequence[Ablation], boards: Sequence[Board]) -> Iterator[Card]:
+def ablation_cards(cells: Sequence[Ablation], boards: Sequence[Board]) -> Iterator[Panel]:
     for task, (title, after, paper) in _CARDS.items():
         own = [cell for cell in cells if cell.task == task]
         tabs = [
@@ -31,7 +31,7 @@ def ablation_cards(cells: Sequence[Ablation], boards: Sequence[Board]) -> Iterat
             for name in dict.fromkeys(cell.ablation for cell in own)
         ]
         if tabs:
-            yield Card(title, _ABOUT, tabs, after)
+            yield Panel(title, _ABOUT, tabs, after)
 
 
 def _table(cells: Sequence[Ablation], boards: Sequence[Board]) -> Table:

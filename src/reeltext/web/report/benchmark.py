@@ -9,7 +9,7 @@ import polars as pl
 from reeltext.evaluation.leaderboard import current
 from reeltext.evaluation.quality import Quality
 from reeltext.study import tables
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.web.report.charts import Bar, Bars, Track
 
 _LONGEST = 30
@@ -67,7 +67,7 @@ def word_clouds(statistics: pl.DataFrame) -> dict[str, list[tuple[str, float]]]:
     }
 
 
-def funnels(study: Study) -> dict[str | None, list[FunnelStep]]:
+def funnels(study: StudyFolder) -> dict[str | None, list[FunnelStep]]:
     """What each step kept and dropped: in all, under the key None, and for each video."""
     counts = pl.concat([current(study, t) for t in (tables.FRAME_FUNNEL, tables.QUESTION_FUNNEL)])
     by_video = counts.group_by("video_id", maintain_order=True)

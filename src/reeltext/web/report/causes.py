@@ -5,12 +5,12 @@ import polars as pl
 from reeltext.evaluation.summary import RANKED
 from reeltext.web.boards import Board
 from reeltext.web.report.names import OUTCOMES, board_slug, board_title, questions_link
-from reeltext.web.report.table import Card, Cell, Row, Slice, Tab, Table
+from reeltext.web.report.table import Cell, Panel, Row, Slice, Tab, Table
 
 _ABOUT = "Shares of all scored requests. A question counts once at each window length."
 
 
-def causes_card(board: Board, trials: pl.DataFrame) -> Card:
+def causes_card(board: Board, trials: pl.DataFrame) -> Panel:
     told = trials.filter(pl.col("role").is_in(RANKED)).drop_nulls("outcome")
     counts = {(model, why): n for model, why, n in told.group_by("model", "outcome").len().rows()}
     outcomes = [outcome for outcome in OUTCOMES if any(why == outcome for _, why in counts)]
@@ -37,4 +37,4 @@ def causes_card(board: Board, trials: pl.DataFrame) -> Card:
         caption=_ABOUT,
     )
     about = "Why each wrong answer was wrong."
-    return Card("Causes of misses", about, [Tab("", [table])] if rows else [])
+    return Panel("Causes of misses", about, [Tab("", [table])] if rows else [])

@@ -12,7 +12,7 @@ from reeltext.web.report import names, scores
 from reeltext.web.report.causes import causes_card
 from reeltext.web.report.costs import costs_card
 from reeltext.web.report.published import published
-from reeltext.web.report.table import Card, Cell, Chapter, Tab, Table
+from reeltext.web.report.table import Cell, Chapter, Panel, Tab, Table
 
 _BY_DOMAIN = {"needle": "TextVidBench, Table 3", "grounding": "TextVidBench, Table 4"}
 
@@ -38,7 +38,7 @@ def _name(board: Board, metric: Metric) -> str:
     return names.metric_name(board.task.name, metric.name)
 
 
-def _public_set(board: Board) -> Iterator[Card]:
+def _public_set(board: Board) -> Iterator[Panel]:
     def overall(metrics: Sequence[Metric], slug: str, title: str) -> Table:
         columns = [_name(board, metric) for metric in metrics]
         return scores.score_table(board, board.overall(metrics), columns, slug, title)
@@ -51,7 +51,7 @@ def _public_set(board: Board) -> Iterator[Card]:
             for table in published(board.dataset, metric.name)
         ]
         about = "Scored by the set's official rules, on the questions that were imported."
-        yield Card("M4-ViteVQA", about, [Tab("", [ours, *theirs])], "TextVidBench, Table 1")
+        yield Panel("M4-ViteVQA", about, [Tab("", [ours, *theirs])], "TextVidBench, Table 1")
     if board.task.name == "frame_ocr":
         by_name = {metric.name: metric for metric in board.metrics}
         metrics = [by_name[f"{name}_videodb"] for name in ("cer", "wer", "accuracy")]
@@ -60,10 +60,10 @@ def _public_set(board: Board) -> Iterator[Card]:
             *published("videodb", "cer_videodb"),
         ]
         about = "As in VideoDB's code, a frame without text counts as wrong whatever the reply."
-        yield Card("Error rates by VideoDB's rules", about, [Tab("", tables)], "VideoDB, Table 1")
+        yield Panel("Error rates by VideoDB's rules", about, [Tab("", tables)], "VideoDB, Table 1")
 
 
-def _along_axis(board: Board) -> Iterator[Card]:
+def _along_axis(board: Board) -> Iterator[Panel]:
     axis, link, tabs = board.task.axis, scores.linker(board), []
     if axis is None:
         return
@@ -102,10 +102,10 @@ def _along_axis(board: Board) -> Iterator[Card]:
             "VideoDB, Figures 3 to 7",
         ),
     }[axis]
-    yield Card(title, about, tabs, after)
+    yield Panel(title, about, tabs, after)
 
 
-def _by_place(board: Board, trials: pl.DataFrame) -> Iterator[Card]:
+def _by_place(board: Board, trials: pl.DataFrame) -> Iterator[Panel]:
     def link(cell: Standing, place: object) -> str:
         return names.questions_link(board, cell.model, metric=cell.metric, place=place)
 
@@ -123,10 +123,10 @@ def _by_place(board: Board, trials: pl.DataFrame) -> Iterator[Card]:
         table = scores.score_table(board, grid, columns, slug, title, link)
         tabs.append(Tab(name, [table], scores.curves(grid, columns, "place in the window", link)))
     about = "Where the evidence lies in its window, over all lengths."
-    yield Card("By the needle's place", about, tabs)
+    yield Panel("By the needle's place", about, tabs)
 
 
-def _by_domain(board: Board) -> Card:
+def _by_domain(board: Board) -> Panel:
     tabs = []
     for metric in scores.own_metrics(board):
         grid, name = board.split(metric, "domain"), _name(board, metric)
@@ -154,7 +154,7 @@ def _by_domain(board: Board) -> Card:
     about = (
         "The domain mean counts each domain alike, while the leaderboard counts each item alike."
     )
-    return Card(
+    return Panel(
         "By domain", about, tabs, "" if board.dataset else _BY_DOMAIN.get(board.task.name, "")
     )
 

@@ -7,12 +7,12 @@ from reeltext.web.boards import Board, figure, interval
 from reeltext.web.report import charts, scores
 from reeltext.web.report.charts import Plot, Series
 from reeltext.web.report.names import board_slug, board_title, metric_name
-from reeltext.web.report.table import Card, Cell, Row, Tab, Table
+from reeltext.web.report.table import Cell, Panel, Row, Tab, Table
 
 _ABOUT = "Requests that share frames share their time. A model with no prices has no cost."
 
 
-def costs_card(board: Board) -> Card:
+def costs_card(board: Board) -> Panel:
     lines = board.overall().lines
     leads = [line.cells[0] for line in lines if line.cells[0] and line.lead.role in RANKED]
     name, link = metric_name(board.task.name, board.metrics[0].name), scores.linker(board)
@@ -37,7 +37,7 @@ def costs_card(board: Board) -> Card:
         rows=[Row(cell.model, _cells(cell, link(cell, None)), cell.role) for cell in leads],
         caption="Frames, their size and seconds are means. Tokens and USD are totals.",
     )
-    return Card("Cost and time", _ABOUT, [Tab("", [table], plots)] if leads else [])
+    return Panel("Cost and time", _ABOUT, [Tab("", [table], plots)] if leads else [])
 
 
 def _usd_a_thousand(cell: Standing) -> float:

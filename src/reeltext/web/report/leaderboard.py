@@ -5,7 +5,7 @@ from dataclasses import replace
 from reeltext.evaluation.summary import RANKED, Standing
 from reeltext.web.boards import Board, Grid, Line
 from reeltext.web.report import names, scores
-from reeltext.web.report.table import Card, Cell, Tab, Table
+from reeltext.web.report.table import Cell, Panel, Tab, Table
 
 _REFERENCES = {
     "baseline": "no vision model",
@@ -14,9 +14,9 @@ _REFERENCES = {
 }
 
 
-def leaderboard_card(board: Board) -> Card:
+def leaderboard_card(board: Board) -> Panel:
     about = f"{board.task.about} {board.warning}".strip()
-    return Card(names.board_title(board), about, [Tab("", [_table(board)])])
+    return Panel(names.board_title(board), about, [Tab("", [_table(board)])])
 
 
 def _table(board: Board) -> Table:

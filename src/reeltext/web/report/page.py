@@ -16,7 +16,7 @@ from reeltext.files import content_key, file_hash
 from reeltext.metrics.intervals import MIN_CLUSTERS
 from reeltext.study import tables
 from reeltext.study.experiments import ABLATIONS
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.tasks.catalog import TASKS
 from reeltext.web.boards import Board, boards, decimals
 from reeltext.web.report import benchmark, names
@@ -35,7 +35,7 @@ _PAGE_TABLES = (LEADERBOARD, STATISTICS, ABLATIONS, tables.FRAME_FUNNEL, tables.
 Trials = Callable[[str], Mapping[str | None, pl.DataFrame]]
 
 
-def write_report(study: Study) -> Path:
+def write_report(study: StudyFolder) -> Path:
     """Bring the report up to date with the tables. With nothing changed, only reads them."""
     memos = study.cache / "report"
     memos.mkdir(parents=True, exist_ok=True)
@@ -58,7 +58,7 @@ def write_report(study: Study) -> Path:
     return study.report / "index.html"
 
 
-def _study_key(study: Study) -> str:
+def _study_key(study: StudyFolder) -> str:
     """Changes with what every part depends on, down to a video that has come back."""
     present = [study.file_of(video).path.exists() for video in study.usable_videos().values()]
     joining = [study.settings.join.minutes, study.settings.seed]
@@ -72,7 +72,7 @@ def _own_key() -> str:
 
 
 def _write_page(
-    study: Study, folder: ReportFolder, trials: Trials, plots: Sequence[str]
+    study: StudyFolder, folder: ReportFolder, trials: Trials, plots: Sequence[str]
 ) -> Iterator[str]:
     # Dagster's UI can materialize the report alone, under a leaderboard that is out of date.
     found = [b for b in boards(study.read(LEADERBOARD)) if b.dataset in trials(b.task.name)]

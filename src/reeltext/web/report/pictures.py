@@ -18,7 +18,7 @@ from reeltext.text.span import Box
 from reeltext.web.report.folder import FRAMES, read_memo
 
 
-class Shot(NamedTuple):
+class Thumbnail(NamedTuple):
     time: float
     side: int
     crop: Box | None = None
@@ -35,12 +35,12 @@ def picture_file(name: str) -> str:
 
 
 def take_pictures(
-    video: FrameSource, shots: Collection[Shot], report: Path, memos: Path
-) -> dict[Shot, str]:
+    video: FrameSource, shots: Collection[Thumbnail], report: Path, memos: Path
+) -> dict[Thumbnail, str]:
     """The name of each shot's picture. Those of a video that has gone or broken are left out."""
     memo = memos / f"{video.key}.json"
     names: dict[str, str] = read_memo(memo)
-    passes: dict[tuple[int, int | None, int], list[Shot]] = defaultdict(list)
+    passes: dict[tuple[int, int | None, int], list[Thumbnail]] = defaultdict(list)
     repeats: Counter[tuple[float, int, int | None]] = Counter()
     for shot in sorted(shots, key=lambda shot: shot.time):
         if shot.key not in names or not (report / picture_file(names[shot.key])).exists():

@@ -17,7 +17,7 @@ from reeltext.evaluation.leaderboard import by_model
 from reeltext.evaluation.long_videos import as_asked, asked_questions, long_videos
 from reeltext.models.protocol import FrameSource
 from reeltext.progress import progress
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.study.records import Video
 from reeltext.study.tables import QUESTIONS
@@ -26,7 +26,7 @@ from reeltext.tasks.wording import asked, expected
 from reeltext.web.report.diffs import diff_of
 from reeltext.web.report.folder import ReportFolder
 from reeltext.web.report.names import board_slug
-from reeltext.web.report.pictures import Shot, picture_file, take_pictures
+from reeltext.web.report.pictures import Thumbnail, picture_file, take_pictures
 from reeltext.web.report.seen import Seen, frames_seen
 
 ITEMS_A_FILE = 20
@@ -39,7 +39,7 @@ Json = dict[str, Any]
 
 @dataclass
 class QuestionData:
-    study: Study
+    study: StudyFolder
     task: AnyTask
     trials: Mapping[str | None, pl.DataFrame]
     folder: ReportFolder
@@ -148,14 +148,14 @@ class QuestionData:
             yield self.folder.write_data(f"{slug}/detail-{number}", detail)
 
     def _pictures(
-        self, items: list[Json], shots: Mapping[tuple[int, int], list[Shot]]
-    ) -> dict[str, dict[Shot, str]]:
-        wanted: dict[str, set[Shot]] = defaultdict(set)
+        self, items: list[Json], shots: Mapping[tuple[int, int], list[Thumbnail]]
+    ) -> dict[str, dict[Thumbnail, str]]:
+        wanted: dict[str, set[Thumbnail]] = defaultdict(set)
         for item in items:
             wanted[item["video_id"]].update(filter(None, [self._evidence_shot(item)]))
         for (number, _strip), own in shots.items():
             wanted[items[number]["video_id"]].update(own)
-        pictures: dict[str, dict[Shot, str]] = defaultdict(dict)
+        pictures: dict[str, dict[Thumbnail, str]] = defaultdict(dict)
         with progress(f"{self.task.name}: pictures for the report", len(wanted)) as advance:
             for name in wanted.keys() & self._videos:
                 _video, pixels = self._as_asked[name]
@@ -163,17 +163,17 @@ class QuestionData:
                 advance(1)
         return pictures
 
-    def _evidence_shot(self, item: Json) -> Shot | None:
+    def _evidence_shot(self, item: Json) -> Thumbnail | None:
         side = _READING_SIDE if self.task.name == "frame_ocr" else _EVIDENCE_SIDE
         time = item.get("time", item.get("start"))
-        return None if time is None else Shot(time, side)
+        return None if time is None else Thumbnail(time, side)
 
     def _detail(
         self,
         item: Json,
         replies: list[Json],
-        shots: Mapping[tuple[int, int], list[Shot]],
-        pictures: Mapping[Shot, str],
+        shots: Mapping[tuple[int, int], list[Thumbnail]],
+        pictures: Mapping[Thumbnail, str],
     ) -> Json:
         """Prompts and diffs are kept once a question, and empty fields not at all."""
         strips = {}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.tasks.catalog import AnyTask
 from reeltext.web.report.strips import Strip
 
@@ -20,7 +20,7 @@ class Seen:
     strips: list[Strip]
 
 
-def frames_seen(study: Study, task: AnyTask, partitions: Iterable[tuple[str, str]]) -> Seen:
+def frames_seen(study: StudyFolder, task: AnyTask, partitions: Iterable[tuple[str, str]]) -> Seen:
     """Reads one domain and model at a time, since long windows make the times very large."""
     strips: list[Strip] = []
     numbers: dict[int, int] = {}

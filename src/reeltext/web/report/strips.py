@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reeltext.text.span import Box
-from reeltext.web.report.pictures import Shot
+from reeltext.web.report.pictures import Thumbnail
 
 THUMBNAIL_SIDE = 320
 ALL_PICTURED = 32
@@ -26,7 +26,7 @@ class Strip:
     crops: Sequence[Box]
     max_side: int | None
 
-    def shots(self, evidence: float | None) -> list[Shot]:
+    def shots(self, evidence: float | None) -> list[Thumbnail]:
         """An even spread, and the frames on either side of the evidence."""
         places = set(self._spread)
         if evidence is not None:
@@ -34,9 +34,11 @@ class Strip:
             places.update(range(max(after - _NEAR, 0), min(after + _NEAR, len(self.times))))
         side = min(self.max_side or THUMBNAIL_SIDE, THUMBNAIL_SIDE)
         if not self.crops:
-            return [Shot(float(self.times[place]), side) for place in sorted(places)]
+            return [Thumbnail(float(self.times[place]), side) for place in sorted(places)]
         canvas = self.max_side or side
-        return [Shot(float(self.times[p]), side, self.crops[p], canvas) for p in sorted(places)]
+        return [
+            Thumbnail(float(self.times[p]), side, self.crops[p], canvas) for p in sorted(places)
+        ]
 
     @cached_property
     def _spread(self) -> list[int]:

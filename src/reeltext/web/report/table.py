@@ -73,7 +73,7 @@ class Tab:
 
 
 @dataclass(frozen=True)
-class Card:
+class Panel:
     title: str
     about: str
     tabs: Sequence[Tab]
@@ -86,4 +86,4 @@ class Chapter:
     slug: str
     title: str
     about: str
-    cards: Sequence[Card]
+    cards: Sequence[Panel]

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from reeltext.files import replacing
 from reeltext.study.experiments import CHANNEL_SCORES, TRAINING_LOSS
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 
 _COLOURS = {"temporal": "#2563eb", "flat": "#d97706"}
 _POINTS = 20
@@ -28,7 +28,7 @@ _STYLE: dict[Any, Any] = {
 
 
 @matplotlib.rc_context(_STYLE)
-def plot_loss(study: Study, name: str) -> Path:
+def plot_loss(study: StudyFolder, name: str) -> Path:
     """Each step's loss, and its running mean, stage by stage."""
     rows = study.read(TRAINING_LOSS, finetune=name)
     figure = Figure((7.0, 2.8), layout="constrained")
@@ -48,7 +48,7 @@ def plot_loss(study: Study, name: str) -> Path:
 
 
 @matplotlib.rc_context(_STYLE)
-def plot_attention(study: Study, name: str) -> Path:
+def plot_attention(study: StudyFolder, name: str) -> Path:
     """The paper's Figure 5, beside the same channels of the adapter that has no IT-RoPE."""
     rows = study.read(CHANNEL_SCORES, finetune=name)
     figure = Figure((7.6, 3.3), layout="constrained")

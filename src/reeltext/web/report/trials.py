@@ -5,12 +5,12 @@ import polars as pl
 from reeltext.evaluation.leaderboard import current_scores
 from reeltext.evaluation.pairing import TRIAL
 from reeltext.evaluation.summary import RANKED, by_dataset, comparable
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 from reeltext.tasks.catalog import AnyTask
 from reeltext.web.report.names import PLACES
 
 
-def trials_by_dataset(study: Study, task: AnyTask) -> dict[str | None, pl.DataFrame]:
+def trials_by_dataset(study: StudyFolder, task: AnyTask) -> dict[str | None, pl.DataFrame]:
     """The requests that were asked, with three more columns.
 
     `axis` is the request's place on the task's axis, if it counts there. `place` is the fifth of

@@ -17,7 +17,7 @@ from starlette.staticfiles import StaticFiles
 from reeltext.errors import DiskFull, ReeltextError, describe_invalid
 from reeltext.review.decisions import Decision
 from reeltext.review.forms import FORMS
-from reeltext.review.session import Conflict, Desk
+from reeltext.review.session import Conflict, ReviewSession
 from reeltext.study.records import Video
 from reeltext.web.review import pictures
 from reeltext.web.review.feed import Feed
@@ -40,12 +40,12 @@ class _Order(BaseModel):
 
 
 class _Routes:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._feed = Feed(desk)
+    def __init__(self, session: ReviewSession) -> None:
+        self._session = session
+        self._feed = Feed(session)
 
     def items(self, request: Request) -> Response:
-        with self._desk.open():
+        with self._session.open():
             return JSONResponse(self._feed.since(request.query_params.get("since", "")))
 
     async def decide(self, request: Request) -> Response:
@@ -57,44 +57,48 @@ class _Routes:
 
     def places(self, request: Request) -> Response:
         text = request.query_params.get("text", "")
-        spans = self._desk.places.of(self._video(request.path_params["video"]).video_id, text)
+        spans = self._session.places.of(self._video(request.path_params["video"]).video_id, text)
         listed = spans.head(_MOST_PLACES).select("text", "start", "end", "time", "box")
         return JSONResponse({"count": spans.height, "spans": listed.to_dicts()})
 
     def frame(self, request: Request) -> Response:
-        file = self._desk.study.file_of(self._video(request.path_params["video"]))
+        file = self._session.study.file_of(self._video(request.path_params["video"]))
         jpeg = pictures.still(file, request.path_params["time"])
         return Response(jpeg, media_type="image/jpeg", headers=_KEYED_BY_CONTENT)
 
     def clip(self, request: Request) -> Response:
         video, time = self._video(request.path_params["video"]), request.path_params["time"]
-        lines = pictures.clip(self._desk.study.file_of(video), time, video.duration)
+        lines = pictures.clip(self._session.study.file_of(video), time, video.duration)
         # Once the stream has begun, an unreadable file can no longer be reported.
         first = next(lines, "")
         return StreamingResponse(chain([first], lines), media_type="application/x-ndjson")
 
     def _carry_out(self, order: _Order) -> dict[str, Any]:
-        with self._desk.open():
+        with self._session.open():
             decision = self._decision(order)
-            self._desk.save([decision])
+            self._session.save([decision])
             return self._feed.since(order.cursor) | {"handle": decision.handle}
 
     def _decision(self, order: _Order) -> Decision:
-        desk = self._desk
+        session = self._session
         if order.action == "undo":
-            return desk.undo()
+            return session.undo()
         if order.action != "add":
-            entry = desk.find(order.handle, order.version)
-            return desk.keep(entry, order.fields) if order.action == "keep" else desk.reject(entry)
+            entry = session.find(order.handle, order.version)
+            return (
+                session.keep(entry, order.fields)
+                if order.action == "keep"
+                else session.reject(entry)
+            )
         if order.table not in FORMS:
             raise ReeltextError("No such table is reviewed. Reload the page.")
-        decision = desk.add(FORMS[order.table], self._video(order.video), order.fields)
-        if desk.exists(decision):
+        decision = session.add(FORMS[order.table], self._video(order.video), order.fields)
+        if session.exists(decision):
             raise ReeltextError("This item has been added before. Find it in the list.")
         return decision
 
     def _video(self, key: str) -> Video:
-        if (video := self._desk.entries.videos.get(key)) is None:
+        if (video := self._session.entries.videos.get(key)) is None:
             raise Conflict("This video is no longer in the study.")
         return video
 
@@ -103,9 +107,9 @@ def _as_text(status: int) -> Callable[[Request, Exception], Response]:
     return lambda _request, error: PlainTextResponse(str(error), status)
 
 
-def create_app(desk: Desk) -> Starlette:
+def create_app(session: ReviewSession) -> Starlette:
     """Videos are named by content key, so no request can name a path."""
-    routes = _Routes(desk)
+    routes = _Routes(session)
     return Starlette(
         routes=[
             Route("/api/items", routes.items),

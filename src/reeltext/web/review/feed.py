@@ -5,24 +5,26 @@ from dataclasses import asdict
 from typing import Any
 
 from reeltext.review.forms import FORMS
-from reeltext.review.items import Entry
+from reeltext.review.items import ReviewItem
 from reeltext.review.sample import doubt_of, draw_sample, place_in_queue
-from reeltext.review.session import Desk
+from reeltext.review.session import ReviewSession
 
 
 class Feed:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, session: ReviewSession) -> None:
+        self._session = session
         self._build = 0
         self._epoch = ""
         self._sample: set[str] = set()
 
     def since(self, cursor: str) -> dict[str, Any]:
-        """Everything, if the cursor predates a rebuild or a restart. The desk must be open."""
-        entries = self._desk.entries
+        """Everything, if the cursor predates a rebuild or a restart. The session must be open."""
+        entries = self._session.entries
         if self._build != entries.builds:
             self._build, self._epoch = entries.builds, uuid.uuid4().hex
-            self._sample = draw_sample(entries.by_handle.values(), self._desk.study.settings.seed)
+            self._sample = draw_sample(
+                entries.by_handle.values(), self._session.study.settings.seed
+            )
         epoch, _, seen = cursor.partition(".")
         whole = epoch != self._epoch or not seen.isdecimal()
         handles = list(entries.by_handle if whole else dict.fromkeys(entries.changed[int(seen) :]))
@@ -34,10 +36,10 @@ class Feed:
         }
 
     def _study(self) -> dict[str, Any]:
-        entries = self._desk.entries
+        entries = self._session.entries
         return {
-            "name": self._desk.study.root.name,
-            "reviewer": self._desk.reviewer,
+            "name": self._session.study.root.name,
+            "reviewer": self._session.reviewer,
             "forms": {
                 name: {
                     "title": form.title,
@@ -58,7 +60,7 @@ class Feed:
             },
         }
 
-    def _item(self, entry: Entry) -> dict[str, Any]:
+    def _item(self, entry: ReviewItem) -> dict[str, Any]:
         item = entry.item
         return {
             "handle": entry.handle,
@@ -69,7 +71,7 @@ class Feed:
             "reviewer": entry.reviewer,
             "doubt": doubt_of(entry),
             "sampled": entry.handle in self._sample,
-            "place": place_in_queue(entry, self._sample, self._desk.reviewer),
+            "place": place_in_queue(entry, self._sample, self._session.reviewer),
             "generator": item.generator,
             "box": getattr(item, "box", None),
             "end": getattr(item, "end", None),

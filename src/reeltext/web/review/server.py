@@ -9,8 +9,8 @@ import uvicorn
 
 from reeltext.errors import ReeltextError
 from reeltext.progress import say
-from reeltext.review.session import Desk
-from reeltext.study.folder import Study
+from reeltext.review.session import ReviewSession
+from reeltext.study.folder import StudyFolder
 from reeltext.web.review.app import create_app
 
 _LOOPBACK = "127.0.0.1"
@@ -19,10 +19,10 @@ _LOOPBACK = "127.0.0.1"
 class ReviewServer:
     """Listens from the moment it is made, and answers once it is `run`."""
 
-    def __init__(self, study: Study, reviewer: str, port: int = 0) -> None:
-        desk = Desk(study, reviewer)
-        with desk.open():
-            if not desk.entries.videos:
+    def __init__(self, study: StudyFolder, reviewer: str, port: int = 0) -> None:
+        session = ReviewSession(study, reviewer)
+        with session.open():
+            if not session.entries.videos:
                 raise ReeltextError("There is nothing to review yet. Run `reeltext build` first.")
         try:
             self._socket = socket.create_server((_LOOPBACK, port))
@@ -32,7 +32,7 @@ class ReviewServer:
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.url = f"http://{_LOOPBACK}:{self._socket.getsockname()[1]}/"
         config = uvicorn.Config(
-            create_app(desk), log_level="warning", ws="none", timeout_graceful_shutdown=2
+            create_app(session), log_level="warning", ws="none", timeout_graceful_shutdown=2
         )
         self._server = uvicorn.Server(config)
 
@@ -44,7 +44,7 @@ class ReviewServer:
         self._server.should_exit = True
 
 
-def serve(study: Study, reviewer: str, port: int = 0, *, open_browser: bool = True) -> None:
+def serve(study: StudyFolder, reviewer: str, port: int = 0, *, open_browser: bool = True) -> None:
     """Serve the page until Ctrl-C. Port 0 takes any free one."""
     server = ReviewServer(study, reviewer, port)
     say(f"Reviewing as {reviewer} at {server.url} (Ctrl-C to finish)")

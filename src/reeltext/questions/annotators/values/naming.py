@@ -7,7 +7,7 @@ from reeltext.questions.annotators.counters import own_label, values_of
 from reeltext.questions.annotators.values.places import Place
 from reeltext.questions.frame_reader import FrameReader
 from reeltext.questions.pointers import at_the
-from reeltext.questions.video_text import Screen
+from reeltext.questions.video_text import VideoText
 from reeltext.questions.wording import is_clean
 from reeltext.text import layout
 from reeltext.text.boxes import height, padded, same_place, same_row
@@ -18,7 +18,7 @@ _LINES_TRIED = 6
 _SURE = 0.9
 
 
-def name_of(place: Place, screen: Screen, reader: FrameReader | None) -> str | None:
+def name_of(place: Place, screen: VideoText, reader: FrameReader | None) -> str | None:
     """None for a timer, and for a bare number that nothing tells from another."""
     where = at_the(layout.region(place.box, screen.video.width, screen.video.height))
     values = values_of(place.text)
@@ -33,7 +33,7 @@ def name_of(place: Place, screen: Screen, reader: FrameReader | None) -> str | N
     return None if _TIMER.search(named) else f"{named} {where} of the screen"
 
 
-def _by_label(place: Place, screen: Screen, reader: FrameReader | None) -> Iterator[str]:
+def _by_label(place: Place, screen: VideoText, reader: FrameReader | None) -> Iterator[str]:
     for line in place.lines[:_LINES_TRIED]:
         yield from _beside(line, screen.at(line.time))
     if reader:  # The timeline may have missed a small label.
@@ -56,7 +56,7 @@ def _beside(line: Span, lines: Sequence[Span]) -> Iterator[str]:
                 yield f'the number {side} "{label}"'
 
 
-def _by_rank(place: Place, screen: Screen) -> str:
+def _by_rank(place: Place, screen: VideoText) -> str:
     """A number of a scoreboard that is alone in its part of the screen, or stands out there."""
     line, video = place.lines[0], screen.video
     if screen.block_of(line).role != "scoreboard":

@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import median
 
 from reeltext.questions.annotators.counters import Shown, form_of, values_of, without_repeats
-from reeltext.questions.video_text import Screen
+from reeltext.questions.video_text import VideoText
 from reeltext.text import forms
 from reeltext.text.boxes import covered, height, padded, same_place
 from reeltext.text.span import Box, Span
@@ -59,7 +59,7 @@ def without_icon(text: str) -> str:
     return _ICON.sub("", text)
 
 
-def find_places(screen: Screen) -> Iterator[Place]:
+def find_places(screen: VideoText) -> Iterator[Place]:
     """Off a scoreboard, only those whose number the timeline saw change."""
     for lines in _runs(screen):
         on_scoreboard = any(screen.block_of(line).role == "scoreboard" for line in lines)
@@ -86,7 +86,7 @@ def is_clock(shown: Sequence[Shown]) -> bool:
     return sum(abs(rate - 1) < 0.12 for rate in rates[1:]) >= 0.8 * len(rates[1:])
 
 
-def _runs(screen: Screen) -> list[list[Span]]:
+def _runs(screen: VideoText) -> list[list[Span]]:
     runs: list[list[Span]] = []
     alive: dict[tuple[str, ...], list[list[Span]]] = defaultdict(list)
     for line in sorted(filter(_may_hold_a_value, screen.spans), key=lambda line: line.start):
@@ -113,7 +113,7 @@ def _may_hold_a_value(line: Span) -> bool:
     )
 
 
-def _is_in_a_column(place: Place, screen: Screen) -> bool:
+def _is_in_a_column(place: Place, screen: VideoText) -> bool:
     """Whether the numbers before and after it stand above and below, as line numbers do."""
     line = place.lines[0]
     if not line.text.isdecimal():

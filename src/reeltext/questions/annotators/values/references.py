@@ -12,7 +12,7 @@ from reeltext.questions.annotators.values.naming import name_of
 from reeltext.questions.annotators.values.places import Place, find_places, is_clock
 from reeltext.questions.frame_reader import FrameReader
 from reeltext.questions.spread import spread
-from reeltext.questions.video_text import LEAST_SECONDS, Screen
+from reeltext.questions.video_text import LEAST_SECONDS, VideoText
 from reeltext.study.records import DynamicsReference
 from reeltext.study.settings import Settings
 from reeltext.text.boxes import same_place
@@ -38,7 +38,7 @@ class Followed:
 
 
 def followed_references(
-    screen: Screen, settings: Settings, reader: FrameReader | None
+    screen: VideoText, settings: Settings, reader: FrameReader | None
 ) -> list[DynamicsReference]:
     """Up to the quota of clips: the fullest of each value, then a second of each, and so on."""
     by_name = defaultdict(list)
@@ -52,7 +52,7 @@ def followed_references(
 
 
 def followed_values(
-    screen: Screen, settings: Settings, reader: FrameReader | None
+    screen: VideoText, settings: Settings, reader: FrameReader | None
 ) -> list[Followed]:
     """With no reader, the timeline's values are taken as they are."""
     quota, found = settings.questions.per_video, list[Followed]()
@@ -65,7 +65,7 @@ def followed_values(
     return found
 
 
-def _stretches(screen: Screen, longest: float) -> Iterator[tuple[Place, Window]]:
+def _stretches(screen: VideoText, longest: float) -> Iterator[tuple[Place, Window]]:
     """First those in which the timeline saw a change; a number that held may change as it goes."""
     changing, held = defaultdict(list), defaultdict(list)
     for place in sorted(find_places(screen), key=lambda place: -len(place.lines)):
