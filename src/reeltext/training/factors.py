@@ -26,7 +26,7 @@ from reeltext.training.instructions.views import Turn, example_of
 from reeltext.training.long_inputs import long_trials
 
 if TYPE_CHECKING:
-    pass
+    from reeltext.training.loss.sample import TokenizedSample
 
 Sample = tuple[Example, View]
 _SPARE_TOKENS = 256
