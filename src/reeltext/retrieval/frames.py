@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from reeltext.asking.request import View
+from reeltext.asking.request import Request, View
 from reeltext.models.spec import Guidance
 from reeltext.retrieval.passage import answering_lines, crop_around, named_lines, pointed_lines
 from reeltext.text.query import Query
@@ -23,6 +23,12 @@ _DOUBT, _TIE = 0.3, 0.02
 class Guide:
     index: TextIndex
     settings: Guidance
+
+    def request(
+        self, request: Request, question: str, window: Window = WHOLE, *, for_time: bool = False
+    ) -> Request:
+        """`request` on the frames that the question is about."""
+        return replace(request, view=self.view(request.view, question, window, for_time=for_time))
 
     def view(
         self, view: View, question: str, window: Window = WHOLE, *, for_time: bool = False
