@@ -57,8 +57,8 @@ def test_a_rerun_imports_no_ocr_library(tmp_path):
     study = study_at(tmp_path)
     read_text(holding(study, rendered(study, 1)[0]), "news")
     code = (
-        "import sys, pathlib; from reeltext.ingest.timeline import Study, read_text;"
-        "spans = read_text(Study(pathlib.Path(sys.argv[1])), 'news');"
+        "import sys, pathlib; from reeltext.ingest.timeline import StudyFolder, read_text;"
+        "spans = read_text(StudyFolder(pathlib.Path(sys.argv[1])), 'news');"
         "print(len(spans), *{'cv2', 'rapidocr', 'openvino', 'torch'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code, tmp_path], text=True) == "2\n"

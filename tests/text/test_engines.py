@@ -61,7 +61,7 @@ def test_a_missing_extra_is_named(monkeypatch):
         raise metadata.PackageNotFoundError(package)
 
     monkeypatch.setattr(metadata, "version", absent)
-    with pytest.raises(ReeltextError, match=r"reeltext\[easyocr\]"):
+    with pytest.raises(ReeltextError, match=r"\.\[easyocr\]"):
         EngineChoice("easyocr", ("fr",)).load()
 
 

@@ -17,7 +17,7 @@ Role = StrEnum("Role", get_args(TextRole))  # type: ignore[misc]
 def read(
     videos: Annotated[list[Path], typer.Argument(metavar="VIDEO...")],
     output: Annotated[Literal["jsonl", "srt"], typer.Option("--format")] = "jsonl",
-    engine: Literal["rapidocr", "rapidocr-legacy", "easyocr"] = "rapidocr",
+    engine: Annotated[str, typer.Option(help="The OCR engine.")] = "rapidocr",
     languages: Annotated[list[str] | None, typer.Option("--language")] = None,
     weights: Annotated[Path | None, typer.Option(help="A folder of EasyOCR's weights.")] = None,
     roles: Annotated[

@@ -69,14 +69,14 @@ def timeline_of(study: StudyFolder, video: Video) -> Timeline | None:
     with taking_turns(study.cache / "locks" / video.key, f"reading {video.video_id}"):
         if timeline := _stored(entry):
             return timeline
-        if timeline := _attempt(study, video, _truth(study, video) or _engine(study).load()):
+        if timeline := _attempt(study, video, _truth(study, video) or engine_of(study).load()):
             keep_timeline(study, video, timeline)
         return timeline
 
 
 def timeline_file(study: StudyFolder, video: Video) -> Path:
     exact, path = _truth(study, video), study.file_of(video).path
-    source = file_hash(truth_file(path)) if exact else _engine(study).fingerprint()
+    source = file_hash(truth_file(path)) if exact else engine_of(study).fingerprint()
     return study.cache / "timelines" / f"{content_key(VERSION, video.key, source)}.json"
 
 
@@ -90,7 +90,7 @@ def _truth(study: StudyFolder, video: Video) -> Truth | None:
     return None
 
 
-def _engine(study: StudyFolder) -> EngineChoice:
+def engine_of(study: StudyFolder) -> EngineChoice:
     chosen = study.settings.timeline
     return EngineChoice.of(chosen.engine, chosen.languages, chosen.weights, study.root)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from reeltext.asking.request import Ask
 from reeltext.errors import DiskFull, ReeltextError
+from reeltext.ingest.timeline import engine_of
 from reeltext.progress import say
 from reeltext.questions.context import Context
 from reeltext.questions.frame_reader import FrameReader
@@ -12,7 +13,6 @@ from reeltext.retrieval.picture_encoder import PictureEncoder, SigLip
 from reeltext.retrieval.picture_index import PictureIndex, index_pictures
 from reeltext.study.folder import StudyFolder
 from reeltext.study.settings import Settings
-from reeltext.text.engines.catalog import EngineChoice
 
 
 def wants_scenes(settings: Settings) -> bool:
@@ -49,9 +49,7 @@ def pictures_of(
 def reader_of(study: StudyFolder, screen: VideoText) -> FrameReader | None:
     if screen.reader is None or study.settings.builder == 1:
         return None
-    chosen = study.settings.timeline
-    engine = EngineChoice.of(chosen.engine, chosen.languages, chosen.weights, study.root)
-    return FrameReader(screen.file, engine, study.cache)
+    return FrameReader(screen.file, engine_of(study), study.cache)
 
 
 def context_of(

@@ -1,12 +1,14 @@
 """What an OCR engine does: find lines of text, and read them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from reeltext.errors import ReeltextError
 from reeltext.text.span import Box
 
 Picture = NDArray[np.uint8]
@@ -27,11 +29,37 @@ class Reading:
 
 
 class Engine(Protocol):
+    """A detector and a recogniser, loaded."""
+
     def detect(self, frame: Picture, bands: Sequence[Band]) -> list[Quad]:
         """The lines within `bands`. An engine that looks at whole frames may add the others."""
 
     def recognise(self, frame: Picture, quads: Sequence[Quad]) -> list[tuple[str, float]]:
         """Each line's text and confidence. The text is empty where the engine rejects it."""
+
+
+@dataclass(frozen=True)
+class EngineOptions:
+    """What a user may set for any engine."""
+
+    languages: tuple[str, ...]
+    weights: Path | None
+
+    def refuse_weights(self, engine: str) -> None:
+        if self.weights is not None:
+            raise ReeltextError(f"{engine} brings its own weights. Remove the `weights` setting.")
+
+
+@dataclass(frozen=True)
+class EngineSpec:
+    """An engine's descriptor: its name, what it needs, and how it is loaded."""
+
+    name: str
+    packages: tuple[str, ...]
+    """The distributions that it needs. Their versions key what it has read."""
+    install: str
+    """The command that installs them."""
+    load: Callable[[EngineOptions], Engine]
 
 
 def box_of(quad: Quad) -> Box:

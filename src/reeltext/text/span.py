@@ -43,3 +43,5 @@ class Sample:
     """The share of the picture that differs from the previous sample."""
     read: bool
     """Whether any of it went to the OCR engine."""
+    unread: bool = False
+    """Whether it shows a main line that no recogniser could read."""

@@ -28,7 +28,7 @@ def _reeltext() -> VideoReader:
 
 
 def _reeltext_float32() -> VideoReader:
-    from reeltext.text.engines.rapid import RapidEngine
+    from reeltext.text.paddle.engine import RapidEngine
 
     engine = RapidEngine(["en"], precision="f32")
     return lambda video: read_timeline(stream_frames(video), probe(video).duration, engine).spans

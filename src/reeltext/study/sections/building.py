@@ -1,10 +1,11 @@
 """How videos are fetched and read, and how questions are written."""
 
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
 from reeltext.models.spec import Section
+from reeltext.text.engines.catalog import DEFAULT_ENGINE, EngineName
 
 
 class DownloadSettings(Section):
@@ -16,7 +17,7 @@ class DownloadSettings(Section):
 
 
 class TimelineSettings(Section):
-    engine: Literal["rapidocr", "rapidocr-legacy", "easyocr"] = "rapidocr"
+    engine: EngineName = DEFAULT_ENGINE
     languages: tuple[str, ...] = ("en",)
     weights: str | None = None
     exact: bool = False

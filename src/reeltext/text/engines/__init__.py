@@ -1,1 +1,1 @@
-"""The OCR engines. Only `catalog` is cheap to import."""
+"""The OCR engines. Each is a file that exports `ENGINE`, and imports its library in `load`."""

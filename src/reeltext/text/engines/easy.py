@@ -2,18 +2,20 @@
 
 import warnings
 from collections.abc import Sequence
-from pathlib import Path
 
-import cv2
-import easyocr
 import numpy as np
 
 from reeltext.errors import ReeltextError
-from reeltext.text.engine import Band, Picture, Quad, box_of, quad_of
+from reeltext.text.engine import Band, EngineOptions, EngineSpec, Picture, Quad, box_of, quad_of
 
 
 class EasyEngine:
-    def __init__(self, languages: Sequence[str], weights: Path | None) -> None:
+    """EasyOCR's detector and recogniser, called apart."""
+
+    def __init__(self, options: EngineOptions) -> None:
+        import easyocr
+
+        languages, weights = options.languages, options.weights
         if weights is not None and not weights.is_dir():
             raise ReeltextError(f"{weights} is not a folder. Correct the `weights` setting.")
         try:
@@ -46,6 +48,8 @@ class EasyEngine:
         return quads
 
     def recognise(self, frame: Picture, quads: Sequence[Quad]) -> list[tuple[str, float]]:
+        import cv2
+
         grey = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
         results = []
         for quad in quads:
@@ -56,3 +60,6 @@ class EasyEngine:
                 found = self._reader.recognize(grey, *lines)
             results.append((found[0][1], float(found[0][2])) if found else ("", 0.0))
         return results
+
+
+ENGINE = EngineSpec("easyocr", ("easyocr",), 'pip install ".[easyocr]"', EasyEngine)

@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 
 import numpy as np
-import onnxruntime
-from rapidocr_onnxruntime import RapidOCR
 
 from reeltext.errors import ReeltextError
-from reeltext.text.engine import Band, Picture, Quad
+from reeltext.text.engine import Band, EngineOptions, EngineSpec, Picture, Quad
 
 
 class LegacyEngine:
-    def __init__(self, languages: Sequence[str]) -> None:
-        if others := set(languages) - {"en", "zh", "ch"}:
+    """The stock pipeline's detector, angle classifier and recogniser, called apart."""
+
+    def __init__(self, options: EngineOptions) -> None:
+        import onnxruntime
+        from rapidocr_onnxruntime import RapidOCR
+
+        options.refuse_weights("rapidocr-legacy")
+        if others := set(options.languages) - {"en", "zh", "ch"}:
             raise ReeltextError(
                 f"rapidocr-legacy does not read the language {min(others)!r}. "
                 "It reads English (en) and Chinese (zh); for others, use rapidocr or easyocr."
@@ -35,3 +39,13 @@ class LegacyEngine:
 
 def _bgr(frame: Picture) -> Picture:
     return np.ascontiguousarray(frame[..., ::-1])
+
+
+ENGINE = EngineSpec(
+    "rapidocr-legacy",
+    ("rapidocr-onnxruntime", "onnxruntime"),
+    # With its dependencies it would put an OpenCV that needs libGL over the headless one.
+    'pip install ".[rapidocr-legacy]" && '
+    "pip install --no-deps --ignore-requires-python rapidocr-onnxruntime==1.4.4",
+    LegacyEngine,
+)

@@ -1,0 +1,1 @@
+"""PaddleOCR's networks as RapidOCR ships them, run by OpenVINO."""
