@@ -3,9 +3,10 @@
 import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import tomli_w
 from pydantic import TypeAdapter, ValidationError
@@ -13,7 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 from reeltext import plugins
 from reeltext.errors import ReeltextError, describe_invalid
 from reeltext.files import content_key, is_slug, read_toml, write_text
-from reeltext.models import custom, naming, ocr, random_word
+from reeltext.models import custom, naming, ocr, random_word, variants
 from reeltext.models.card import Card, locate_adapter
 from reeltext.models.hosted import model as hosted
 from reeltext.models.hosted.listing import costs_money, prices_of
@@ -39,11 +40,16 @@ _SPEC: TypeAdapter[ModelSpec] = TypeAdapter(ModelSpec)
 
 @dataclass(frozen=True)
 class RegisteredModel:
+    """A model that a study knows: its name, its spec, and the way to open it."""
+
     name: str
     spec: ModelSpec
     root: Path
     cache: Path
     tuning: Tuning | None = None
+    variant_of: str | None = None
+    changes: dict[str, Any] = field(default_factory=dict)
+    """What a variant sets otherwise than the model that it is one of."""
 
     @property
     def hosted(self) -> bool:
@@ -81,6 +87,10 @@ class RegisteredModel:
 
     def fingerprint(self) -> str:
         """Changes with whatever changes the model's answers, and not with its name."""
+        system_prompt = self.spec.system_prompt
+        return content_key(self._identity(), system_prompt) if system_prompt else self._identity()
+
+    def _identity(self) -> str:
         match spec := self.spec:
             case LocalSpec():
                 files = weights.fingerprint(
@@ -144,6 +154,8 @@ class RegisteredModel:
 
 
 class Registry:
+    """Finds a model by its name, and writes the files of new ones."""
+
     def __init__(self, folder: Path, cache: Path) -> None:
         self._folder = folder
         self._cache = cache
@@ -157,22 +169,24 @@ class Registry:
     def find(self, name: str) -> RegisteredModel:
         """`name` is a file's, or a reference such as `openai/gpt-4o`, which needs no file."""
         name, root, tuning = self.resolve(name), self._folder.parent, None
-        spec = _spec_named(name) if naming.is_reference(name) else self._spec_in_file(name)
+        base, changes = self._variation(name)
+        spec = self._spec(name)
         if isinstance(spec, LocalSpec) and spec.adapter is not None:
             folder = locate_adapter(_folder_or_id(root, spec.adapter))
             card = Card.read(folder)
             spec, tuning = card.restore(spec), card.tuning(folder, nupi=spec.nupi)
-        return RegisteredModel(name, spec, root, self._cache, tuning)
+        return RegisteredModel(name, spec, root, self._cache, tuning, base, changes)
 
     def resolve(self, name: str) -> str:
         """The name of the file that a reference's model already has, or else `name` as it is."""
-        if not naming.is_reference(name):
+        if variants.split(name) or not naming.is_reference(name):
             return name
         wanted = naming.settings_of(name)
         own = set(naming.file_names(wanted))
         for known in sorted(self.registered(), key=lambda known: known not in own):
             with suppress(ReeltextError):
-                if _is_named(self._spec_in_file(known), wanted, variants=known in own):
+                plain = not self._variation(known)[0]
+                if plain and _is_named(self._spec(known), wanted, may_vary=known in own):
                     return known
         return name
 
@@ -197,11 +211,37 @@ class Registry:
 
     def register(self, name: str) -> str:
         """Put a model's file in the study, where the user can change it. Returns its name."""
+        if variant := variants.split(name):
+            return self._write_variant(*variant)
         if naming.is_reference(name := self.resolve(name)):
             return self._write_named(name)
         if not (file := self._file(name)).exists():
             write_text(file, _offered()[name])
         return name
+
+    def label(self, name: str) -> str:
+        """A variant that has no file yet, by the name that its file would get."""
+        if not (variant := variants.split(name)):
+            return name
+        base, changes = variant
+        if naming.is_reference(base):
+            base = next(naming.file_names(naming.settings_of(base)))
+        return self._variant_name(base, changes)
+
+    def _write_variant(self, base: str, changes: dict[str, Any]) -> str:
+        if naming.is_reference(base):  # Its file holds what its server tells of itself.
+            base = self.register(base)
+        name = self._variant_name(base, changes)
+        if not (file := self._folder / f"{name}.toml").exists():
+            write_text(file, tomli_w.dumps({variants.BASE_KEY: base} | changes))
+        return name
+
+    def _variant_name(self, base: str, changes: dict[str, Any]) -> str:
+        for name in variants.file_names(base, changes):
+            with suppress(ReeltextError):
+                if name not in self.known() or self._variation(name) == (base, changes):
+                    return name
+        raise ReeltextError(f"The names for this variant of {base} are taken. Correct their files.")
 
     def _write_named(self, reference: str) -> str:
         spec, settings = _spec_named(reference), naming.settings_of(reference)
@@ -218,13 +258,39 @@ class Registry:
         say(f"Wrote {file}. The model's name is {name}.")
         return name
 
-    def _spec_in_file(self, name: str) -> ModelSpec:
-        file = self._file(name)
+    def _spec(self, name: str) -> ModelSpec:
+        unwritten = variants.split(name)
+        if not unwritten and naming.is_reference(name):
+            return _spec_named(name)
         try:
-            written = read_toml(file) if file.exists() else tomllib.loads(_offered()[name])
-            return _SPEC.validate_python(written)
+            return _SPEC.validate_python(self._keys(name))
         except ValidationError as error:
-            raise ReeltextError(f"{file}: {describe_invalid(error)}. Correct the file.") from None
+            cause = describe_invalid(error)
+            if unwritten:
+                raise ReeltextError(f"{unwritten[0]}: {cause}. Correct the setting.") from None
+            raise ReeltextError(f"{self._file(name)}: {cause}. Correct the file.") from None
+
+    def _keys(self, name: str, seen: tuple[str, ...] = ()) -> dict[str, Any]:
+        """All that a model's file says, with what it takes from the model that it varies."""
+        base, changes = self._variation(name)
+        if base is None:
+            return self._written(name)
+        if name in seen:
+            raise ReeltextError(f"{name} is a variant of itself. Correct its {variants.BASE_KEY}.")
+        return variants.changed(self._keys(base, (*seen, name)), changes)
+
+    def _variation(self, name: str) -> tuple[str | None, dict[str, Any]]:
+        if unwritten := variants.split(name):
+            return unwritten
+        keys = dict(self._written(name))
+        base = keys.pop(variants.BASE_KEY, None)
+        return (None, {}) if base is None else (str(base), keys)
+
+    def _written(self, name: str) -> dict[str, Any]:
+        if naming.is_reference(name):
+            return naming.settings_of(name)
+        file = self._file(name)
+        return read_toml(file) if file.exists() else tomllib.loads(_offered()[name])
 
     def _file(self, name: str) -> Path:
         if name not in self.known():
@@ -251,12 +317,13 @@ def _spec_named(reference: str) -> ModelSpec:
         raise ReeltextError(f"{settings['model']}: {describe_invalid(error)}.") from None
 
 
-def _is_named(spec: ModelSpec, wanted: dict[str, str], *, variants: bool) -> bool:
-    """A variant is the same model under other conditions, or with no task of its own."""
+def _is_named(spec: ModelSpec, wanted: dict[str, str], *, may_vary: bool) -> bool:
+    """With `may_vary`, the same model under other conditions, or with no task, is it too."""
     has = spec.model_dump()
     has["base_url"] = has.get("base_url") and has["base_url"].rstrip("/")
     varies = spec.blind or spec.guided or has.get("adapter") or any(has["prompts"].values())
-    return wanted.items() <= has.items() and (variants or (bool(spec.tasks) and not varies))
+    varies = varies or spec.settings or spec.system_prompt
+    return wanted.items() <= has.items() and (may_vary or (bool(spec.tasks) and not varies))
 
 
 def _told_by_server(spec: ModelSpec) -> dict[str, object]:

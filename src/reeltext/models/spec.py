@@ -46,6 +46,8 @@ class Section(BaseModel):
 
 
 class Prompts(Section):
+    """A model's own wording for each task, in place of the study's."""
+
     needle: QuestionPrompt | None = None
     grounding: QuestionPrompt | None = None
     dynamics: QuestionPrompt | None = None
@@ -53,7 +55,7 @@ class Prompts(Section):
 
 
 class Guidance(Section):
-    """Frames chosen by their text, in place of the protocol's. `guided = true` is the defaults."""
+    """Frames chosen for a question, not by the protocol. `guided = true` is the defaults."""
 
     frames: int = Field(default=4, ge=1, le=64)
     """The most. Fewer are shown where one match is clearly the best."""
@@ -62,6 +64,10 @@ class Guidance(Section):
     """The frames are more than this far apart."""
     encoder: str | None = None
     """A sentence encoder's Hugging Face id or folder, to match by meaning where words fail."""
+    method: Literal["lexical", "fused"] = "lexical"
+    """`lexical` matches the question's words. `fused` adds pictures, roles, order and meaning."""
+    ocr_text: bool = True
+    """Whether a `fused` request also holds what OCR read in the frames that it shows."""
 
     @model_validator(mode="after")
     def _least_is_not_more(self) -> Self:
@@ -100,6 +106,9 @@ class CommonSpec(Section):
     slices: int | None = Field(default=None, ge=1)
     time_prompt: TimePrompt | None = None
     prompts: Prompts = Prompts()
+    system_prompt: str | None = None
+    settings: dict[str, JsonValue] = {}
+    """Settings of the study that differ for this model, in the tables of `study.toml`."""
 
     @model_validator(mode="after")
     def _takes_its_guided_frames(self) -> Self:
@@ -110,6 +119,8 @@ class CommonSpec(Section):
 
 
 class LocalSpec(CommonSpec):
+    """A checkpoint that runs on this machine."""
+
     provider: Literal["transformers"]
     model: str
     """A Hugging Face id, or a folder (relative to the study)."""
@@ -148,6 +159,8 @@ class LongPrices(Rates):
 
 
 class Prices(Rates):
+    """A service's rates, and any higher ones for long prompts."""
+
     long: LongPrices | None = None
 
 
@@ -162,6 +175,8 @@ class Limits(Section):
 
 
 class HostedSpec(CommonSpec):
+    """A model behind a vendor's API or a compatible server."""
+
     provider: Literal["openai", "anthropic", "gemini", "openai-compatible"]
     model: str = Field(min_length=1)
     base_url: str | None = None
@@ -208,6 +223,8 @@ class HostedSpec(CommonSpec):
 
 
 class OcrSpec(CommonSpec):
+    """An OCR engine, scored as a model."""
+
     provider: Literal["ocr"]
     model: Literal["rapidocr", "rapidocr-legacy", "easyocr"]
     tasks: tuple[Literal["frame_ocr"], ...] = ("frame_ocr",)
@@ -217,6 +234,8 @@ class OcrSpec(CommonSpec):
 
 
 class RandomWordSpec(CommonSpec):
+    """The baseline that answers with a random word from the frames."""
+
     provider: Literal["baseline"]
     model: Literal["random-ocr-word"]
     tasks: tuple[Literal["needle"], ...] = ("needle",)

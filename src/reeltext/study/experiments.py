@@ -33,15 +33,21 @@ class Ablation:
     """This arm less the full method, paired by question. Null for the full method."""
     difference_low: float | None = None
     difference_high: float | None = None
+    seeds: int = 1
+    """How many fine-tunes, alike but for their seed, the row is the mean of."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingLoss:
+    """One optimizer step of a fine-tune."""
+
     step: int
     stage: int
     learning_rate: float
     loss: float
     """The mean over the step's labelled tokens, in nats, before its update."""
+    val_loss: float | None = None
+    """The mean loss of a labelled token on the `val` split after this step, where measured."""
 
 
 @dataclass(frozen=True, kw_only=True)

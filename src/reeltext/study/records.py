@@ -17,6 +17,8 @@ _NOT_FROM_A_MODEL = {"exact", "import", "reviewer"}
 
 @dataclass(frozen=True, kw_only=True)
 class Video:
+    """One row of the manifest, as ingest found it."""
+
     video_id: str
     source: str
     subdomain: str | None = None
@@ -45,11 +47,15 @@ class Video:
 
 @dataclass(frozen=True, kw_only=True)
 class VideoSample(Sample):
+    """A sampled moment of one video's timeline."""
+
     video_id: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class VideoSpan(Span):
+    """A line of text in one video, and the time for which it shows."""
+
     video_id: str
 
 
@@ -64,6 +70,8 @@ class Shot:
 
 @dataclass(frozen=True, kw_only=True)
 class KeyFrame:
+    """A frame that questions may be written from."""
+
     video_id: str
     time: float
 
@@ -95,6 +103,8 @@ class Item:
     """Why a person should look at it first."""
     review: ReviewState = "unreviewed"
     reviewer: str | None = None
+    tags: tuple[str, ...] = ()
+    """Those that people gave it. `tags.tags_of` adds the builder's."""
 
     @property
     def model_labelled(self) -> bool:

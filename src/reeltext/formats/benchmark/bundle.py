@@ -13,7 +13,7 @@ from reeltext.study.settings import Settings
 
 FORMAT = 1
 DESCRIPTION = "benchmark.json"
-_LATER_COLUMNS = {"kind", "role", "scene"}
+_LATER_COLUMNS = {"kind", "role", "scene", "tags"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +59,7 @@ class Bundle:
 def _hashed(item: Item) -> dict[str, Any]:
     """A column that earlier exports lack counts only where it is set, so their hashes hold."""
     columns = asdict(item).items()
-    return {name: cell for name, cell in columns if cell is not None or name not in _LATER_COLUMNS}
+    return {name: cell for name, cell in columns if cell or name not in _LATER_COLUMNS}
 
 
 def protocol_of(settings: Settings) -> dict[str, Any]:
