@@ -4,9 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reeltext.evaluation import baselines
-from reeltext.evaluation.baselines import best_constant, score_baselines
+from reeltext.evaluation.baselines import score_baselines
 from reeltext.study.tables import QUESTIONS
 from reeltext.tasks.catalog import TASKS
+from reeltext.tasks.grounding import best_constant
 from tests.support.studies import overall, reeltext
 
 NEEDLE = TASKS["needle"]

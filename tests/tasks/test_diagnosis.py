@@ -1,7 +1,8 @@
 import pytest
 
 from reeltext.study.records import DynamicsReference
-from reeltext.tasks.diagnosis import cause_of_miss, evidence_frame, is_miss
+from reeltext.tasks.catalog import TASKS
+from reeltext.tasks.diagnosis import evidence_frame
 from reeltext.tasks.dynamics import DynamicsResult
 from reeltext.tasks.frame_ocr import FrameOcrResult
 from reeltext.tasks.grounding import GroundingResult
@@ -11,6 +12,14 @@ from tests.support.items import a_question
 
 SHOWN = a_question(time=105.0, start=100.0, end=200.0, box=(10, 10, 90, 30))
 WRONG, LATE, NO_TIME = NeedleResult(anls=0.0), GroundingResult(seconds=9.0), GroundingResult()
+
+
+def task_of(result):
+    return next(task for task in TASKS.values() if issubclass(task.score_row, type(result)))
+
+
+def cause_of_miss(item, row, result, reads):
+    return task_of(result).cause(item, row, result, reads)
 
 
 def given(*times, status="ok", **more):
@@ -72,4 +81,4 @@ def test_values_that_were_mostly_between_frames_were_not_sampled():
     ],
 )
 def test_what_counts_as_a_miss(result, missed):
-    assert is_miss(result) is missed
+    assert task_of(result).is_miss(result) is missed

@@ -10,16 +10,16 @@ from reeltext.models.registry import RegisteredModel
 from reeltext.models.spec import HostedSpec, LocalSpec, ModelSpec, PythonSpec, RandomWordSpec
 from reeltext.retrieval.frames import Guide
 from reeltext.study.folder import StudyFolder
-from reeltext.study.records import Question
 from reeltext.study.settings import Settings
-from reeltext.tasks.catalog import TASKS, AnyTask
-from reeltext.tasks.diagnosis import evidence_frame
+from reeltext.tasks.catalog import AnyTask
 from reeltext.tasks.rows import Role
 from reeltext.text.search import instant
 
 
 @dataclass(frozen=True)
 class Control:
+    """A model's floor or ceiling."""
+
     name: str
     """Its `model` in the tables. No model's own name can hold a plus."""
     role: Role
@@ -41,13 +41,10 @@ def control_names(model: str) -> tuple[str, str]:
 def controls_of(
     study: StudyFolder, task: AnyTask, domain: str, model: str, trials: Sequence[Trial]
 ) -> tuple[Control, Control]:
-    """The same trials with no frames, and as the needle question on the evidence frame alone.
-
-    For grounding the second is no score: it only tells whether the model can read the text.
-    """
+    """The same trials with no frames, and on the evidence frame alone."""
     entry = study.registry.find(model)
     floor, ceiling = [], []
-    if task.name in {"needle", "grounding"} and _wants_controls(entry):
+    if task.controls and _wants_controls(entry):
         settings, guides = settings_for(study.settings, entry.spec), Guides(study, domain)
         alone: dict[str, Request | None] = {}
         for trial in trials:
@@ -55,7 +52,7 @@ def controls_of(
             floor.append(replace(trial, request=replace(trial.request, view=blind)))
             if trial.item.id not in alone:
                 guide = guides.of(trial.video, entry.spec.guided) if entry.spec.guided else None
-                alone[trial.item.id] = _on_the_evidence(trial, settings, guide)
+                alone[trial.item.id] = _on_the_evidence(task.reader or task, trial, settings, guide)
             if request := alone[trial.item.id]:
                 ceiling.append(replace(trial, request=request))
     names = control_names(model)
@@ -71,13 +68,14 @@ def _wants_controls(entry: RegisteredModel) -> bool:
     return not entry.costs_money if spec.references is None else spec.references
 
 
-def _on_the_evidence(trial: Trial, settings: Settings, guide: Guide | None) -> Request | None:
-    question, pixels = trial.item, trial.request.view.video
-    assert isinstance(question, Question)
-    if pixels is None or (time := evidence_frame(question)) is None:
+def _on_the_evidence(
+    task: AnyTask, trial: Trial, settings: Settings, guide: Guide | None
+) -> Request | None:
+    item, pixels = trial.item, trial.request.view.video
+    if pixels is None or (time := task.evidence_time(item)) is None:
         return None
-    request = TASKS["needle"].plan(question, trial.video, pixels, settings)[0].request
-    view = replace(request.view, times=(time,))
-    if guide:
-        view = guide.view(view, question.question, instant(time))
-    return replace(request, view=view)
+    request = task.plan(item, trial.video, pixels, settings)[0].request
+    request = replace(request, view=replace(request.view, times=(time,)))
+    if guide and (query := task.query(item)):
+        return guide.request(request, query, instant(time))
+    return request

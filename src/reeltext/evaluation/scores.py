@@ -17,8 +17,7 @@ from reeltext.progress import say
 from reeltext.steps.freshness import scores_stamp
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Question
-from reeltext.tasks.catalog import TASKS, AnyTask
-from reeltext.tasks.diagnosis import cause_of_miss, is_miss
+from reeltext.tasks.catalog import AnyTask
 from reeltext.tasks.former_judging import verdict_request
 from reeltext.tasks.rows import Prediction, Reply, Role
 from reeltext.tasks.task import JudgedCase
@@ -47,7 +46,7 @@ def score(study: StudyFolder, ask: Ask, task: AnyTask, domain: str, model: str) 
     trials = plan_trials(study, task, domain, model)
     itself = frozenset(names_of(study, spec))
     floor, ceiling = controls_of(study, task, domain, model, trials)
-    for reference in (floor, ceiling) if task.name == "needle" else (floor,):
+    for reference in (floor,) if task.reader else (floor, ceiling):
         if study.table_file(task.predictions, domain=domain, model=reference.name).exists():
             beside = Contestant(reference.name, reference.role, itself, reference_to=model)
             write_scores(study, task, domain, beside, reference.trials)
@@ -88,10 +87,10 @@ def write_scores(
             columns |= {"input_tokens": 0, "output_tokens": 0, "reasoning_tokens": 0, "usd": 0.0}
         counted.add(trial.request.key)
         if isinstance(reply, Prediction) and reply.status != "error":
-            columns |= vars(result) | {"missed": is_miss(result)}
+            columns |= vars(result) | {"missed": task.is_miss(result)}
             if columns["missed"] and contestant.role in {"protocol", "guided"}:
                 alone = (reads or {}).get(trial.item.id)
-                columns["cause"] = cause_of_miss(trial.item, reply, result, alone)
+                columns["cause"] = task.cause(trial.item, reply, result, alone)
         rows.append(task.score_row(**columns, **_provenance(trial, contestant), **vars(case)))
     return study.write(task.scores, rows, domain=domain, model=contestant.name)
 
@@ -148,9 +147,12 @@ def _case(task: AnyTask, trial: Trial, reply: Reply) -> Any:
 def _reads_alone(
     study: StudyFolder, task: AnyTask, domain: str, ceiling: Control
 ) -> dict[str, bool]:
-    needle, replies = TASKS["needle"], _replies(study, task, domain, ceiling.name, ceiling.trials)
+    reader, replies = (
+        task.reader or task,
+        _replies(study, task, domain, ceiling.name, ceiling.trials),
+    )
     return {
-        trial.item.id: not is_miss(needle.score(_case(needle, trial, reply), []))
+        trial.item.id: not reader.is_miss(reader.score(_case(reader, trial, reply), []))
         for trial, reply in zip(ceiling.trials, replies, strict=True)
         if reply.status not in {None, "error"}
     }

@@ -10,17 +10,17 @@ from reeltext.ingest.timeline import timeline_of
 from reeltext.models.naming import is_reference
 from reeltext.models.spec import Guidance, ModelSpec
 from reeltext.study.folder import StudyFolder
-from reeltext.study.records import Item, Question, Split, Video
+from reeltext.study.records import Item, Split, Video
 from reeltext.study.settings import Settings
 from reeltext.study.tables import QUESTIONS
 from reeltext.tasks.catalog import AnyTask
 from reeltext.text.span import WHOLE, Window
 
-_GUIDED_TASKS = {"needle", "grounding"}
-
 
 @dataclass(frozen=True)
 class Trial:
+    """One request for one item, with the video as the model is shown it."""
+
     item: Item
     video: Video
     window_minutes: int | None
@@ -62,23 +62,19 @@ def plan_trials(
 def guided(
     study: StudyFolder, task: AnyTask, domain: str, trials: Sequence[Trial], settings: Guidance
 ) -> list[Trial]:
-    """The trials on frames chosen by their text; none for a task that searches for nothing."""
-    if task.name not in _GUIDED_TASKS:
-        return []
-    guides, for_time = Guides(study, domain), task.name == "grounding"
-    changed = []
+    """The trials on frames chosen by their text; less those that search for nothing."""
+    guides, changed = Guides(study, domain), []
     for trial in sorted(trials, key=lambda trial: trial.video.video_id):
-        assert isinstance(trial.item, Question)
-        wording = (trial.item.grounding_question or "") if for_time else trial.item.question
-        guide = guides.of(trial.video, settings)
-        view = guide.view(trial.request.view, wording, trial.window, for_time=for_time)
-        changed.append(replace(trial, request=replace(trial.request, view=view)))
+        if (query := task.query(trial.item)) is not None:
+            guide = guides.of(trial.video, settings)
+            request = guide.request(trial.request, query, trial.window, for_time=task.asks_for_time)
+            changed.append(replace(trial, request=request))
     return changed
 
 
 def read_imported_videos(study: StudyFolder, task: AnyTask, domain: str) -> bool:
     """Read those that no build reads and that guidance needs. Returns whether none failed."""
-    trials = plan_trials(study, task, domain) if task.name in _GUIDED_TASKS else []
+    trials = (t for t in plan_trials(study, task, domain) if task.query(t.item) is not None)
     videos = dict.fromkeys(trial.video for trial in trials if not trial.video.build)
     return not [video for video in videos if timeline_of(study, video) is None]
 
@@ -86,9 +82,11 @@ def read_imported_videos(study: StudyFolder, task: AnyTask, domain: str) -> bool
 def settings_for(settings: Settings, spec: ModelSpec) -> Settings:
     overlaid = settings.model_dump()
     for task, prompt in spec.prompts.model_dump(exclude_none=True).items():
-        overlaid[task]["prompt"] = prompt
-    if spec.time_prompt:
-        overlaid["grounding"]["time_prompt"] = spec.time_prompt
+        section = overlaid.get(task) or overlaid["tasks"].setdefault(task, {})
+        section["prompt"] = prompt
+    for section in overlaid.values():
+        if spec.time_prompt and isinstance(section, dict) and "time_prompt" in section:
+            section["time_prompt"] = spec.time_prompt
     return Settings.model_validate(overlaid)
 
 

@@ -2,97 +2,22 @@
 
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from reeltext.errors import ReeltextError
 from reeltext.study.cells import BadCell, parse_text, parse_time
 from reeltext.study.records import Video
-from reeltext.study.tables import (
-    CLIP_CAPTIONS,
-    DYNAMICS_REFERENCES,
-    FRAME_REFERENCES,
-    QUESTIONS,
-    Table,
-)
+from reeltext.study.tables import CLIP_CAPTIONS, ItemType
+from reeltext.study.tables import Field as Field
+from reeltext.tasks.catalog import ITEM_TYPES
 
 MAX_CHARACTERS = 20_000
-_EMPTY_CLIP = "The clip is empty. Make it end after it starts."
 _SAME_TIME = 0.006
 """Times are shown rounded, and one that comes back within this is the one that went out."""
 
 
-@dataclass(frozen=True)
-class Field:
-    name: str
-    label: str
-    kind: Literal["text", "texts", "time", "times"]
-    required: bool = True
-    blank: str | None = None
-    """What an optional field holds when it is left empty."""
-
-
-@dataclass(frozen=True)
-class Form:
-    table: Table[Any]
-    title: str
-    fields: tuple[Field, ...]
-    truth: str
-    """The field that models are scored against."""
-
-
-FORMS = {
-    form.table.name: form
-    for form in (
-        Form(
-            QUESTIONS,
-            "Questions",
-            (
-                Field("question", "Question", "text"),
-                Field("answers", "Answers", "texts"),
-                Field("time", "On screen at", "time", required=False),
-                Field("start", "First appears at", "time", required=False),
-                Field("grounding_question", "Grounding question", "text", required=False),
-            ),
-            truth="answers",
-        ),
-        Form(
-            DYNAMICS_REFERENCES,
-            "Dynamics",
-            (
-                Field("question", "Question", "text"),
-                Field("values", "Values", "texts"),
-                Field("times", "Times", "times"),
-                Field("reference", "Reference", "text"),
-                Field("start", "Clip starts at", "time"),
-                Field("end", "Clip ends at", "time"),
-            ),
-            truth="values",
-        ),
-        Form(
-            FRAME_REFERENCES,
-            "Transcriptions",
-            (
-                Field("reference", "Transcription", "text", required=False, blank=""),
-                Field("time", "Frame at", "time"),
-                Field("category", "Category", "text", required=False),
-            ),
-            truth="reference",
-        ),
-        Form(
-            CLIP_CAPTIONS,
-            "Captions",
-            (
-                Field("caption", "Caption", "text"),
-                Field("questions", "Questions", "texts", required=False),
-                Field("replies", "Replies", "texts", required=False),
-                Field("start", "Clip starts at", "time"),
-                Field("end", "Clip ends at", "time"),
-            ),
-            truth="caption",
-        ),
-    )
-}
+Form = ItemType[Any]
+FORMS: dict[str, Form] = ITEM_TYPES | {CLIP_CAPTIONS.name: CLIP_CAPTIONS}
 
 
 def changes(
@@ -114,23 +39,10 @@ def changes(
 
 
 def check_order(row: Mapping[str, Any]) -> None:
-    """Check that an item's times agree with one another."""
-    if "caption" in row:
-        if len(row["questions"]) != len(row["replies"]):
-            counts = f"{len(row['questions'])} questions and {len(row['replies'])} replies"
-            raise ReeltextError(f"There are {counts}. Give each question one reply.")
-        if row["start"] >= row["end"]:
-            raise ReeltextError(_EMPTY_CLIP)
-    elif "values" not in row:
-        if None not in (row.get("start"), row["time"]) and row["start"] > row["time"]:
-            raise ReeltextError("The text first appears after its time on screen. Correct either.")
-    elif len(row["values"]) != len(row["times"]):
-        counts = f"{len(row['values'])} values and {len(row['times'])} times"
-        raise ReeltextError(f"There are {counts}. Give each value one time.")
-    elif (times := [row["start"], *row["times"], row["end"]]) != sorted(times):
-        raise ReeltextError("The times are out of order. Make them ascend, within the clip.")
-    elif row["start"] == row["end"]:
-        raise ReeltextError(_EMPTY_CLIP)
+    """Check that an item's fields agree with one another."""
+    form = next(form for form in FORMS.values() if {f.name for f in form.fields} <= row.keys())
+    if problem := form.problem(row):
+        raise ReeltextError(problem)
 
 
 def _parse(field: Field, value: object) -> Any:

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field, JsonValue, ValidationError
 
 from reeltext.errors import ReeltextError, describe_invalid
 from reeltext.files import read_toml
-from reeltext.models.spec import QuestionPrompt, Section, TimePrompt
+from reeltext.models.spec import QuestionPrompt, Section, TaskName, TimePrompt
 from reeltext.study.sections.building import (
     DownloadSettings,
     JoinSettings,
@@ -83,6 +83,8 @@ class Settings(Section):
     grounding: GroundingSettings = GroundingSettings()
     dynamics: DynamicsSettings = DynamicsSettings()
     frame_ocr: FrameOcrSettings = FrameOcrSettings()
+    tasks: dict[TaskName, dict[str, JsonValue]] = Field(default_factory=dict)
+    """The options of the tasks that have no table above. Each task checks its own."""
     instructions: InstructionSettings = InstructionSettings()
     training: TrainingSettings = TrainingSettings()
     automation: AutomationSettings = AutomationSettings()

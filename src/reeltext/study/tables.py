@@ -1,72 +1,16 @@
 """The declared tables of a study."""
 
-import types
-import typing
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Generic, Literal, TypeVar
-
-import polars as pl
-from pydantic import TypeAdapter
+from typing import Any
 
 from reeltext.study import records
-
-Row = TypeVar("Row")
-
-_SCALARS: dict[type, pl.DataType] = {
-    str: pl.String(),
-    int: pl.Int64(),
-    float: pl.Float64(),
-    bool: pl.Boolean(),
-}
-
-
-def _column_type(annotation: Any) -> pl.DataType:
-    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
-    if origin is Literal:
-        return pl.String()
-    if origin in {types.UnionType, typing.Union}:
-        return _column_type(arguments[0])
-    if origin is tuple:
-        return pl.List(_column_type(arguments[0]))
-    return _SCALARS[annotation]
-
-
-@dataclass(frozen=True)
-class Table(Generic[Row]):
-    """A table whose columns are the fields of a dataclass."""
-
-    name: str
-    row: type[Row]
-    partitioned_by: tuple[str, ...] = ("domain",)
-
-    @cached_property
-    def schema(self) -> pl.Schema:
-        fields = typing.get_type_hints(self.row)
-        return pl.Schema({name: _column_type(kind) for name, kind in fields.items()})
-
-    @cached_property
-    def adapter(self) -> TypeAdapter[Row]:
-        return TypeAdapter(self.row)
-
-    def frame(self, rows: Iterable[Row]) -> pl.DataFrame:
-        listed = list(rows)
-        columns = {name: [getattr(row, name) for row in listed] for name in self.schema}
-        return pl.DataFrame(columns, schema=self.schema)
-
-    def with_defaults(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """A file written before a column was added gets that column's default."""
-        return frame.with_columns(
-            pl.lit(getattr(self.row, name), kind).alias(name)
-            for name, kind in self.schema.items()
-            if name not in frame.columns and hasattr(self.row, name)
-        )
-
-    def rows(self, frame: pl.DataFrame) -> list[Row]:
-        stored = frame.select(name for name in self.schema if name in frame.columns)
-        return [self.adapter.validate_python(row) for row in stored.iter_rows(named=True)]
-
+from reeltext.study.item_types import CLIP_CAPTIONS as CLIP_CAPTIONS
+from reeltext.study.item_types import DYNAMICS_REFERENCES as DYNAMICS_REFERENCES
+from reeltext.study.item_types import FRAME_REFERENCES as FRAME_REFERENCES
+from reeltext.study.item_types import QUESTIONS as QUESTIONS
+from reeltext.study.table import Field as Field
+from reeltext.study.table import ItemType as ItemType
+from reeltext.study.table import Row as Row
+from reeltext.study.table import Table as Table
 
 VIDEOS = Table("videos", records.Video)
 FRAMES = Table("frames", records.VideoSample)
@@ -76,10 +20,7 @@ KEY_FRAMES = Table("key_frames", records.KeyFrame)
 FRAME_FUNNEL = Table("frame_funnel", records.FunnelCount)
 QUESTION_FUNNEL = Table("question_funnel", records.FunnelCount)
 DRAFT_QUESTIONS = Table("draft_questions", records.Question)
-QUESTIONS = Table("questions", records.Question)
-DYNAMICS_REFERENCES = Table("dynamics_references", records.DynamicsReference)
-FRAME_REFERENCES = Table("frame_references", records.FrameReference)
-CLIP_CAPTIONS = Table("clip_captions", records.ClipCaption)
 MOMENTS = Table("moments", records.Moment)
 
-ITEM_TABLES: tuple[Table[Any], ...] = (QUESTIONS, DYNAMICS_REFERENCES, FRAME_REFERENCES)
+ITEM_TABLES: tuple[ItemType[Any], ...] = (QUESTIONS, DYNAMICS_REFERENCES, FRAME_REFERENCES)
+"""The test items that the builder writes. `tasks.catalog.ITEM_TYPES` adds the tasks' own."""

@@ -1,16 +1,13 @@
-"""Every task, by name."""
+"""Every task and every type of test item, by name."""
 
 from typing import Any
 
 from reeltext import plugins
-from reeltext.tasks.dynamics import Dynamics
-from reeltext.tasks.frame_ocr import FrameOcr
-from reeltext.tasks.grounding import Grounding
-from reeltext.tasks.needle import Needle
-from reeltext.tasks.task import Task
+from reeltext.study.tables import ItemType
+from reeltext.tasks.task import AnyTask as AnyTask
 
-AnyTask = Task[Any, Any, Any]
-
-_OWN: tuple[AnyTask, ...] = (Needle(), Grounding(), Dynamics(), FrameOcr())
-_ADDED = (plugins.load(point)() for point in plugins.declared("reeltext.tasks").values())
-TASKS: dict[str, AnyTask] = {task.name: task for task in (*_OWN, *_ADDED)}
+_FOUND: list[type[AnyTask]] = plugins.discover("reeltext.tasks", "TASK", "reeltext.tasks")
+TASKS: dict[str, AnyTask] = {
+    task.name: task() for task in sorted(_FOUND, key=lambda task: task.order)
+}
+ITEM_TYPES: dict[str, ItemType[Any]] = {task.items.name: task.items for task in TASKS.values()}

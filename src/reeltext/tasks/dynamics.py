@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
+import polars as pl
 from pydantic import BaseModel, Field
 
 from reeltext.asking.request import Request, View
@@ -14,7 +16,8 @@ from reeltext.study.records import DynamicsReference, Video
 from reeltext.study.settings import Settings
 from reeltext.study.tables import DYNAMICS_REFERENCES
 from reeltext.tasks.judge import judge_request
-from reeltext.tasks.rows import Scored
+from reeltext.tasks.panel import ScorePanel, by_domain
+from reeltext.tasks.rows import Prediction, Scored
 from reeltext.tasks.sampling import uniform_times
 from reeltext.tasks.task import JudgedCase, Metric, Planned, Task, chance_of, fill
 
@@ -79,8 +82,12 @@ class Dynamics(Task[DynamicsReference, DynamicsCase, DynamicsResult]):
     items = DYNAMICS_REFERENCES
     case_type = DynamicsCase
     score_row = DynamicsScore
-    metrics = (Metric("event_f1"), Metric("judge_score", top=10, judged=True))
+    metrics = (
+        Metric("event_f1", title="event F1"),
+        Metric("judge_score", top=10, judged=True, title="judge, of 10", decimals=2),
+    )
     axis = "subdomain"
+    order = 3
 
     def plan(
         self, item: DynamicsReference, video: Video, pixels: FrameSource, settings: Settings
@@ -117,3 +124,32 @@ class Dynamics(Task[DynamicsReference, DynamicsCase, DynamicsResult]):
             chance_event_f1=lucky,
             chance_judge_score=10 * lucky,
         )
+
+    def protocol(self, settings: Settings) -> dict[str, Any]:
+        return {self.name: settings.dynamics.model_dump(mode="json", exclude={"max_seconds"})}
+
+    def was_shown(
+        self, item: DynamicsReference, row: Prediction, result: DynamicsResult
+    ) -> bool | None:
+        """Whether most of the values were."""
+        stretches = zip(item.times, (*item.times[1:], item.end), strict=False)
+        seen = sum(any(start <= time < end for time in row.times) for start, end in stretches)
+        return seen > len(item.times) / 2 if item.times else None
+
+    def expected(self) -> pl.Expr:
+        values = pl.col("values").list.join(", ")
+        return pl.when(values != "").then(values).otherwise("reference")
+
+    def panels(self) -> Sequence[ScorePanel]:
+        by_subdomain = ScorePanel(
+            title="By sub-domain",
+            about="The paper's figures stand beside the judge's score, where a judge has run.",
+            by="subdomain",
+            source="TextVidBench, Table 5",
+            published="subdomain",
+        )
+        # Without sub-domains, the domains are what is left of the paper's table.
+        return by_subdomain, by_domain(published="subdomain")
+
+
+TASK = Dynamics

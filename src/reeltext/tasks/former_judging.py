@@ -9,9 +9,8 @@ from dataclasses import replace
 
 from reeltext.asking.request import Request
 from reeltext.metrics.anls import accuracy
-from reeltext.tasks.catalog import AnyTask
 from reeltext.tasks.needle import NeedleCase
-from reeltext.tasks.task import Case
+from reeltext.tasks.task import AnyTask, Case
 
 _WRAPPED = re.compile(
     r"(\*\*|__|[*_`\"'])((?:(?!\1).)+)\1|“([^“”]+)”|‘([^‘’]+)’|«([^«»]+)»", re.DOTALL

@@ -1,8 +1,9 @@
 """Frame OCR (VideoDB's benchmark): write out all the text of one frame."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from math import inf
+from dataclasses import dataclass, replace
+from math import inf, nextafter
+from typing import Any
 
 from reeltext.asking.request import Request, View
 from reeltext.metrics.answers import final_answer
@@ -12,8 +13,27 @@ from reeltext.models.protocol import FrameSource
 from reeltext.study.records import FrameReference, Video
 from reeltext.study.settings import Settings
 from reeltext.study.tables import FRAME_REFERENCES
+from reeltext.tasks.panel import ScorePanel, by_domain
 from reeltext.tasks.rows import Scored
 from reeltext.tasks.task import Case, Metric, Planned, Task
+
+_UNDER_HALF = nextafter(0.5, 0)
+_RATES = (
+    Metric(
+        "accuracy",
+        top=None,
+        limits=(-inf, 100),
+        title="accuracy, %",
+        decimals=2,
+        right_from=nextafter(50, inf),
+    ),
+    Metric(
+        "cer", top=None, limits=(0, inf), lower_is_better=True, title="CER", right_from=_UNDER_HALF
+    ),
+    Metric(
+        "wer", top=None, limits=(0, inf), lower_is_better=True, title="WER", right_from=_UNDER_HALF
+    ),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,15 +77,13 @@ class FrameOcr(Task[FrameReference, FrameOcrCase, FrameOcrResult]):
     case_type = FrameOcrCase
     score_row = FrameOcrScore
     metrics = (
-        Metric("accuracy", top=None, limits=(-inf, 100)),
-        Metric("cer", top=None, limits=(0, inf), lower_is_better=True),
-        Metric("wer", top=None, limits=(0, inf), lower_is_better=True),
-        Metric("word_f1"),
-        Metric("accuracy_videodb", top=None, limits=(-inf, 100)),
-        Metric("cer_videodb", top=None, limits=(0, inf), lower_is_better=True),
-        Metric("wer_videodb", top=None, limits=(0, inf), lower_is_better=True),
+        *_RATES,
+        Metric("word_f1", title="word F1"),
+        *(replace(metric, name=f"{metric.name}_videodb") for metric in _RATES),
     )
     axis = "category"
+    evidence_side = 960
+    order = 4
 
     def plan(
         self, item: FrameReference, video: Video, pixels: FrameSource, settings: Settings
@@ -86,6 +104,36 @@ class FrameOcr(Task[FrameReference, FrameOcrCase, FrameOcrResult]):
         """The chance level is that of an empty reply: without the frame, no guess does better."""
         chance = {f"chance_{name}": value for name, value in _rates("", case.reference).items()}
         return FrameOcrResult(**_rates(case.prediction, case.reference), **chance)
+
+    def protocol(self, settings: Settings) -> dict[str, Any]:
+        building = {"drafter", "frames_per_video"}
+        return {self.name: settings.frame_ocr.model_dump(mode="json", exclude=building)}
+
+    def is_miss(self, result: FrameOcrResult) -> bool | None:
+        return None if result.cer is None else result.cer > _UNDER_HALF
+
+    def panels(self) -> Sequence[ScorePanel]:
+        return (
+            ScorePanel(
+                title="Error rates by VideoDB's rules",
+                about="As in VideoDB's code, a frame without text counts as wrong "
+                "whatever the reply.",
+                metrics=("cer_videodb", "wer_videodb", "accuracy_videodb"),
+                source="VideoDB, Table 1",
+                published="videodb",
+            ),
+            ScorePanel(
+                title="By category",
+                about="The mean over each category's frames.",
+                by="category",
+                chart="bars",
+                source="VideoDB, Figures 3 to 7",
+            ),
+            by_domain(),
+        )
+
+
+TASK = FrameOcr
 
 
 def _rates(prediction: str | None, reference: str) -> dict[str, float]:

@@ -1,18 +1,27 @@
 """Temporal grounding: say when some text first appears."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated
 
+import polars as pl
 from pydantic import Field
 
 from reeltext.asking.request import Request, View
 from reeltext.metrics.time_parser import parse_time
 from reeltext.models.protocol import FrameSource
+from reeltext.retrieval.lookup import best_match
 from reeltext.study.records import Question, Video
+from reeltext.study.sections.training import InstructionSettings
 from reeltext.study.settings import Settings
 from reeltext.study.tables import QUESTIONS
-from reeltext.tasks.rows import Scored
+from reeltext.tasks.baseline import Baseline, BaselineInput
+from reeltext.tasks.diagnosis import frames_showing, known_showing, times_showing
+from reeltext.tasks.needle import LookUp, Needle, PerfectReader
+from reeltext.tasks.panel import ScorePanel, by_domain
+from reeltext.tasks.rows import Prediction, Scored
 from reeltext.tasks.sampling import uniform_times
 from reeltext.tasks.task import Case, Metric, Planned, Task, fill
 
@@ -49,6 +58,46 @@ class GroundingScore(GroundingResult, GroundingCase, Scored):
     pass
 
 
+class RandomTime(Baseline):
+    """Any time in the video."""
+
+    name = "random"
+
+    def reply(self, given: BaselineInput) -> str:
+        return _spelled(given.draw.uniform(0, _last_time(given.video)))
+
+
+class BestConstant(Baseline):
+    """The one time that hits the most targets of the study."""
+
+    name = "best-constant"
+
+    def reply(self, given: BaselineInput) -> str:
+        return _spelled(min(self._time, _last_time(given.video)))
+
+    @cached_property
+    def _time(self) -> float:
+        return best_constant([case.target for case in self.cases])
+
+
+class LookUpTime(LookUp):
+    """When the line that matches the question's words best first appears."""
+
+    def reply(self, given: BaselineInput) -> str | None:
+        if given.timeline is None:
+            return None
+        match = best_match(given.timeline, given.item.grounding_question or "")
+        return _spelled(match.span.start) if match else ""
+
+
+class FirstShowing(PerfectReader):
+    """The first sampled frame that shows the text."""
+
+    def reply(self, given: BaselineInput) -> str:
+        showing = times_showing(given.item, given.times)
+        return _spelled(showing[0]) if showing else ""
+
+
 class Grounding(Task[Question, GroundingCase, GroundingResult]):
     name = "grounding"
     title = "Grounding"
@@ -56,7 +105,13 @@ class Grounding(Task[Question, GroundingCase, GroundingResult]):
     items = QUESTIONS
     case_type = GroundingCase
     score_row = GroundingScore
-    metrics = tuple(Metric(f"hit_{tolerance}") for tolerance in TOLERANCES)
+    metrics = tuple(Metric(f"hit_{seconds}", title=f"within {seconds} s") for seconds in TOLERANCES)
+    baselines = (RandomTime, BestConstant, LookUpTime, FirstShowing)
+    controls = True
+    reader = Needle()
+    asks_for_time = True
+    parsed = "seconds"
+    order = 2
 
     def plan(
         self, item: Question, video: Video, pixels: FrameSource, settings: Settings
@@ -96,6 +151,55 @@ class Grounding(Task[Question, GroundingCase, GroundingResult]):
             columns[f"hit_{tolerance}"] = float(miss <= tolerance)
             columns[f"chance_hit_{tolerance}"] = reach / case.duration
         return GroundingResult(seconds=seconds, **columns)
+
+    def count(self, items: pl.DataFrame) -> int:
+        return items["grounding_question"].count()
+
+    def query(self, item: Question) -> str | None:
+        return item.grounding_question
+
+    def was_shown(self, item: Question, row: Prediction, result: GroundingResult) -> bool | None:
+        if not (showing := frames_showing(item, row)):
+            return super().was_shown(item, row, result)
+        # A frame from long after the text appeared is no evidence of when it did.
+        return item.start is None or showing[0] - item.start <= TOLERANCES[0]
+
+    def target(self, item: Question, request: Request, settings: InstructionSettings) -> str | None:
+        if not (shown := known_showing(item)):
+            return None
+        showing = [time for time in request.view.times if shown[0] <= time < shown[1]]
+        if settings.visible_only and not showing:
+            return None
+        time = showing[0] if showing and settings.time_answer == "frame" else shown[0]
+        return f"{time:.1f}".removesuffix(".0")
+
+    def expected(self) -> pl.Expr:
+        return pl.format("{} s", pl.col("target").round(1).cast(pl.String).str.strip_suffix(".0"))
+
+    def listed_metrics(self) -> Sequence[Metric]:
+        return [metric for _, metric in sorted(zip(TOLERANCES, self.metrics, strict=True))]
+
+    def panels(self) -> Sequence[ScorePanel]:
+        return (by_domain("TextVidBench, Table 4", "domain"),)
+
+
+TASK = Grounding
+
+
+def best_constant(targets: Sequence[float], tolerance: float = TOLERANCES[0]) -> float:
+    """The time within `tolerance` of the most targets; of equals, the earliest."""
+    times = sorted(targets)
+    runs = ((i, bisect_right(times, time + 2 * tolerance) - 1) for i, time in enumerate(times))
+    first, last = max(runs, key=lambda run: run[1] - run[0])
+    return (times[first] + times[last]) / 2
+
+
+def _last_time(video: Video) -> float:
+    return int(video.duration * 10) / 10
+
+
+def _spelled(seconds: float) -> str:
+    return f"{round(seconds, 2)} s"
 
 
 def _is_always_shown(question: Question, video: Video) -> bool:

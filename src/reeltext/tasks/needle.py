@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
@@ -13,11 +13,16 @@ from reeltext.metrics import official
 from reeltext.metrics.anls import accuracy, anls, strict_anls
 from reeltext.metrics.answers import final_answer
 from reeltext.models.protocol import FrameSource
+from reeltext.retrieval.lookup import look_up
 from reeltext.study.records import Question, Video
+from reeltext.study.sections.training import InstructionSettings
 from reeltext.study.settings import Settings
 from reeltext.study.tables import QUESTIONS
 from reeltext.tasks import sampling
+from reeltext.tasks.baseline import Baseline, BaselineInput
+from reeltext.tasks.diagnosis import known_showing, times_showing
 from reeltext.tasks.judge import judge_request
+from reeltext.tasks.panel import ScorePanel, by_domain
 from reeltext.tasks.rows import Scored
 from reeltext.tasks.task import JudgedCase, Metric, Planned, Task, chance_of, fill
 
@@ -78,6 +83,43 @@ def prediction_from(reply: str, answers: Sequence[str]) -> str:
     return text
 
 
+class RandomWord(Baseline):
+    """Any word that the window shows."""
+
+    name = "random"
+
+    def reply(self, given: BaselineInput) -> str | None:
+        if given.timeline is None:
+            return None
+        lines, draw = given.timeline.during(given.window), given.draw
+        return draw.choice(draw.choice(lines).text.split() or [""]) if lines else ""
+
+
+class LookUp(Baseline):
+    """The text beside the line that matches the question's words best."""
+
+    name = "ocr-lookup"
+    uses_ocr = True
+
+    def reply(self, given: BaselineInput) -> str | None:
+        if given.timeline is None:
+            return None
+        return look_up(given.timeline, given.item.question, given.window)
+
+
+class PerfectReader(Baseline):
+    """The right answer, if a sampled frame shows it."""
+
+    name = "perfect-reader"
+    role = "ceiling"
+    uses_frames = True
+
+    def reply(self, given: BaselineInput) -> str | None:
+        if (showing := times_showing(given.item, given.times)) is None:
+            return None
+        return given.item.answers[0] if showing else ""
+
+
 class Needle(Task[Question, NeedleCase, NeedleResult]):
     name = "needle"
     title = "Needle"
@@ -86,13 +128,16 @@ class Needle(Task[Question, NeedleCase, NeedleResult]):
     case_type = NeedleCase
     score_row = NeedleScore
     metrics = (
-        Metric("anls"),
+        Metric("anls", title="ANLS", right_from=0.5),
         Metric("accuracy"),
-        Metric("strict_anls"),
-        Metric("judge_accuracy", judged=True),
-        Metric("judge_rating", top=5, judged=True),
+        Metric("strict_anls", title="strict ANLS", right_from=0.5),
+        Metric("judge_accuracy", judged=True, title="judged accuracy"),
+        Metric("judge_rating", top=5, judged=True, title="judge, of 5", decimals=2),
     )
     axis = "window_minutes"
+    baselines = (RandomWord, LookUp, PerfectReader)
+    controls = True
+    order = 1
 
     def plan(
         self, item: Question, video: Video, pixels: FrameSource, settings: Settings
@@ -151,6 +196,50 @@ class Needle(Task[Question, NeedleCase, NeedleResult]):
             chance_judge_accuracy=lucky,
             chance_judge_rating=5 * lucky,
         )
+
+    def as_replied(self, case: NeedleCase) -> NeedleCase:
+        reply = case.prediction
+        return replace(case, prediction=reply and prediction_from(reply, case.answers))
+
+    def query(self, item: Question) -> str:
+        return item.question
+
+    def is_miss(self, result: NeedleResult) -> bool | None:
+        """ANLS is already 0 where half or more is wrong."""
+        if result.anls is None:
+            return None
+        return not (result.anls if result.judge_accuracy is None else result.judge_accuracy)
+
+    def target(self, item: Question, request: Request, settings: InstructionSettings) -> str | None:
+        shown, times = known_showing(item), request.view.times
+        if shown and settings.visible_only and not any(shown[0] <= t < shown[1] for t in times):
+            return None
+        return item.answers[0]
+
+    def panels(self) -> Sequence[ScorePanel]:
+        return (
+            ScorePanel(
+                title="By window length",
+                about="Only questions that were asked at every length count here.",
+                by="window_minutes",
+                noun="window length",
+                unit="min",
+                chart="curves",
+                source="TextVidBench, Table 2",
+                published="window_minutes",
+            ),
+            ScorePanel(
+                title="By the needle's place",
+                about="Where the evidence lies in its window, over all lengths.",
+                by="place",
+                noun="place in the window",
+                chart="curves",
+            ),
+            by_domain("TextVidBench, Table 3", "domain"),
+        )
+
+
+TASK = Needle
 
 
 def _times(window: range, question: Question, video: Video) -> tuple[float, ...]:

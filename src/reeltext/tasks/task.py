@@ -1,20 +1,29 @@
 """What a task is: it plans requests for items, and scores the replies."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf
 from typing import Any, Generic, TypeVar
 
+import polars as pl
+from pydantic import ValidationError
+
 from reeltext.asking.request import Request
+from reeltext.errors import ReeltextError, describe_invalid
 from reeltext.metrics.reasoning import without_reasoning
 from reeltext.models.protocol import FrameSource
-from reeltext.models.spec import TaskName
-from reeltext.study.records import Item, Video
+from reeltext.models.spec import Section, TaskName
+from reeltext.questions.video_text import VideoText
+from reeltext.study.records import Item, Question, Video
+from reeltext.study.sections.training import InstructionSettings
 from reeltext.study.settings import Settings
-from reeltext.study.tables import Table
-from reeltext.tasks.rows import Prediction
+from reeltext.study.tables import ItemType, Table
+from reeltext.tasks.baseline import Baseline
+from reeltext.tasks.diagnosis import evidence_frame, frames_showing
+from reeltext.tasks.panel import ScorePanel, by_domain
+from reeltext.tasks.rows import Cause, Prediction
 from reeltext.text.span import WHOLE, Window
 
 ItemT = TypeVar("ItemT", bound=Item)
@@ -22,6 +31,7 @@ CaseT = TypeVar("CaseT", bound="Case")
 ResultT = TypeVar("ResultT")
 
 _STRANGERS = 24
+_SAME_MOMENT = 1.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +49,8 @@ class Case:
 
 @dataclass(frozen=True, kw_only=True)
 class JudgedCase(Case):
+    """A case that a judge may weigh too."""
+
     judge_reply: str | None = None
     """None where there is no judge, and empty where it has said nothing."""
 
@@ -50,6 +62,8 @@ class JudgedCase(Case):
 
 @dataclass(frozen=True)
 class Metric:
+    """A column of a task's scores."""
+
     name: str
     top: float | None = 1.0
     """The highest score, where scores lie between 0 and that."""
@@ -57,6 +71,17 @@ class Metric:
     """Where scores are unbounded on one side only, what an interval cannot pass on the other."""
     judged: bool = False
     lower_is_better: bool = False
+    title: str = ""
+    """What tables call it, where its name will not do."""
+    decimals: int = 3
+    right_from: float | None = None
+    """The worst score that counts as right. By default, anything better than half of `top`."""
+
+    def is_right(self, value: Any) -> Any:
+        """Whether a score, or each of a column of them, is right. None where nothing says."""
+        if self.right_from is not None:
+            return self.sign * (value - self.right_from) >= 0
+        return self.sign * (value - self.top / 2) > 0 if self.top else None
 
     @property
     def sign(self) -> int:
@@ -71,6 +96,8 @@ class Metric:
 
 @dataclass(frozen=True)
 class Planned:
+    """One request for an item."""
+
     request: Request
     window_minutes: int | None = None
     window: Window = WHOLE
@@ -78,18 +105,41 @@ class Planned:
 
 
 class Task(ABC, Generic[ItemT, CaseT, ResultT]):
+    """A way to test a model on items.
+
+    A task writes `plan`, `case` and `score`. All that follows them has a default.
+    """
+
     name: TaskName
     title: str
     about: str
     """One sentence, for the report."""
-    items: Table[ItemT]
+    items: ItemType[ItemT]
     case_type: type[CaseT]
     score_row: type[Any]
     """A dataclass with the fields of `Scored`, the case and the result."""
     metrics: tuple[Metric, ...]
-    """The first one that has values ranks the leaderboard, highest first."""
+    """The first one that has values ranks the leaderboard."""
     axis: str | None = None
     """A column by which tables split the scores, besides the domain."""
+    options: type[Section] | None = None
+    """Its table `[tasks.<name>]` in `study.toml`."""
+    baselines: tuple[type[Baseline], ...] = ()
+    controls = False
+    """Whether a model also gets a floor (no frames) and a ceiling (the evidence frame alone)."""
+    reader: "AnyTask | None" = None
+    """The task that is asked on the evidence frame, where this one makes no sense on one frame.
+
+    Its answer is then no score: it only tells whether the model can read the text.
+    """
+    asks_for_time = False
+    """Whether the answer is a moment, so that guidance shows text as it first appears."""
+    parsed: str | None = None
+    """The field of a result that is null where the reply could not be read."""
+    evidence_side = 640
+    """The size at which the report shows an item's frame."""
+    order = 100
+    """Tasks are listed by this."""
 
     @cached_property
     def predictions(self) -> Table[Prediction]:
@@ -129,6 +179,103 @@ class Task(ABC, Generic[ItemT, CaseT, ResultT]):
             self.score(case, [other for other_id, other in pool if other_id != own_id])
             for own_id, case in zip(item_ids, cases, strict=True)
         ]
+
+    def as_replied(self, case: CaseT) -> CaseT:
+        """A case from a file, with its prediction trimmed as `case` trims a reply."""
+        return case
+
+    def generate(
+        self, text: VideoText, questions: Sequence[Question], settings: Settings
+    ) -> Iterable[ItemT]:
+        """One video's items, for a task whose `items` are its own. Imports are added to them."""
+        return ()
+
+    def count(self, items: pl.DataFrame) -> int:
+        """How many of the items it can ask about."""
+        return items.height
+
+    def options_in(self, settings: Settings) -> Any:
+        """Its `options`, as the study sets them."""
+        try:
+            return (self.options or Section).model_validate(settings.tasks.get(self.name, {}))
+        except ValidationError as error:
+            problem = f"[tasks.{self.name}] in study.toml: {describe_invalid(error)}"
+            raise ReeltextError(f"{problem}. Correct the file.") from error
+
+    def protocol(self, settings: Settings) -> dict[str, Any]:
+        """Its settings that decide what a model is asked, as `study.toml` nests them."""
+        if self.options is None:
+            return settings.model_dump(mode="json", include={self.name})
+        return {"tasks": {self.name: self.options_in(settings).model_dump(mode="json")}}
+
+    def query(self, item: ItemT) -> str | None:
+        """The words by which guidance finds an item's frames. Guided models skip one with none."""
+        return None
+
+    def evidence_time(self, item: ItemT) -> float | None:
+        """When one frame shows the answer."""
+        return evidence_frame(item) if isinstance(item, Question) else getattr(item, "time", None)
+
+    def was_shown(self, item: ItemT, row: Prediction, result: ResultT) -> bool | None:
+        """Whether the model was given the evidence. None where that cannot be told."""
+        if isinstance(item, Question):
+            return None if (showing := frames_showing(item, row)) is None else bool(showing)
+        if (time := self.evidence_time(item)) is None or not row.times:
+            return None
+        return any(abs(shown - time) < _SAME_MOMENT for shown in row.times)
+
+    def is_miss(self, result: ResultT) -> bool | None:
+        """Whether half or more of the answer is wrong. None where it is unscored."""
+        for metric in self.metrics:
+            value = getattr(result, metric.name)
+            if value is not None and (right := metric.is_right(value)) is not None:
+                return not right
+        return None
+
+    def cause(
+        self, item: ItemT, row: Prediction, result: ResultT, reads: bool | None
+    ) -> Cause | None:
+        """Why it was a miss. `reads` is whether the model is right on the evidence frame alone."""
+        if row.status in {"refused", "overflow"}:
+            return "refused" if row.status == "refused" else "too_long"
+        if (shown := self.was_shown(item, row, result)) is False:
+            return "not_sampled"
+        if row.status == "truncated":
+            return "too_long"
+        if self.parsed and getattr(result, self.parsed) is None:
+            return "unparsed"
+        if shown and len(row.times) == 1 and self.reader is None:
+            return "unreadable"
+        if reads is None or not shown:
+            return None
+        return "lost" if reads else "unreadable"
+
+    def target(self, item: ItemT, request: Request, settings: InstructionSettings) -> str | None:
+        """The reply that fine-tuning teaches. None where it would teach guessing."""
+        return None
+
+    def asked(self) -> pl.Expr:
+        """What a row of its scores asked, in words."""
+        return pl.col("question") if "question" in self.scores.schema else pl.lit(self.about)
+
+    def expected(self) -> pl.Expr:
+        """What a row of its scores expected, in words."""
+        if "answers" in self.scores.schema:
+            return pl.col("answers").list.join(" | ")
+        return pl.col("reference") if "reference" in self.scores.schema else pl.lit("")
+
+    def listed_metrics(self) -> Sequence[Metric]:
+        """In the order of a table's columns, less those that only one panel shows."""
+        apart = {name for panel in self.panels() for name in panel.metrics}
+        return [metric for metric in self.metrics if metric.name not in apart]
+
+    def panels(self) -> Sequence[ScorePanel]:
+        """Its chapter of the report, which the causes of misses and the costs then end."""
+        along = [ScorePanel(title=f"By {self.axis}", by=self.axis)] if self.axis else []
+        return [*along, by_domain()]
+
+
+AnyTask = Task[Any, Any, Any]
 
 
 def fill(prompt: str, question: str) -> str:
