@@ -10,6 +10,7 @@ from reeltext.models.registry import RegisteredModel
 from reeltext.models.spec import HostedSpec, LocalSpec, ModelSpec, PythonSpec, RandomWordSpec
 from reeltext.retrieval.frames import Guide
 from reeltext.study.folder import StudyFolder
+from reeltext.study.records import Item
 from reeltext.study.settings import Settings
 from reeltext.tasks.catalog import AnyTask
 from reeltext.tasks.rows import Role
@@ -46,14 +47,14 @@ def controls_of(
     floor, ceiling = [], []
     if task.controls and _wants_controls(entry):
         settings, guides = settings_for(study.settings, entry.spec), Guides(study, domain)
-        alone: dict[str, Request | None] = {}
+        alone: dict[Item, Request | None] = {}
         for trial in trials:
             blind = trial.request.view.without_frames()
             floor.append(replace(trial, request=replace(trial.request, view=blind)))
-            if trial.item.id not in alone:
+            if trial.item not in alone:
                 guide = guides.of(trial.video, entry.spec.guided) if entry.spec.guided else None
-                alone[trial.item.id] = _on_the_evidence(task.reader or task, trial, settings, guide)
-            if request := alone[trial.item.id]:
+                alone[trial.item] = _on_the_evidence(task.reader or task, trial, settings, guide)
+            if request := alone[trial.item]:
                 ceiling.append(replace(trial, request=request))
     names = control_names(model)
     return Control(names[0], "floor", floor), Control(names[1], "ceiling", ceiling)

@@ -79,7 +79,8 @@ def recorded_settings(settings: Settings, spec: ModelSpec, task: AnyTask) -> str
     shared = settings.model_dump(include={"preset", "seed", "frames", task.name})
     shared |= task.protocol(settings) if task.options else {}
     own = {"provider", "model", "overflow", "max_frames", "blind", "frame_size", "slices"}
-    own |= {"guided", "adapter"} | ({"thinking", "reasoning_tokens"} & spec.model_fields_set)
+    own |= {"guided", "adapter", "system_prompt"}
+    own |= {"thinking", "reasoning_tokens"} & spec.model_fields_set
     return json.dumps(shared | {"model": spec.model_dump(include=own, exclude_none=True)})
 
 

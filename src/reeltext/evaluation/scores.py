@@ -17,6 +17,7 @@ from reeltext.progress import say
 from reeltext.steps.freshness import scores_stamp
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Question
+from reeltext.study.tags import tags_of
 from reeltext.tasks.catalog import AnyTask
 from reeltext.tasks.former_judging import verdict_request
 from reeltext.tasks.rows import Prediction, Reply, Role
@@ -167,6 +168,7 @@ def _provenance(trial: Trial, contestant: Contestant) -> dict[str, Any]:
         "source_hash": trial.video.source_hash,
         "subdomain": trial.video.subdomain,
         "review": item.review,
+        "tags": tags_of(item),
         "model_labelled": item.model_labelled,
         "helped_build": not contestant.itself.isdisjoint(item.made_by),
         "judge": contestant.judge,

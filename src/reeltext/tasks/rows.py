@@ -81,6 +81,7 @@ class Scored(Reply):
     """Cuts of one source video count as one video in intervals."""
     subdomain: str | None = None
     review: ReviewState = "unreviewed"
+    tags: tuple[str, ...] = ()
     model_labelled: bool = False
     helped_build: bool = False
     judge: str | None = None

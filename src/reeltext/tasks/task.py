@@ -190,6 +190,10 @@ class Task(ABC, Generic[ItemT, CaseT, ResultT]):
         """One video's items, for a task whose `items` are its own. Imports are added to them."""
         return ()
 
+    def variants(self, item: ItemT, settings: Settings) -> Sequence[ItemT]:
+        """The forms in which an item is asked. They keep its id, and it scores their mean."""
+        return (item,)
+
     def count(self, items: pl.DataFrame) -> int:
         """How many of the items it can ask about."""
         return items.height
