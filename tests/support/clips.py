@@ -68,6 +68,32 @@ def write_clip(
     return path
 
 
+def tagged(matrix):
+    """For `prepare`: state a colour matrix, by its number in H.273."""
+    return lambda stream: setattr(stream.codec_context, "colorspace", matrix)
+
+
+def field(number):
+    """A bar that moves 4 pixels a field, above still lines that are two pixels thick."""
+    grey = np.zeros((64, 128), np.uint8)
+    grey[:33, 4 * number : 4 * number + 16] = 255
+    grey[48:50] = grey[54:56] = 255
+    return grey
+
+
+def write_interlaced(path):
+    options = {"flags": "+ildct+ilme", "crf": "4", "g": "10"}
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("libx264", rate=25, options=options)
+        stream.width, stream.height = 128, 64
+        for number in range(0, 28, 2):
+            woven = field(number)
+            woven[::2] = field(number + 1)[::2]  # The bottom field is the earlier.
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(woven, "gray")))
+        container.mux(stream.encode())
+    return path
+
+
 def write_sound(path):
     with av.open(str(path), "w") as container:
         _add_silence(container, 1)

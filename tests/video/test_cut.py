@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from reeltext.errors import ReeltextError
@@ -5,7 +6,7 @@ from reeltext.video.cut import cut
 from reeltext.video.decode import frames_at
 from reeltext.video.probe import probe
 from tests.support import needs
-from tests.support.clips import number_on, write_clip
+from tests.support.clips import field, number_on, tagged, write_clip, write_interlaced
 
 SLOWING = [index / 30 for index in range(150)] + [5, 8, 11, 14]
 LATE = [10 + index / 10 for index in range(200)]
@@ -18,6 +19,7 @@ LATE = [10 + index / 10 for index in range(200)]
         ("-v é.mkv", {"seconds": 20, "gop": 100}, 9.25, 15.25),
         ("v.mp4", {"fps": 30, "times": SLOWING}, 6, 13),
         ("v.mp4", {"times": LATE}, 5, 9),
+        ("v.mp4", {"prepare": tagged(8)}, 1, 2),
         ("v.mkv", {"times": LATE}, 5, 9),
         ("v.ts", {"times": LATE}, 5, 9),
         ("v.webm", {"seconds": 6, "codec": "libvpx-vp9", "size": (67, 45)}, 3, 6),
@@ -39,6 +41,24 @@ def test_a_cut_shows_what_its_source_shows(tmp_path, name, details, start, end):
     ]
     assert [(image.size, number_on(image)) for image in frames_at(target, times)] == shown
     assert probe(target).duration == pytest.approx(end - start)
+
+
+def test_a_cut_keeps_the_shapes_of_a_source_that_changes_size(tmp_path):
+    needs.program("ffmpeg")
+    narrow = write_clip(tmp_path / "a.h264", size=(36, 64))
+    wide = write_clip(tmp_path / "b.h264", first=100, size=(256, 144))
+    (source := tmp_path / "v.h264").write_bytes(narrow.read_bytes() + wide.read_bytes())
+    cut(source, 1, 4, tmp_path / "cut.mp4", (256, 144))
+    before, after = map(np.asarray, frames_at(tmp_path / "cut.mp4", [0.5, 2]))
+    assert (number_on(before[:, 88:168]), number_on(after)) == (15, 110)
+    assert before[:, :84].max() < 10
+
+
+def test_a_cut_of_an_interlaced_source_has_no_combs(tmp_path):
+    needs.program("ffmpeg")
+    cut(write_interlaced(tmp_path / "v.ts"), 0.2, 0.4, tmp_path / "cut.mp4")
+    (frame,) = frames_at(tmp_path / "cut.mp4", [0])
+    assert np.abs(np.asarray(frame, int)[..., 0] - field(10))[4:28].max() < 60
 
 
 def test_cutting_without_ffmpeg_names_it(tmp_path, monkeypatch):

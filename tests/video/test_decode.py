@@ -7,11 +7,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reeltext.video.decode import frames_at, stream_frames
+from reeltext.video.decode import every_frame, frames_at, stream_frames
 from reeltext.video.probe import probe
 from reeltext.video.track import Track
 from tests.support import needs
-from tests.support.clips import number_on, picture, truncate, write_clip
+from tests.support.clips import (
+    field,
+    number_on,
+    picture,
+    tagged,
+    truncate,
+    write_clip,
+    write_interlaced,
+)
 
 
 def numbers_at(path, times):
@@ -120,7 +128,66 @@ def test_deep_and_odd_sized_frames(tmp_path, pix_fmt, size):
     assert (image.mode, image.size, number_on(image)) == ("RGB", size, 10)
 
 
-def test_joined_recordings_play_on_at_the_first_size(tmp_path):
+def joined(folder, *parts):
+    clips = (write_clip(folder / f"{n}.ts", first=100 * n, **part) for n, part in enumerate(parts))
+    (path := folder / "v.ts").write_bytes(b"".join(clip.read_bytes() for clip in clips))
+    return path
+
+
+def test_the_canvas_holds_every_size_that_a_stream_takes(tmp_path):
+    path = joined(tmp_path, {"size": (36, 64)}, {"size": (256, 144)})
+    found = probe(path)
+    assert (found.width, found.height, found.first_size) == (256, 144, (36, 64))
+    narrow, wide = (np.asarray(frame) for frame in frames_at(path, [1, 3], size=(256, 144)))
+    assert (number_on(narrow[:, 88:168]), number_on(wide)) == (10, 110)
+    assert not narrow[:, :87].any()
+
+
+def test_the_pixels_shape_may_change_too(tmp_path):
+    def shaped(aspect):
+        return {"prepare": lambda s: setattr(s.codec_context, "sample_aspect_ratio", aspect)}
+
+    path = joined(tmp_path, shaped(Fraction(3, 2)), shaped(Fraction(2)))
+    assert (probe(path).width, probe(path).height) == (128, 64)
+    frames = [pixels for _, pixels in every_frame(path, (128, 64))]
+    assert [number_on(pixels[:, 16:112]) for pixels in frames[:20]] == list(range(20))
+    assert not np.any([pixels[:, :16] for pixels in frames[:20]])
+    assert [number_on(pixels) for pixels in frames[20:]] == list(range(100, 120))
+
+
+@pytest.mark.parametrize("matrix", range(1, 18))
+def test_any_colour_matrix_gives_the_picture(tmp_path, matrix):
+    path = write_clip(tmp_path / "v.mp4", 1, first=7, prepare=tagged(matrix))
+    assert numbers_at(path, [0, 0.5]) == [7, 12]
+
+
+def test_a_cover_is_passed_over_even_as_the_first_and_default_track(tmp_path):
+    cover = write_clip(tmp_path / "cover.mkv", 0.1, first=999, size=(32, 32))
+    command = [needs.program("ffmpeg"), "-v", "error", "-i", cover]
+    command += ["-i", write_clip(tmp_path / "v.mp4", 3), "-map", "0", "-map", "1", "-c", "copy"]
+    subprocess.run([*command, "-disposition:0", "default", path := tmp_path / "v.mkv"], check=True)
+    assert (probe(path).duration, probe(path).width) == (3, 64)
+    assert streamed(path) == {0: 0, 1: 10, 2: 20}
+
+
+def test_interlaced_frames_lose_their_combs_and_keep_their_still_detail(tmp_path):
+    path = write_interlaced(tmp_path / "v.ts")
+    frames = [pixels[..., 0].astype(int) for _, pixels in every_frame(path)]
+    for number, frame in enumerate(frames[:-1]):
+        # One field cannot say on which of two rows the bar ends.
+        assert np.abs(frame - field(2 * number))[np.r_[4:28, 38:60]].max() < 60
+    (jumped,) = frames_at(path, [0.4])
+    assert np.array_equal(np.asarray(jumped)[..., 0], frames[10])
+
+
+def test_every_frame_comes_with_the_time_that_finds_it(tmp_path):
+    path = write_clip(tmp_path / "v.mkv", fps=30, times=[10, 10.033, 10.5, 13, 13.1])
+    frames = {time: number_on(pixels) for time, pixels in every_frame(path)}
+    assert frames == {0: 0, 0.033: 1, 0.5: 2, 3: 3, 3.1: 4}
+    assert numbers_at(path, frames) == list(frames.values())
+
+
+def test_without_a_canvas_joined_recordings_play_on_at_the_first_size(tmp_path):
     wide = write_clip(tmp_path / "a.ts", size=(128, 64))
     square = write_clip(tmp_path / "b.ts", first=100, size=(32, 32))
     (path := tmp_path / "v.ts").write_bytes(wide.read_bytes() + square.read_bytes())

@@ -3,7 +3,8 @@ import pytest
 from reeltext import limits
 from reeltext.errors import ReeltextError
 from reeltext.video import ytdlp
-from reeltext.video.download import Downloader, DownloadOptions
+from reeltext.video.download import Downloader
+from reeltext.video.fetching import DownloadOptions
 from tests.support.clips import write_clip
 from tests.support.file_server import serving
 
@@ -64,20 +65,50 @@ def test_each_video_in_a_page_is_fetched(site, clip, fetch):
     assert [download.result.read_bytes() for download in downloads] == [clip, clip + b"\0"]
 
 
-def test_the_height_limit_picks_the_stream(site, fetch, tmp_path):
+@pytest.mark.parametrize(
+    ("offered", "limit", "chosen"),
+    [
+        (["256x144 avc1.42", "640x360 avc1.42"], 240, 0),
+        (["640x360 avc1.42", "1280x720 avc1.42"], 240, 0),
+        (["480x854 avc1.42", "1080x1920 avc1.42"], 1080, 1),
+        (["640x360 avc1.42", "1920x1080 vp09.00"], 1080, 1),
+        (["1920x1080 avc1.42", "3840x2160 av01.0"], 2160, 1),
+        (["1920x1080 av01.0", "1920x1080 avc1.42", "1920x1080 vp09.00"], 1080, 1),
+    ],
+)
+def test_the_best_stream_that_fits_by_its_short_side(site, clip, fetch, offered, limit, chosen):
     master = "#EXTM3U\n"
-    for height in (144, 360):
-        site.put(f"/{height}.ts", write_clip(tmp_path / f"{height}.ts", first=height).read_bytes())
-        media = f"#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\n{height}.ts\n#EXT-X-ENDLIST\n"
-        site.put(f"/{height}.m3u8", media.encode(), "application/x-mpegurl")
-        master += (
-            f'#EXT-X-STREAM-INF:BANDWIDTH={height}000,RESOLUTION=640x{height},CODECS="avc1.42"\n'
-        )
-        master += f"{height}.m3u8\n"
+    for number, (size, codec) in enumerate(map(str.split, offered)):
+        site.put(f"/{number}.ts", clip + bytes([number]))
+        media = f"#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\n{number}.ts\n#EXT-X-ENDLIST\n"
+        site.put(f"/{number}.m3u8", media.encode(), "application/x-mpegurl")
+        master += f'#EXT-X-STREAM-INF:BANDWIDTH={number + 1}000,RESOLUTION={size},CODECS="{codec}"'
+        master += f"\n{number}.m3u8\n"
     url = site.put("/master.m3u8", master.encode(), "application/x-mpegurl")
-    for limit, height in [(240, 144), (1080, 360)]:
-        (download,) = fetch(url, max_height=limit)
-        assert download.result.read_bytes() == (tmp_path / f"{height}.ts").read_bytes()
+    (download,) = fetch(url, max_height=limit)
+    assert download.result.read_bytes()[-1] == chosen
+
+
+def test_a_page_that_yt_dlp_cannot_decode_is_set_aside(site, clip, fetch):
+    site.put("/a.mp4", clip)
+    page = '<html><meta charset=utf-8><title>駅の案内</title><video src="a.mp4"></video></html>'
+    (download,) = fetch(site.put("/page", page.encode(), "text/html"))
+    assert "failed on it (UnicodeDecodeError" in str(download.result)
+
+
+def test_whatever_yt_dlp_raises_costs_one_video_and_its_warning_is_in_the_cause(
+    site, fetch, monkeypatch
+):
+    def extract_info(client, *_, **__):
+        client.report_warning("[youtube] No supported JavaScript runtime could be found. Only deno")
+        raise LookupError("odd page")
+
+    monkeypatch.setattr(ytdlp.YoutubeDL, "extract_info", extract_info)
+    (download,) = fetch(site.url)
+    assert str(download.result) == (
+        "yt-dlp failed on it (LookupError: odd page). Try the video's own URL. "
+        "yt-dlp warned: No supported JavaScript runtime could be found"
+    )
 
 
 @pytest.mark.parametrize(

@@ -23,10 +23,10 @@ def troubled(built, monkeypatch):
     """Adds a good video and one whose decoding does as `fault` says. Returns who was decoded."""
 
     def build(fault):
-        def stream_frames(path, step):
+        def stream_frames(path, *more, **named):
             decoded.append(path.stem)
             if path.stem != "bad":
-                return real(path, step)
+                return real(path, *more, **named)
             return supervised.Job(worker.decoding, f"tests.support.bad_decoders:{fault}", path)
 
         supervised.end_idle_workers()
@@ -63,8 +63,8 @@ def test_a_decoder_that_is_killed_from_outside_is_no_fault_of_the_file(built, tr
 
 def test_a_stuck_child_ends_with_its_parent():
     script = """
-from reeltext.video.tether import Tethered
-child = Tethered(["sleep", "600"])
+from reeltext.video.child_process import ChildProcess
+child = ChildProcess(["sleep", "600"])
 print(child.pid, flush=True)
 child.wait()
 """

@@ -17,9 +17,10 @@ from reeltext.study.records import Split, Video, VideoStatus
 from reeltext.study.settings import Settings
 from reeltext.study.sources import is_url, locate, slug
 from reeltext.study.tables import VIDEOS
-from reeltext.video.download import Downloader, DownloadFailed, DownloadOptions
+from reeltext.video.download import Downloader
 from reeltext.video.facts import UnreadableVideo
 from reeltext.video.faults import known_fault
+from reeltext.video.fetching import DownloadFailed, DownloadOptions
 from reeltext.video.prepare import prepare
 
 _CAUSES_SHOWN = 20
@@ -199,7 +200,12 @@ def with_known_fault(study: StudyFolder, video: Video) -> Video:
 def _prepared(study: StudyFolder, video: Video) -> Video:
     try:
         file, probe = prepare(
-            Path(video.path), video.source_hash, video.start, video.end, study.cache
+            Path(video.path),
+            video.source_hash,
+            video.start,
+            video.end,
+            study.cache,
+            at_first_size=study.settings.builder < 3,
         )
     except UnreadableVideo as error:
         return replace(video, status="unreadable", cause=error.cause)

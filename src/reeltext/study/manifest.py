@@ -20,8 +20,8 @@ from reeltext.study.sources import (
     is_nameable,
     is_url,
     locate,
+    media_under,
     slug,
-    videos_under,
 )
 
 DEFAULT_DOMAIN = "general"
@@ -214,10 +214,15 @@ def _entries_at(source: str) -> Iterator[ManifestRow]:
 
 
 def _entries_under(folder: Path) -> Iterator[ManifestRow]:
-    files = videos_under(folder)
-    if not files:
-        raise ReeltextError(f"{folder} holds no video files. Name a folder that does.")
-    for file in files:
+    videos, stills = media_under(folder)
+    if not videos and not stills:
+        raise ReeltextError(f"{folder} holds no video files or images. Name a folder that does.")
+    if videos and stills:  # Beside videos, they are mostly thumbnails and extracted frames.
+        say(
+            f"Took the videos of {folder}, and not its {len(stills)} images. "
+            "To add those, name them or a folder that holds only images."
+        )
+    for file in videos or stills:
         domain, subdomain, *_ = (*file.relative_to(folder).parent.parts, "", "")
         yield ManifestRow(source=str(file), domain=domain_name(domain), subdomain=subdomain or None)
 

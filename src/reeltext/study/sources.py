@@ -11,6 +11,9 @@ from reeltext.errors import ReeltextError
 from reeltext.files import content_key
 from reeltext.progress import say
 
+STILL_SUFFIXES = frozenset(
+    [".avif", ".bmp", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"]
+)
 VIDEO_SUFFIXES = frozenset(
     [
         ".3gp",
@@ -64,16 +67,23 @@ def locate(source: str, folder: Path) -> Path:
 
 
 def videos_under(folder: Path) -> list[Path]:
-    """Video files at any depth, in order, but no hidden ones and none that a study has made."""
-    found = []
+    """A folder's videos; or, if it has none, its still images."""
+    videos, stills = media_under(folder)
+    return videos or stills
+
+
+def media_under(folder: Path) -> tuple[list[Path], list[Path]]:
+    """Videos and still images at any depth, in order: none hidden, and none that a study made."""
+    videos: list[Path] = []
+    stills: list[Path] = []
     for file in _walk(folder, through_links=True):
-        if file.suffix.lower() not in VIDEO_SUFFIXES:
+        if (suffix := file.suffix.lower()) not in VIDEO_SUFFIXES | STILL_SUFFIXES:
             continue
         if is_nameable(file):
-            found.append(file)
+            (videos if suffix in VIDEO_SUFFIXES else stills).append(file)
         else:
             say(f"Left out {str(file)!a}: its name is not UTF-8. Rename it.")
-    return found
+    return videos, stills
 
 
 def files_under(folder: Path, pattern: str) -> list[Path]:

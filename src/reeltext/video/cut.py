@@ -13,28 +13,31 @@ import ffmpeg
 from reeltext import limits
 from reeltext.errors import ReeltextError
 from reeltext.files import replacing
-from reeltext.video.facts import check_room
+from reeltext.video.child_process import ChildProcess
+from reeltext.video.facts import Size, check_room
 from reeltext.video.playhead import REORDERING, ROUNDING, Playhead
 from reeltext.video.supervised import fault_of, stalled
-from reeltext.video.tether import Tethered
 from reeltext.video.track import FORMATS, INDEXED, open_track
+from reeltext.video.upright import CONVERTIBLE_MATRICES
 
 _MIN_RATE, _MAX_RATE = 10, 60
 _LONGEST_LEAD_IN = 600.0  # Seconds from the keyframe that a seek lands on.
 
 
-def cut(source: Path, start: float, end: float, target: Path) -> None:
+def cut(source: Path, start: float, end: float, target: Path, canvas: Size | None = None) -> None:
     """Write the pictures from `start` to `end` as upright H.264, atomically, without sound.
 
     The cut has a whole number of frames a second, and each is the very frame that the source
     shows `start` seconds later. Copying the stream would instead begin at a keyframe.
+    `canvas` is for a source whose frames change their shape.
     """
     if shutil.which("ffmpeg") is None:
         raise ReeltextError("Cutting needs the program ffmpeg. Install it and run again.")
     with open_track(source) as track:
         playhead = Playhead(track)
         indexed, index, source_rate = track.format in INDEXED, track.stream.index, track.rate
-    width, height = playhead.upright.size
+        first = playhead.frame_at(0).frame
+    width, height = canvas or playhead.upright.size
     whole_rate = math.ceil(source_rate)
     rate = min(whole_rate * math.ceil(_MIN_RATE / whole_rate), _MAX_RATE)
 
@@ -55,9 +58,19 @@ def cut(source: Path, start: float, end: float, target: Path) -> None:
         }
         flags.append("-copyts")
         origin, lead_in = f"({playhead.origin:.6f})/TB", min(start, _LONGEST_LEAD_IN)
+    pictures = ffmpeg.input(f"file:{source.absolute()}", **reading)[str(index)]
+    if first.colorspace not in CONVERTIBLE_MATRICES:
+        pictures = pictures.filter("setparams", colorspace="bt2020nc")
+    if canvas:
+        inner = f"min({width},{height}*dar)", f"min({height},{width}/dar)"
+        pictures = pictures.filter("scale", *inner, eval="frame", interl=-1).filter(
+            "pad", width, height, "(ow-iw)/2", "(oh-ih)/2", eval="frame"
+        )
+    # After the fitting, since this filter cannot follow a change of size.
+    if first.interlaced_frame:
+        pictures = pictures.filter("bwdif", mode="send_frame", deint="interlaced")
     pictures = (
-        ffmpeg.input(f"file:{source.absolute()}", **reading)[str(index)]
-        .filter("scale", width, height)
+        pictures.filter("scale", width, height)
         .filter("setsar", 1)
         .filter("settb", "AVTB")
         .filter("setpts", f"PTS-{origin}-{start + ROUNDING:.6f}/TB")
@@ -83,7 +96,7 @@ def cut(source: Path, start: float, end: float, target: Path) -> None:
 def _run(command: list[str], source: Path, output: Path, lead_in: float) -> None:
     """ffmpeg makes progress while `output` grows. First it decodes up to `lead_in` seconds."""
     with tempfile.TemporaryFile() as log:
-        process = Tethered(command, stdout=subprocess.DEVNULL, stderr=log)
+        process = ChildProcess(command, stdout=subprocess.DEVNULL, stderr=log)
         try:
             written, deadline = 0, time.monotonic() + limits.STALL_SECONDS + lead_in
             while process.poll() is None:

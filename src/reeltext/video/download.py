@@ -4,53 +4,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Literal
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from reeltext import limits
 from reeltext.files import content_key, file_hash, read_cached, write_cached
 from reeltext.progress import taking_turns
-
-Failure = Literal["gone", "blocked", "retry", "unreadable"]
-
-
-class DownloadFailed(Exception):
-    def __init__(self, status: Failure, cause: str) -> None:
-        super().__init__(cause)
-        self.status: Failure = status
-
-
-@dataclass(frozen=True, kw_only=True)
-class DownloadOptions:
-    cookies_file: Path | None = None
-    cookies_from_browser: str | None = None
-    max_height: int = 1080
-    pause_seconds: float = 0.0
-    bytes_per_second: int | None = None
-
-
-class Listing(BaseModel):
-    entries: list[str]
-
-
-class Fetched(BaseModel):
-    file: str
-    size: int
-    title: str
-    sha256: str = ""
-
+from reeltext.video.fetching import DownloadFailed, DownloadOptions, Fetched, Listing, too_many
 
 _NOTE = TypeAdapter[Listing | Fetched](Listing | Fetched)
 
 
-def too_many() -> DownloadFailed:
-    most = limits.PLAYLIST_VIDEOS
-    return DownloadFailed("unreadable", f"it lists more than the limit of {most:,} videos")
-
-
 @dataclass(frozen=True)
 class Download:
+    """One video of a URL: its file, or why there is none."""
+
     url: str
     result: Path | DownloadFailed
     title: str = ""
@@ -58,6 +26,8 @@ class Download:
 
 @dataclass(frozen=True)
 class Downloader:
+    """Fetches URLs into a folder, which is also its record of what is finished."""
+
     folder: Path
     options: DownloadOptions
 

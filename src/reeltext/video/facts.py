@@ -7,12 +7,19 @@ from pathlib import Path
 
 from reeltext.errors import DiskFull, ReeltextError
 
+Size = tuple[int, int]
+"""Width and height."""
+
+STILL_SECONDS = 0.04
+"""The length of a still image: one frame at 25 a second."""
 HANG_KEPT_SECONDS = 3600
 """For so long, a video that hung the decoder is not given to it again."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Probe:
+    """What a file holds. Its width and height are those of a canvas that fits every frame."""
+
     duration: float
     """From the first displayed frame to the end of the last one."""
     width: int
@@ -20,9 +27,13 @@ class Probe:
     codec: str
     damage: str = ""
     """Why only a part of it can be read; empty for a whole file."""
+    first_size: Size | None = None
+    """That of the first frame, if later ones have another shape."""
 
 
 class UnreadableVideo(ReeltextError):
+    """A file that gives no frames, and will give none until it is replaced."""
+
     def __init__(self, path: Path, cause: str) -> None:
         super().__init__(f"Cannot read {path}: {cause}. Replace the file or leave it out.")
         self.cause = cause

@@ -16,6 +16,8 @@ _last_hang: dict[str, float] = {}
 
 @dataclass(frozen=True)
 class VideoFile:
+    """A video or a still image on disk, decoded in a worker process."""
+
     path: Path
     key: str
     """Equal for equal content, wherever the file lies."""
@@ -27,7 +29,7 @@ class VideoFile:
         if time.time() - _last_hang.get(self.key, 0.0) < HANG_KEPT_SECONDS:
             raise supervised.stalled(self.path)
         try:
-            yield from supervised.frames_at(self.path, times, max_side)
+            yield from supervised.frames_at(self.path, times, max_side, self.size)
         except DecoderFault as fault:
             if fault.hung:
                 _last_hang[self.key] = time.time()

@@ -15,6 +15,8 @@ from reeltext.video.file import VideoFile
 
 @dataclass(frozen=True)
 class JoinedVideo:
+    """A source of frames that plays its clips in turn."""
+
     clips: tuple[tuple[VideoFile, float, float], ...]
     """Each clip's file, and its start and end on that file's clock."""
 

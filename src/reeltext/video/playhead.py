@@ -5,9 +5,9 @@ from collections import deque
 
 import av
 
-from reeltext.video.facts import UnreadableVideo
-from reeltext.video.track import INDEXED, Packet, Track
-from reeltext.video.upright import Upright
+from reeltext.video.facts import Size, UnreadableVideo
+from reeltext.video.track import INDEXED, Decoded, Packet, Track
+from reeltext.video.upright import Pixels, Upright
 
 ROUNDING = 0.0005  # Matroska keeps times in whole milliseconds.
 _SEEK_BEYOND = 30.0  # Seconds. Over a shorter gap, reading the packets costs next to nothing.
@@ -27,19 +27,20 @@ class Playhead:
     That needs no index, so it is exact in files where seeking is not.
     """
 
-    def __init__(self, track: Track, *, shortcuts: bool = True) -> None:
+    def __init__(self, track: Track, *, shortcuts: bool = True, size: Size | None = None) -> None:
+        """`size` is the upright canvas; by default, that of the first frame."""
         self._track = track
         self._shortcuts = shortcuts and track.format in _TIMED_PACKETS
         self._packets = track.packets()
         self._queue: deque[Packet] = deque()
-        self._decoded: deque[tuple[int, av.VideoFrame]] = deque()
+        self._decoded: deque[Decoded] = deque()
         self._drained = self._moved = False
         self._needed_from = -math.inf
         if (first := self._peek()) is None:
             raise UnreadableVideo(track.path, "none of its frames can be decoded")
-        self._origin, frame = first
-        self._shown: av.VideoFrame | None = frame
-        self.upright = Upright.of(frame, track.stream.sample_aspect_ratio)
+        self._origin = first.time
+        self._shown: Decoded | None = first
+        self.upright = Upright.of(first).on_canvas(size) if size else Upright.of(first)
 
     @property
     def duration(self) -> float:
@@ -51,7 +52,17 @@ class Playhead:
         """The time of the first displayed frame on the file's own clock."""
         return self._origin * self._track.tick
 
-    def frame_at(self, time: float) -> av.VideoFrame:
+    @property
+    def next_time(self) -> float | None:
+        """When the frame on show gives way to another. None for the last."""
+        coming = self._peek()
+        return coming and round((coming.time - self._origin) * self._track.tick, 6)
+
+    def pixels_at(self, time: float, max_side: int | None = None) -> Pixels:
+        """`frame_at`, as a player shows it."""
+        return self.upright.pixels(self.frame_at(time), self._peek(), max_side)
+
+    def frame_at(self, time: float) -> Decoded:
         """Times must not go back. Past the end, the last frame stays on show."""
         target = self._origin + (max(time, 0.0) + ROUNDING) / self._track.tick
         if self._shortcuts and time - self.duration > _SEEK_BEYOND:
@@ -61,19 +72,30 @@ class Playhead:
             if self._shortcuts and not self._queue:
                 self._read_ahead(target)
             coming = self._peek()
-            if coming is None or coming[0] > target:
+            if coming is None or coming.time > target:
                 break
-            _, frame = self._decoded.popleft()
+            frame = self._decoded.popleft().frame
             # After a jump, frames ahead of the keyframe lack the pictures that they refer to.
             if self._shown is not None or (frame.key_frame and not frame.is_corrupt):
-                self._shown = frame
+                self._shown = coming
         if self._shown is None:
             raise FalseKeyframe
         return self._shown
 
-    def run_out(self) -> None:
-        """Read the remaining packets without decoding them, to learn the whole duration."""
-        deque(self._packets, maxlen=0)
+    def run_out(self, looks: int) -> set[Size]:
+        """Read the remaining packets, to learn the whole duration. Returns the upright sizes met.
+
+        A size changes only at a keyframe, and about `looks` of those are decoded.
+        """
+        track, sizes, due = self._track, {self.upright.size}, 0.0
+        stated = (track.container.duration or 0) / av.time_base
+        for packet in self._packets:
+            if packet.is_keyframe and self.duration >= due:
+                due = self.duration + max(1.0, max(stated, self.duration) / looks)
+                self._forget()
+                found = track.decode(packet) + track.decode(None)
+                sizes.update(self.upright.turned(each.size) for each in found)
+        return sizes
 
     def _seek(self, target: float) -> None:
         """Jump by the index, unless that would land in what has been decoded already."""
@@ -118,7 +140,7 @@ class Playhead:
         if len(starts) > 1:
             self._needed_from = starts[-2]
 
-    def _peek(self) -> tuple[int, av.VideoFrame] | None:
+    def _peek(self) -> Decoded | None:
         context = self._track.stream.codec_context
         while not self._decoded and not self._drained:
             packet = self._queue.popleft() if self._queue else next(self._packets, None)

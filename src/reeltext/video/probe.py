@@ -10,9 +10,11 @@ from av.container import InputContainer
 from reeltext import limits
 from reeltext.video.facts import Probe, UnreadableVideo
 from reeltext.video.playhead import Playhead
+from reeltext.video.still import is_still, probe_still
 from reeltext.video.track import Packet, Track, open_container
 
 _LONGEST_OGG_PAGE = 65_307
+_LOOKS = 32  # Keyframes that are decoded for their size.
 _SLACK = 0.5  # Seconds by which the header of a whole file may overstate its length.
 
 
@@ -36,15 +38,18 @@ class _WatchedTrack(Track):
 
 
 def probe(path: Path, progress: Callable[[], object] = lambda: None) -> Probe:
-    """Read every packet, but decode only the first frame. Raises UnreadableVideo."""
+    """Read every packet, but decode only a few keyframes. Raises UnreadableVideo."""
+    if is_still(path):
+        return probe_still(path)
     with open_container(path) as container:
         track = _WatchedTrack(path, container, progress)
         context = track.stream.codec_context
         _check_size(path, context.width, context.height)
         playhead = Playhead(track)
-        width, height = playhead.upright.size
+        _check_size(path, *playhead.upright.size)
+        sizes = playhead.run_out(_LOOKS)
+        width, height = map(max, zip(*sizes, strict=True))
         _check_size(path, width, height)
-        playhead.run_out()
         _check_length(path, playhead.duration)
         cut_short = track.broken or _is_torn(track) or _ends_early(track, progress)
         return Probe(
@@ -53,6 +58,7 @@ def probe(path: Path, progress: Callable[[], object] = lambda: None) -> Probe:
             height=height,
             codec=context.codec.canonical_name,
             damage=f"the file breaks off after {playhead.duration:.1f} s" if cut_short else "",
+            first_size=playhead.upright.size if len(sizes) > 1 else None,
         )
 
 

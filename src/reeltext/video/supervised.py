@@ -22,8 +22,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from reeltext import limits
 from reeltext.errors import ReeltextError
 from reeltext.video import worker
-from reeltext.video.facts import DecoderFault, Probe, UnreadableVideo
-from reeltext.video.tether import Tethered
+from reeltext.video.child_process import ChildProcess
+from reeltext.video.facts import DecoderFault, Probe, Size, UnreadableVideo
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -39,15 +39,17 @@ def probe(path: Path) -> Probe:
         return next(job)
 
 
-def frames_at(path: Path, times: Sequence[float], max_side: int | None) -> "Iterator[Image]":
+def frames_at(
+    path: Path, times: Sequence[float], max_side: int | None, size: Size | None = None
+) -> "Iterator[Image]":
     function = "reeltext.video.decode:frames_at"
-    with closing(Job["Image"](worker.decoding, function, path, list(times), max_side)) as job:
+    with closing(Job["Image"](worker.decoding, function, path, list(times), max_side, size)) as job:
         yield from job
 
 
-def stream_frames(path: Path, step: float) -> "Job[tuple[float, Pixels]]":
+def stream_frames(path: Path, step: float, size: Size | None = None) -> "Job[tuple[float, Pixels]]":
     """Close it after use. Another thread may be waiting on it then."""
-    return Job(worker.decoding, "reeltext.video.decode:stream_frames", path, step)
+    return Job(worker.decoding, "reeltext.video.decode:stream_frames", path, step, size)
 
 
 def fault_of(path: Path, status: int) -> DecoderFault | None:
@@ -69,7 +71,7 @@ class _Worker:
     def __init__(self) -> None:
         ours, theirs = socket.socketpair()
         with ours, theirs:
-            self.process = Tethered(
+            self.process = ChildProcess(
                 # With -P, a module that lies in the working folder is not imported.
                 [sys.executable, "-P", "-m", worker.__name__, str(theirs.fileno())],
                 pass_fds=[theirs.fileno()],

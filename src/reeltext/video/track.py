@@ -1,17 +1,18 @@
 """The picture track of a file: its packets, on one unbroken clock, and its decoder."""
 
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import av
 from av.container import InputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
-from reeltext.video.facts import UnreadableVideo
+from reeltext.video.facts import Size, UnreadableVideo
 
 # FFmpeg would also open text, pictures, and playlists that point at other files. The sound
 # formats are here so that they can be refused for what they are.
@@ -25,18 +26,25 @@ _MOST_BEFORE_ZERO = 1000
 Packet: TypeAlias = "av.Packet[VideoStream]"
 
 
+class Decoded(NamedTuple):
+    """A frame as it is stored, with its time in ticks."""
+
+    time: int
+    frame: av.VideoFrame
+    pixel_aspect: float
+
+    @property
+    def size(self) -> Size:
+        """With square pixels."""
+        return max(1, round(self.frame.width * self.pixel_aspect)), self.frame.height
+
+
 class Track:
-    """Times here are ticks of the stream's own clock; `tick` is one of them in seconds."""
+    """A file's moving picture. Times are ticks of its own clock; `tick` is one in seconds."""
 
     def __init__(self, path: Path, container: InputContainer) -> None:
-        moving = [
-            s for s in container.streams.video if Disposition.attached_pic not in s.disposition
-        ]
-        if not moving:
-            has_sound = bool(container.streams.audio)
-            raise UnreadableVideo(path, "it holds only audio" if has_sound else "it has no picture")
         self.path, self.container = path, container
-        self.stream = max(moving, key=lambda stream: Disposition.default in stream.disposition)
+        self.stream = _moving_stream(path, container)
         if self.stream.codec_context is None or not self.stream.time_base:
             raise UnreadableVideo(path, "its codec is unknown")
         self.stream.thread_type = "AUTO"
@@ -52,6 +60,9 @@ class Track:
         self._shift = self._next_time = 0
         self._lag: int | None = None
         self._last_dts: int | None = None
+        self._pixel_aspect = self.stream.sample_aspect_ratio
+        # The container's word outranks the codec's, which alone can change along the way.
+        self._follows_codec = self._pixel_aspect == self.stream.codec_context.sample_aspect_ratio
 
     def packets(self) -> Iterator[Packet]:
         """The packets that hold a picture, from the present position to the end or the damage."""
@@ -69,16 +80,19 @@ class Track:
         except av.FFmpegError:
             self.broken = True
 
-    def decode(self, packet: "Packet | None") -> list[tuple[int, av.VideoFrame]]:
-        """The frames that a packet releases, or with None the rest, each after its time.
-
-        Bad data releases none.
-        """
+    def decode(self, packet: "Packet | None") -> list[Decoded]:
+        """The frames that a packet releases, or with None the rest. Bad data releases none."""
         try:
             frames = self.stream.codec_context.decode(packet)
         except av.FFmpegError:
             return []
-        return [(self._time_of(frame), frame) for frame in frames]
+        return [Decoded(self._time_of(frame), frame, self._aspect_of(frame)) for frame in frames]
+
+    def _aspect_of(self, frame: av.VideoFrame) -> float:
+        # Between keyframes, the decoder may already speak of the next group of pictures.
+        if frame.key_frame and self._follows_codec:
+            self._pixel_aspect = self.stream.codec_context.sample_aspect_ratio
+        return float(self._pixel_aspect or 1)
 
     def _time_of(self, frame: av.VideoFrame) -> int:
         time = frame.best_effort_timestamp
@@ -118,6 +132,24 @@ class Track:
         if start is not None and not packet.is_discard:
             end = start + (packet.duration or self._frame_ticks)
             self.end = end if self.end is None else max(self.end, end)
+
+
+def _moving_stream(path: Path, container: InputContainer) -> VideoStream:
+    """The default picture track, unless that is a cover and another one moves."""
+    streams = [s for s in container.streams.video if Disposition.attached_pic not in s.disposition]
+    if not streams:
+        has_sound = bool(container.streams.audio)
+        raise UnreadableVideo(path, "it holds only audio" if has_sound else "it has no picture")
+    streams.sort(key=lambda stream: Disposition.default not in stream.disposition)
+    if len(streams) == 1:
+        return streams[0]
+    pictures = Counter[int]()
+    with open_container(path) as again, suppress(av.FFmpegError):
+        for packet in again.demux():
+            pictures[packet.stream.index] += bool(packet.size)
+            if pictures[streams[0].index] > 1:
+                break
+    return next((stream for stream in streams if pictures[stream.index] > 1), streams[0])
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """Everything that speaks to yt-dlp: its options, its errors and its JavaScript runtime."""
 
 import io
-import logging
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -12,9 +11,10 @@ from yt_dlp.globals import supported_js_runtimes
 from yt_dlp.utils import YoutubeDLError
 
 from reeltext import limits
-from reeltext.errors import ReeltextError
+from reeltext.errors import DiskFull, ReeltextError
 from reeltext.progress import say
-from reeltext.video.download import (
+from reeltext.video.facts import check_room
+from reeltext.video.fetching import (
     DownloadFailed,
     DownloadOptions,
     Failure,
@@ -22,7 +22,6 @@ from reeltext.video.download import (
     Listing,
     too_many,
 )
-from reeltext.video.facts import check_room
 
 _RUNTIMES = ("deno", "node")
 # Sites give their reasons only in prose. The first match wins: a private video's message also
@@ -42,6 +41,29 @@ _REASONS: tuple[tuple[Failure, str], ...] = (
         r"|urls are disabled",
     ),
 )
+_ROUTINE = re.compile(r"generic information extractor|Retrying|^Deprecated Feature")
+_WARNINGS_SHOWN = 2
+
+
+class _Warnings:
+    """A logger for yt-dlp. It only warns of a missing tool, and then fails for another reason."""
+
+    def __init__(self) -> None:
+        self._heard: dict[str, None] = {}
+
+    def debug(self, message: str) -> None:
+        pass
+
+    def warning(self, message: str) -> None:
+        if not _ROUTINE.search(message):
+            self._heard[re.split(r"(?<=\w)\. ", _one_line(message))[0]] = None
+
+    error = warning
+
+    def beside(self, cause: str = "") -> str:
+        """What it warned of, other than `cause`, as a sentence."""
+        others = [heard for heard in self._heard if heard and heard not in cause]
+        return f"yt-dlp warned: {'; '.join(others[:_WARNINGS_SHOWN])}" if others else ""
 
 
 class _Client(YoutubeDL):  # type: ignore[misc]
@@ -65,11 +87,12 @@ def _whole_page(read: Callable[[int], bytes]) -> bytes:
 
 def download_or_list(url: str, place: Path, options: DownloadOptions) -> Listing | Fetched:
     """Download a video into `place`, or list a playlist's addresses. Raises DownloadFailed."""
-    client = _Client(_parameters(place, options))
+    warnings = _Warnings()
+    client = _Client(_parameters(place, options) | {"logger": warnings})
     try:
         _ = client.cookiejar  # Loaded now, so that a mistake here is not blamed on the video.
     except YoutubeDLError as error:
-        raise _bad_cookies("yt-dlp cannot load them") from error
+        raise _bad_cookies(warnings.beside() or "yt-dlp cannot load them") from error
     try:
         with client:
             info = client.extract_info(url, download=False)
@@ -81,21 +104,39 @@ def download_or_list(url: str, place: Path, options: DownloadOptions) -> Listing
                 raise DownloadFailed("unreadable", limits.TOO_LONG)
             say(f"Downloading {info.get('title') or url}")
             done = client.process_ie_result(info, download=True)
+        file = Path(done["requested_downloads"][0]["filepath"])
     except DownloadFailed:
         for part in place.glob("video.*.part*"):  # What is past a limit will never be resumed.
             part.unlink()
         raise
-    except (YoutubeDLError, OSError) as error:
+    except DiskFull:
+        raise
+    except Exception as error:  # Its extractors meet every page of the web, and raise anything.
         check_room(str(error), place)
-        raise explain(str(error)) from error
-    file = Path(done["requested_downloads"][0]["filepath"])
+        raise _failure(error, warnings) from error
+    if warned := warnings.beside():
+        say(f"{url}: {warned}.")
     return Fetched(file=file.name, size=file.stat().st_size, title=info.get("title") or "")
+
+
+def _failure(error: Exception, warnings: _Warnings) -> DownloadFailed:
+    found = explain(str(error))
+    if not isinstance(error, YoutubeDLError | OSError):
+        fault = f"{type(error).__name__}: {_one_line(str(error))}"
+        found = DownloadFailed("retry", f"yt-dlp failed on it ({fault}). Try the video's own URL")
+    cause = str(found)
+    return DownloadFailed(found.status, ". ".join(filter(None, (cause, warnings.beside(cause)))))
+
+
+def _one_line(message: str) -> str:
+    """Without yt-dlp's prefixes, and without its advice, which is for its own command line."""
+    words = " ".join(re.sub(r"^(?:ERROR: *)?(?:\[[^]]*\] (?:\S+: )?)?", "", message).split())
+    return re.split(r" \(caused by |; please report|\.? (?:Use --|See +http)", words)[0][:300]
 
 
 def explain(message: str) -> DownloadFailed:
     """Tell gone from blocked from worth retrying. What is not understood is worth retrying."""
-    cause = " ".join(re.sub(r"^(?:ERROR: *)?(?:\[[^]]*\] (?:\S+: )?)?", "", message).split())
-    cause = re.split(r" \(caused by |; please report|\.? (?:Use --|See +http)", cause)[0][:300]
+    cause = _one_line(message)
     prose = re.sub(r"\S+://\S+", "", cause).lower()
     status: Failure = next((kind for kind, words in _REASONS if re.search(words, prose)), "retry")
     if status == "blocked":
@@ -126,14 +167,11 @@ def _addresses(url: str, entries: list[Any]) -> list[str]:
 
 
 def _parameters(place: Path, options: DownloadOptions) -> dict[str, Any]:
-    height = options.max_height
     browser = options.cookies_from_browser
-    # Failures come back as exceptions, so nothing that yt-dlp would print is lost.
-    silent = logging.Logger("yt-dlp", logging.CRITICAL)
     return {
-        # Picture only, and AV1 last, because it is the slowest to decode.
-        "format": f"bv*[vcodec^=avc1][height<={height}]/bv*[vcodec!^=?av01][height<=?{height}]"
-        f"/bv*[height<=?{height}]/wv*/b",
+        "format": "bv*/b",
+        # `res` is the short side. At one size H.264 comes first and AV1, the slowest, last.
+        "format_sort": [f"res:{options.max_height}", "hdr:sdr", "vcodec:h264"],
         "paths": {"home": str(place)},
         "outtmpl": "video.%(ext)s",
         "overwrites": True,
@@ -154,7 +192,6 @@ def _parameters(place: Path, options: DownloadOptions) -> dict[str, Any]:
         "progress_hooks": [_check_size],
         # ffmpeg, to which yt-dlp hands some streams, reports its size only when it has ended.
         "external_downloader_args": {"ffmpeg_o": ["-fs", str(limits.DOWNLOAD_BYTES + 1)]},
-        "logger": silent,
         "color": "never",
     }
 
