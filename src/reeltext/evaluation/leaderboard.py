@@ -13,14 +13,11 @@ from reeltext.evaluation.pairing import difference
 from reeltext.evaluation.summary import LEADERBOARD, RANKED, Standing, by_dataset, summarise_models
 from reeltext.files import content_key, file_hash
 from reeltext.metrics.paired import Difference
-from reeltext.steps.fingerprint import Fingerprint
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.study.tables import Row, Table
 from reeltext.tasks.catalog import TASKS, AnyTask
 
-VERSION = 1
-"""Raise it when the same scores would give another leaderboard."""
 _UNEQUAL = 1.15  # Models round a frame to their own patches and tiles.
 
 
@@ -55,14 +52,7 @@ def tables_key(study: StudyFolder, sources: Iterable[Table[Any]]) -> str:
 
 
 def rank(study: StudyFolder) -> pl.DataFrame:
-    """Write the leaderboard, unless it and the scores are as the last run left them."""
-    scores = tables_key(study, [task.scores for task in TASKS.values()])
-    inputs = [VERSION, list(LEADERBOARD.schema), scores]
-    stamp = Fingerprint(study, [LEADERBOARD.name], inputs, [study.table_file(LEADERBOARD)])
-    if not stamp.holds():
-        study.write(LEADERBOARD, flag_unequal(list(_standings(study))))
-        stamp.put()
-    return study.frame(LEADERBOARD)
+    return study.write(LEADERBOARD, flag_unequal(list(_standings(study))))
 
 
 def _standings(study: StudyFolder) -> Iterator[Standing]:

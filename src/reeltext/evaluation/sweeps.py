@@ -97,7 +97,7 @@ def with_overrides(settings: Settings, spec: ModelSpec) -> Settings:
         if not _NOT_FOR_ASKING.isdisjoint(key.split(".")):
             raise ReeltextError(f"{key} is the same for all models. Set it in study.toml.")
     try:
-        return Settings.model_validate(variants.changed(settings.model_dump(), spec.settings))
+        return Settings.model_validate(variants.overlay(settings.model_dump(), spec.settings))
     except ValidationError as error:
         raise ReeltextError(
             f"The settings of {spec.model}: {describe_invalid(error)}. Correct them."

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from reeltext.asking.request import Request
 from reeltext.evaluation.guides import Guides
 from reeltext.evaluation.long_videos import as_asked, asked_questions, long_videos
+from reeltext.evaluation.sweeps import with_overrides
 from reeltext.ingest.timeline import timeline_of
 from reeltext.models.naming import is_reference
 from reeltext.models.spec import Guidance, ModelSpec
@@ -87,7 +88,7 @@ def settings_for(settings: Settings, spec: ModelSpec) -> Settings:
     for section in overlaid.values():
         if spec.time_prompt and isinstance(section, dict) and "time_prompt" in section:
             section["time_prompt"] = spec.time_prompt
-    return Settings.model_validate(overlaid)
+    return with_overrides(Settings.model_validate(overlaid), spec)
 
 
 def names_of(study: StudyFolder, spec: ModelSpec) -> set[str]:

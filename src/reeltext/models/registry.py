@@ -277,7 +277,7 @@ class Registry:
             return self._written(name)
         if name in seen:
             raise ReeltextError(f"{name} is a variant of itself. Correct its {variants.BASE_KEY}.")
-        return variants.changed(self._keys(base, (*seen, name)), changes)
+        return variants.overlay(self._keys(base, (*seen, name)), changes)
 
     def _variation(self, name: str) -> tuple[str | None, dict[str, Any]]:
         if unwritten := variants.split(name):

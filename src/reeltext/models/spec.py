@@ -16,6 +16,7 @@ from pydantic import (
 )
 
 from reeltext.plugins import declared
+from reeltext.text.engines.catalog import EngineName
 
 TimePrompt = Literal["list", "interleaved", "none"]
 ALL_TASKS = ("needle", "grounding", "dynamics", "frame_ocr", *declared("reeltext.tasks"))
@@ -47,6 +48,9 @@ class Section(BaseModel):
 
 class Prompts(Section):
     """A model's own wording for each task, in place of the study's."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[TaskName, str]
 
     needle: QuestionPrompt | None = None
     grounding: QuestionPrompt | None = None
@@ -226,7 +230,7 @@ class OcrSpec(CommonSpec):
     """An OCR engine, scored as a model."""
 
     provider: Literal["ocr"]
-    model: Literal["rapidocr", "rapidocr-legacy", "easyocr"]
+    model: EngineName
     tasks: tuple[Literal["frame_ocr"], ...] = ("frame_ocr",)
     languages: tuple[str, ...] = ("en",)
     weights: str | None = None

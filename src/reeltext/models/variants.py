@@ -28,12 +28,12 @@ def split(name: str) -> tuple[str, dict[str, Any]] | None:
         return None
 
 
-def changed(table: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """`changes` wins key by key, in tables at any depth."""
-    merged = {**table, **changes}
-    for key, change in changes.items():
-        if isinstance(change, dict) and isinstance(table.get(key), dict):
-            merged[key] = changed(table[key], change)
+def overlay(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    """`over` wins key by key, in tables at any depth."""
+    merged = {**under, **over}
+    for key in under.keys() & over.keys():
+        if isinstance(under[key], dict) and isinstance(over[key], dict):
+            merged[key] = overlay(under[key], over[key])
     return merged
 
 
@@ -41,7 +41,7 @@ def nested(values: Mapping[str, Any]) -> dict[str, Any]:
     """`{"a.b": 1}` as `{"a": {"b": 1}}`."""
     table: dict[str, Any] = {}
     for key, value in values.items():
-        table = changed(
+        table = overlay(
             table, reduce(lambda inner, part: {part: inner}, key.split(".")[::-1], value)
         )
     return table

@@ -132,6 +132,8 @@ class Question(Item):
     """That of the text that it asks about."""
     scene: str | None = None
     """A description of the picture at `time`, which tells its clip from others."""
+    scoring: str | None = None
+    """Which of its public set's rules scores it, where the set has several."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,5 @@
 """A study's settings: `study.toml`, laid over the preset that it names."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal
 
@@ -9,6 +8,7 @@ from pydantic import Field, JsonValue, ValidationError
 from reeltext.errors import ReeltextError, describe_invalid
 from reeltext.files import read_toml
 from reeltext.models.spec import QuestionPrompt, Section, TaskName, TimePrompt
+from reeltext.models.variants import overlay as overlay
 from reeltext.study.sections.building import (
     DownloadSettings,
     JoinSettings,
@@ -25,23 +25,32 @@ from reeltext.study.sections.training import (
 FORMAT = 1
 BUILDER: Final = 2
 """That of new studies."""
+NEEDLE_FPS = 0.5
+"""TextVidBench's."""
 Preset = Literal["quick", "full", "paper"]
 
 
 class FrameSettings(Section):
+    """How large a video task's frames are."""
+
     size: int = Field(default=768, ge=32)
     slices: int = Field(default=1, ge=1)
 
 
 class NeedleSettings(Section):
+    """The windows, frames and prompt of a question on a video."""
+
     window_minutes: tuple[Annotated[int, Field(ge=1)], ...] = Field(default=(2, 10), min_length=1)
     windows: Literal["shared", "independent"] = "shared"
+    fps: float = Field(default=NEEDLE_FPS, gt=0, le=10)
     max_frames: int = Field(default=32, ge=1)
     max_tokens: int = Field(default=32, ge=1)
     prompt: QuestionPrompt = "{question}\nAnswer in a few words, as written on screen."
 
 
 class GroundingSettings(Section):
+    """The frames and prompts of a question on when text appears."""
+
     frames: int = Field(default=16, ge=1)
     time_prompt: TimePrompt = "list"
     max_tokens: int = Field(default=32, ge=1)
@@ -49,12 +58,16 @@ class GroundingSettings(Section):
 
 
 class DynamicsSettings(Section):
+    """The clip and prompt of a question on a changing value."""
+
     max_seconds: float = Field(default=300.0, ge=10)
     max_tokens: int = Field(default=128, ge=1)
     prompt: QuestionPrompt = "{question}\nGive each value in order, briefly."
 
 
 class FrameOcrSettings(Section):
+    """Which frames are transcribed, by whom, and how they are asked."""
+
     drafter: str | None = None
     frames_per_video: int = Field(default=4, ge=1)
     size: int = Field(default=1920, ge=32)
@@ -133,12 +146,3 @@ def load_settings(path: Path, builder: int = BUILDER) -> Settings:
     except ValidationError as error:
         raise ReeltextError(f"{path}: {describe_invalid(error)}. Correct the file.") from error
     return Settings.model_validate(overlay(preset, written))
-
-
-def overlay(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
-    """`over` wins key by key, in tables at any depth."""
-    merged = {**under, **over}
-    for key in under.keys() & over.keys():
-        if isinstance(under[key], dict) and isinstance(over[key], dict):
-            merged[key] = overlay(under[key], over[key])
-    return merged

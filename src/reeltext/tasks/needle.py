@@ -10,13 +10,12 @@ from pydantic import BaseModel, Field
 from reeltext.asking.request import Request, View
 from reeltext.asking.structured import parse_reply
 from reeltext.metrics import official
-from reeltext.metrics.anls import accuracy, anls, strict_anls
 from reeltext.metrics.answers import final_answer
 from reeltext.models.protocol import FrameSource
 from reeltext.retrieval.lookup import look_up
 from reeltext.study.records import Question, Video
 from reeltext.study.sections.training import InstructionSettings
-from reeltext.study.settings import Settings
+from reeltext.study.settings import NEEDLE_FPS, NeedleSettings, Settings
 from reeltext.study.tables import QUESTIONS
 from reeltext.tasks import sampling
 from reeltext.tasks.baseline import Baseline, BaselineInput
@@ -26,11 +25,6 @@ from reeltext.tasks.panel import ScorePanel, by_domain
 from reeltext.tasks.rows import Scored
 from reeltext.tasks.task import JudgedCase, Metric, Planned, Task, chance_of, fill
 
-_RULES = {
-    "m4-vitevqa": (official.vitevqa_anls, official.vitevqa_accuracy),
-    "roadtextvqa": (official.rrc_anls, accuracy),
-    "newsvideoqa": (official.rrc_anls, accuracy),
-}
 _JUDGED_SET = "egotextvqa"
 _RUBRIC = (
     "Rubric: meaning, version 1. Decide whether the candidate answers the question with the same "
@@ -46,9 +40,16 @@ class _Verdict(BaseModel):
 
 @dataclass(frozen=True, kw_only=True)
 class NeedleCase(JudgedCase):
+    """A reply to an open question, with the right answers."""
+
     answers: Annotated[tuple[str, ...], Field(min_length=1)]
     question: str = ""
     dataset: str | None = None
+    scoring: str | None = None
+
+    @property
+    def rules(self) -> official.Rules:
+        return official.rules_of(self.dataset, self.scoring)
 
     @property
     def references(self) -> tuple[str, ...]:
@@ -57,6 +58,8 @@ class NeedleCase(JudgedCase):
 
 @dataclass(frozen=True, kw_only=True)
 class NeedleResult:
+    """Its scores. A public set has only those that its makers define."""
+
     anls: float | None = None
     accuracy: float | None = None
     judge_accuracy: float | None = None
@@ -68,11 +71,13 @@ class NeedleResult:
     """The judge is not asked about guesses: an exact one gets full marks, and any other none."""
     strict_anls: float | None = None
     chance_strict_anls: float | None = None
+    token_f1: float | None = None
+    chance_token_f1: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class NeedleScore(NeedleResult, NeedleCase, Scored):
-    pass
+    """A row of `needle_scores`."""
 
 
 def prediction_from(reply: str, answers: Sequence[str]) -> str:
@@ -121,6 +126,8 @@ class PerfectReader(Baseline):
 
 
 class Needle(Task[Question, NeedleCase, NeedleResult]):
+    """TextVidBench's text needle in a haystack."""
+
     name = "needle"
     title = "Needle"
     about = "Answer a question on text that is shown somewhere in a long window."
@@ -133,6 +140,7 @@ class Needle(Task[Question, NeedleCase, NeedleResult]):
         Metric("strict_anls", title="strict ANLS", right_from=0.5),
         Metric("judge_accuracy", judged=True, title="judged accuracy"),
         Metric("judge_rating", top=5, judged=True, title="judge, of 5", decimals=2),
+        Metric("token_f1", title="token F1"),
     )
     axis = "window_minutes"
     baselines = (RandomWord, LookUp, PerfectReader)
@@ -142,27 +150,21 @@ class Needle(Task[Question, NeedleCase, NeedleResult]):
     def plan(
         self, item: Question, video: Video, pixels: FrameSource, settings: Settings
     ) -> list[Planned]:
-        prompt = fill(settings.needle.prompt, item.question)
-        planned = []
-        for minutes, window in _windows(item, video, settings).items():
-            view = View(
-                video=pixels,
-                times=_times(window, item, video),
-                max_side=settings.frames.size,
-                slices=settings.frames.slices,
-            ).thinned(settings.needle.max_frames)
-            request = Request(view=view, prompt=prompt, max_tokens=settings.needle.max_tokens)
-            seconds = window.start * sampling.GRID_SECONDS, window.stop * sampling.GRID_SECONDS
-            planned.append(Planned(request, minutes, seconds))
-        return planned
+        rules, prompt = official.rules_of(item.dataset, item.scoring), settings.needle.prompt
+        if rules.prompt and prompt == NeedleSettings().prompt:
+            prompt = rules.prompt
+        max_tokens = max(settings.needle.max_tokens, rules.reply_tokens)
+        return plan_windows(item, video, pixels, settings, fill(prompt, item.question), max_tokens)
 
     def case(self, item: Question, video: Video, reply: str | None) -> NeedleCase:
-        return NeedleCase(
-            prediction=None if reply is None else prediction_from(reply, item.answers),
+        case = NeedleCase(
+            prediction=reply,
             answers=item.answers,
             question=item.question,
             dataset=item.dataset,
+            scoring=item.scoring,
         )
+        return self.as_replied(case)
 
     def judge_request(self, case: NeedleCase) -> Request | None:
         if case.dataset != _JUDGED_SET or case.prediction is None:
@@ -175,31 +177,30 @@ class Needle(Task[Question, NeedleCase, NeedleResult]):
         return judge_request(_RUBRIC, fields, _Verdict)
 
     def score(self, case: NeedleCase, strangers: Sequence[NeedleCase]) -> NeedleResult:
-        similar, exact = _RULES.get(case.dataset or "", (anls, accuracy))
-        guesses = [other.answers[0] for other in strangers]
-        lucky = chance_of([exact(guess, case.answers) for guess in guesses])
+        answer, scores = case.prediction, dict[str, float]()
+        if answer and not case.rules.whole_reply:
+            answer = final_answer(answer, case.answers, verbatim=True, brief=True)
+        for name, measure in case.rules.metrics.items():
+            guessed = [measure(other.answers[0], case.answers) for other in strangers]
+            scores[name] = 0.0 if answer is None else measure(answer, case.answers)
+            scores[f"chance_{name}"] = chance_of(guessed)
+        lucky = scores.get("chance_accuracy", 0.0)
         verdict = parse_reply(case.judge_reply or "", _Verdict)
         if case.forfeited and case.dataset == _JUDGED_SET:
             verdict = _Verdict(correct="no", score=0)
-        answer = case.prediction and final_answer(
-            case.prediction, case.answers, verbatim=True, brief=True
-        )
         return NeedleResult(
-            anls=0.0 if answer is None else similar(answer, case.answers),
-            accuracy=0.0 if answer is None else exact(answer, case.answers),
-            strict_anls=0.0 if answer is None else strict_anls(answer, case.answers),
-            chance_strict_anls=chance_of([strict_anls(guess, case.answers) for guess in guesses]),
+            **scores,
             judge_accuracy=float(verdict.correct == "yes") if verdict else None,
             judge_rating=verdict.score if verdict else None,
-            chance_anls=chance_of([similar(guess, case.answers) for guess in guesses]),
-            chance_accuracy=lucky,
             chance_judge_accuracy=lucky,
             chance_judge_rating=5 * lucky,
         )
 
     def as_replied(self, case: NeedleCase) -> NeedleCase:
         reply = case.prediction
-        return replace(case, prediction=reply and prediction_from(reply, case.answers))
+        if not reply or case.rules.whole_reply:
+            return replace(case, prediction=reply and reply.strip())
+        return replace(case, prediction=prediction_from(reply, case.answers))
 
     def query(self, item: Question) -> str:
         return item.question
@@ -207,7 +208,7 @@ class Needle(Task[Question, NeedleCase, NeedleResult]):
     def is_miss(self, result: NeedleResult) -> bool | None:
         """ANLS is already 0 where half or more is wrong."""
         if result.anls is None:
-            return None
+            return super().is_miss(result)
         return not (result.anls if result.judge_accuracy is None else result.judge_accuracy)
 
     def target(self, item: Question, request: Request, settings: InstructionSettings) -> str | None:
@@ -240,6 +241,29 @@ class Needle(Task[Question, NeedleCase, NeedleResult]):
 
 
 TASK = Needle
+
+
+def plan_windows(
+    item: Question,
+    video: Video,
+    pixels: FrameSource,
+    settings: Settings,
+    prompt: str,
+    max_tokens: int,
+) -> list[Planned]:
+    """A request for each window length. The windows are the same at any rate of frames."""
+    planned, fps = [], settings.needle.fps
+    for minutes, window in _windows(item, video, settings).items():
+        start, end = window.start * sampling.GRID_SECONDS, window.stop * sampling.GRID_SECONDS
+        times = _times(window, item, video)
+        if fps != NEEDLE_FPS:
+            times = sampling.times_at_rate(fps, start, min(end, video.duration))
+        view = View(
+            video=pixels, times=times, max_side=settings.frames.size, slices=settings.frames.slices
+        ).thinned(settings.needle.max_frames)
+        request = Request(view=view, prompt=prompt, max_tokens=max_tokens)
+        planned.append(Planned(request, minutes, (start, end)))
+    return planned
 
 
 def _times(window: range, question: Question, video: Video) -> tuple[float, ...]:

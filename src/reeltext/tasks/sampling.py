@@ -2,6 +2,7 @@
 
 import math
 import random
+from functools import lru_cache
 
 GRID_SECONDS = 2.0
 
@@ -25,6 +26,13 @@ def grid_place(time: float, start: float | None) -> int:
 
 def grid_times(window: range) -> tuple[float, ...]:
     return tuple(place * GRID_SECONDS for place in window)
+
+
+@lru_cache(maxsize=64)
+def times_at_rate(fps: float, start: float, end: float) -> tuple[float, ...]:
+    """On the video's own clock, so that twice the rate holds the same frames and as many more."""
+    steps = range(math.ceil(start * fps - 1e-9), math.ceil(end * fps - 1e-9))
+    return tuple(round(step / fps, 3) for step in steps) or (start,)
 
 
 def shared_window(needle: int, length: int, total: int, seed: str) -> range:

@@ -13,7 +13,7 @@ from reeltext.study.settings import Settings
 
 FORMAT = 1
 DESCRIPTION = "benchmark.json"
-_LATER_COLUMNS = {"kind", "role", "scene", "tags"}
+_LATER_COLUMNS = {"kind", "role", "scene", "tags", "scoring"}
 
 
 @dataclass(frozen=True, kw_only=True)
