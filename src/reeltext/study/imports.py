@@ -1,0 +1,74 @@
+"""The files in a study's `imports/`: rows from outside, which no rebuild touches.
+
+Each row also holds its video's content key, and so follows the video when that is renamed.
+"""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import polars as pl
+
+from reeltext.files import replacing
+from reeltext.progress import say
+from reeltext.study.table import Row, Table
+
+_KEY, _SOURCE = "video_key", "imported_from"
+
+
+def write(
+    file: Path, table: Table[Row], rows: Iterable[Row], videos: pl.DataFrame, source: Path | None
+) -> None:
+    """`videos` is the study's table of them, and `source` the user's file."""
+    origin = pl.lit(str(source).encode(errors="replace").decode() if source else None, pl.String)
+    _save(file, table.frame(rows).with_columns(origin.alias(_SOURCE)), videos)
+
+
+def read(file: Path, table: Table[Row], videos: pl.DataFrame) -> list[Row]:
+    """With each video under the name that it has now. A damaged file is named, and left out."""
+    if (frame := _load(file)) is None:
+        return []
+    if _KEY in frame.columns:
+        usable = videos.filter(pl.col("status").is_in(["ok", "partial"]))
+        key_of = dict(usable.select("video_id", "key").rows())
+        named = {key: name for name, key in key_of.items()}
+        names = (
+            name if key_of.get(name) == key else named.get(key, name)
+            for name, key in frame.select("video_id", _KEY).rows()
+        )
+        frame = frame.with_columns(video_id=pl.Series(names, dtype=pl.String))
+    return table.rows(frame)
+
+
+def source_of(file: Path) -> Path | None:
+    """The user's file that it came from. Earlier releases did not keep that."""
+    frame = _load(file, rows=1)
+    sources = [] if frame is None else frame.get_column(_SOURCE, default=pl.Series()).drop_nulls()
+    return Path(sources[0]) if len(sources) else None
+
+
+def add_keys(folder: Path, videos: pl.DataFrame) -> None:
+    """Give earlier releases' files their keys, while `videos` still has the names that they use."""
+    for file in folder.glob("*/*.parquet"):
+        if (frame := _load(file, rows=0)) is not None and _KEY not in frame.columns:
+            _save(file, pl.read_parquet(file, glob=False), videos)
+
+
+def _save(file: Path, frame: pl.DataFrame, videos: pl.DataFrame) -> None:
+    keys = dict(videos.filter(pl.col("key") != "").select("video_id", "key").rows())
+    column = pl.Series(_KEY, [keys.get(name) for name in frame["video_id"]], dtype=pl.String)
+    with replacing(file) as scratch:
+        frame.with_columns(column).write_parquet(scratch)
+
+
+def _load(file: Path, rows: int | None = None) -> pl.DataFrame | None:
+    try:
+        return pl.read_parquet(file, glob=False, n_rows=rows)
+    except pl.exceptions.PolarsError:
+        _report_damage(file, file.stat().st_mtime_ns)
+        return None
+
+
+@cache
+def _report_damage(file: Path, _version: int) -> None:
+    say(f"{file} is damaged, so its rows are left out. Import its table again, or delete it.")
