@@ -65,7 +65,8 @@ def test_typed_formats_keep_their_types(tmp_path, name):
         ("t.jsonl", "7\n", "row 1 is not a JSON object"),
         ("t.jsonl", '{"b": 1}\n', "no column named a"),
         ("t.parquet", "a,b\n", "not a whole Parquet file"),
-        ("t.xlsx", "PK", "Save the sheet as CSV"),
+        ("t.xlsx", "PK", "not a whole Excel workbook"),
+        ("t.ods", "PK", "Save it as .xlsx, or as CSV"),
     ],
 )
 def test_a_bad_table_gets_its_cause(tmp_path, name, text, cause):

@@ -66,7 +66,7 @@ class OpenAI:
             part["text"]
             if part["type"] == "text"
             else base64.b64decode(part["image_url"]["url"].removeprefix("data:image/jpeg;base64,"))
-            for part in body["messages"][0]["content"]
+            for part in body["messages"][-1]["content"]
         ]
 
     def reply(self, say):

@@ -27,6 +27,13 @@ class Trial:
     window_minutes: int | None
     request: Request
     window: Window = WHOLE
+    rewordings: tuple[str, ...] = ()
+    """Further prompts on the same frames, whose replies are scored together with this one's."""
+
+    @property
+    def reworded(self) -> list["Trial"]:
+        requests = (replace(self.request, prompt=prompt) for prompt in self.rewordings)
+        return [replace(self, request=request, rewordings=()) for request in requests]
 
     @property
     def key(self) -> tuple[str, int | None, str]:
@@ -58,6 +65,11 @@ def plan_trials(
             planned = task.plan(item, video, pixels, settings)
             trials += [Trial(item, video, p.window_minutes, p.request, p.window) for p in planned]
     return guided(study, task, domain, trials, spec.guided) if spec and spec.guided else trials
+
+
+def with_reworded(trials: Sequence[Trial]) -> list[Trial]:
+    """All that is asked for these trials, one request each."""
+    return [asked for trial in trials for asked in (trial, *trial.reworded)]
 
 
 def guided(

@@ -1,4 +1,4 @@
-"""The one reader and writer of users' tables: CSV, TSV, JSON Lines and Parquet."""
+"""The one reader and writer of users' tables: CSV, TSV, Excel, JSON Lines and Parquet."""
 
 import csv
 import io
@@ -15,6 +15,7 @@ from reeltext.files import replacing
 from reeltext.study.cells import THOUSANDS, BadCell, is_blank, load_json, parse_text, parse_time
 from reeltext.study.parquet import read_parquet
 from reeltext.study.tally import Tally, read_bytes
+from reeltext.study.workbooks import read_workbook
 
 _HEADER_WITHIN = 50
 Value = TypeVar("Value")
@@ -24,12 +25,17 @@ Columns = Sequence[str | tuple[str, ...]]
 # What a spreadsheet would run as a formula, or would turn into a number, date or truth value that
 # it saves differently. A leading apostrophe stops both.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
-_CONVERTED = re.compile(r"'*(?i:true|false|[$€£(.]?\d[\d.,:/%)e+\- ]*(?:[ap]m)?)")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+_CONVERTED = re.compile(
+    rf"(?i)'*+(?:true|false|#(?:n/a|[a-z/0]+[!?])|(?=.*\d)(?:[\d\s.,:/%$€£¥()+e-]|[ap]m|{_MONTH})++)"
+)
 _SURVIVES = re.compile(r"(?:0|[1-9]\d{0,9})(?:\.\d{0,3}[1-9])?")
 
 
 @dataclass(frozen=True)
 class SheetRow:
+    """One row of a user's table."""
+
     line: int
     """The line on which the row starts, counting from 1; in Parquet, the row's number."""
     cells: Mapping[str, Any]
@@ -69,13 +75,15 @@ def column_name(header: str) -> str:
 def read_rows(path: Path, columns: Columns = (), optional: Columns = ()) -> list[SheetRow]:
     """The rows that are not blank. A column with several names is given under its first.
 
-    The extension picks the format. In CSV the header is the first line that has all `columns`,
+    The extension picks the format. In a sheet the header is the first line that has all `columns`,
     which a table must have; `optional` only gives the names of some that it may have.
     """
     suffix, semicolons = path.suffix.lower(), False
-    if suffix in {".xlsx", ".xls", ".ods", ".numbers"}:
-        raise ReeltextError(f"{path} is a workbook. Save the sheet as CSV in UTF-8.")
-    if suffix in {".parquet", ".pq"}:
+    if suffix in {".xls", ".xlsb", ".ods", ".numbers"}:
+        raise ReeltextError(f"{path} is a workbook of another kind. Save it as .xlsx, or as CSV.")
+    if suffix in {".xlsx", ".xlsm"}:
+        found = _csv_records(_worksheet(path, columns))
+    elif suffix in {".parquet", ".pq"}:
         found = _parquet_records(path)
     elif suffix in {".jsonl", ".ndjson", ".json"}:
         found = _json_records(path)
@@ -157,10 +165,13 @@ def _inert(value: object) -> str:
     return f"'{value}" if _needs_guard(value) else value
 
 
+def is_computed(text: str) -> bool:
+    """Whether a spreadsheet takes it for a formula, number, date or error, or saves one so."""
+    return bool(_FORMULA.match(text) or _CONVERTED.fullmatch(text))
+
+
 def _needs_guard(text: str) -> bool:
-    return bool(
-        _FORMULA.match(text) or (_CONVERTED.fullmatch(text) and not _SURVIVES.fullmatch(text))
-    )
+    return is_computed(text) and not _SURVIVES.fullmatch(text)
 
 
 def _unguarded(cell: str) -> str:
@@ -208,6 +219,29 @@ def _csv_records(sheet: _Csv) -> Iterator[tuple[int, dict[str, Any]]]:
         padded = cells + [""] * (len(sheet.header) - len(cells))
         pairs = zip(sheet.header, padded, strict=True)
         yield line, {name: _unguarded(cell) for name, cell in pairs if name.strip()}
+
+
+def _worksheet(path: Path, columns: Columns) -> _Csv:
+    """The one sheet of a workbook that has the columns."""
+    sheets, headers = {}, []
+    for title, lines in read_workbook(path).items():
+        for place, (_line, header) in enumerate(lines[:_HEADER_WITHIN]):
+            headers.append([column_name(cell) for cell in header if cell.strip()])
+            if not _missing(headers[-1], columns):
+                sheets[title] = header, lines[place + 1 :]
+                break
+    if not headers:
+        raise ReeltextError(f"{path} is empty. Give it a header and rows.")
+    if not sheets:
+        raise _no_header(path, min(headers, key=lambda n: len(_missing(n, columns))), columns)
+    if len(sheets) > 1:
+        raise ReeltextError(
+            f"{path} has several such sheets ({', '.join(sheets)}). Join them, or hide all but one."
+        )
+    ((header, records),) = sheets.values()
+    _names(path, header, columns)
+    Tally(path).add(values=len(header) * len(records))
+    return _Csv("", ",", header, [(line, cells[: len(header)]) for line, cells in records])
 
 
 def _parse_csv(path: Path, columns: Columns) -> _Csv:

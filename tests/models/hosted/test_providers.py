@@ -243,3 +243,19 @@ def test_impossible_use_is_replaced_by_the_estimate(serve, provider, claim):
     model = HostedModel(serve(Say("B12", **claim)).spec(provider, prices=PRICES))
     answer = answers_of(model, group_of("a"))["a"]
     assert (answer.reply, [answer.usage]) == ("B12", model.estimate(group_of("a")))
+
+
+@every_provider
+def test_a_system_prompt_is_sent_apart_from_the_question_and_is_priced(serve, provider):
+    server = serve("B12")
+    ask(server, provider)
+    ask(server, provider, system_prompt="Read with care.")
+    plain, told = server.asked
+    assert told.text == plain.text
+    assert ["Read with care." in json.dumps(one.body) for one in (plain, told)] == [False, True]
+    assert "system" not in json.dumps(plain.body)
+    short, long = (
+        HostedModel(server.spec(provider, system_prompt=text)).estimate(group_of("?"))[0]
+        for text in (None, "Read with care. " * 50)
+    )
+    assert long.input_tokens > short.input_tokens + 200

@@ -55,6 +55,7 @@ class AnthropicMessages:
                 model=self._spec.model,
                 max_tokens=call.max_tokens,
                 messages=[{"role": "user", "content": _content(call)}],
+                system=self._spec.system_prompt or anthropic.omit,
                 extra_body=fields,
             )
         except anthropic.APIStatusError as error:

@@ -56,6 +56,7 @@ class GeminiContent:
     def send(self, call: Call) -> Response:
         thoughts = thinking.gemini_fields(self._spec)
         config = types.GenerateContentConfig(
+            system_instruction=self._spec.system_prompt or None,
             max_output_tokens=call.max_tokens,
             temperature=thinking.temperature(self._spec),
             thinking_config=types.ThinkingConfig.model_validate(thoughts) if thoughts else None,

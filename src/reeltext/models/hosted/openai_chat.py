@@ -52,10 +52,12 @@ class OpenAIChat:
         if call.schema:
             held = {"name": "reply", "schema": dict(call.schema), "strict": _is_closed(call.schema)}
             fields["response_format"] = {"type": "json_schema", "json_schema": held}
+        system = self._spec.system_prompt
+        opening: list[Any] = [{"role": "system", "content": system}] if system else []
         try:
             completion = self._sdk.chat.completions.create(
                 model=self._spec.model,
-                messages=[{"role": "user", "content": _content(call)}],
+                messages=[*opening, {"role": "user", "content": _content(call)}],
                 extra_body=fields | self._spec.options,
             )
         except openai.APIStatusError as error:

@@ -49,6 +49,7 @@ class Sizing:
     def frame_bytes(self, group: Group) -> float:
         """The most that each frame's JPEG may take, before base64 makes it a third larger."""
         texts = [part for part in group.prefix.parts if isinstance(part, str)]
+        texts += filter(None, [self._spec.system_prompt])
         prompt = max((len(json.dumps([p.text, _schema_text(p)])) for p in group.prompts), default=0)
         rest = _BODY_BYTES + _PART_BYTES * len(group.prefix.parts) + len(json.dumps(texts)) + prompt
         room = (self._limits.request_megabytes or inf) * 1e6 - rest
@@ -111,6 +112,7 @@ class Sizing:
 
     def _prefix_tokens(self, prefix: Prefix, *, billed: bool) -> int:
         text = sum(text_tokens(part) for part in prefix.parts if isinstance(part, str))
+        text += text_tokens(self._spec.system_prompt or "")
         if not prefix.times:
             return text
         model, image = self._spec.model, self._spec.tokens_per_image
