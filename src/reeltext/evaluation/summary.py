@@ -17,15 +17,19 @@ from reeltext.tasks.task import Metric
 OVERALL = "all"
 RANKED: tuple[Role, ...] = ("protocol", "guided")
 """Each of these roles is a ranking of its own. The others are references."""
+_AXES = ("window_minutes", "subdomain", "category", "axis")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Standing:
+    """A row of the leaderboard: one model's mean on one metric, over some of a task's items."""
+
     task: str
     model: str
     role: Role = "protocol"
     reference_to: str | None = None
-    domain: str
+    domain: str | None
+    """Null on a tag's row, so that a filter on the domain never meets one."""
     metric: str
     value: float
     n: int
@@ -38,6 +42,9 @@ class Standing:
     subdomain: str | None = None
     category: str | None = None
     dataset: str | None = None
+    tag: str | None = None
+    axis: str | None = None
+    """The place on a task's axis, where that has no column of its own here."""
     domain_mean: float | None = None
     """On an overall row: the mean over domains, each counting alike."""
     beats: tuple[str, ...] = ()
@@ -72,13 +79,17 @@ class Standing:
     @property
     def cell(self) -> tuple[object, ...]:
         """Equal for rows that are read side by side."""
-        axes = (self.window_minutes, self.subdomain, self.category, self.dataset)
-        return (self.task, self.domain, self.metric, *axes)
+        return self.task, self.domain or ("tag", self.tag), self.metric, self.place, self.dataset
+
+    @property
+    def place(self) -> int | str | None:
+        """Where it lies on its task's axis."""
+        places = (getattr(self, column) for column in _AXES)
+        return next((place for place in places if place is not None), None)
 
     @property
     def overall(self) -> bool:
-        axes = (self.window_minutes, self.subdomain, self.category)
-        return self.domain == OVERALL and axes == (None, None, None)
+        return self.domain == OVERALL and self.place is None
 
 
 LEADERBOARD = Table("leaderboard", Standing, partitioned_by=())
@@ -99,8 +110,11 @@ def summarise_models(task: AnyTask, scores: pl.DataFrame) -> list[Standing]:
         cells = [rows.with_columns(domain=pl.lit(OVERALL)), rows.drop_nulls("domain")]
         keys = ["model", "domain"]
         if task.axis:
-            cells = [*(part.drop(task.axis) for part in cells), comparable(task, cells[0])]
-            keys.append(task.axis)
+            column = task.axis if task.axis in _AXES else "axis"
+            place = pl.col(task.axis).cast(LEADERBOARD.schema[column]).alias(column)
+            placed = comparable(task, cells[0]).with_columns(place)
+            cells = [*(part.drop(column, strict=False) for part in cells), placed]
+            keys.append(column)
         found = [
             Standing(task=task.name, dataset=dataset, **row)
             for row in summarise_cells(task.metrics, pl.concat(cells, how="diagonal"), keys)
@@ -205,7 +219,7 @@ def _notes(conditions: Mapping[str, bool], *, has_interval: bool) -> Iterator[st
 def _with_domain_means(standings: Sequence[Standing]) -> Iterator[Standing]:
     by_domain = defaultdict(list)
     for row in standings:
-        if row.domain != OVERALL:
+        if row.domain not in (OVERALL, None):
             by_domain[row.model, row.metric].append(row.value)
     for row in standings:
         values = by_domain[row.model, row.metric]

@@ -132,7 +132,11 @@ class Board:
             (row.model, getattr(row, by)): row
             for row in self.standings
             if row.metric == metric.name
-            and (row.domain != OVERALL if by == "domain" else getattr(row, by) is not None)
+            and (
+                row.domain not in (OVERALL, None)
+                if by == "domain"
+                else getattr(row, by) is not None
+            )
         }
         return self.grid(cells, sorted({column for _model, column in cells}))
 
