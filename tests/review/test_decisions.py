@@ -1,10 +1,12 @@
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 
 from reeltext.errors import ReeltextError
+from reeltext.review.claims import LAPSE_SECONDS, Claims
 from reeltext.review.decisions import LogReader, log_of
 from reeltext.review.session import Conflict, ReviewSession
 from reeltext.study.tables import DYNAMICS_REFERENCES, FRAME_REFERENCES
@@ -74,9 +76,9 @@ def test_a_rejection_holds_for_the_same_words_but_not_for_better_ones(study):
     ("table", "item"), [(DYNAMICS_REFERENCES, SCORE), (FRAME_REFERENCES, FRAME)]
 )
 def test_reviewed_references_replace_their_copies_too(study, table, item):
-    decide(study, "keep", item.id, reference="corrected")
+    decide(study, "keep", item.id, reference="It is 1, then 2")
     [row] = rebuild(study, [replace(item, id="again")], table).values()
-    assert (row.id, row.reference) == (item.id, "corrected")
+    assert (row.id, row.reference) == (item.id, "It is 1, then 2")
 
 
 def test_decisions_follow_a_renamed_file_and_not_a_replaced_one(study):
@@ -108,11 +110,68 @@ def test_an_undone_item_goes_once_a_rebuild_drops_it(study):
     assert "gate" not in entries_of(study)
 
 
-def test_undo_leaves_other_peoples_decisions_alone(study):
-    decide(study, "keep", "gate")
+def test_undo_takes_back_ones_latest_decision_and_leaves_a_later_one_alone(study):
+    decide(study, "keep", "agent")
+    decide(study, "keep", "gate", answers=["C3"])
     decide(study, "reject", "gate", reviewer="Bo")
+    assert decide(study, "undo").item_id == "gate"
+    assert [entries_of(study)[name].state for name in ("agent", "gate")] == ["accepted", "rejected"]
+    decide(study, "undo", reviewer="Bo")
+    assert entries_of(study)["gate"].item == GATE
     with pytest.raises(ReeltextError, match="nothing to undo"):
-        decide(study, "undo")
+        decide(study, "undo", reviewer="Bo")
+
+
+def test_tags_alone_are_no_correction(study):
+    assert decide(study, "keep", "gate", tags=["Night; small text"]).action == "accept"
+    row = rebuild(study)["gate"]
+    assert (row.tags, row.review) == (("night", "small text"), "accepted")
+
+
+@pytest.mark.parametrize(
+    ("twin", "answers", "followed"),
+    [
+        ('When does "Gate B12" show?', ["B21"], 'When does "Gate B21" show?'),
+        ('When does "B12", by "B12 East", show?', ["B21"], 'When does "B21", by "B12 East", show?'),
+        ("「B12」はいつ表示されますか", ["B21"], "「B21」はいつ表示されますか"),
+        ('When does "Gate B12" show?', ["Gate B12"], None),
+        ('When does "B12" show?', ["b-12", "B12"], None),
+        ('When does "B120" show?', ["B21"], None),
+    ],
+)
+def test_the_grounding_twin_follows_a_corrected_answer(study, twin, answers, followed):
+    asked = replace(GATE, grounding_question=twin)
+    rebuild(study, [asked])
+    decide(study, "keep", "gate", answers=answers)
+    assert rebuild(study, [asked])["gate"].grounding_question == (followed or twin)
+
+
+def test_the_reference_follows_corrected_values(study):
+    decide(study, "keep", "score", values=["2", "13"])
+    assert entries_of(study)["score"].item.reference == "2, then 13"
+
+
+def test_a_log_cut_anywhere_keeps_its_whole_decisions_and_is_named(study):
+    session = ReviewSession(study, "Ada")
+    with session.open():
+        session.save([session.reject(entry) for entry in session.entries.by_handle.values()])
+    log = log_of(study, "Ada")
+    whole = log.read_bytes()
+    for size in [*range(2, len(whole), 97), len(whole) - 2, len(whole) - 1]:
+        log.write_bytes(whole[:size])
+        reader = LogReader(study)
+        assert len(reader.read_new()) == whole[:size].count(b'"undoes": null}')
+        assert log.name in reader.damage[log]
+
+
+def test_a_hold_on_items_keeps_others_off_them_until_it_lapses(study, monkeypatch):
+    ada, bo, cy = (Claims(study, name) for name in ("Ada", "Bo", "Cy"))
+    assert ada.renew("abc") == {}
+    assert bo.renew("abc") == {"a": "Ada", "b": "Ada"}
+    assert ada.renew("abc") == {"c": "Bo"}
+    later = time.time() + LAPSE_SECONDS + 1
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert cy.renew("abc") == {}
 
 
 def test_of_reviewers_who_saw_the_same_item_only_one_decides(study):
@@ -161,7 +220,8 @@ def test_a_new_time_brings_its_own_grounding_target(study, time, evidence):
         ("gate", {"start": "9"}, "first appears after"),
         ("gate", {"question": "x" * 20_001}, "20,000"),
         ("score", {"values": ["1", "2", "3"]}, "3 values and 2 times"),
-        ("score", {"values": ["1", "3"]}, "still gives the old values"),
+        ("score", {"values": ["1"], "times": ["0"]}, "still gives the old values"),
+        ("score", {"reference": "1, then 3"}, "Correct the values too"),
         ("score", {"times": ["10", "0"]}, "out of order"),
     ],
 )

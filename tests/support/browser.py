@@ -1,7 +1,8 @@
-"""A real browser. Import both fixtures: `from tests.support.browser import browser, page`."""
+"""Real browsers. Import a fixture with those that it uses: `page` needs `browser`."""
 
 import pytest
 
+from tests.support.firefox import firefox_at
 from tests.support.needs import program
 
 FLAGS = [
@@ -34,3 +35,38 @@ def page(browser):
     yield tab
     context.close()
     assert not errors
+
+
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    with firefox_at(program("firefox-esr"), tmp_path_factory.mktemp("firefox")) as launched:
+        yield launched
+
+
+@pytest.fixture(params=["browser", "firefox"], ids=["chromium", "firefox"])
+def open_window(request):
+    """Opens an address in a new window of a given size, in each browser in turn."""
+    launched, tabs = request.getfixturevalue(request.param), []
+
+    def opened(url, width=1360, height=820):
+        tabs.append(launched.new_page(viewport={"width": width, "height": height}))
+        tabs[-1].goto(url)
+        return tabs[-1]
+
+    yield opened
+    for tab in tabs:
+        tab.close()
+
+
+def text_of(tab, selector):
+    return tab.evaluate("selector => document.querySelector(selector)?.innerText", selector)
+
+
+def wait_for_text(tab, selector, text):
+    shown = "([selector, text]) => document.querySelector(selector)?.innerText.includes(text)"
+    tab.wait_for_function(shown, arg=[selector, text])
+
+
+def box_of(tab, selector):
+    script = "selector => document.querySelector(selector).getBoundingClientRect().toJSON()"
+    return tab.evaluate(script, selector)

@@ -2,7 +2,7 @@
 
 import getpass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -12,7 +12,7 @@ from reeltext.errors import ReeltextError
 
 def review(
     reviewer: Annotated[str | None, typer.Option(help="Your name; by default your login.")] = None,
-    port: Annotated[int, typer.Option(help="By default, any free one.")] = 0,
+    port: Annotated[int | None, typer.Option(help="By default, the same one each time.")] = None,
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
     export_to: Annotated[
         Path | None, typer.Option("--export", metavar="CSV", help="Write a sheet to fill in.")
@@ -20,10 +20,7 @@ def review(
     import_from: Annotated[
         Path | None, typer.Option("--import", metavar="CSV", help="Record a sheet's decisions.")
     ] = None,
-    items: Annotated[
-        Literal["questions", "dynamics_references", "frame_references", "clip_captions"],
-        typer.Option(help="What --export writes."),
-    ] = "questions",
+    items: Annotated[str, typer.Option(help="The table that --export writes.")] = "questions",
     study: StudyDir = DEFAULT_STUDY,
 ) -> None:
     """Check questions and references, on a local page or in a spreadsheet."""
@@ -36,8 +33,9 @@ def review(
         raise ReeltextError("Give --export or --import, not both.")
     opened, name = StudyFolder(study), reviewer or getpass.getuser()
     if export_to:
-        table = FORMS[items].table
-        say(f"Wrote {export_sheet(opened, export_to, table)} rows to {export_to}.")
+        if items not in FORMS:
+            raise ReeltextError(f"No items are named {items!r}. Choose from {', '.join(FORMS)}.")
+        say(f"Wrote {export_sheet(opened, export_to, FORMS[items])} rows to {export_to}.")
         return
     if import_from:
         counts = import_sheet(opened, import_from, name)

@@ -7,7 +7,9 @@ import time
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -16,6 +18,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from reeltext.errors import ReeltextError, describe_invalid
 from reeltext.files import append_line, content_key
+from reeltext.progress import say
 from reeltext.review.copies import closest_copy
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Item, Video
@@ -29,6 +32,8 @@ Subject = tuple[str, str]
 
 @dataclass(frozen=True, kw_only=True)
 class Decision:
+    """One reviewer's verdict on one item, as the log stores it."""
+
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
     at: float = field(default_factory=time.time)
     reviewer: str
@@ -63,20 +68,22 @@ def log_of(study: StudyFolder, reviewer: str) -> Path:
 
 
 def record(study: StudyFolder, decisions: Sequence[Decision]) -> None:
-    """Append one reviewer's decisions as one line, so that a crash keeps all of them or none."""
+    """Append one reviewer's decisions as one line."""
     if decisions:
         line = [dataclasses.asdict(decision) for decision in decisions]
         append_line(log_of(study, decisions[0].reviewer), json.dumps(line).encode())
 
 
 class LogReader:
-    """Follows everyone's logs as they grow. A log that was copied counts once."""
+    """A reader that follows everyone's logs as they grow. A log that was copied counts once."""
 
     def __init__(self, study: StudyFolder) -> None:
         self._folder = study.reviews
         self._lines = TypeAdapter(list[Decision])
         self._offsets: dict[Path, int] = {}
         self._seen: set[str] = set()
+        self.damage: dict[Path, str] = {}
+        """For each log that has lost something, a message that names it."""
 
     def read_new(self) -> list[Decision]:
         """The decisions that no earlier call gave, oldest first."""
@@ -88,11 +95,14 @@ class LogReader:
     def _tail(self, log: Path) -> Iterator[Decision]:
         with log.open("rb") as file:
             file.seek(self._offsets.get(log, 0))
-            for line in file:
+            for line in filter(bytes.strip, file):
                 try:
-                    parsed = json.loads(line)
+                    parsed, whole = json.loads(line), True
                 except ValueError:
-                    continue  # Blank, torn by a crash, or still being written.
+                    parsed, whole = _whole_decisions(line), False
+                    # A cut that other lines follow was reported before they were appended.
+                    if not line.endswith(b"\n") or line.rstrip().endswith(b"}]"):
+                        self._report(log, len(parsed))
                 try:
                     yield from self._lines.validate_python(parsed)
                 except ValidationError as error:
@@ -100,7 +110,28 @@ class LogReader:
                         f"{log} is not a log of decisions ({describe_invalid(error)}). "
                         "Move it out of that folder."
                     ) from error
-                self._offsets[log] = file.tell()
+                if whole:  # The rest of a cut line may yet be written.
+                    self._offsets[log] = file.tell()
+
+    def _report(self, log: Path, kept: int) -> None:
+        self.damage[log] = (
+            f"{log} has a line that is cut short or damaged. Whole decisions are kept ({kept} from "
+            "that line), but others may be lost. Restore the file, import the sheet again, or "
+            "review those items again."
+        )
+        _say_once(self.damage[log])
+
+
+_say_once = cache(say)
+
+
+def _whole_decisions(line: bytes) -> list[Any]:
+    """The objects that are whole in a damaged line."""
+    text, decoder, found = line.decode(errors="replace"), json.JSONDecoder(), []
+    for start in re.finditer(r'(?:^\[|, )(?=\{"id": )', text):
+        with suppress(ValueError):
+            found.append(decoder.raw_decode(text, start.end())[0])
+    return found
 
 
 def standing(decisions: Iterable[Decision]) -> dict[Subject, list[Decision]]:

@@ -7,8 +7,9 @@ from typing import Any
 from reeltext.errors import ReeltextError
 from reeltext.study.cells import BadCell, parse_text, parse_time
 from reeltext.study.records import Video
-from reeltext.study.tables import CLIP_CAPTIONS, ItemType
-from reeltext.study.tables import Field as Field
+from reeltext.study.table import Field, ItemType
+from reeltext.study.tables import CLIP_CAPTIONS
+from reeltext.study.tags import parse_tags
 from reeltext.tasks.catalog import ITEM_TYPES
 
 MAX_CHARACTERS = 20_000
@@ -18,6 +19,12 @@ _SAME_TIME = 0.006
 
 Form = ItemType[Any]
 FORMS: dict[str, Form] = ITEM_TYPES | {CLIP_CAPTIONS.name: CLIP_CAPTIONS}
+TAGS = Field("tags", "Tags", "tags", required=False)
+"""Every form ends with it. Tagging an item does not count as correcting it."""
+
+
+def fields_of(form: Form) -> tuple[Field, ...]:
+    return *form.fields, TAGS
 
 
 def changes(
@@ -25,7 +32,7 @@ def changes(
 ) -> dict[str, Any]:
     """The `written` fields that differ from `row`, parsed and checked. A new item has no `row`."""
     changed = {}
-    for field in form.fields:
+    for field in fields_of(form):
         if row and field.name not in written:
             continue
         try:
@@ -38,16 +45,11 @@ def changes(
     return changed
 
 
-def check_order(row: Mapping[str, Any]) -> None:
-    """Check that an item's fields agree with one another."""
-    form = next(form for form in FORMS.values() if {f.name for f in form.fields} <= row.keys())
-    if problem := form.problem(row):
-        raise ReeltextError(problem)
-
-
 def _parse(field: Field, value: object) -> Any:
     if field.kind == "time":
         return parse_time(value)
+    if field.kind == "tags":
+        return parse_tags(value)
     if field.kind == "text":
         return _tidy(value) or field.blank
     listed = [_tidy(entry) for entry in (value if isinstance(value, list | tuple) else [value])]
@@ -61,7 +63,7 @@ def _tidy(value: object) -> str:
 
 
 def _same(field: Field, new: Any, old: Any) -> bool:
-    if field.kind in {"text", "texts"}:
+    if field.kind in {"text", "texts", "tags"}:
         return bool(new == _parse(field, old))
     news, olds = _times(new), _times(old)
     return len(news) == len(olds) and all(

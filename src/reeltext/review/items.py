@@ -15,6 +15,8 @@ from reeltext.study.tables import TEXT_SPANS, VIDEOS
 
 @dataclass(frozen=True)
 class ReviewItem:
+    """An item with the decisions on it."""
+
     form: Form
     video: Video
     original: Any
@@ -28,7 +30,7 @@ class ReviewItem:
         if not self.history:
             return self.original
         last = self.history[-1]
-        return restore(self.form.table, last.after or last.before or {}, self.video)
+        return restore(self.form, last.after or last.before or {}, self.video)
 
     @property
     def state(self) -> ReviewState | Literal["rejected"]:
@@ -40,21 +42,21 @@ class ReviewItem:
 
     @cached_property
     def handle(self) -> str:
-        return handle_of(self.form.table.name, self.video.key, self.item.id)
+        return handle_of(self.form.name, self.video.key, self.item.id)
 
     @cached_property
     def version(self) -> str:
         """Changes when a decision or a rebuild changes what a reviewer would see."""
         shown = [getattr(self.item, field.name) for field in self.form.fields]
-        return content_key(shown, self.state)[:8]
+        return content_key([*shown, *self.item.tags], self.state)[:8]
 
 
 class ReviewItems:
-    """Follows the study on disk. Not safe to share between threads."""
+    """All of a study's items, kept in step with the disk. Not safe to share between threads."""
 
     def __init__(self, study: StudyFolder) -> None:
         self._study = study
-        self._reader = LogReader(study)
+        self.logs = LogReader(study)
         self._log: dict[str, list[Decision]] = defaultdict(list)
         self._stamps: object = None
         self._built: dict[str, ReviewItem] = {}
@@ -69,7 +71,7 @@ class ReviewItems:
 
     def refresh(self) -> None:
         touched = []
-        for decision in self._reader.read_new():
+        for decision in self.logs.read_new():
             touched.append(decision.handle)
             self._log[decision.handle].append(decision)
         watched = [VIDEOS.name, TEXT_SPANS.name, *FORMS]
@@ -93,9 +95,9 @@ class ReviewItems:
             self.videos |= {video.key: video for video in videos.values()}
             self.domains |= {video.key: domain for video in videos.values()}
             for name, form in FORMS.items():
-                file = self._study.table_file(form.table, domain=domain)
+                file = self._study.table_file(form, domain=domain)
                 self._built_at[name, domain] = file.stat().st_mtime if file.exists() else 0.0
-                for item in self._study.read(form.table, domain=domain):
+                for item in self._study.read(form, domain=domain):
                     if video := videos.get(item.video_id):
                         entry = ReviewItem(form, video, item)
                         self._built[entry.handle] = entry
@@ -112,5 +114,8 @@ class ReviewItems:
             return self._built.get(handle)
         undone = (decision for decision in log if decision.id == log[-1].undoes)
         first = history[0] if history else next(undone, log[0])
-        original = restore(form.table, first.before, video) if first.before else None
+        # That one may have been made on top of another's decision, which is now undone.
+        earlier = reversed(log[: log.index(first) + 1])
+        first = next((one for one in earlier if not (one.before or {}).get("reviewer")), log[0])
+        original = restore(form, first.before, video) if first.before else None
         return ReviewItem(form, video, original, tuple(history)) if original or history else None

@@ -8,8 +8,13 @@ from reeltext.study.folder import StudyFolder
 from reeltext.study.records import VideoSpan
 from reeltext.study.tables import TEXT_SPANS
 
+WORD_EDGE = r"[\W\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
+"""What may stand beside a whole word. These scripts put no space between words."""
+
 
 class Places:
+    """Finds a text among the spans of a study's videos."""
+
     def __init__(self, study: StudyFolder) -> None:
         self._study = study
 
@@ -23,9 +28,7 @@ class Places:
         if spans is None or not text.split():
             return TEXT_SPANS.frame([])
         words = r"\s*".join(map(pl.escape_regex, text[:500].split()))
-        # These scripts put no space between words.
-        edge = r"[\W\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
-        pattern = f"(?i)(?:^|{edge}){words}(?:$|{edge})"
+        pattern = f"(?i)(?:^|{WORD_EDGE}){words}(?:$|{WORD_EDGE})"
         return spans.filter(pl.col("text").str.contains(pattern)).sort("start")
 
     def at(self, video_id: str, text: str, time: float) -> VideoSpan | None:

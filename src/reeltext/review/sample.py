@@ -16,6 +16,8 @@ _NOT_GENERATED = {"import", "exact", "reviewer"}
 
 @dataclass(frozen=True)
 class Corrections:
+    """How much of a random sample has been reviewed, and how much of it was wrong."""
+
     sampled: int
     reviewed: int
     corrected: int
@@ -45,7 +47,7 @@ def corrections(study: StudyFolder, table: Table[Any] = QUESTIONS) -> Correction
     """How much of a table's random sample has been reviewed, and how much needed correcting."""
     entries = ReviewItems(study)
     entries.refresh()
-    own = (entry for entry in entries.by_handle.values() if entry.form.table is table)
+    own = (entry for entry in entries.by_handle.values() if entry.form is table)
     states = [entries.by_handle[handle].state for handle in draw_sample(own, study.settings.seed)]
     return Corrections(
         sampled=len(states),

@@ -11,12 +11,14 @@ from filelock import FileLock
 
 from reeltext.errors import ReeltextError
 from reeltext.files import content_key
+from reeltext.review.claims import Claims
 from reeltext.review.decisions import Action, Decision, record
-from reeltext.review.forms import Form, changes, check_order
+from reeltext.review.forms import TAGS, Form, changes
 from reeltext.review.items import ReviewItem, ReviewItems
 from reeltext.review.places import Places
+from reeltext.review.twins import following
 from reeltext.study.folder import StudyFolder
-from reeltext.study.records import Video
+from reeltext.study.records import Question, Video
 
 
 class Conflict(ReeltextError):
@@ -24,7 +26,7 @@ class Conflict(ReeltextError):
 
 
 class ReviewSession:
-    """Its methods draw up decisions, and `save` records them. Call them while it is `open`."""
+    """One reviewer's session: drafts decisions and appends them to the log, while it is `open`."""
 
     def __init__(self, study: StudyFolder, reviewer: str) -> None:
         if not reviewer.strip():
@@ -33,6 +35,7 @@ class ReviewSession:
         self.reviewer = reviewer.strip()
         self.entries = ReviewItems(study)
         self.places = Places(study)
+        self.claims = Claims(study, self.reviewer)
         self._threads = threading.Lock()
         self._processes = FileLock(study.reviews / ".lock")
 
@@ -68,56 +71,62 @@ class ReviewSession:
         """Accept an item, or edit it where `written` differs from it."""
         before = asdict(entry.item)
         changed = changes(entry.form, written, before, entry.video)
-        after = self._changed(before, changed, entry.video) if changed else dict(before)
-        if changed and after["review"] != "added":
+        edits = bool(changed.keys() - {TAGS.name})
+        after = (
+            self._changed(entry.form, before, changed, entry.video) if edits else before | changed
+        )
+        if edits and after["review"] != "added":
             after["review"] = "edited"
         elif after["review"] == "unreviewed":
             after["review"] = "accepted"
         after |= {"reviewer": self.reviewer, "doubt": None}
-        return self._decision(entry, "edit" if changed else "accept", before=before, after=after)
+        return self._decision(entry, "edit" if edits else "accept", before=before, after=after)
 
     def add(self, form: Form, video: Video, written: Mapping[str, object]) -> Decision:
         """The same item added twice has the same id."""
         fields = changes(form, written, {}, video)
-        row = self._changed({}, fields, video) | {
-            "id": f"added-{content_key(video.key, fields)[:12]}",
+        said = {name: value for name, value in fields.items() if name != TAGS.name}
+        row = self._changed(form, {}, fields, video) | {
+            "id": f"added-{content_key(video.key, said)[:12]}",
             "video_id": video.video_id,
             "generator": "reviewer",
             "review": "added",
             "reviewer": self.reviewer,
         }
-        entry = ReviewItem(form, video, form.table.adapter.validate_python(row))
+        entry = ReviewItem(form, video, form.adapter.validate_python(row))
         return self._decision(entry, "add", after=asdict(entry.item))
 
     def exists(self, decision: Decision) -> bool:
         return decision.handle in self.entries.by_handle
 
     def undo(self) -> Decision:
-        """Take back this reviewer's latest decision that nobody has decided over."""
-        decided = (entry for entry in self.entries.by_handle.values() if entry.history)
-        own = (entry for entry in decided if entry.reviewer == self.reviewer)
-        if (entry := max(own, key=lambda entry: entry.history[-1].at, default=None)) is None:
+        """Take back this reviewer's latest decision. Another's later one on that item holds."""
+        latest = self.latest()
+        return replace(self._decision(self.find(latest.handle), "undo"), undoes=latest.id)
+
+    def latest(self) -> Decision:
+        """This reviewer's last decision that has not been undone."""
+        standing = (one for entry in self.entries.by_handle.values() for one in entry.history)
+        own = [decision for decision in standing if decision.reviewer == self.reviewer]
+        if not own:
             raise ReeltextError("You have nothing to undo.")
-        return replace(self._decision(entry, "undo"), undoes=entry.history[-1].id)
+        return max(own, key=lambda decision: decision.at)
 
     def _changed(
-        self, row: dict[str, Any], changed: dict[str, Any], video: Video
+        self, form: Form, row: dict[str, Any], changed: dict[str, Any], video: Video
     ) -> dict[str, Any]:
         new = row | changed
-        if "answers" in new and "time" in changed:
+        if issubclass(form.row, Question) and "time" in changed:
             new |= self._evidence(new, video)
             if changed.get("start") is not None:
                 new["start"] = changed["start"]
-        check_order(new)
-        # The judge reads the reference, and event_f1 the values, so they must change together.
-        alone = row and "values" in changed and "reference" not in changed
-        if alone and all(value in row["reference"] for value in row["values"]):
-            raise ReeltextError("The reference still gives the old values. Correct it too.")
-        return new
+        if problem := form.problem(new):
+            raise ReeltextError(problem)
+        return new | following(row, changed)
 
     def _evidence(self, question: dict[str, Any], video: Video) -> dict[str, Any]:
         """The span and box that go with a question's new time, so that no stale one is scored."""
-        moment, start, end = question["time"], question["start"], question.get("end")
+        moment, start, end = question["time"], question.get("start"), question.get("end")
         if None not in (moment, start) and start <= moment and (end is None or moment < end):
             return {}
         text = next(iter(question["answers"]), "")
@@ -136,7 +145,7 @@ class ReviewSession:
         return Decision(
             at=at,
             reviewer=self.reviewer,
-            table=entry.form.table.name,
+            table=entry.form.name,
             video_key=entry.video.key,
             item_id=entry.item.id,
             action=action,

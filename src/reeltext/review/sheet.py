@@ -9,13 +9,14 @@ from typing import Any
 
 from reeltext.errors import ReeltextError
 from reeltext.review.decisions import Decision
-from reeltext.review.forms import FORMS, Field, Form, changes
+from reeltext.review.forms import FORMS, TAGS, Form, changes, fields_of
 from reeltext.review.items import ReviewItem, ReviewItems
 from reeltext.review.sample import doubt_of, draw_sample, place_in_queue
 from reeltext.review.session import Conflict, ReviewSession
 from reeltext.study.cells import BadCell, parse_answers
 from reeltext.study.folder import StudyFolder
 from reeltext.study.sheets import SheetRow, read_rows, write_csv
+from reeltext.study.table import Field
 from reeltext.study.tables import QUESTIONS, Table
 
 _PROBLEMS_NAMED = 10
@@ -39,7 +40,7 @@ def export_sheet(study: StudyFolder, path: Path, table: Table[Any] = QUESTIONS) 
     listed.sort(key=lambda entry: place_in_queue(entry, sample, ""))
     rows = (
         {
-            **{field.name: _cell(field, getattr(entry.item, field.name)) for field in form.fields},
+            **{f.name: _cell(f, getattr(entry.item, f.name)) for f in fields_of(form)},
             "video_id": entry.video.video_id,
             "doubt": doubt_of(entry),
             "sampled": "yes" if entry.handle in sample else None,
@@ -48,7 +49,7 @@ def export_sheet(study: StudyFolder, path: Path, table: Table[Any] = QUESTIONS) 
         }
         for entry in listed
     )
-    names = [field.name for field in form.fields]
+    names = [field.name for field in fields_of(form)]
     write_csv(path, ["decision", *names, "video_id", "doubt", "sampled", "state", "key"], rows)
     return len(listed)
 
@@ -100,33 +101,37 @@ def _decision(session: ReviewSession, row: SheetRow) -> Decision | None:
     changed = _changed(entry, row)
     if not changed and entry.state not in {"unreviewed", "rejected"}:
         return None
-    decision = session.keep(entry, _written(entry.form, row, entry))
     if entry.version != version and _repeats(entry, row):
         return None
-    session.find(handle, version)
-    if changed and action == "accept":
+    decision = session.keep(session.find(handle, version), _written(entry.form, row, entry))
+    if decision.action == "edit" and action == "accept":
         raise ReeltextError(f"It accepts the item but changes {changed}. Write edit, or undo that.")
     return decision
 
 
 def _repeats(entry: ReviewItem, row: SheetRow) -> bool:
-    """Whether a row asks for the latest edit again, whose new time also moved other fields."""
+    """Whether a row asks for the latest edit again, which other fields have followed."""
     if not entry.history or not ((last := entry.history[-1]).before and last.after):
         return False
-    before = asdict(entry.form.table.adapter.validate_python(last.before))
+    before = asdict(entry.form.adapter.validate_python(last.before))
     asked = changes(entry.form, _written(entry.form, row, entry), before, entry.video)
     return bool(asked) and all(getattr(entry.item, name) == value for name, value in asked.items())
 
 
 def _addition(session: ReviewSession, row: SheetRow) -> Decision | None:
-    # A sheet of dynamics has a reference too, so the order of the forms matters.
-    form = next((form for form in FORMS.values() if form.truth in row.cells), FORMS[QUESTIONS.name])
+    form = max(FORMS.values(), key=lambda form: _fit(form, row))
     name = row.text("video_id")
     video = next((v for v in session.entries.videos.values() if v.video_id == name), None)
     if video is None:
         raise ReeltextError(f"No video is named {name[:80]!r}. Copy a video_id from another row.")
     decision = session.add(form, video, _written(form, row, None))
     return None if session.exists(decision) else decision
+
+
+def _fit(form: Form, row: SheetRow) -> tuple[int, int]:
+    """A sheet is of the form of which it has the most columns, and lacks the fewest."""
+    present = sum(field.name in row.cells for field in form.fields)
+    return present, present - len(form.fields)
 
 
 def _changed(entry: ReviewItem, row: SheetRow) -> str:
@@ -137,14 +142,14 @@ def _changed(entry: ReviewItem, row: SheetRow) -> str:
 def _written(form: Form, row: SheetRow, entry: ReviewItem | None) -> dict[str, object]:
     return {
         field.name: _read(field, row, getattr(entry.item, field.name) if entry else None)
-        for field in form.fields
+        for field in fields_of(form)
         if field.name in row.cells
     }
 
 
 def _read(field: Field, row: SheetRow, current: object) -> object:
     cell = row.text(field.name)
-    if field.kind == "time":
+    if field.kind in {"time", "tags"}:
         return cell
     if field.kind != "times" and current not in (cell, (cell,)) and _CONVERTIBLE.fullmatch(cell):
         raise ReeltextError(
@@ -166,6 +171,8 @@ def _cell(field: Field, value: Any) -> object:
         return None
     if field.kind == "time":
         return f"{value:.2f}".rstrip("0").rstrip(".")
+    if field is TAGS:
+        return ", ".join(value)
     if field.kind == "times":
         return [round(time, 2) for time in value]
     texts = [value] if field.kind == "text" else list(value)

@@ -72,7 +72,7 @@ class Field:
 
     name: str
     label: str
-    kind: Literal["text", "texts", "time", "times"]
+    kind: Literal["text", "texts", "time", "times", "tags"]
     required: bool = True
     blank: str | None = None
     """What an optional field holds when it is left empty."""
@@ -88,7 +88,3 @@ class ItemType(Table[Row]):
     """The field that models are scored against."""
     problem: Callable[[Mapping[str, Any]], str | None] = lambda _item: None
     """What is wrong between the fields of an item that a reviewer wrote, and how to mend it."""
-
-    @property
-    def table(self) -> Table[Row]:
-        return self

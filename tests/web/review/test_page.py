@@ -5,7 +5,16 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.reviewing import AGENT, GATE, decide, entries_of, rebuild, served, small_study
+from tests.support.reviewing import (
+    AGENT,
+    DOCK,
+    GATE,
+    decide,
+    entries_of,
+    rebuild,
+    served,
+    small_study,
+)
 
 expect.set_options(timeout=20_000)
 
@@ -56,22 +65,22 @@ def test_the_doubtful_item_comes_first_with_its_box_and_the_next_is_fetched(page
 
 def test_keys_faster_than_the_server_decide_and_undo_in_order(study, page, url):
     press(page, "r", "a", "r", "u")
-    expect(page.locator("#toast")).to_have_text("Undone")
+    expect(page.locator("#toast")).to_have_text("Undid your rejection of “007”.")
     shows(page, "007")
     assert states(study) == ["rejected", "accepted", "unreviewed"]
-    press(page, "Enter")
+    press(page, "a")
     expect(page.locator("#rate")).to_have_text("Correction rate 33% (1 of 3)")
 
 
 def test_a_bad_edit_is_explained_and_keeps_what_was_typed(study, page, url):
     press(page, "e")
-    page.keyboard.type("Bar")
-    press(page, "Shift+Enter", "2", "Tab", "9", "9", "Enter")
+    page.keyboard.type("Bar\nare")
+    press(page, "Tab", "9", "9", "Enter")
     expect(page.locator("#problem")).to_contain_text("past the video's end")
     press(page, "Alt+ArrowDown", "Alt+t", "Enter")
     shows(page, "B12")
     row = rebuild(study)["dock"]
-    assert (row.answers, row.time, row.review) == (("Bar", "2"), 23, "edited")
+    assert (row.answers, row.time, row.review) == (("Bar", "are"), 23, "edited")
 
 
 def test_a_question_is_added_at_another_place_of_the_answer(study, page, url):
@@ -80,7 +89,7 @@ def test_a_question_is_added_at_another_place_of_the_answer(study, page, url):
     press(page, "p", "n")
     page.keyboard.type("Where to?")
     press(page, "Tab")
-    page.keyboard.type("B12\n")
+    page.keyboard.type("B12\n\n")
     expect(page.locator("#state")).to_have_text("added by Ada")
     *_, added = rebuild(study).values()
     assert (added.question, added.time, added.start) == ("Where to?", 32, 30)
@@ -88,12 +97,14 @@ def test_a_question_is_added_at_another_place_of_the_answer(study, page, url):
 
 def test_the_first_item_of_a_kind_can_be_added(study, page, url):
     rebuild(study, [])
+    expect(page.locator("#change")).to_contain_text("no longer in the study")
+    press(page, "m")
     expect(page.locator("#empty")).to_be_visible()
     press(page, "n")
     expect(page.locator("#frame")).to_be_visible()
     page.keyboard.type("Which gate?")
     press(page, "Tab")
-    page.keyboard.type("B12\n")
+    page.keyboard.type("B12\n\n")
     shows(page, "B12")
 
 
@@ -118,6 +129,7 @@ def test_dynamics_and_transcriptions_are_reviewed_alike(study, page, url):
 def test_markup_stays_text(study, page, url):
     markup = '<img src=x id="injected"></textarea><b>bold</b>'
     rebuild(study, [replace(GATE, question=markup, answers=(markup,), doubt=markup)])
+    page.click("#move-on")
     shows(page, markup)
     press(page, "e")
     expect(page.locator("textarea[name=question]")).to_have_value(markup)
@@ -127,18 +139,70 @@ def test_markup_stays_text(study, page, url):
 def test_another_reviewers_decision_is_not_overwritten_and_their_items_are_skipped(
     study, page, url
 ):
-    page.route("**/api/items*", lambda route: route.abort())
+    page.route("**/api/claims", lambda route: route.abort())
     decide(study, "reject", "dock", reviewer="Bo")
     decide(study, "keep", "gate", reviewer="Bo")
     with page.expect_response("**/api/decisions") as response:
         press(page, "a")
     assert (response.value.status, states(study)[0]) == (409, "rejected")
-    page.unroute("**/api/items*")
+    page.unroute("**/api/claims")
+    expect(page.locator("#change")).to_contain_text("Bo rejected this item")
+    press(page, "c")
     expect(page.locator("#state")).to_have_text("rejected by Bo")
+    page.wait_for_timeout(500)
     press(page, "a")
     shows(page, *AGENT.answers)
     saved(page)
     assert states(study) == ["accepted", "accepted", "unreviewed"]
+
+
+def test_a_change_by_another_is_shown_beside_the_item_and_no_key_replaces_it(study, page, url):
+    decide(study, "keep", "dock", reviewer="Bo", answers=["B128"])
+    expect(page.locator("#changes ins")).to_have_text("B128")
+    shows(page, "B120")
+    press(page, "a", "r")
+    saved(page)
+    assert entries_of(study)["dock"].reviewer == "Bo"
+
+
+def test_undo_names_what_it_undid(study, page, url):
+    press(page, "a", "r")
+    saved(page)
+    decide(study, "keep", "gate", reviewer="Bo")
+    press(page, "u")
+    undone = "Undid your rejection of “B12”. It stays accepted by Bo."
+    expect(page.locator("#toast")).to_have_text(undone)
+    assert states(study) == ["accepted", "accepted", "unreviewed"]
+
+
+def test_pickers_match_whole_values_and_have_their_own_rate(study, page, url):
+    rebuild(study, [replace(GATE, tags=("talk",)), replace(AGENT, tags=("talks",)), DOCK])
+    page.select_option("[name=tag]", "talk")
+    shows(page, "B12")
+    press(page, "r")
+    expect(page.locator("#rate")).to_have_text("Correction rate in this filter 100% (1 of 1)")
+    page.select_option("[name=tag]", "")
+    page.select_option("[name=state]", "reviewed")
+    expect(page.locator("#queue b")).to_have_text(["B12"])
+
+
+def test_the_whole_list_scrolls_and_the_place_outlasts_a_reload_and_a_restart(study, page):
+    rebuild(study, [replace(GATE, id=f"q{n}", answers=(f"A{n}",)) for n in range(400)])
+    with served(study) as address:
+        page.goto(address)
+        first = page.inner_text("#card .truth dd")
+        page.eval_on_selector("#scroller", "list => list.scrollTop = list.scrollHeight")
+        expect(page.locator("#queue b").first).not_to_have_text(first)
+        page.locator("#queue li").last.click()
+        expect(page.locator("#position")).to_have_text("400 of 400")
+        page.eval_on_selector("#scroller", "list => list.scrollTop = 0")
+        expect(page.locator("#queue b").first).to_have_text(first)
+        page.reload()
+        expect(page.locator("#position")).to_have_text("400 of 400")
+        page.goto("about:blank")
+    with served(study) as address:
+        page.goto(address)
+        expect(page.locator("#position")).to_have_text("400 of 400")
 
 
 def test_a_decision_that_was_not_saved_comes_back(study, page, url):

@@ -75,6 +75,14 @@ def test_places_hold_the_text_as_whole_words(url, text, starts):
     assert [span["start"] for span in found["spans"]] == starts
 
 
+def test_a_restart_takes_the_same_port_unless_it_is_busy(tmp_path):
+    study = small_study(tmp_path)
+    with served(study) as first, served(study) as second:
+        assert first != second
+    with served(study) as again:
+        assert again == first
+
+
 def test_a_port_in_use_and_an_empty_study_are_named(url, tmp_path):
     with pytest.raises(ReeltextError, match="reeltext build"):
         ReviewServer(StudyFolder.create(tmp_path), "Ada")

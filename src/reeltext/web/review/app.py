@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from starlette.applications import Starlette
@@ -27,16 +27,25 @@ _MOST_PLACES = 200
 _KEYED_BY_CONTENT = {"Cache-Control": "private, max-age=86400, immutable"}
 
 
-class _Order(BaseModel):
+class _Poll(BaseModel):
+    """How much the page knows, and the items that it would like to show next."""
+
+    cursor: str = ""
+    wanted: list[str] = []
+
+
+class _Order(_Poll):
     """What the page asks for. `add` names a table and a video; `undo` names nothing."""
 
     action: Literal["keep", "reject", "add", "undo"]
-    cursor: str = ""
     handle: str = ""
     version: str = ""
     table: str = ""
     video: str = ""
     fields: dict[str, str | list[str]] = {}
+
+
+_Body = TypeVar("_Body", bound=_Poll)
 
 
 class _Routes:
@@ -48,12 +57,11 @@ class _Routes:
         with self._session.open():
             return JSONResponse(self._feed.since(request.query_params.get("since", "")))
 
+    async def claim(self, request: Request) -> Response:
+        return JSONResponse(await run_in_threadpool(self._answer, await _body(request, _Poll)))
+
     async def decide(self, request: Request) -> Response:
-        try:
-            order = _Order.model_validate_json(await request.body())
-        except ValidationError as error:
-            raise ReeltextError(f"{describe_invalid(error)}. Reload the page.") from error
-        return JSONResponse(await run_in_threadpool(self._carry_out, order))
+        return JSONResponse(await run_in_threadpool(self._carry_out, await _body(request, _Order)))
 
     def places(self, request: Request) -> Response:
         text = request.query_params.get("text", "")
@@ -73,11 +81,19 @@ class _Routes:
         first = next(lines, "")
         return StreamingResponse(chain([first], lines), media_type="application/x-ndjson")
 
+    def _answer(self, poll: _Poll) -> dict[str, Any]:
+        with self._session.open():
+            return self._news(poll)
+
     def _carry_out(self, order: _Order) -> dict[str, Any]:
         with self._session.open():
             decision = self._decision(order)
+            about = self._session.latest() if decision.undoes else decision
             self._session.save([decision])
-            return self._feed.since(order.cursor) | {"handle": decision.handle}
+            return self._news(order) | {"handle": about.handle, "action": about.action}
+
+    def _news(self, poll: _Poll) -> dict[str, Any]:
+        return self._feed.since(poll.cursor) | {"taken": self._session.claims.renew(poll.wanted)}
 
     def _decision(self, order: _Order) -> Decision:
         session = self._session
@@ -103,6 +119,13 @@ class _Routes:
         return video
 
 
+async def _body(request: Request, shape: type[_Body]) -> _Body:
+    try:
+        return shape.model_validate_json(await request.body())
+    except ValidationError as error:
+        raise ReeltextError(f"{describe_invalid(error)}. Reload the page.") from error
+
+
 def _as_text(status: int) -> Callable[[Request, Exception], Response]:
     return lambda _request, error: PlainTextResponse(str(error), status)
 
@@ -113,6 +136,7 @@ def create_app(session: ReviewSession) -> Starlette:
     return Starlette(
         routes=[
             Route("/api/items", routes.items),
+            Route("/api/claims", routes.claim, methods=["POST"]),
             Route("/api/decisions", routes.decide, methods=["POST"]),
             Route("/api/videos/{video}/places", routes.places),
             Route("/api/videos/{video}/frames/{time:float}", routes.frame),

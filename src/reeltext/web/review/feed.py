@@ -4,13 +4,15 @@ import uuid
 from dataclasses import asdict
 from typing import Any
 
-from reeltext.review.forms import FORMS
+from reeltext.review.forms import FORMS, fields_of
 from reeltext.review.items import ReviewItem
 from reeltext.review.sample import doubt_of, draw_sample, place_in_queue
 from reeltext.review.session import ReviewSession
 
 
 class Feed:
+    """The changes to a session's items since a cursor, as JSON."""
+
     def __init__(self, session: ReviewSession) -> None:
         self._session = session
         self._build = 0
@@ -40,11 +42,12 @@ class Feed:
         return {
             "name": self._session.study.root.name,
             "reviewer": self._session.reviewer,
+            "warnings": list(entries.logs.damage.values()),
             "forms": {
                 name: {
                     "title": form.title,
                     "truth": form.truth,
-                    "fields": [asdict(field) for field in form.fields],
+                    "fields": [asdict(field) for field in fields_of(form)],
                 }
                 for name, form in FORMS.items()
             },
@@ -65,7 +68,7 @@ class Feed:
         return {
             "handle": entry.handle,
             "version": entry.version,
-            "table": entry.form.table.name,
+            "table": entry.form.name,
             "video": entry.video.key,
             "state": entry.state,
             "reviewer": entry.reviewer,
@@ -73,7 +76,6 @@ class Feed:
             "sampled": entry.handle in self._sample,
             "place": place_in_queue(entry, self._sample, self._session.reviewer),
             "generator": item.generator,
-            "box": getattr(item, "box", None),
-            "end": getattr(item, "end", None),
-            "fields": {field.name: getattr(item, field.name) for field in entry.form.fields},
+            **{name: getattr(item, name, None) for name in ("kind", "role", "box", "end")},
+            "fields": {field.name: getattr(item, field.name) for field in fields_of(entry.form)},
         }

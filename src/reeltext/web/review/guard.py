@@ -18,6 +18,8 @@ _HEADERS = {
 
 
 class SameOriginOnly:
+    """Middleware that refuses other hosts and origins, and adds the security headers."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 

@@ -19,7 +19,13 @@ export function toast(text, kind = "") {
   notice("toast", text);
   byId("toast").className = kind;
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => notice("toast", null), kind === "failed" ? 10000 : 2000);
+  toastTimer = setTimeout(() => notice("toast", null), kind === "failed" ? 10000 : 3000);
+}
+
+/** The seconds in `83.5` or `1:23.5`, or null. The server reads other spellings too. */
+export function secondsIn(text) {
+  const parts = text.trim().match(/^(?:(\d+):)?(\d+(?:\.\d+)?)$/);
+  return parts && 60 * (parts[1] ?? 0) + Number(parts[2]);
 }
 
 /** 83.5 is `1:23.5`, which the server reads back. */

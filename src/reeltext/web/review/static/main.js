@@ -1,159 +1,94 @@
-// The review page: which item is on show, and what each action does.
+// The review page: what each action does.
 
-import { byId, notice, toast } from "./dom.js";
+import { byId, toast } from "./dom.js";
+import { closeEditor, followFrame, isEditing, offerVideos, openEditor } from "./editor.js";
+import { onFilter } from "./filters.js";
 import { bindKeys } from "./keys.js";
-import { showHeader, showList } from "./overview.js";
-import { closeEditor, isEditing, offerVideos, openEditor, showCard } from "./panel.js";
+import { scrollToMarked } from "./list.js";
+import { advance, browse, catchUp, pickTable, queue, refresh, resume, reveal, step } from "./queue.js";
 import * as stage from "./stage.js";
-import { decide, isOpen, store, sync } from "./store.js";
+import { decide, nameOf, store, sync } from "./store.js";
 
 const SYNC_MS = 2000;
-const PAINT_MS = 60;
-const FETCHED_AHEAD = 3;
+const NAME_LENGTH = 40;
+/** After the page has gone back by itself, a key this soon was meant for the item before. */
+const REACTION_MS = 500;
+const NOUNS = { accept: "acceptance", reject: "rejection", edit: "edit", add: "addition" };
 
-let table = null;
-let items = [];
-let current = null;
-let staged = null;
-let aheadTimer;
+let wentBackAt = -Infinity;
 
-function matches(item, words) {
-  const { id, domain } = store.study.videos[item.video];
-  const about = [id, domain, item.state, item.generator, ...Object.values(item.fields)];
-  const text = about.join(" ").toLowerCase();
-  return words.every((word) => text.includes(word));
+function quoted(item) {
+  const letters = [...nameOf(item)];
+  return `“${letters.slice(0, NAME_LENGTH).join("")}${letters.length > NAME_LENGTH ? "…" : ""}”`;
 }
 
-function listItems() {
-  const words = byId("filter").value.toLowerCase().split(/\s+/).filter(Boolean);
-  const listed = (item) => item.table === table && (!words.length || matches(item, words));
-  items = store.ordered.filter(listed);
-}
-
-/** The unreviewed items after the current one, and then those before it. */
-function coming() {
-  const at = items.indexOf(current);
-  return [...items.slice(at + 1), ...items.slice(0, Math.max(at, 0))].filter(isOpen);
-}
-
-function show(item = current) {
-  const known = store.items.get(item?.handle);
-  current = items.includes(known) ? known : (items.find(isOpen) ?? items[0] ?? null);
-  showHeader(table, pickTable);
-  showList(items, current, show);
-  document.body.classList.toggle("empty", !current);
-  const nothing = byId("filter").value ? "Nothing matches the filter." : "Nothing here. N adds an item.";
-  notice("empty", current ? null : nothing);
-  if (!current) return;
-  showCard(current);
-  const evidence = JSON.stringify([current.handle, current.fields]);
-  if (staged !== evidence) stage.show(current);
-  staged = evidence;
-  // Decoding the frames to come would compete with painting this one.
-  clearTimeout(aheadTimer);
-  aheadTimer = setTimeout(fetchAhead, PAINT_MS);
-}
-
-function fetchAhead() {
-  const neighbours = [items[items.indexOf(current) + 1], ...coming().slice(0, FETCHED_AHEAD)];
-  neighbours.filter(Boolean).forEach(stage.fetchAhead);
-}
-
-function refresh() {
-  listItems();
-  show();
-}
-
-function pickTable(name) {
-  table = name;
-  listItems();
-  show(null);
-}
-
-/** Go to an item even if another tab or the filter hides it. */
-function reveal(handle) {
-  const item = store.items.get(handle) ?? current;
-  table = item?.table ?? table;
-  listItems();
-  if (!items.includes(item)) {
-    byId("filter").value = "";
-    listItems();
-  }
-  show(item);
-}
-
-function advance(message) {
-  const [next] = coming();
-  toast(next ? message : `${message}. Everything in this list is reviewed.`);
-  show(next);
-}
-
-function step(by) {
-  show(items[items.indexOf(current) + by]);
-}
+/** After one's own unsaved decision, the version to name is the one that it will produce. */
+const versionOf = (seen) => (seen.pending ? store.items.get(seen.handle) ?? seen : seen).version;
 
 /** Move on at once, and come back if the server turns the decision down. */
 async function judge(action, state) {
-  const item = current;
-  const { handle } = item;
-  // After one's own unsaved decision, the version to name is the one that it will produce.
-  const seen = item.pending ? null : item.version;
+  const { seen } = queue;
+  const { handle } = seen;
+  const item = store.items.get(handle);
   item.pending = state;
-  advance(state === "accepted" ? "Accepted" : "Rejected");
-  const failure = await decide(() => ({ action, handle, version: seen ?? item.version })).then(
+  toast(`${state === "accepted" ? "Accepted" : "Rejected"} ${quoted(seen)}. ${advance()}`);
+  const failure = await decide(() => ({ action, handle, version: versionOf(seen) })).then(
     () => null,
     (error) => error,
   );
   if (item.pending === state) delete item.pending;
-  if (failure) await sync().catch(() => {});
-  if (failure) toast(`Not saved. ${failure.message}`, "failed");
+  if (!failure) return queue.seen?.handle === handle ? catchUp() : refresh();
+  await sync().catch(() => {});
+  toast(`Not saved: ${quoted(seen)}. ${failure.message}`, "failed");
   if (isEditing()) return;
-  if (failure) reveal(handle);
-  else if (store.items.get(handle) !== item || item === current) refresh();
+  reveal(handle, { ...seen, pending: undefined });
+  wentBackAt = performance.now();
 }
 
 function edit() {
-  const item = current;
-  const { handle } = item;
-  let seen = item.pending ? null : item.version;
+  let { seen } = queue;
+  const { handle } = seen;
   const save = async (fields) => {
-    try {
-      await decide(() => ({ action: "keep", handle, version: seen ?? item.version, fields }));
-    } catch (error) {
-      // The reviewer has now been told of any conflict, and may save over it.
+    const order = () => ({ action: "keep", handle, version: versionOf(seen), fields });
+    const { action } = await decide(order).catch(async (error) => {
       await sync();
-      seen = store.items.get(handle)?.version;
-      throw error;
-    }
+      refresh();
+      const now = store.items.get(handle);
+      if (!now || now.version === versionOf(seen)) throw error;
+      seen = { ...now };
+      throw new Error(`${error.message} Save again to put your changes over it.`);
+    });
     closeEditor();
-    listItems();
-    current = store.items.get(handle);
-    advance("Saved");
+    toast(`${action === "edit" ? "Corrected to" : "Accepted"} ${quoted(store.items.get(handle))}. ${advance()}`);
   };
-  openEditor(table, item.fields, { isNew: false, save });
+  openEditor(queue.table, seen.fields, { isNew: false, save });
 }
 
 function add() {
-  const browse = (video) => {
-    staged = null;
-    stage.show({ video, box: null, fields: {} });
-  };
-  offerVideos(current?.video, browse);
-  if (!current) browse(byId("video").value);
+  const { table, seen } = queue;
+  offerVideos(seen?.video, browse);
+  if (!seen) browse(byId("video").value);
   const save = async (fields) => {
     const video = byId("video").value;
     const { handle } = await decide(() => ({ action: "add", table, video, fields }));
     closeEditor();
-    toast("Added");
+    toast(`Added ${quoted(store.items.get(handle))}.`);
     reveal(handle);
   };
   openEditor(table, { time: stage.shownTime() }, { isNew: true, save });
 }
 
 async function undo() {
+  let before;
   try {
-    const { handle } = await decide(() => ({ action: "undo" }));
-    toast("Undone");
+    const { handle, action } = await decide(() => {
+      before = new Map(store.items);
+      return { action: "undo" };
+    });
+    const now = store.items.get(handle);
+    const other = now?.reviewer && now.reviewer !== store.study.reviewer;
+    const holds = other ? ` It stays ${now.state} by ${now.reviewer}.` : "";
+    toast(`Undid your ${NOUNS[action]} of ${quoted(now ?? before.get(handle))}.${holds}`);
     if (!isEditing()) reveal(handle);
   } catch (error) {
     toast(error.message, "failed");
@@ -162,50 +97,68 @@ async function undo() {
 
 async function follow() {
   try {
-    const { changed } = await sync();
-    const names = Object.keys(store.study.forms);
-    table ??= (names.find((name) => store.ordered.some((i) => i.table === name)) ?? names[0]);
-    if (changed && !isEditing()) refresh();
+    if (!queue.table) await resume();
+    else if ((await sync()).changed) refresh();
   } catch (error) {
     toast(error.message, "failed");
   }
   setTimeout(follow, SYNC_MS);
 }
 
-const onItem = (act) => (event) => current && act(event);
-const nudge = (sign) => (event) =>
-  stage.seek(stage.shownTime() + sign * (event.shiftKey ? 10 : 1));
+function toggleList(shown) {
+  document.body.classList.toggle("listing", shown);
+  scrollToMarked();
+}
+
+const deciding = (act) => () => {
+  if (queue.outdated) toast("This item has changed. Move on, or show it as it is now.", "failed");
+  else if (queue.seen && performance.now() - wentBackAt > REACTION_MS) act();
+};
+const onFrame = (act) => (event) => (queue.seen || isEditing()) && act(event);
+const nudge = (sign) => onFrame((event) => stage.seek(stage.shownTime() + sign * (event.shiftKey ? 10 : 1)));
 
 bindKeys([
-  { keys: ["a", "Enter"], help: "Accept", act: onItem(() => judge("keep", "accepted")) },
-  { keys: ["r"], help: "Reject", act: onItem(() => judge("reject", "rejected")) },
-  { keys: ["e"], help: "Edit", act: onItem(edit) },
+  { keys: ["a"], help: "Accept", act: deciding(() => judge("keep", "accepted")) },
+  { keys: ["r"], help: "Reject", act: deciding(() => judge("reject", "rejected")) },
+  { keys: ["e"], help: "Edit", act: deciding(edit) },
   { keys: ["n"], help: "Add an item at the frame on show", act: add },
   { keys: ["u"], help: "Undo your latest decision", act: undo },
   { keys: ["j", "ArrowDown"], help: "Next item", act: () => step(1), repeats: true },
   { keys: ["k", "ArrowUp"], help: "Previous item", act: () => step(-1), repeats: true },
-  { keys: [" "], help: "Play the seconds around the frame", act: onItem(stage.togglePlay) },
-  { keys: ["ArrowLeft"], help: "Back 1 s; with Shift, 10", act: onItem(nudge(-1)), repeats: true },
-  { keys: ["ArrowRight"], help: "On 1 s; with Shift, 10", act: onItem(nudge(1)), repeats: true },
+  { keys: ["m"], help: "Move on to the next item that nobody has", act: () => toast(advance()) },
+  { keys: ["c"], help: "Show a changed item as it is now", act: catchUp },
+  { keys: ["f"], help: "Enlarge the frame; click it to magnify", act: onFrame(() => stage.enlarge()) },
+  { keys: [" "], help: "Play the seconds around the frame", act: onFrame(stage.togglePlay) },
+  { keys: ["ArrowLeft"], help: "Back 1 s; with Shift, 10", act: nudge(-1), repeats: true },
+  { keys: ["ArrowRight"], help: "On 1 s; with Shift, 10", act: nudge(1), repeats: true },
   {
     keys: ["p"],
     help: "Next place or value; with Shift, the previous",
-    act: onItem((event) => stage.stepPlace(event.shiftKey ? -1 : 1)),
+    act: onFrame((event) => stage.stepPlace(event.shiftKey ? -1 : 1)),
   },
-  { keys: ["0"], help: "Return to the evidence", act: onItem(stage.showEvidence) },
+  { keys: ["0"], help: "Return to the evidence", act: onFrame(stage.showEvidence) },
   {
-    keys: ["1", "2", "3", "4"],
-    help: "Questions, dynamics, transcriptions, captions",
-    act: (_event, key) => pickTable(Object.keys(store.study.forms)[key - 1]),
+    keys: [..."123456789"],
+    caps: ["1", "2", "…"],
+    help: "The kinds of item, as listed at the top",
+    act: (_event, key) => byId("tabs").children[key - 1]?.click(),
   },
-  { keys: ["/"], help: "Filter by text, video or state", act: () => byId("filter").select() },
+  { keys: ["l"], help: "Show or hide the list, in a small window", act: () => toggleList() },
+  {
+    keys: ["/"],
+    help: "Find words",
+    act: () => {
+      toggleList(true);
+      byId("filter").select();
+    },
+  },
   { keys: ["?"], help: "These keys", act: () => byId("help").showModal() },
 ]);
-byId("filter").oninput = () => pickTable(table);
-byId("seek").oninput = (event) => stage.seek(Number(event.target.value));
+onFilter(pickTable);
+stage.onMove(followFrame);
 byId("cancel").onclick = () => {
   closeEditor();
-  refresh();
+  if (queue.seen) reveal(queue.seen.handle, queue.seen);
 };
 window.onbeforeunload = (event) => {
   if (store.unsaved || isEditing()) event.preventDefault();

@@ -1,33 +1,41 @@
-// The item in words, and the form that edits it or adds another.
+// The item in words, and what someone else has made of it meanwhile.
 
 import { byId, clock, element, notice } from "./dom.js";
-import { stateOf, store } from "./store.js";
+import { formOf, isOpen, stateOf, store, videoOf } from "./store.js";
 
-const isList = (field) => field.kind === "texts" || field.kind === "times";
+export const isList = (field) => ["texts", "times", "tags"].includes(field.kind);
 const isTime = (field) => field.kind === "time" || field.kind === "times";
 
-function linesOf(field, value) {
+export function linesOf(field, value) {
   const listed = isList(field) ? (value ?? []) : [value ?? ""];
   return listed.map((entry) => (isTime(field) && entry !== "" ? clock(entry) : entry));
 }
 
 export function showCard(item) {
-  const { fields, truth } = store.study.forms[item.table];
-  const video = store.study.videos[item.video];
+  const { fields, truth } = formOf(item);
+  const video = videoOf(item);
   const state = stateOf(item);
   const by = item.pending ? store.study.reviewer : item.reviewer;
-  byId("source").textContent = `${video.domain} / ${video.id}`;
+  const holder = isOpen(item) && store.taken[item.handle];
+  const labels = [
+    item.kind && `${item.kind} question`,
+    item.role && `role: ${item.role.replaceAll("_", " ")}`,
+    item.generator,
+    item.sampled && "random sample",
+  ];
+  byId("source").textContent = video ? `${video.domain} / ${video.id}` : "";
   byId("badges").replaceChildren(
     element("span", { id: "state", className: state }, by ? `${state} by ${by}` : state),
-    element("span", {}, item.generator),
-    ...(item.sampled ? [element("span", {}, "random sample")] : []),
+    ...(holder ? [element("span", { className: "held" }, `${holder} has it open`)] : []),
+    ...labels.filter(Boolean).map((label) => element("span", {}, label)),
   );
   notice("doubt", item.doubt);
   const rows = fields.flatMap((field) => {
     const lines = linesOf(field, item.fields[field.name]).filter(Boolean);
     if (field.kind === "times" || (!lines.length && field.name !== truth)) return [];
     const className = [field.kind, field.name, field.name === truth ? "truth" : ""].join(" ");
-    const shown = lines.map((line) => element("dd", { dir: "auto" }, line));
+    const isRight = (line) => field.name === "options" && [item.fields[truth]].flat().includes(line);
+    const shown = lines.map((line) => element("dd", { dir: "auto", className: isRight(line) ? "accepted" : "" }, line));
     if (!shown.length) shown.push(element("dd", { className: "hint" }, "(no text)"));
     return element("div", { className }, element("dt", {}, field.label), ...shown);
   });
@@ -35,68 +43,25 @@ export function showCard(item) {
   byId("card").className = state === "rejected" ? "struck" : "";
 }
 
-export const isEditing = () => !byId("editor").hidden;
-
-/** Open the form on `values`. `save` gets the fields that changed, or all of a new item's. */
-export function openEditor(table, values, { isNew, save }) {
-  const { fields, truth } = store.study.forms[table];
-  const inputs = fields.map((field) => {
-    const defaultValue = linesOf(field, values[field.name]).join("\n");
-    const onfocus = field.kind === "time" ? (event) => event.target.select() : null;
-    return element("textarea", { name: field.name, defaultValue, onfocus, dir: "auto", rows: 1 });
+/** Say how the item differs `now` from the one that was `seen`. Returns whether it does. */
+export function showConflict(seen, now) {
+  const differs = Boolean(seen) && seen.version !== now?.version;
+  byId("conflict").hidden = !differs;
+  if (!differs) return false;
+  byId("catch-up").hidden = !now;
+  byId("change").textContent = whatHappened(seen, now);
+  const changes = (now ? formOf(now).fields : []).flatMap((field) => {
+    const [old, fresh] = [seen, now].map((item) => linesOf(field, item.fields[field.name]).join(" · "));
+    if (old === fresh) return [];
+    const change = element("dd", { dir: "auto" }, element("del", {}, old), " ", element("ins", {}, fresh));
+    return [element("dt", {}, field.label), change];
   });
-  const labels = fields.map((field, index) => {
-    const label = field.label + (isList(field) ? ", one a line" : "");
-    return element("label", { className: field.kind }, label, inputs[index]);
-  });
-  byId("inputs").replaceChildren(...labels);
-  let saving = false;
-  byId("editor").onsubmit = async (event) => {
-    event.preventDefault();
-    if (saving) return;
-    const written = fields.flatMap((field, index) => {
-      const { value, defaultValue } = inputs[index];
-      if (!isNew && value === defaultValue) return [];
-      return [[field.name, isList(field) ? value.split("\n") : value]];
-    });
-    saving = true;
-    await save(Object.fromEntries(written)).catch((error) => notice("problem", error.message));
-    saving = false;
-  };
-  document.body.classList.toggle("adding", isNew);
-  toggle(true);
-  const first = inputs[isNew ? 0 : fields.findIndex((field) => field.name === truth)];
-  first.focus();
-  if (!first.value.includes("\n")) first.select();
+  byId("changes").replaceChildren(...changes);
+  return true;
 }
 
-/** Put a time in the focused field if that holds times, or else in the first that does. */
-export function takeTime(time) {
-  const focused = byId("inputs").querySelector(".time :focus, .times :focus");
-  const input = focused ?? byId("inputs").querySelector(".time textarea");
-  if (input.closest(".time")) input.value = clock(time);
-  else input.setRangeText(clock(time), input.selectionStart, input.selectionEnd, "end");
-}
-
-/** Offer every video for a new item, those with no items yet among them. */
-export function offerVideos(chosen, onChange) {
-  const options = Object.entries(store.study.videos).map(([value, { domain, id }]) =>
-    element("option", { value, selected: value === chosen }, `${domain} / ${id}`),
-  );
-  byId("video").replaceChildren(...options);
-  byId("video").onchange = () => onChange(byId("video").value);
-}
-
-export function closeEditor() {
-  document.activeElement.blur();
-  document.body.classList.remove("adding");
-  toggle(false);
-}
-
-function toggle(editing) {
-  byId("editor").hidden = !editing;
-  byId("card").hidden = byId("actions").hidden = editing;
-  // A stray click must not move to another item and lose what was typed.
-  document.querySelector("aside").inert = byId("tabs").inert = editing;
-  notice("problem", null);
+function whatHappened(seen, now) {
+  if (!now) return "This item is no longer in the study.";
+  if (now.reviewer) return `${now.reviewer} ${now.state} this item while you had it open.`;
+  return seen.reviewer ? `${seen.reviewer} has undone their decision.` : "A rebuild has changed this item.";
 }

@@ -2,7 +2,7 @@
 
 import { clipAround, frameAt, placesOf } from "./api.js";
 import { byId, clock, element, notice } from "./dom.js";
-import { store } from "./store.js";
+import { videoOf } from "./store.js";
 
 const WIDEST_CLOSE_UP = 0.45;
 
@@ -11,14 +11,36 @@ let view = { time: 0, box: null };
 let places = [];
 let playing = null;
 let loading = null;
-
-const videoOf = (of) => store.study.videos[of.video];
+let moved = () => {};
 
 function evidenceOf({ fields, box }) {
   return { time: fields.time ?? fields.times?.[0] ?? fields.start ?? 0, box };
 }
 
 export const shownTime = () => view.time;
+
+export const onMove = (listener) => (moved = listener);
+
+/** Give the frame the whole window, or take it back. */
+export function enlarge(on) {
+  byId("enlarge").firstChild.textContent = document.body.classList.toggle("enlarged", on) ? "Close" : "Enlarge";
+  byId("screen").classList.remove("magnified");
+}
+
+/** A magnified frame moves with the pointer, so that every part of it can be reached. */
+function aim({ clientX, clientY }) {
+  const { left, top, width, height } = byId("stage").getBoundingClientRect();
+  const shares = [(clientX - left) / width, (clientY - top) / height];
+  byId("screen").style.transformOrigin = shares.map((share) => `${100 * share}%`).join(" ");
+}
+
+byId("stage").onpointermove = aim;
+byId("screen").onclick = (event) => {
+  aim(event);
+  if (document.body.classList.contains("enlarged")) byId("screen").classList.toggle("magnified");
+  else enlarge(true);
+};
+byId("seek").oninput = (event) => seek(Number(event.target.value));
 
 export function fetchAhead(coming) {
   frameAt(coming.video, evidenceOf(coming).time).catch(() => {});
@@ -31,6 +53,7 @@ export function show(next) {
   const { width, height, duration } = videoOf(item);
   byId("screen").style.setProperty("--ratio", width / height);
   byId("seek").max = duration;
+  byId("screen").classList.remove("magnified");
   byId("details").hidden = !item.fields.answers && !item.fields.values;
   listPlaces("", []);
   showEvidence();
@@ -57,6 +80,7 @@ async function look(next) {
   stop();
   view = next;
   showTime(view.time);
+  moved(view.time);
   places.forEach((place, index) => {
     const current = isOnShow(place);
     const row = byId("places").children[index];

@@ -2,7 +2,16 @@
 
 import { request } from "./api.js";
 
-export const store = { study: null, items: new Map(), ordered: [], unsaved: 0 };
+export const store = {
+  study: null,
+  items: new Map(),
+  ordered: [],
+  /** Who else has an item open, by its handle. */
+  taken: {},
+  unsaved: 0,
+  /** The handles to hold for this reviewer, best first. Every request renews the hold. */
+  wanted: () => [],
+};
 
 let cursor = "";
 let last = Promise.resolve();
@@ -27,27 +36,29 @@ function absorb(update) {
     reorder ||= !known;
   }
   if (reorder) store.ordered = [...store.items.values()].sort(byPlace);
-  return { ...update, changed: reorder || update.items.length > 0 };
+  const handedOver = JSON.stringify(store.taken) !== JSON.stringify(update.taken);
+  store.taken = update.taken;
+  return { ...update, changed: reorder || handedOver || update.items.length > 0 };
 }
 
 /** Requests go one at a time, so that an undo follows the decision that it undoes. */
-function inTurn(send) {
+function inTurn(path, makeBody) {
+  const send = () => {
+    const body = JSON.stringify({ ...makeBody(), cursor, wanted: store.wanted() });
+    return request(path, { method: "POST", headers: { "Content-Type": "application/json" }, body });
+  };
   const result = last.then(send).then(async (response) => absorb(await response.json()));
   last = result.catch(() => {});
   return result;
 }
 
-export const sync = () => inTurn(() => request(`items?since=${cursor}`));
+export const sync = () => inTurn("claims", () => ({}));
 
 /** Send an order. `makeOrder` runs at its turn, when earlier orders have been answered. */
 export async function decide(makeOrder) {
   store.unsaved += 1;
   try {
-    return await inTurn(() => {
-      const body = JSON.stringify({ ...makeOrder(), cursor });
-      const headers = { "Content-Type": "application/json" };
-      return request("decisions", { method: "POST", headers, body });
-    });
+    return await inTurn("decisions", makeOrder);
   } finally {
     store.unsaved -= 1;
   }
@@ -57,3 +68,12 @@ export async function decide(makeOrder) {
 export const stateOf = (item) => item.pending ?? item.state;
 
 export const isOpen = (item) => stateOf(item) === "unreviewed";
+
+export const isFree = (item) => isOpen(item) && !store.taken[item.handle];
+
+export const formOf = (item) => store.study.forms[item.table];
+
+export const videoOf = (item) => store.study.videos[item.video];
+
+/** What stands for an item in the list and in messages. */
+export const nameOf = (item) => [item.fields[formOf(item).truth]].flat().join(" · ") || "(no text)";

@@ -1,0 +1,152 @@
+// Which items are listed, and which one is on show.
+//
+// What is on show is a copy, taken when the reviewer came to it. Other people's decisions and
+// rebuilds are shown beside it, and never change it or move the page.
+
+import { byId, notice } from "./dom.js";
+import { choices, choose, isFiltered, narrow, showPickers } from "./filters.js";
+import { showHeader } from "./header.js";
+import { showList } from "./list.js";
+import { showCard, showConflict } from "./panel.js";
+import * as stage from "./stage.js";
+import { isFree, isOpen, store, sync, videoOf } from "./store.js";
+
+const PAINT_MS = 60;
+const FETCHED_AHEAD = 3;
+const CANDIDATES = 12;
+
+export const queue = { table: null, seen: null, outdated: false };
+
+let items = [];
+let staged = null;
+let aheadTimer;
+
+const live = () => store.items.get(queue.seen?.handle);
+const placeKey = () => `place/${store.study.name}/${store.study.reviewer}`;
+
+function listItems() {
+  const all = store.ordered.filter((item) => item.table === queue.table);
+  const passing = new Set(narrow(all));
+  items = all.filter((item) => passing.has(item) || item === live());
+  return all;
+}
+
+/** The items left to review, from the one after that on show. */
+function coming() {
+  const at = items.indexOf(live());
+  return [...items.slice(at + 1), ...items.slice(0, Math.max(at, 0))].filter(isOpen);
+}
+
+store.wanted = () =>
+  [live(), ...coming()]
+    .filter((item) => item && isOpen(item))
+    .slice(0, CANDIDATES)
+    .map((item) => item.handle);
+
+/** Draw the page again, on the same item. */
+export function refresh() {
+  showPickers(listItems());
+  if (!queue.seen && items.length) return show(first());
+  const { seen, table } = queue;
+  showHeader(table, pickTable);
+  showList(items, seen?.handle, pickItem);
+  const at = items.indexOf(live());
+  byId("position").textContent = at < 0 ? "" : `${at + 1} of ${items.length}`;
+  byId("previous").disabled = at <= 0;
+  byId("next").disabled = at + 1 >= items.length;
+  queue.outdated = showConflict(seen, live());
+  for (const id of ["accept", "reject", "edit"]) byId(id).disabled = !seen || queue.outdated;
+  document.body.classList.toggle("empty", !seen);
+  notice("empty", seen ? null : isFiltered() ? "Nothing matches the filter." : "Nothing here yet.");
+  if (seen) showCard(seen);
+}
+
+/** Go to an item. `copy` is an earlier sight of it, to set beside what it has become. */
+export function show(item, copy = item) {
+  queue.seen = copy ? { ...copy } : null;
+  refresh();
+  const place = new URLSearchParams({ ...choices(), table: queue.table, item: queue.seen?.handle ?? "" });
+  history.replaceState(null, "", `#${place}`);
+  localStorage.setItem(placeKey(), place);
+  if (!item) return;
+  const evidence = JSON.stringify([item.handle, copy.fields]);
+  if (staged !== evidence && videoOf(copy)) stage.show(queue.seen);
+  staged = evidence;
+  // Decoding the frames to come would compete with painting this one.
+  clearTimeout(aheadTimer);
+  aheadTimer = setTimeout(fetchAhead, PAINT_MS);
+}
+
+function fetchAhead() {
+  const next = items[items.indexOf(live()) + 1];
+  [next, ...coming().filter(isFree).slice(0, FETCHED_AHEAD)].filter(Boolean).forEach(stage.fetchAhead);
+}
+
+/** Show a video that no item is about, until the next item is shown. */
+export function browse(video) {
+  staged = null;
+  stage.show({ video, box: null, fields: {} });
+}
+
+export const catchUp = () => show(live() ?? first());
+
+const first = () => items.find(isFree) ?? items.find((item) => !isOpen(item)) ?? items[0];
+
+function pickItem(handle) {
+  document.body.classList.remove("listing");
+  show(store.items.get(handle));
+  claim();
+}
+
+/** Hold the item that the reviewer has gone to now, and not at the next poll. */
+function claim() {
+  sync().then(({ changed }) => changed && refresh(), () => {});
+}
+
+export function pickTable(name = queue.table) {
+  Object.assign(queue, { table: name, seen: null });
+  listItems();
+  show(first());
+  claim();
+}
+
+export function step(by) {
+  const item = items[items.indexOf(live()) + by];
+  if (item) show(item);
+}
+
+/** Go to an item, even if it is of another kind or the filter hides it. */
+export function reveal(handle, copy) {
+  const item = store.items.get(handle);
+  queue.table = item?.table ?? queue.table;
+  if (item) show(item, copy);
+  else catchUp();
+}
+
+/** Go to the next item that nobody has. Returns what to say if there is none. */
+export function advance() {
+  listItems();
+  const left = coming();
+  const next = left.find(isFree);
+  show(next ?? live() ?? first());
+  if (next) return "";
+  const holders = new Set(left.map((item) => store.taken[item.handle]));
+  return left.length ? `The rest are with ${[...holders].join(" and ")}.` : "Everything in this list is reviewed.";
+}
+
+/** Open the page where the address says, or where this reviewer left off. */
+export async function resume() {
+  await sync();
+  const saved = location.hash.slice(1) || localStorage.getItem(placeKey());
+  const { table, item, ...filters } = Object.fromEntries(new URLSearchParams(saved ?? ""));
+  const names = Object.keys(store.study.forms);
+  const filled = names.find((name) => store.ordered.some((one) => one.table === name));
+  queue.table = names.includes(table) ? table : (filled ?? names[0]);
+  choose(filters);
+  const left = store.items.get(item);
+  queue.seen = left?.table === queue.table ? left : null;
+  listItems();
+  // Two who start together must learn who got what before either is shown anything.
+  await sync();
+  show(live() ?? first());
+}
