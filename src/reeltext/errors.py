@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,13 @@ if TYPE_CHECKING:
     from pydantic import ValidationError
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# Control characters but for the tab and the line's end, halves of pairs, and bidi overrides.
+_UNPRINTABLE = re.compile(r"(?!\r\n)[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202d\u202e]")
+
+
+def printable(text: str) -> str:
+    """With control characters spelt out, as `\\x1b`, so that no terminal or export obeys them."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 class ReeltextError(Exception):

@@ -3,6 +3,8 @@ from collections import Counter
 
 import pytest
 
+from reeltext.errors import ReeltextError
+from reeltext.ingest.arrivals import unbuilt_changes
 from reeltext.ingest.videos import ingest
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources, domains
@@ -145,3 +147,35 @@ def test_one_domain_downloads_nothing_for_another_and_reports_its_coverage(study
         ingest(study, "news")
     assert "/other.mp4" not in {path for path, _ in site.requests}
     assert "0 of 2 videos usable (1 blocked, 1 gone)" in capsys.readouterr().err
+
+
+def test_a_replaced_file_gives_no_frame_under_its_former_key(study):
+    write_clip(study.root / "a.mp4")
+    (video,) = ingested(study, "source\na.mp4")
+    pixels = study.file_of(video)
+    write_clip(study.root / "a.mp4", first=100)
+    with pytest.raises(ReeltextError, match="has changed since it was built"):
+        next(pixels.frames_at([0]))
+    assert number_on(next(study.file_of(*ingested(study)).frames_at([0]))) == 100
+
+
+def test_a_video_that_moves_leaves_its_former_domain_at_once(study):
+    for first, name in enumerate("ab"):
+        write_clip(study.root / f"{name}.mp4", first=first)
+    ingested(study, "source,id,domain\na.mp4,a,old\nb.mp4,b,old")
+    study.manifest_file.write_text("source,id,domain\na.mp4,a,old\nb.mp4,b,new")
+    ingest(study, "new")
+    assert study.frame(VIDEOS).select("video_id", "domain").rows() == [("b", "new"), ("a", "old")]
+
+
+def test_changes_since_the_build_are_told_by_domain_and_a_failed_download_is_none(study):
+    for first, name in enumerate("abc"):
+        write_clip(study.root / f"{name}.mp4", first=first)
+    with serving() as site:
+        listed = f"source,domain\na.mp4,one\nb.mp4,two\n{site.url}/gone.mp4,two\n"
+        ingested(study, listed)
+    assert unbuilt_changes(study) == []
+    write_clip(study.root / "b.mp4", first=9)
+    assert unbuilt_changes(study) == ["two"]
+    study.manifest_file.write_text(f"{listed}c.mp4,one\n")
+    assert "one" in unbuilt_changes(study)

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from reeltext import limits
 from reeltext.errors import ReeltextError
-from reeltext.files import is_slug
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import ManifestRow, add_sources, domain_name, domains, read_manifest
 
@@ -127,9 +126,38 @@ def test_a_manifest_past_the_limit_is_refused(study, tmp_path, monkeypatch):
 @given(st.text())
 def test_any_name_gives_a_domain_that_reads_back_the_same(name):
     domain = domain_name(name)
-    assert is_slug(domain)
+    assert not set(domain) & set("/\\|,[]*?=\0 ")
+    assert 0 < len(f"domain={domain}".encode()) < 256
     assert domain_name(domain) == domain
 
 
 def test_domains_stay_apart_and_leave_all_to_the_leaderboard():
-    assert len({domain_name(name) for name in ("游戏", "新闻", "All")} - {"all"}) == 3
+    names = ("C++", "C#", "C", "新闻 联播", "हिन्दी", "Новый", "Café", "All")
+    keys = ["c++", "c#", "c", "新闻_联播", "हिन्दी", "новый", "cafe", "all_videos"]
+    assert [domain_name(name) for name in names] == keys
+
+
+def test_a_study_of_an_earlier_builder_keeps_its_partition_keys(study):
+    study.origin_file.write_text("builder = 2")
+    study.manifest_file.write_text("source,domain\na.mp4,C++\nb.mp4,新闻\n")
+    assert domains(StudyFolder(study.root)) == ["c", "x-163981"]
+
+
+def test_a_misspelt_column_is_named_and_the_user_s_own_are_not(study, capsys):
+    study.manifest_file.write_text("source,Spilt,Start time,Licence\na.mp4,train,5,CC BY\n")
+    domains(study)
+    spilt, start = capsys.readouterr().err.splitlines()
+    assert ("spilt" in spilt, "means split" in spilt, "means start" in start) == (True,) * 3
+
+
+def test_adding_a_manifest_names_every_column_that_is_not_used(study, tmp_path, capsys):
+    (tmp_path / "m.csv").write_text("source,fold\na.mp4,train\n")
+    add_sources(study, [str(tmp_path / "m.csv")])
+    assert "kept, but not used: fold." in capsys.readouterr().err
+
+
+def test_a_folder_gives_its_images_only_if_it_holds_no_video(study, tmp_path, capsys):
+    video, _, photo = touch(tmp_path / "v", "a.mp4", "a.jpg", "photos/b.HEIC")
+    assert [entry.source for entry in add_sources(study, [str(tmp_path / "v")])] == [video]
+    assert "not its 2 images" in capsys.readouterr().err
+    assert [entry.source for entry in add_sources(study, [str(tmp_path / "v/photos")])] == [photo]

@@ -23,7 +23,7 @@ _PRECISIONS = ("float32", "bfloat16", "float16")
 
 
 class CacheUsers:
-    """Downloads nothing, and loads no model."""
+    """The videos and models that cached files serve. It downloads nothing and loads no model."""
 
     def __init__(self, study: StudyFolder) -> None:
         self._study = study

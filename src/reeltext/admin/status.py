@@ -5,6 +5,7 @@ from typing import Any
 import polars as pl
 
 from reeltext.asking.store import dollars_spent
+from reeltext.ingest.arrivals import unbuilt_changes
 from reeltext.study import tables
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
@@ -24,6 +25,7 @@ def study_status(study: StudyFolder) -> dict[str, Any]:
         "models": [
             row for name in study.registry.registered() for row in _model(study, name, listed)
         ],
+        "changed_since_build": unbuilt_changes(study),
         "usd_spent": dollars_spent(study.paid),
     }
 

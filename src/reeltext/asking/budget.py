@@ -8,7 +8,7 @@ from reeltext.models.protocol import Answer, Model
 
 
 class Budget:
-    """Sets a request's highest cost aside before it is sent, and settles when it is answered."""
+    """The dollars left. A request's highest cost is set aside until it is answered."""
 
     def __init__(self, dollars: float) -> None:
         self._left = dollars

@@ -17,7 +17,7 @@ ADVICE = (
 
 
 class CutOff(ReeltextError):
-    """Stops a model. `outcomes` has one for each of the requests, asked or not."""
+    """The error that stops such a model. `outcomes` has one for each request, asked or not."""
 
     outcomes: Sequence[Outcome] = ()
 

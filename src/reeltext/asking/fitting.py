@@ -2,12 +2,16 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from reeltext.asking.prefix import prefix_of
 from reeltext.asking.request import View
+from reeltext.errors import ReeltextError
+from reeltext.files import content_key
 from reeltext.models.protocol import Group, Model, Prompt
-from reeltext.models.spec import CommonSpec, HostedSpec
+from reeltext.models.registry import RegisteredModel
+from reeltext.models.spec import CommonSpec, HostedSpec, LocalSpec
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,19 @@ def fitting_rules(spec: CommonSpec) -> list[object]:
     if isinstance(spec, HostedSpec):
         rules += [spec.limits.model_dump(exclude_none=True), spec.tokens_per_image]
     return rules
+
+
+def answerer_key(entry: RegisteredModel) -> str | None:
+    """Changes with whatever makes a model answer one request otherwise, such as an edited file.
+
+    None if that cannot be told without a download or a missing module.
+    """
+    spec = entry.spec
+    with suppress(ReeltextError):
+        if not (isinstance(spec, LocalSpec) and entry.lacks()):
+            seen = [spec.blind, spec.frame_size, spec.slices]
+            return content_key(entry.fingerprint(), seen, fitting_rules(spec))
+    return None
 
 
 def fit_to_model(

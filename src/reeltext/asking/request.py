@@ -61,6 +61,8 @@ class View:
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
+    """A prompt about a view. Its key names its stored answer."""
+
     view: View = View()
     prompt: str
     max_tokens: int
@@ -77,6 +79,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Outcome:
+    """A request's answer, and what the model was shown to give it."""
+
     answer: Answer
     times: tuple[float, ...]
     """The frames really given."""
@@ -85,6 +89,8 @@ class Outcome:
 
 
 class Ask(Protocol):
+    """A function that puts requests to a named model."""
+
     def __call__(self, model: str, requests: Sequence[Request], label: str) -> list[Outcome]:
         """One outcome for each request, in order, from the store where it can be.
 

@@ -36,7 +36,7 @@ _TOO_LONG = Outcome(Answer("overflow", detail="past the model's limits"), (), "o
 
 @dataclass(frozen=True)
 class Estimate:
-    """What is still to ask, and its use if every reply runs to full length."""
+    """A count of what is still to ask, and its use if every reply runs to full length."""
 
     stored: int
     requests: int
@@ -48,6 +48,8 @@ class Estimate:
 
 
 class Runner:
+    """Asks a study's models, through their stores of answers and under its spending cap."""
+
     def __init__(
         self, study: StudyFolder, spending_limit: float | None = None, *, unattended: bool = False
     ) -> None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from math import isfinite
 
 from reeltext import limits
+from reeltext.errors import printable
 from reeltext.models.protocol import Answer, Usage
 
 
@@ -20,7 +21,8 @@ def vetted(answer: object) -> Answer:
     reply, reasoning = (
         t.encode(errors="replace").decode() for t in (answer.reply, answer.reasoning)
     )
-    return replace(answer, reply=reply, reasoning=reasoning, usage=usage)
+    detail = printable(str(answer.detail))  # Often a server's own words.
+    return replace(answer, reply=reply, reasoning=reasoning, detail=detail, usage=usage)
 
 
 def believable(usage: Usage) -> Usage:

@@ -4,26 +4,45 @@ import os
 import sqlite3
 import sys
 import threading
-from typing import NoReturn
+from contextlib import redirect_stderr
+from typing import Any, NoReturn, TextIO
 
 import typer
 
-from reeltext.errors import DiskFull, ReeltextError, causes, lack_of_room
+from reeltext.errors import DiskFull, ReeltextError, causes, lack_of_room, printable
 
 _INTERRUPTED = 130
 _HISTORY = "Dagster's record of runs"
 
 
+class _WithoutSql:
+    """Standard error, less the SQL that Dagster prints when it cannot record an event.
+
+    It then raises the same error, which `explain` puts in one line.
+    """
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        is_sql = text.startswith("Exception while writing logger call to event log")
+        return len(text) if is_sql else self._stream.write(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
 def run_and_exit(app: typer.Typer, arguments: list[str]) -> NoReturn:
     try:
-        code = app(args=arguments, standalone_mode=False)
+        with redirect_stderr(_WithoutSql(sys.stderr)):
+            code = app(args=arguments, standalone_mode=False)
     except typer.TyperException as error:
-        sys.exit(f"error: {error.format_message()} See --help.")
+        sys.exit(f"error: {printable(error.format_message())} See --help.")
     except BaseException as error:
         if any(map(_is_interrupt, causes(error))):
             _stop()
         if line := explain(error):
-            sys.exit(f"error: {line}")
+            sys.exit(f"error: {printable(line)}")
         raise
     if code == _INTERRUPTED:
         _stop()

@@ -22,6 +22,8 @@ def status(study: StudyDir = DEFAULT_STUDY, as_json: AsJson = False) -> None:
         if found[section]:
             print_rows(found[section])
             print()
+    if changed := found["changed_since_build"]:
+        print(f"Videos have changed in {', '.join(changed)}. Run `reeltext build`.")
     print(f"Spent on hosted models: ${found['usd_spent']:.4f}")
 
 

@@ -1,7 +1,7 @@
 """From the manifest to the `videos` table: each video fetched, hashed, probed and judged."""
 
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +11,7 @@ import polars as pl
 from reeltext.errors import ReeltextError
 from reeltext.files import content_key, file_hash
 from reeltext.progress import progress, say
+from reeltext.study import imports
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import ManifestRow, domains, entries_of
 from reeltext.study.records import Split, Video, VideoStatus
@@ -54,7 +55,9 @@ def ingest(study: StudyFolder, domain: str) -> pl.DataFrame:
                 videos[index] = with_known_fault(study, _prepared(study, video))
             advance(1)
     _report(domain, videos)
+    imports.add_keys(study.imports, study.frame(VIDEOS))
     _drop_unlisted_domains(study)
+    _take_from_other_domains(study, domain, videos)
     return study.write(VIDEOS, videos, domain=domain)
 
 
@@ -67,6 +70,15 @@ def rehearse(study: StudyFolder, domain: str) -> list[Video] | None:
             return None
         found += at_hand
     return _settled(study, found, domain)
+
+
+def rehearse_all(study: StudyFolder) -> dict[str, list[Video]]:
+    """By domain, the videos that `ingest` would go on to probe, less any not yet downloaded."""
+    downloader, by_domain = downloader_of(study), defaultdict(list)
+    found = [one for e in entries_of(study) for one in _find(study, e, downloader, offline=True)]
+    for one in _with_splits(_without_copies(study, found), study.settings):
+        by_domain[one.entry.domain].append(one.video)
+    return by_domain
 
 
 def _settled(study: StudyFolder, found: list[_Found], domain: str) -> list[Video]:
@@ -231,6 +243,19 @@ def _report(domain: str, videos: list[Video]) -> None:
     detail = ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
     usable = sum(video.usable for video in videos)
     say(f"{domain}: {usable} of {len(videos)} videos usable" + (f" ({detail})" if detail else ""))
+
+
+def _take_from_other_domains(study: StudyFolder, domain: str, videos: list[Video]) -> None:
+    """A video that has moved here leaves its former domain now, lest it be scored in both."""
+    usable = [video for video in videos if video.usable]
+    is_here = pl.col("status").is_in(["ok", "partial"]) & (
+        pl.col("key").is_in([video.key for video in usable])
+        | pl.col("video_id").is_in([video.video_id for video in usable])
+    )
+    elsewhere = study.frame(VIDEOS).filter(pl.col("domain") != domain)
+    for former in elsewhere.filter(is_here)["domain"].unique():
+        left = elsewhere.filter(~is_here, domain=former)
+        study.write(VIDEOS, VIDEOS.rows(left), domain=former)
 
 
 def _drop_unlisted_domains(study: StudyFolder) -> None:

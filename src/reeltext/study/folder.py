@@ -1,15 +1,17 @@
 """A study's folder: where each thing lives, and its tables on disk."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
 import polars as pl
 
 from reeltext.errors import ReeltextError
-from reeltext.files import replacing, write_text
+from reeltext.files import file_hash, replacing, write_text
 from reeltext.models.registry import Registry
+from reeltext.study import imports
 from reeltext.study.records import Video
 from reeltext.study.settings import BUILDER, FORMAT, Preset, Settings, check_format, load_settings
 from reeltext.study.tables import VIDEOS, Row, Table
@@ -27,6 +29,8 @@ builder = {BUILDER}
 
 
 class StudyFolder:
+    """The paths, settings and tables of one study."""
+
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self.settings_file = self.root / "study.toml"
@@ -107,20 +111,35 @@ class StudyFolder:
     def read(self, table: Table[Row], **keys: str) -> list[Row]:
         return table.rows(self.frame(table, **keys))
 
-    def write_import(self, name: str, table: Table[Row], rows: Iterable[Row]) -> None:
+    def write_import(
+        self, name: str, table: Table[Row], rows: Iterable[Row], source: Path | None = None
+    ) -> None:
         """Keep rows that came from outside, where no rebuild touches them."""
-        with replacing(self.imports / table.name / f"{name}.parquet") as scratch:
-            table.frame(rows).write_parquet(scratch)
+        file = self.imports / table.name / f"{name}.parquet"
+        imports.write(file, table, rows, self.frame(VIDEOS), source)
 
     def imported(self, table: Table[Row], name: str = "*") -> list[Row]:
         files = sorted((self.imports / table.name).glob(f"{name}.parquet"))
-        return [row for file in files for row in table.rows(pl.read_parquet(file, glob=False))]
+        videos = self.frame(VIDEOS) if files else pl.DataFrame()
+        return [row for file in files for row in imports.read(file, table, videos)]
 
     def usable_videos(self, **keys: str) -> dict[str, Video]:
         return {video.video_id: video for video in self.read(VIDEOS, **keys) if video.usable}
 
     def file_of(self, video: Video) -> VideoFile:
-        return VideoFile(self.root / video.path, video.key, (video.width, video.height))
+        size, verify = (video.width, video.height), partial(self.require_unchanged, video)
+        return VideoFile(self.root / video.path, video.key, size, verify)
+
+    def require_unchanged(self, video: Video) -> None:
+        """Whatever is made from frames is stored under their video's key, and for good."""
+        file = self.root / video.path
+        if not Path(video.source).is_absolute() or file.is_relative_to(self.cache):
+            return  # A download or a cut is the study's own, and is checked by each build.
+        with suppress(OSError):  # The decoder says better what is wrong.
+            if file_hash(file, self.cache / "hashes") != video.source_hash:
+                raise ReeltextError(
+                    f"{video.source} has changed since it was built. Run `reeltext build`."
+                )
 
 
 Study = StudyFolder

@@ -1,8 +1,10 @@
 """The manifest, `videos.csv`: which videos a study has. It is the user's file too."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from functools import cache, partial
 from pathlib import Path
 from typing import get_args
 
@@ -11,7 +13,7 @@ from filelock import FileLock
 from reeltext import limits
 from reeltext.errors import ReeltextError
 from reeltext.progress import say
-from reeltext.study.cells import BadCell, parse_text, parse_yes_no
+from reeltext.study.cells import BadCell, is_blank, parse_text, parse_yes_no
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Split
 from reeltext.study.sheets import SheetRow, append_csv, read_rows, write_csv
@@ -19,6 +21,7 @@ from reeltext.study.sources import (
     is_made_by_a_study,
     is_nameable,
     is_url,
+    legible_slug,
     locate,
     media_under,
     slug,
@@ -27,6 +30,7 @@ from reeltext.study.sources import (
 DEFAULT_DOMAIN = "general"
 COLUMNS = ("source", "domain", "id", "subdomain", "split", "start", "end", "build")
 _REQUIRED = [("source", "url", "path")]
+_OTHER_WORDS = {"begin": "start", "from": "start", "stop": "end", "to": "end", "subset": "split"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx", ".xls"}
 _SPLITS: dict[str, Split] = {split: split for split in get_args(Split)} | {"validation": "val"}
 
@@ -53,9 +57,13 @@ class ManifestRow:
         return self.source, self.start or 0.0, self.end
 
 
-def domain_name(name: str) -> str:
-    """The slug of a domain. `all` is taken by the leaderboard's overall row."""
-    domain = slug(name) if name.strip() else DEFAULT_DOMAIN
+def domain_name(name: str, study: StudyFolder | None = None) -> str:
+    """A domain's partition key. `all` is taken by the leaderboard's overall row.
+
+    A study of an earlier builder keeps its keys, which are in ASCII.
+    """
+    keyed = slug if study and study.settings.builder < 3 else legible_slug
+    domain = keyed(name) if name.strip() else DEFAULT_DOMAIN
     return "all_videos" if domain == "all" else domain
 
 
@@ -70,14 +78,17 @@ def parse_split(value: object) -> Split | None:
     return _SPLITS.get(name)
 
 
-def read_manifest(path: Path) -> list[ManifestRow]:
+def read_manifest(path: Path, study: StudyFolder | None = None) -> list[ManifestRow]:
     """Relative sources start from the manifest's folder. A bad row raises, naming its line."""
     rows = read_rows(path, _REQUIRED)
     _check_count(len(rows), path)
+    filled = (name for row in rows for name, cell in row.cells.items() if not is_blank(cell))
+    _note_misspelt(path, frozenset(filled))
+    key_of = cache(partial(domain_name, study=study))
     entries, line_of_id = [], dict[str, int]()
     for row in rows:
         try:
-            entry = _entry(row, path.parent)
+            entry = _entry(row, path.parent, key_of)
             if entry.id and line_of_id.setdefault(entry.id, row.line) != row.line:
                 raise BadCell(f"id: {entry.id} is also on line {line_of_id[entry.id]}. Change one")
         except BadCell as error:
@@ -88,7 +99,7 @@ def read_manifest(path: Path) -> list[ManifestRow]:
 
 
 def entries_of(study: StudyFolder) -> list[ManifestRow]:
-    return read_manifest(study.manifest_file) if study.manifest_file.exists() else []
+    return read_manifest(study.manifest_file, study) if study.manifest_file.exists() else []
 
 
 def domains(study: StudyFolder) -> list[str]:
@@ -102,9 +113,9 @@ def add_sources(
 
     Returns the manifest's entry for each video named, whether it is new or was there before.
     """
-    found = [entry for source in sources for entry in _entries_at(source)]
+    found = [entry for source in sources for entry in _entries_at(source, study)]
     if domain is not None:
-        found = [replace(entry, domain=domain_name(domain)) for entry in found]
+        found = [replace(entry, domain=domain_name(domain, study)) for entry in found]
     if chosen := parse_split(split):
         found = [replace(entry, split=chosen) for entry in found]
     listed = add_entries(study, found)
@@ -129,9 +140,10 @@ def add_entries(study: StudyFolder, entries: Sequence[ManifestRow]) -> list[Mani
         listed = {entry.clip: entry for entry in reversed(present)}
         ids = {entry.id for entry in present}
         new = []
-        for entry in entries:
-            if entry.clip in listed:
+        for given in entries:
+            if given.clip in listed:
                 continue
+            entry = replace(given, domain=domain_name(given.domain, study))
             if entry.id and entry.id in ids:
                 raise ReeltextError(
                     f"The id {entry.id} of {entry.source} is taken in {study.manifest_file}. "
@@ -150,7 +162,7 @@ def add_entries(study: StudyFolder, entries: Sequence[ManifestRow]) -> list[Mani
     return [listed[entry.clip] for entry in entries]
 
 
-def _entry(row: SheetRow, folder: Path) -> ManifestRow:
+def _entry(row: SheetRow, folder: Path, key_of: Callable[[str], str] = domain_name) -> ManifestRow:
     # Windows puts quotes around a path that it copies.
     source, given_id = row.text("source").strip('"'), row.text("id")
     start, end = row.time("start"), row.time("end")
@@ -162,7 +174,7 @@ def _entry(row: SheetRow, folder: Path) -> ManifestRow:
         raise BadCell(f"id: {given_id[:60]!r} is not usable. Use letters, digits, `.`, `_` and `-`")
     return ManifestRow(
         source=source if is_url(source) else str(locate(source, folder)),
-        domain=domain_name(row.text("domain")),
+        domain=key_of(row.text("domain")),
         id=given_id or None,
         subdomain=row.text("subdomain") or None,
         split=row.parse("split", parse_split),
@@ -194,7 +206,7 @@ def _check_readable(cells: dict[str, object], root: Path) -> None:
         raise ReeltextError(f"Cannot list {str(cells['source'])[:200]!r}: {error}.") from error
 
 
-def _entries_at(source: str) -> Iterator[ManifestRow]:
+def _entries_at(source: str, study: StudyFolder) -> Iterator[ManifestRow]:
     if is_url(source):
         yield ManifestRow(source=source)
         return
@@ -206,14 +218,17 @@ def _entries_at(source: str) -> Iterator[ManifestRow]:
     if not is_nameable(path):
         raise ReeltextError(f"The name {source!a} is not UTF-8. Rename it.")
     if path.is_dir():
-        yield from _entries_under(path)
+        yield from _entries_under(path, study)
     elif path.suffix.lower() in _TABLE_SUFFIXES:
-        yield from read_manifest(path)
+        listed = read_manifest(path, study)
+        if unused := sorted({name for entry in listed for name in entry.notes}):
+            say(f"These columns of {path} are kept, but not used: {', '.join(unused)}.")
+        yield from listed
     else:
         yield ManifestRow(source=str(path))
 
 
-def _entries_under(folder: Path) -> Iterator[ManifestRow]:
+def _entries_under(folder: Path, study: StudyFolder) -> Iterator[ManifestRow]:
     videos, stills = media_under(folder)
     if not videos and not stills:
         raise ReeltextError(f"{folder} holds no video files or images. Name a folder that does.")
@@ -224,7 +239,19 @@ def _entries_under(folder: Path) -> Iterator[ManifestRow]:
         )
     for file in videos or stills:
         domain, subdomain, *_ = (*file.relative_to(folder).parent.parts, "", "")
-        yield ManifestRow(source=str(file), domain=domain_name(domain), subdomain=subdomain or None)
+        yield ManifestRow(
+            source=str(file), domain=domain_name(domain, study), subdomain=subdomain or None
+        )
+
+
+@cache
+def _note_misspelt(path: Path, names: frozenset[str]) -> None:
+    """Users keep columns of their own here, so only those that resemble an empty one are named."""
+    absent = [column for column in COLUMNS if column not in names]
+    for name in sorted(names.difference(COLUMNS)):
+        words = [name, *name.split("_"), _OTHER_WORDS.get(name, "")]
+        if meant := [m for word in words for m in get_close_matches(word, absent, 1, 0.75)]:
+            say(f"The column {name} of {path} is not used. If it means {meant[0]}, rename it.")
 
 
 def _check_count(rows: int, path: Path) -> None:

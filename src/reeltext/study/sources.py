@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
+import regex
+
 from reeltext import limits
 from reeltext.errors import ReeltextError
 from reeltext.files import content_key
@@ -49,6 +51,15 @@ def slug(name: str) -> str:
     if kept and not any(letter.isalnum() and not letter.isascii() for letter in plain):
         return kept
     return f"{kept or 'x'}-{content_key(letters)[:6]}"
+
+
+def legible_slug(name: str) -> str:
+    """Like `slug`, but other scripts stay, as do the signs of `C++` and `C#`."""
+    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
+    plain = regex.sub(r"(?<=\p{Latin})\p{M}+", "", unicodedata.normalize("NFD", folded))
+    words = regex.sub(r"[^\p{L}\p{M}\p{N}.+#-]+", "_", unicodedata.normalize("NFC", plain))
+    kept = words.strip("_.-")[:60].rstrip("_.-")
+    return kept if any(map(str.isalnum, kept)) else slug(name)
 
 
 def locate(source: str, folder: Path) -> Path:

@@ -15,13 +15,15 @@ class Tally:
     rows: int = 0
     values: int = 0
     size: int = 0
+    most_rows: int | None = None
+    """A limit of its own, in place of that on any table."""
 
     def add(self, *, rows: int = 0, values: int = 0, size: int = 0, columns: int = 0) -> None:
         self.rows, self.values, self.size = self.rows + rows, self.values + values, self.size + size
         if columns > limits.TABLE_COLUMNS:
             raise self._over(f"{limits.TABLE_COLUMNS:,} columns")
-        if self.rows > limits.TABLE_ROWS:
-            raise self._over(f"{limits.TABLE_ROWS:,} rows")
+        if self.rows > (most := self.most_rows or limits.TABLE_ROWS):
+            raise self._over(f"{most:,} rows")
         if self.values > limits.TABLE_VALUES:
             raise self._over(f"{limits.TABLE_VALUES:,} values")
         if self.size > limits.TABLE_BYTES:

@@ -2,9 +2,11 @@
 
 import os
 import shutil
-import subprocess
+import socket
 import sys
 import tempfile
+import time
+from contextlib import ExitStack
 from pathlib import Path
 
 import polars as pl
@@ -14,6 +16,7 @@ from reeltext.files import read_cached
 from reeltext.study.experiments import TRAINING_LOSS, TrainingLoss
 from reeltext.training.finetune import Finetune
 from reeltext.training.plan import TrainingPlan
+from reeltext.video.child_process import ChildProcess
 
 
 def train_adapter(finetune: Finetune, processes: int = 1) -> pl.DataFrame:
@@ -38,24 +41,24 @@ def train_adapter(finetune: Finetune, processes: int = 1) -> pl.DataFrame:
 
 
 def _launch(finetune: Finetune, processes: int) -> None:
-    launcher = [sys.executable, "-m", "torch.distributed.run", "--standalone"]
-    launcher += ["--local-addr", "127.0.0.1", "--nproc-per-node", str(processes)]
+    """If one worker fails, the others, which would wait for it, are ended."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address, port = free.getsockname()
     threads = {"OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 1) // processes))}
-    with tempfile.TemporaryDirectory() as folder:
-        note = Path(folder) / "error"
-        worker = ["-m", "reeltext.training.worker", str(finetune.study.root), finetune.name]
-        # The workers end when this pipe closes, as it does even if this process is killed.
-        with subprocess.Popen(
-            [*launcher, *worker, str(note)],
-            env=threads | os.environ,
-            stdin=subprocess.PIPE,
-            start_new_session=True,
-        ) as launched:
-            try:
-                launched.wait()
-            finally:
-                launched.kill()
-        if launched.returncode:
+    group = {"MASTER_ADDR": address, "MASTER_PORT": str(port)}
+    group |= dict.fromkeys(("WORLD_SIZE", "LOCAL_WORLD_SIZE"), str(processes))
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as running:
+        note, workers = Path(folder) / "error", []
+        command = [sys.executable, "-m", "reeltext.training.worker"]
+        command += [str(finetune.study.root), finetune.name, str(note)]
+        for rank in range(processes):
+            ranks = dict.fromkeys(("RANK", "LOCAL_RANK"), str(rank))
+            environment = threads | os.environ | group | ranks
+            workers.append(ChildProcess(command, env=environment, start_new_session=True))
+            running.callback(workers[-1].end)
+        while None in (statuses := [worker.poll() for worker in workers]) and not any(statuses):
+            time.sleep(0.2)
+        if any(statuses):
             raise ReeltextError(
                 note.read_text()
                 if note.exists()

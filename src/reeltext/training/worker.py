@@ -1,8 +1,6 @@
-"""One of several training processes: `python -m … STUDY NAME NOTE`, under a launcher."""
+"""One of several training processes: `python -m … STUDY NAME NOTE`, with its rank in `RANK`."""
 
-import os
 import sys
-import threading
 from pathlib import Path
 
 from accelerate import PartialState
@@ -33,12 +31,5 @@ def work(root: str, name: str, note: str) -> None:
     state.destroy_process_group()
 
 
-def _end_with_the_command() -> None:
-    """The launcher gives each worker a session of its own, where no signal would reach it."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
-
-
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_the_command, daemon=True).start()
     work(*sys.argv[1:])
