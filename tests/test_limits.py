@@ -116,7 +116,7 @@ def test_a_large_download_or_page(tmp_path, monkeypatch, limit, kind):
 
 def test_the_manual_names_every_limit():
     page = (Path(__file__).parents[1] / "docs" / "limits.md").read_text()
-    rows = re.findall(r"\| ([\d,]+) ?(\w*) \| `(\w+)` \|", page)
+    rows = re.findall(r"\| ?([\d,]+) ?(\w*) ?\| ?`(\w+)` ?\|", page)
     units = {"MiB": 1 << 20, "GiB": 1 << 30, "hours": 3600}
     stated = {name: int(count.replace(",", "")) * units.get(unit, 1) for count, unit, name in rows}
     assert stated == {name: value for name, value in vars(limits).items() if type(value) is int}

@@ -176,6 +176,7 @@ def test_interlaced_frames_lose_their_combs_and_keep_their_still_detail(tmp_path
     for number, frame in enumerate(frames[:-1]):
         # One field cannot say on which of two rows the bar ends.
         assert np.abs(frame - field(2 * number))[np.r_[4:28, 38:60]].max() < 60
+    assert np.abs(frames[-1] - field(26))[4:28].max() < 60
     (jumped,) = frames_at(path, [0.4])
     assert np.array_equal(np.asarray(jumped)[..., 0], frames[10])
 

@@ -108,7 +108,9 @@ def _deinterlaced(frame: av.VideoFrame, coming: av.VideoFrame) -> av.VideoFrame:
         colorspace=str(frame.colorspace),
         range=str(frame.color_range),
     )
-    graph.link_nodes(source, graph.add("bwdif", mode="send_frame"), graph.add("buffersink"))
+    # With no other frame to compare, the field is completed from itself.
+    name, mode = ("estdif", "frame") if coming is frame else ("bwdif", "send_frame")
+    graph.link_nodes(source, graph.add(name, mode=mode), graph.add("buffersink"))
     graph.configure()
     for each in (coming, frame, coming):
         graph.vpush(each)
