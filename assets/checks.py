@@ -1,11 +1,15 @@
 """Wraps the plain checks as asset checks."""
 
 import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import dagster as dg
 
-from reeltext.checks.audit import CHECKS, only_warns, problems_of
+from reeltext.checks.audit import CHECKS, verdicts_on
+from reeltext.resources.study import StudyStore
+from reeltext.steps.snapshot import Partition
+from reeltext.study.folder import StudyFolder
 
 _PROBLEMS_SHOWN = 10
 
@@ -18,18 +22,32 @@ def check_specs(
             dg.AssetCheckSpec(
                 check.__name__, asset=asset, description=check.__doc__, partitions_def=partitions
             )
-            for check in CHECKS[asset]
+            for check in CHECKS.get(asset, ())
         ]
 
 
-def checked(asset: str, *arguments: object) -> list[dg.AssetCheckResult]:
-    found = {check: problems_of(check, *arguments) for check in CHECKS[asset]}
+def checked(asset: str, study: StudyFolder, partition: Partition) -> list[dg.AssetCheckResult]:
+    """Dagster knows no skipped check, so one that could not be run warns, and says why."""
     return [
         dg.AssetCheckResult(
-            check_name=check.__name__,
-            passed=not problems,
-            severity=dg.AssetCheckSeverity["WARN" if only_warns(check) else "ERROR"],
-            metadata={"problems": len(problems), "first": problems[:_PROBLEMS_SHOWN]},
+            asset_key=asset,
+            check_name=verdict.check,
+            passed=verdict.state == "passed",
+            severity=dg.AssetCheckSeverity["ERROR" if verdict.state == "failed" else "WARN"],
+            metadata={
+                "problems": len(verdict.problems),
+                "first": verdict.problems[:_PROBLEMS_SHOWN],
+            },
         )
-        for check, problems in found.items()
+        for verdict in verdicts_on(study, asset, partition)
     ]
+
+
+def source_checks(source: str) -> dg.AssetChecksDefinition:
+    """The sensors report these whenever their result changes."""
+
+    @dg.multi_asset_check(name=f"check_{source}", specs=check_specs(source))
+    def checks(store: StudyStore) -> Iterator[dg.AssetCheckResult]:
+        yield from checked(source, store.open(), {})
+
+    return checks

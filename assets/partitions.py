@@ -1,14 +1,33 @@
 """Domains, models and fine-tunes, as dynamic partitions."""
 
+from typing import Any
+
 import dagster as dg
+
+from reeltext.errors import ReeltextError
+from reeltext.steps.snapshot import Partition
+from reeltext.steps.sources import MANIFEST
+from reeltext.steps.step import Step
+from reeltext.study.folder import StudyFolder
+from reeltext.study.manifest import domains
 
 DOMAINS = dg.DynamicPartitionsDefinition(name="domain")
 MODELS = dg.DynamicPartitionsDefinition(name="model")
 FINETUNES = dg.DynamicPartitionsDefinition(name="finetune")
-DOMAIN_BY_MODEL = dg.MultiPartitionsDefinition({"domain": DOMAINS, "model": MODELS})
+PARTITIONS: "dict[tuple[str, ...], dg.PartitionsDefinition[Any]]" = {
+    ("domain",): DOMAINS,
+    ("domain", "model"): dg.MultiPartitionsDefinition({"domain": DOMAINS, "model": MODELS}),
+    ("finetune",): FINETUNES,
+}
 
 
-def domain_and_model(context: dg.AssetExecutionContext) -> tuple[str, str]:
-    # A run launched by tag has a plain string for its key.
-    keys = DOMAIN_BY_MODEL.get_partition_key_from_str(context.partition_key).keys_by_dimension
-    return keys["domain"], keys["model"]
+def partition_of(context: dg.AssetExecutionContext, step: Step, study: StudyFolder) -> Partition:
+    keys = context.partition_key.split("|") if step.partitioned_by else []
+    partition = dict(zip(step.partitioned_by, keys, strict=True))
+    # The UI's "Add a partition" makes a domain that the manifest does not have.
+    if MANIFEST in step.sources and partition and partition["domain"] not in domains(study):
+        raise ReeltextError(
+            f"The domain {partition['domain']} has no videos. "
+            "Add some with `reeltext add`, or launch the job `add_videos`."
+        )
+    return partition

@@ -1,7 +1,6 @@
 """What the UI shows of a table that was just written."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Any
 
 import dagster as dg
 import polars as pl
@@ -9,29 +8,28 @@ import polars as pl
 _ROWS = 10
 _CELL_LENGTH = 120
 
-if TYPE_CHECKING:
-    Result = dg.MaterializeResult[None]
-else:  # On an asset with checks, Dagster knows only the bare class.
-    Result = dg.MaterializeResult
+
+def preview(table: pl.DataFrame | None) -> dict[str, Any]:
+    if table is None:
+        return {}
+    return {
+        "dagster/partition_row_count": table.height,
+        "dagster/column_schema": _schema(table),
+        "preview": as_table(table.head(_ROWS)),
+    }
 
 
-def previewed(table: pl.DataFrame, checks: Sequence[dg.AssetCheckResult] = ()) -> Result:
+def as_table(table: pl.DataFrame) -> dg.TableMetadataValue:
     """A table value, not Markdown, so that text from videos and models stays text."""
-    schema = dg.TableSchema(
-        [dg.TableColumn(name, str(kind)) for name, kind in table.schema.items()]
-    )
     records = [
         dg.TableRecord({name: _cell(value) for name, value in row.items()})
-        for row in table.head(_ROWS).iter_rows(named=True)
+        for row in table.iter_rows(named=True)
     ]
-    return dg.MaterializeResult(
-        metadata={
-            "dagster/partition_row_count": table.height,
-            "dagster/column_schema": schema,
-            "preview": dg.MetadataValue.table(records, schema),
-        },
-        check_results=checks,
-    )
+    return dg.MetadataValue.table(records, _schema(table))
+
+
+def _schema(table: pl.DataFrame) -> dg.TableSchema:
+    return dg.TableSchema([dg.TableColumn(name, str(kind)) for name, kind in table.schema.items()])
 
 
 def _cell(value: object) -> str | int | float | None:

@@ -1,45 +1,34 @@
-"""What a study adds up to. These read whichever partitions exist."""
+"""The report's step, and what the UI shows of the results."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import dagster as dg
 
-from reeltext.assets.benchmark import ITEMS, questions, text_spans
-from reeltext.assets.checks import check_specs, checked
-from reeltext.assets.evaluation import SCORES
-from reeltext.assets.preview import Result, previewed
-from reeltext.evaluation.baselines import score_baselines
-from reeltext.evaluation.leaderboard import rank
-from reeltext.evaluation.statistics import describe_benchmark
-from reeltext.resources.study import StudyStore
+from reeltext.steps.results import BENCHMARK_STATISTICS, RANKING
+from reeltext.steps.sources import MANIFEST, MODEL_FILES
+from reeltext.steps.step import Step
+from reeltext.study.folder import StudyFolder
 from reeltext.web.report.page import write_report
+from reeltext.web.static_server import report_address
 
-
-@dg.asset(group_name="results", deps=[questions, text_spans, *SCORES.values()])
-def baselines(store: StudyStore) -> Result:
-    """One row a reference that asks no model. Its scores lie beside the models'."""
-    return previewed(score_baselines(store.open()))
-
-
-@dg.asset(
-    group_name="results", deps=[baselines, *SCORES.values()], check_specs=check_specs("leaderboard")
+REPORT = Step(
+    name="report",
+    about="A page that opens offline.",
+    group="results",
+    reads=(*RANKING.writes, *BENCHMARK_STATISTICS.writes, MANIFEST, MODEL_FILES),
+    run=lambda work: write_report(work.study),
+    resumes=True,
 )
-def leaderboard(store: StudyStore) -> Result:
-    """One row a task, model, domain and metric, with its count, interval and chance level."""
-    study = store.open()
-    return previewed(rank(study), checked("leaderboard", study))
 
 
-@dg.asset(group_name="results", deps=ITEMS)
-def benchmark_statistics(store: StudyStore) -> Result:
-    """One row a figure that describes the benchmark itself."""
-    return previewed(describe_benchmark(store.open()))
+def report_links(study: StudyFolder) -> dict[str, Any]:
+    """A page that is served may not open a file, so `reeltext ui` serves the report too."""
+    return {
+        "open the report": dg.MetadataValue.url(report_address(study.report)),
+        "page": dg.MetadataValue.path(study.report / "index.html"),
+    }
 
 
-@dg.asset(group_name="results", deps=[leaderboard, benchmark_statistics])
-def report(store: StudyStore) -> Result:
-    """A page that opens offline."""
-    return dg.MaterializeResult(
-        metadata={"page": dg.MetadataValue.path(write_report(store.open()))}
-    )
-
-
-ALL = [baselines, leaderboard, benchmark_statistics, report]
+SHOWN: dict[Step, Callable[[StudyFolder], Mapping[str, Any]]] = {REPORT: report_links}
+"""What the UI shows of a step in place of its table's first rows."""

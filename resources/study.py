@@ -1,5 +1,6 @@
 """The study that a run reads and writes."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -31,3 +32,8 @@ class StudyStore(dg.ConfigurableResource):  # type: ignore[type-arg]
             finally:
                 if lock:
                     Path(lock.lock_file).unlink(missing_ok=True)
+
+
+def named_study() -> StudyStore:
+    """The study that REELTEXT_STUDY names."""
+    return StudyStore(root=str(Path(os.environ.get("REELTEXT_STUDY", "study")).resolve()))

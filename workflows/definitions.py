@@ -1,32 +1,20 @@
 """The code location that the UI loads. REELTEXT_STUDY names the study."""
 
-import os
-from pathlib import Path
-
 import dagster as dg
 
+from reeltext.assets.graph import ASSETS, SOURCE_CHECKS
 from reeltext.resources.models import ModelClients
-from reeltext.resources.study import StudyStore
+from reeltext.resources.study import named_study
 from reeltext.workflows import jobs
 from reeltext.workflows.automation import triggers
 
 definitions = dg.Definitions(
-    assets=jobs.ASSETS,
-    jobs=[
-        jobs.build,
-        jobs.evaluate,
-        jobs.publish,
-        jobs.instruct,
-        jobs.train,
-        jobs.ablate,
-        jobs.share,
-    ],
+    assets=ASSETS,
+    asset_checks=SOURCE_CHECKS,
+    jobs=[*jobs.OF_ASSETS.values(), jobs.share, jobs.add_videos],
     sensors=[triggers.manifest_sensor, triggers.model_sensor, triggers.results_sensor],
-    schedules=[triggers.fill_build_gaps, triggers.fill_evaluation_gaps],
-    resources={
-        "store": StudyStore(root=str(Path(os.environ.get("REELTEXT_STUDY", "study")).resolve())),
-        "models": ModelClients(),
-    },
+    schedules=[triggers.fill_build_gaps, triggers.fill_evaluation_gaps, triggers.fill_result_gaps],
+    resources={"store": named_study(), "models": ModelClients()},
     # In one process, a run's steps share a loaded model.
     executor=dg.in_process_executor,
 )

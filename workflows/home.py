@@ -1,5 +1,7 @@
 """A study's own Dagster instance, which the command line, the UI and the workers share."""
 
+import glob
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +10,7 @@ import yaml
 from filelock import FileLock
 
 from reeltext.errors import ReeltextError
-from reeltext.files import write_text
+from reeltext.files import content_key, write_text
 from reeltext.study.folder import StudyFolder
 from reeltext.study.sections.operation import ServiceSettings
 from reeltext.study.settings import overlay
@@ -29,7 +31,18 @@ def dagster_home(study: StudyFolder) -> Path:
     for name, text in files.items():
         if not (home / name).exists() or (home / name).read_bytes() != text.encode():
             write_text(home / name, text)
-    return home
+    return _without_wildcards(home)
+
+
+def _without_wildcards(home: Path) -> Path:
+    """Dagster reads its home as a pattern, and would find no settings under `study [v2]/`."""
+    if glob.escape(str(home)) == str(home):
+        return home
+    link = Path.home() / ".cache" / "reeltext" / "homes" / content_key(str(home))
+    link.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        link.symlink_to(home)
+    return link
 
 
 def open_instance(study: StudyFolder) -> dg.DagsterInstance:
@@ -38,7 +51,8 @@ def open_instance(study: StudyFolder) -> dg.DagsterInstance:
     # The first use creates databases, which two commands must not do at once.
     with FileLock(home / ".lock"):
         instance = dg.DagsterInstance.from_config(str(home))
-        sync_partitions(study, instance)
+        with suppress(ReeltextError):  # The UI opens on a bad manifest, and shows the cause.
+            sync_partitions(study, instance)
     return instance
 
 

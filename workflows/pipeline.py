@@ -2,20 +2,25 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
+from functools import cache
 from typing import Any
 
 import dagster as dg
 
-from reeltext.assets import benchmark, evaluation, instructions, results, tuning
+from reeltext.assets import tuning
+from reeltext.assets.graph import ASSETS, PUBLISHING
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.choices import chosen_domains
 from reeltext.evaluation.quality import assess
+from reeltext.evaluation.subset import Subset
 from reeltext.progress import say
 from reeltext.resources.models import ModelClients
 from reeltext.resources.study import StudyStore
+from reeltext.steps import building, evaluation, instructions
 from reeltext.steps.devices import occupying, spread, visible_as
 from reeltext.steps.freshness import is_stale, needs_asking, needs_building
 from reeltext.steps.shards import Shard, asking_shards, building_shards
+from reeltext.steps.step import Step
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains as manifest_domains
 from reeltext.study.tables import QUESTIONS
@@ -23,14 +28,17 @@ from reeltext.tasks.catalog import TASKS, AnyTask
 from reeltext.training.instructions.sets import check_instructable
 from reeltext.workflows.automation.runs import fail_dead_runs
 from reeltext.workflows.home import open_instance
-from reeltext.workflows.jobs import ASSETS
+from reeltext.workflows.jobs import OF_ASSETS
 
 _SHARDS_A_WORKER = 4
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 class Pipeline:
-    """Recording a run costs more than a step with nothing to do, so what is current is left out."""
+    """Materializes a study's stale assets in this process.
+
+    Recording a run costs more than a step with nothing to do, so what is current is left out.
+    """
 
     def __init__(
         self,
@@ -38,8 +46,13 @@ class Pipeline:
         spending_limit: float | None = None,
         *,
         devices: Sequence[str] = (),
+        force: bool = False,
     ) -> None:
-        """With `devices`, a worker on each does the slow part of building and evaluating."""
+        """With `devices`, a worker on each does the slow part of building and evaluating.
+
+        With `force`, the steps that are asked for run though they are current.
+        """
+        self._force = force
         self.study = study
         self._spending_limit = spending_limit
         self._devices = visible_as(devices) if devices else []
@@ -48,13 +61,13 @@ class Pipeline:
         fail_dead_runs(self._store, self._instance)
 
     def build(self, domains: Sequence[str]) -> None:
-        due = [domain for domain in domains if needs_building(self.study, domain)]
+        due = [domain for domain in domains if self._force or needs_building(self.study, domain)]
         if self._devices:
             for domain in due:
-                self._materialize([benchmark.videos], domain)
+                self._materialize("build", [building.VIDEOS], domain)
             self._spread(building_shards(self.study, domain, self._shards) for domain in due)
         for domain in due:
-            self._materialize(benchmark.ALL, domain)
+            self._materialize("build", building.STEPS, domain)
         if current := [domain for domain in domains if domain not in due]:
             say(f"Already built: {', '.join(current)}.")
         if not self.study.usable_videos():
@@ -67,26 +80,33 @@ class Pipeline:
             for domain in domains or manifest_domains(self.study):
                 is_built = self.study.table_file(QUESTIONS, domain=domain).exists()
                 if is_built and needs_building(self.study, domain):
-                    self._materialize(benchmark.ITEMS, domain)
+                    self._materialize("build", building.ITEMS, domain)
 
     def evaluate(
-        self, model: str, tasks: Sequence[AnyTask], domains: Sequence[str], sample: int | None
+        self,
+        model: str,
+        tasks: Sequence[AnyTask],
+        domains: Sequence[str],
+        sample: int | None,
+        tags: Sequence[str] = (),
     ) -> None:
-        study = self.study
+        study, subset = self.study, Subset(sample, list(domains) if sample else [], list(tags))
         if self._devices:
             self._spread(
-                asking_shards(study, d, model, tasks, self._shards, sample) for d in domains
+                asking_shards(study, d, model, tasks, self._shards, subset) for d in domains
             )
         for domain in domains:
             # A sample replaces a whole table too, so that the models stand on the same items.
             if due := [
-                task for task in tasks if sample or needs_asking(study, task, domain, model)
+                task
+                for task in tasks
+                if sample or self._force or needs_asking(study, task, domain, model)
             ]:
                 predictions = [evaluation.PREDICTIONS[task.name] for task in due]
                 scores = [evaluation.SCORES[task.name] for task in due]
-                subset = {task.predictions.name: {"config": {"sample": sample}} for task in due}
+                configs = dict.fromkeys(predictions, vars(subset))
                 key = dg.MultiPartitionKey({"domain": domain, "model": model})
-                self._materialize([*predictions, *scores], key, {"ops": subset})
+                self._materialize("evaluate", [*predictions, *scores], key, configs)
 
     def rescore(self, domains: Sequence[str] | None = None, *, only_stale: bool = False) -> None:
         """Score the stored predictions against the items as they stand.
@@ -102,25 +122,28 @@ class Pipeline:
                     evaluation.SCORES[name]
                     for name, task in TASKS.items()
                     if study.table_file(task.predictions, **keys).exists()
-                    and is_due(study, task, **keys)
+                    and ((self._force and not only_stale) or is_due(study, task, **keys))
                 ]
                 if scores:
-                    self._materialize(scores, dg.MultiPartitionKey(keys), unattended=only_stale)
+                    self._materialize(
+                        "evaluate", scores, dg.MultiPartitionKey(keys), unattended=only_stale
+                    )
 
     def build_instructions(self) -> None:
         """Bring the questions up to date, and then the instruction set."""
         domains = chosen_domains(self.study, None)
         check_instructable(self.study)
         self.build(domains)
-        self._materialize(instructions.ALL)
+        self._materialize("instruct", instructions.STEPS)
 
     def train(self, finetune: str, processes: int = 1) -> None:
-        devices = {"adapter": {"config": {"processes": processes}}}
-        self._materialize(tuning.TRAINING, finetune, {"ops": devices})
+        self._materialize(
+            "train", tuning.TRAINING, finetune, {tuning.ADAPTER: {"processes": processes}}
+        )
 
     def ablate(self, finetune: str, processes: int = 1) -> None:
-        devices = {"config": {"processes": processes}}
-        self._materialize(tuning.ALL, finetune, {"ops": {"adapter": devices, "ablations": devices}})
+        devices = {step: {"processes": processes} for step in (tuning.ADAPTER, tuning.ABLATIONS)}
+        self._materialize("ablate", tuning.STEPS, finetune, devices)
         self.rescore(only_stale=True)
         self.publish()
 
@@ -130,7 +153,7 @@ class Pipeline:
         self.publish()
 
     def publish(self) -> None:
-        self._materialize(results.ALL)
+        self._materialize("publish", PUBLISHING)
 
     @property
     def _shards(self) -> int:
@@ -143,22 +166,31 @@ class Pipeline:
 
     def _materialize(
         self,
-        selection: Sequence[dg.AssetsDefinition],
+        job: str,
+        steps: Sequence[Step],
         partition: str | None = None,
-        config: Mapping[str, Any] | None = None,
+        configs: Mapping[Step, Mapping[str, Any]] | None = None,
         *,
         unattended: bool = False,
     ) -> None:
         models = ModelClients(spending_limit=self._spending_limit, unattended=unattended)
+        force = {"force": self._force and not unattended}
+        ops = {step.name: {"config": {**force, **(configs or {}).get(step, {})}} for step in steps}
         try:
             with occupying(self._devices[0]) if self._devices else nullcontext():
-                dg.materialize(
-                    ASSETS,
-                    selection=selection,
-                    partition_key=partition,
-                    instance=self._instance,
+                _resolved(job, tuple(step.name for step in steps)).execute_in_process(
+                    {**_QUIET, "ops": ops},
+                    self._instance,
+                    partition,
                     resources={"store": self._store, "models": models},
-                    run_config={**_QUIET, **(config or {})},
                 )
         except dg.DagsterExecutionInterruptedError as error:
             raise KeyboardInterrupt from error
+
+
+@cache
+def _resolved(job: str, assets: tuple[str, ...]) -> dg.JobDefinition:
+    """Some of a job's assets, under its name and description."""
+    part = dg.define_asset_job(job, list(assets), description=OF_ASSETS[job].description)
+    resources = {"store": StudyStore.configure_at_launch(), "models": ModelClients()}
+    return dg.Definitions(ASSETS, jobs=[part], resources=resources).resolve_job_def(job)

@@ -10,11 +10,19 @@ from typing import NoReturn
 from reeltext.errors import ReeltextError
 from reeltext.steps.devices import occupying, visible_as
 from reeltext.study.folder import StudyFolder
+from reeltext.web.static_server import serve_beside
 from reeltext.workflows.home import celery_config, dagster_home, open_instance
 
 
 def become_ui(study: StudyFolder, port: int) -> NoReturn:
-    """The webserver, with a daemon of its own."""
+    """The webserver, with a daemon of its own, and a server for the report."""
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except (OSError, OverflowError) as error:
+        raise ReeltextError(
+            f"Port {port} is in use, or not allowed. Give another --port."
+        ) from error
+    serve_beside(study.report)
     _become(study, "-m", "dagster", "dev", "--port", str(port))
 
 

@@ -17,13 +17,21 @@ _FIRST_ROUND = 16
 
 @dataclass(frozen=True)
 class Evaluation:
+    """Some models, on some tasks, domains and tags."""
+
     study: StudyFolder
     models: Sequence[str]
     tasks: Sequence[AnyTask]
     domains: Sequence[str]
+    tags: Sequence[str] = ()
 
     def run(
-        self, sample: int | None = None, budget: float | None = None, devices: Sequence[str] = ()
+        self,
+        sample: int | None = None,
+        budget: float | None = None,
+        devices: Sequence[str] = (),
+        *,
+        force: bool = False,
     ) -> list[str]:
         """Returns why any model had to stop. The others go on without it.
 
@@ -36,14 +44,14 @@ class Evaluation:
             self.study.registry.find(judge)  # A misspelt name is better found before asking.
         models = list(dict.fromkeys(map(self.study.registry.register, self.models)))
         limit = None if budget is None else dollars_spent(self.study.paid) + budget
-        pipeline = Pipeline(self.study, limit, devices=devices)
+        pipeline = Pipeline(self.study, limit, devices=devices, force=force)
         pipeline.apply_reviews(self.domains)
         stopped: dict[str, str] = {}
         whole = sample is None and budget is None
         for size in [None] if whole else self._rounds(models, sample, Runner(self.study, limit)):
             for model in (model for model in models if model not in stopped):
                 try:
-                    pipeline.evaluate(model, self.tasks, self.domains, size)
+                    pipeline.evaluate(model, self.tasks, self.domains, size, self.tags)
                 except ReeltextError as error:
                     stopped[model] = f"{model} stopped: {error}"
             pipeline.rescore(self.domains, only_stale=True)
@@ -51,7 +59,7 @@ class Evaluation:
         return list(stopped.values())
 
     def _rounds(self, models: list[str], sample: int | None, runner: Runner) -> Iterator[int]:
-        costs = CostModel(self.study, models, self.tasks, self.domains)
+        costs = CostModel(self.study, models, self.tasks, self.domains, self.tags)
         goal = min(sample or costs.whole, costs.whole)
         done = 0
         while done < goal:

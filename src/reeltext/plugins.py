@@ -30,3 +30,6 @@ def load(point: EntryPoint) -> Any:
         raise ReeltextError(
             f"Cannot load {point.value}: {error}. Install its package, or correct the name."
         ) from error
+    except Exception as error:  # The user's code may raise anything.
+        cause = f"{type(error).__name__}: {error}"
+        raise ReeltextError(f"Cannot load {point.value}: {cause}. Correct its file.") from error

@@ -5,16 +5,14 @@ import pytest
 
 from reeltext.asking.runner import Runner
 from reeltext.errors import ReeltextError
-from reeltext.evaluation.predictions import predict
-from reeltext.evaluation.scores import score
 from reeltext.ingest import timeline
-from reeltext.ingest import videos as ingest
 from reeltext.models.protocol import Answer
 from reeltext.models.registry import RegisteredModel
 from reeltext.review.decisions import Decision, record
-from reeltext.steps import freshness, questions, references
+from reeltext.steps import building, evaluation, step
+from reeltext.steps.fingerprint import perform
 from reeltext.steps.freshness import is_stale, needs_asking, needs_building
-from reeltext.steps.shots import find_shots
+from reeltext.steps.step import Work
 from reeltext.study import tables
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources
@@ -26,29 +24,24 @@ NEEDLE, DYNAMICS = TASKS["needle"], TASKS["dynamics"]
 DOWN = Scripted(lambda *_: Answer("error"))
 
 
-def build(study, domain="talks"):
+def do(study, steps, options=None, **partition):
     study = StudyFolder(study.root)
-    ingest.ingest(study, domain)
-    timeline.index_frames(study, domain)
-    timeline.read_text(study, domain)
-    build_items(study, domain)
+    for each in steps:
+        perform(each, Work(study, partition, Runner(study), options or {}), force=bool(options))
+
+
+def build(study, domain="talks"):
+    do(study, building.STEPS, domain=domain)
 
 
 def build_items(study, domain="talks"):
-    study = StudyFolder(study.root)
-    ask = Runner(study).ask
-    find_shots(study, domain)
-    questions.select_key_frames(study, domain, ask)
-    questions.draft_questions(study, domain, ask)
-    questions.finish_questions(study, domain)
-    references.find_dynamics(study, domain)
-    references.collect_frame_references(study, domain, ask)
+    do(study, building.STEPS[building.STEPS.index(building.SHOTS) :], domain=domain)
 
 
 def evaluate(study, task=NEEDLE, domain="talks", sample=None):
-    study = StudyFolder(study.root)
-    predict(study, Runner(study), task, domain, "m", sample)
-    score(study, Runner(study).ask, task, domain, "m")
+    options = sample and {"sample": sample}
+    do(study, [evaluation.PREDICTIONS[task.name]], options, domain=domain, model="m")
+    do(study, [evaluation.SCORES[task.name]], domain=domain, model="m")
 
 
 def swap(file, old, new):
@@ -113,13 +106,13 @@ def test_a_change_calls_for_one_build(study, cause):
 
 def test_each_lost_table_and_new_code_call_for_a_build(study, monkeypatch):
     files = list(study.tables.glob("*/domain=talks/data.parquet"))
-    assert len(files) == 11
+    assert len(files) == sum(len(each.writes) for each in building.STEPS) >= 11
     for file in files:
         aside = file.rename(study.root / "aside")
         assert needs_building(study, "talks"), file
         aside.rename(file)
     assert not needs_building(study, "talks")
-    monkeypatch.setattr(freshness, "BUILDING_VERSION", 0)
+    monkeypatch.setattr(step, "code_version", lambda: "edited")
     assert needs_building(study, "talks")
 
 
@@ -147,13 +140,11 @@ def test_a_video_that_is_not_downloaded_calls_for_a_build(study):
 def test_a_failed_cut_or_reading_is_worth_retrying(study, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(timeline, "timeline_of", lambda *_, **__: None)
-        build(study)
+        do(study, building.STEPS, {"forced": True}, domain="talks")
     assert needs_building(study, "talks")
     first, *rest = study.read(tables.VIDEOS, domain="talks")
     study.write(tables.VIDEOS, [replace(first, status="retry"), *rest], domain="talks")
-    timeline.index_frames(study, "talks")
-    timeline.read_text(study, "talks")
-    build_items(study)
+    do(study, building.STEPS[1:], domain="talks")
     assert needs_building(study, "talks")
 
 

@@ -1,29 +1,46 @@
 """Sensors, which act once on each change, and schedules, which try again what is still missing."""
 
 import json
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import takewhile
 
 import dagster as dg
 
+from reeltext.assets.checks import checked
 from reeltext.errors import ReeltextError
-from reeltext.resources.study import StudyStore
-from reeltext.study.folder import StudyFolder
+from reeltext.resources.study import StudyStore, named_study
+from reeltext.steps.snapshot import Snapshot, Source
+from reeltext.steps.sources import MANIFEST, MODEL_FILES
+from reeltext.study.sections.operation import AutomationSettings
 from reeltext.workflows import jobs
 from reeltext.workflows.automation import goals, runs
 from reeltext.workflows.partitions import sync_partitions
 
 Decision = list[dg.RunRequest] | dg.SkipReason
-_Choose = Callable[[StudyFolder, set[str]], list[dg.RunRequest]]
+_Idle = Callable[[Snapshot, set[str]], Sequence[goals.Goal]]
+"""The goals that may be taken up, given the names of those under way."""
 
 _SECONDS_BETWEEN_LOOKS = 10
 _SECONDS_BETWEEN_REPORTS = 900
 _SECONDS_A_LOOK = 30
 """Dagster gives up on a sensor after 60. The next look goes on from here."""
-_EVERY_MINUTE = "* * * * *"
 _ON = dg.DefaultSensorStatus.RUNNING
 _SCHEDULED = dg.DefaultScheduleStatus.RUNNING
+
+
+def _minutes_between_ticks() -> int:
+    """The longest interval that cron can say and that divides the study's."""
+    automation = AutomationSettings()
+    with suppress(ReeltextError):
+        automation = named_study().open().settings.automation
+    return math.gcd(automation.retry_minutes, 60)
+
+
+_TICK_MINUTES = _minutes_between_ticks()
+_CRON = "0 * * * *" if _TICK_MINUTES == 60 else f"*/{_TICK_MINUTES} * * * *"
 
 
 @dg.sensor(
@@ -31,10 +48,10 @@ _SCHEDULED = dg.DefaultScheduleStatus.RUNNING
     default_status=_ON,
     minimum_interval_seconds=_SECONDS_BETWEEN_LOOKS,
 )
-def manifest_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> Decision:
+def manifest_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> dg.SensorResult:
     """Builds a domain whose manifest rows, files, settings, imports or reviews have changed."""
     runs.fail_dead_runs(store, context.instance)
-    return _decide(context.instance, store, lambda *now: _advance(context, _builds(*now)))
+    return _look(context, store, _builds, MANIFEST)
 
 
 @dg.sensor(
@@ -42,86 +59,124 @@ def manifest_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> D
     default_status=_ON,
     minimum_interval_seconds=_SECONDS_BETWEEN_LOOKS,
 )
-def model_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> Decision:
-    """Evaluates a new or changed model file, and every model on items that have changed."""
-    return _decide(context.instance, store, lambda *now: _advance(context, _evaluations(*now)))
+def model_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> dg.SensorResult:
+    """Evaluates a new or changed model, and every model on items that have changed."""
+    return _look(context, store, _evaluations, MODEL_FILES)
 
 
 @dg.sensor(job=jobs.publish, default_status=_ON, minimum_interval_seconds=_SECONDS_BETWEEN_LOOKS)
-def results_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> Decision:
+def results_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> dg.SensorResult:
     """Writes the leaderboard and the report when other runs end, and now and then during them."""
 
-    def choose(study: StudyFolder, busy: set[str]) -> list[dg.RunRequest]:
-        goal = goals.PublishGoal(study)
+    def idle(snapshot: Snapshot, busy: set[str]) -> list[goals.Goal]:
+        goal = goals.PublishGoal(snapshot, {})
         started = (record.start_time or 0 for record in runs.latest_runs(context.instance, goal))
         is_recent = time.time() - next(started, 0) < _SECONDS_BETWEEN_REPORTS
-        return [] if goal.name in busy or (busy and is_recent) else _advance(context, [goal])
+        return [] if goal.name in busy or (busy and is_recent) else [goal]
 
-    return _decide(context.instance, store, choose)
+    return _look(context, store, idle)
 
 
-@dg.schedule(job=jobs.build, cron_schedule=_EVERY_MINUTE, default_status=_SCHEDULED)
+@dg.schedule(job=jobs.build, cron_schedule=_CRON, default_status=_SCHEDULED)
 def fill_build_gaps(context: dg.ScheduleEvaluationContext, store: StudyStore) -> Decision:
     """Builds each domain that lacks a table, or has a download or a request worth trying again."""
     return _retry(context, store, _builds)
 
 
-@dg.schedule(job=jobs.evaluate, cron_schedule=_EVERY_MINUTE, default_status=_SCHEDULED)
+@dg.schedule(job=jobs.evaluate, cron_schedule=_CRON, default_status=_SCHEDULED)
 def fill_evaluation_gaps(context: dg.ScheduleEvaluationContext, store: StudyStore) -> Decision:
     """Asks each model what it has not answered, errors included."""
     return _retry(context, store, _evaluations)
 
 
-def _decide(instance: dg.DagsterInstance, store: StudyStore, choose: _Choose) -> Decision:
-    try:
-        study = store.open()
-        sync_partitions(study, instance)
-        if not study.settings.automation.enabled:
-            return dg.SkipReason("automation.enabled is false in study.toml.")
-        return choose(study, runs.busy_goals(instance)) or dg.SkipReason("Nothing is due.")
-    except ReeltextError as error:
-        return dg.SkipReason(str(error))
+@dg.schedule(job=jobs.publish, cron_schedule=_CRON, default_status=_SCHEDULED)
+def fill_result_gaps(context: dg.ScheduleEvaluationContext, store: StudyStore) -> Decision:
+    """Writes the leaderboard and the report, if the last attempt failed."""
+    return _retry(context, store, lambda now, busy: [] if busy else [goals.PublishGoal(now, {})])
 
 
-def _builds(study: StudyFolder, busy: set[str]) -> list[goals.BuildGoal]:
-    return [goal for goal in goals.domains_to_build(study) if goal.name not in busy]
+def _builds(snapshot: Snapshot, busy: set[str]) -> list[goals.Goal]:
+    return [goal for goal in goals.domains_to_build(snapshot) if goal.name not in busy]
 
 
-def _evaluations(study: StudyFolder, busy: set[str]) -> list[goals.EvaluateGoal]:
-    return [g for g in goals.models_to_score(study) if busy.isdisjoint({g.name, g.domain})]
+def _evaluations(snapshot: Snapshot, busy: set[str]) -> list[goals.Goal]:
+    every = goals.models_to_score(snapshot)
+    return [goal for goal in every if busy.isdisjoint({goal.name, goal.partition["domain"]})]
 
 
-def _advance(
-    context: dg.SensorEvaluationContext, idle: Sequence[goals.Goal]
-) -> list[dg.RunRequest]:
+def _idle_goals(
+    instance: dg.DagsterInstance, store: StudyStore, idle: _Idle
+) -> Sequence[goals.Goal]:
+    study = store.open()
+    sync_partitions(study, instance)
+    if not study.settings.automation.enabled:
+        raise ReeltextError("automation.enabled is false in study.toml.")
+    return idle(Snapshot(study), runs.busy_goals(instance))
+
+
+def _look(
+    context: dg.SensorEvaluationContext,
+    store: StudyStore,
+    idle: _Idle,
+    source: Source | None = None,
+) -> dg.SensorResult:
     """The cursor holds the inputs of each goal that needs nothing, so that most looks are quick."""
     settled: dict[str, str] = json.loads(context.cursor or "{}")
-    requests = []
-    for goal in _in_time(goal for goal in idle if settled.get(goal.name) != goal.inputs):
-        if due := runs.next_runs(context.instance, goal):
-            settled.pop(goal.name, None)
-            requests += due
-        else:
-            settled[goal.name] = goal.inputs
-    context.update_cursor(json.dumps(settled))
-    return requests
+    requests: list[dg.RunRequest] = []
+    events: list[dg.AssetCheckEvaluation] = []
+    causes: list[str] = []
+    try:
+        if source:
+            events, causes = _news_of(source, store, settled)
+        found = _idle_goals(context.instance, store, idle)
+        for goal in _in_time(goal for goal in found if settled.get(goal.name) != goal.inputs):
+            if due := runs.next_runs(context.instance, goal):
+                settled.pop(goal.name, None)
+                requests += due
+            else:
+                settled[goal.name] = goal.inputs
+    except ReeltextError as error:
+        causes.append(str(error))
+    why = " ".join(dict.fromkeys(causes)) or "Nothing is due."
+    return dg.SensorResult(
+        requests, None if requests else why, json.dumps(settled), asset_events=events
+    )
 
 
-def _retry(
-    context: dg.ScheduleEvaluationContext,
-    store: StudyStore,
-    idle: Callable[[StudyFolder, set[str]], Sequence[goals.Goal]],
-) -> Decision:
-    """The interval is the study's setting, so that changing it needs no restart."""
+def _news_of(
+    source: Source, store: StudyStore, settled: dict[str, str]
+) -> tuple[list[dg.AssetCheckEvaluation], list[str]]:
+    """The source's checks whose result has changed, and all that they find wrong."""
+    events, problems = [], []
+    for result in checked(source.name, store.open(), {}):
+        found, name = result.metadata["first"].value, f"+{result.check_name}"
+        assert isinstance(found, list)
+        problems += found
+        if settled.get(name) != (text := json.dumps(found)):
+            settled[name] = text
+            events.append(
+                dg.AssetCheckEvaluation(
+                    dg.AssetKey(source.name),
+                    str(result.check_name),
+                    result.passed,
+                    result.metadata,
+                    severity=result.severity,
+                )
+            )
+    return events, problems
 
-    def choose(study: StudyFolder, busy: set[str]) -> list[dg.RunRequest]:
-        minute = context.scheduled_execution_time.timestamp() // 60
-        if minute % study.settings.automation.retry_minutes:
-            return []
-        due = (goal for goal in idle(study, busy) if goal.is_due())
-        return [goal.final_run(f"{goal.name} {minute}") for goal in due]
 
-    return _decide(context.instance, store, choose)
+def _retry(context: dg.ScheduleEvaluationContext, store: StudyStore, idle: _Idle) -> Decision:
+    minute = context.scheduled_execution_time.timestamp() // 60
+    try:
+        every = store.open().settings.automation.retry_minutes
+        if minute % every:
+            return dg.SkipReason(f"It tries again every {every} minutes.")
+        due = (goal for goal in _idle_goals(context.instance, store, idle) if goal.is_due())
+        requests = [goal.final_run(f"{goal.name} {minute}") for goal in due]
+    except ReeltextError as error:
+        return dg.SkipReason(str(error))
+    return requests or dg.SkipReason("Nothing is missing.")
 
 
 def _in_time(changed: Iterator[goals.Goal]) -> Iterator[goals.Goal]:

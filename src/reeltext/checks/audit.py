@@ -3,21 +3,31 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from typing import Literal
 
 from reeltext.checks import scores as score_checks
+from reeltext.checks import sources as source_checks
 from reeltext.checks import tables as table_checks
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.choices import built_domains
+from reeltext.steps.snapshot import Partition
 from reeltext.study.folder import StudyFolder
 from reeltext.tasks.catalog import TASKS
 
 Check = Callable[..., list[str]]
 
+_PREDICTED = {task.predictions.name: task for task in TASKS.values()}
 CHECKS: dict[str, tuple[Check, ...]] = {
+    "manifest": (source_checks.lists_videos,),
+    "model_files": (source_checks.models_load, source_checks.automation_may_pay),
     "videos": (table_checks.all_readable,),
-    "questions": (table_checks.evidence_inside_video, table_checks.answer_not_in_question),
-    **{task.predictions.name: (score_checks.no_errors,) for task in TASKS.values()},
+    "questions": (
+        table_checks.evidence_inside_video,
+        table_checks.answer_not_in_question,
+        table_checks.every_video_has_questions,
+    ),
+    **dict.fromkeys(_PREDICTED, (score_checks.no_errors,)),
     "instruction_set": (table_checks.no_train_test_overlap,),
     "leaderboard": (
         table_checks.schemas_hold,
@@ -28,12 +38,19 @@ CHECKS: dict[str, tuple[Check, ...]] = {
         score_checks.no_significant_drop,
     ),
 }
-_WARNINGS = {table_checks.all_readable, score_checks.no_errors}
+_WARNINGS = {
+    table_checks.all_readable,
+    table_checks.every_video_has_questions,
+    score_checks.no_errors,
+    source_checks.automation_may_pay,
+}
 """A study goes on without a bad video, and coverage says how many errors are too many."""
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """One check's result on one partition."""
+
     asset: str
     check: str
     partition: str | None
@@ -41,55 +58,41 @@ class Verdict:
     problems: list[str]
 
 
-def only_warns(check: Check) -> bool:
-    return check in _WARNINGS
-
-
-def problems_of(check: Check, *arguments: object) -> list[str]:
-    """A table that a check cannot read is a problem found, and stops no other check."""
-    try:
-        return check(*arguments)
-    except ReeltextError as error:
-        return [str(error)]
-
-
 def audit(study: StudyFolder) -> list[Verdict]:
     """Run every check on the tables as they stand. It builds and asks nothing."""
     listed = built_domains(study, None)
     return [
-        _verdict(study, asset, check, partition, arguments)
-        for asset, own in CHECKS.items()
-        for partition, arguments in _partitions(study, asset, listed)
-        for check in own
+        verdict
+        for asset in CHECKS
+        for partition in _partitions(study, asset, listed)
+        for verdict in verdicts_on(study, asset, partition)
+        if verdict.check != source_checks.automation_may_pay.__name__  # Only the UI needs it.
     ]
 
 
-def _verdict(
-    study: StudyFolder,
-    asset: str,
-    check: Check,
-    partition: str | None,
-    arguments: tuple[object, ...],
-) -> Verdict:
-    verdict = partial(Verdict, asset, check.__name__, partition)
-    if check is score_checks.no_significant_drop and not score_checks.has_baseline(study):
-        return verdict("skipped", ["nothing is pinned; see `reeltext check --pin`"])
-    problems = problems_of(check, study, *arguments)
-    return verdict(
-        "passed" if not problems else "warned" if only_warns(check) else "failed", problems
-    )
+def verdicts_on(study: StudyFolder, asset: str, partition: Partition) -> Iterator[Verdict]:
+    """A table that a check cannot read is a problem found, and stops no other check."""
+    task = [_PREDICTED[asset]] if asset in _PREDICTED else []
+    for check in CHECKS.get(asset, ()):
+        verdict = partial(Verdict, asset, check.__name__, "|".join(partition.values()) or None)
+        if check is score_checks.no_significant_drop and not score_checks.has_baseline(study):
+            yield verdict("skipped", ["nothing is pinned; see `reeltext check --pin`"])
+            continue
+        try:
+            problems = check(study, *task, *partition.values())
+        except ReeltextError as error:
+            problems = [str(error)]
+        yield verdict(
+            "passed" if not problems else "warned" if check in _WARNINGS else "failed", problems
+        )
 
 
-def _partitions(
-    study: StudyFolder, asset: str, listed: list[str]
-) -> Iterator[tuple[str | None, tuple[object, ...]]]:
-    task = next((task for task in TASKS.values() if task.predictions.name == asset), None)
-    if task:
-        for domain in listed:
-            for model in study.registry.registered():
-                if study.table_file(task.predictions, domain=domain, model=model).exists():
-                    yield f"{domain}|{model}", (task, domain, model)
+def _partitions(study: StudyFolder, asset: str, listed: list[str]) -> Iterator[Partition]:
+    if task := _PREDICTED.get(asset):
+        for domain, model in product(listed, study.registry.registered()):
+            if study.table_file(task.predictions, domain=domain, model=model).exists():
+                yield {"domain": domain, "model": model}
     elif asset in {"videos", "questions"}:
-        yield from ((domain, (domain,)) for domain in listed)
+        yield from ({"domain": domain} for domain in listed)
     else:
-        yield None, ()
+        yield {}

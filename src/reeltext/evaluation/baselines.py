@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from itertools import product
 from random import Random
-from typing import Any
 
 import polars as pl
 
@@ -13,60 +12,48 @@ from reeltext.evaluation.guides import Guides
 from reeltext.evaluation.predictions import prediction
 from reeltext.evaluation.scores import Contestant, write_scores
 from reeltext.evaluation.trials import Trial, plan_trials
-from reeltext.files import hashes
 from reeltext.models.protocol import Answer
-from reeltext.steps.fingerprint import Fingerprint
-from reeltext.steps.freshness import ASKING_VERSION
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
-from reeltext.study.tables import QUESTIONS, TEXT_SPANS, VIDEOS, Table
 from reeltext.tasks.baseline import Baseline, BaselineInput
 from reeltext.tasks.catalog import TASKS, AnyTask
 from reeltext.tasks.rows import Prediction, Role
 
-VERSION = 1
-"""Raise it when the same questions and timelines would give other rows."""
-_INPUTS: tuple[Table[Any], ...] = (VIDEOS, QUESTIONS, TEXT_SPANS)
 FREE_ROWS: dict[str, Role] = {
     baseline.name: baseline.role for task in TASKS.values() for baseline in task.baselines
 }
 
 
-def score_baselines(study: StudyFolder) -> pl.DataFrame:
-    """Write their predictions and scores, unless nothing has changed. Returns what there is.
+def score_baselines(study: StudyFolder) -> None:
+    """Write their predictions and scores."""
+    for task, names in wanted(study).items():
+        _write(study, TASKS[task], names)
 
-    They join the tasks that any model is scored on, or with no model every task.
-    """
+
+def wanted(study: StudyFolder) -> dict[str, list[str]]:
+    """By task: they join the tasks that any model is scored on, or with no model every task."""
     models = study.registry.registered()
     any_model = any(_has_scores(study, task, models) for task in TASKS.values())
-    rows = []
+    chosen = {}
     for task in TASKS.values():
         names = [baseline.name for baseline in task.baselines if baseline.name not in models]
         if names and (not any_model or _has_scores(study, task, [*models, *names])):
-            if not (stamp := _stamp(study, task, names)).holds():
-                _write(study, task, names)
-                stamp.put()
-            rows += [(task.name, n, study.frame(task.scores, model=n).height) for n in names]
+            chosen[task.name] = names
+    return chosen
+
+
+def counts(study: StudyFolder) -> pl.DataFrame:
+    rows = [
+        (task, name, study.frame(TASKS[task].scores, model=name).height)
+        for task, names in wanted(study).items()
+        for name in names
+    ]
     return pl.DataFrame(rows, schema=["task", "model", "requests"], orient="row")
 
 
 def _has_scores(study: StudyFolder, task: AnyTask, names: Sequence[str]) -> bool:
     keys = product(domains(study), names)
     return any(study.table_file(task.scores, domain=d, model=name).exists() for d, name in keys)
-
-
-def _stamp(study: StudyFolder, task: AnyTask, names: Sequence[str]) -> Fingerprint:
-    listed = domains(study)
-    tables: tuple[Table[Any], ...] = (task.predictions, task.scores)
-    inputs = [
-        [VERSION, ASKING_VERSION, list(task.scores.schema)],
-        study.settings.model_dump(),
-        hashes(
-            study.table_file(table, domain=d) for d in listed for table in (*_INPUTS, task.items)
-        ),
-    ]
-    written = [study.table_file(t, domain=d, model=n) for t, d, n in product(tables, listed, names)]
-    return Fingerprint(study, ("baselines", task.name), inputs, written)
 
 
 def _write(study: StudyFolder, task: AnyTask, names: Sequence[str]) -> None:

@@ -3,18 +3,15 @@
 import json
 from collections.abc import Sequence
 
-import polars as pl
-
 from reeltext.asking.cut_off import CutOff
 from reeltext.asking.fitting import as_model_sees
 from reeltext.asking.request import Outcome
 from reeltext.asking.runner import Runner
 from reeltext.evaluation.controls import controls_of
-from reeltext.evaluation.subset import sample_order
+from reeltext.evaluation.subset import Subset
 from reeltext.evaluation.trials import Trial, plan_trials, read_imported_videos, settings_for
 from reeltext.models.spec import ElsewhereSpec, ModelSpec
 from reeltext.progress import say
-from reeltext.steps.freshness import predictions_stamp
 from reeltext.study.folder import StudyFolder
 from reeltext.study.settings import Settings
 from reeltext.tasks.catalog import AnyTask
@@ -27,51 +24,50 @@ def predict(
     task: AnyTask,
     domain: str,
     model: str,
-    sample: int | None = None,
-) -> pl.DataFrame:
-    """Write the predictions partition; with `sample`, for that many of the task's items.
+    subset: Subset | None = None,
+) -> bool:
+    """Write the predictions partition. Returns whether every trial now has an answer.
 
     The model's floor and ceiling are asked after it, and have partitions of their own.
     """
-    stamp = predictions_stamp(study, task, domain, model)
-    if sample is None and stamp.holds():
-        return study.frame(task.predictions, domain=domain, model=model)
-    spec = study.registry.find(model).spec
-    if spec.guided and task.name in spec.tasks:
-        stamp.complete = read_imported_videos(study, task, domain)
-    trials = plan_trials(study, task, domain, model)
-    if sample is not None:
-        chosen = set(sample_order(study, task)[:sample])
-        stamp.complete &= all(trial.item.id in chosen for trial in trials)
-        trials = [trial for trial in trials if trial.item.id in chosen]
+    spec, subset = study.registry.find(model).spec, subset or Subset()
+    complete = not (spec.guided and task.name in spec.tasks) or read_imported_videos(
+        study, task, domain
+    )
+    planned = plan_trials(study, task, domain, model)
+    trials = subset.select(study, task, planned)
     if isinstance(spec, ElsewhereSpec):
         imported = {row.key: row for row in study.imported(task.predictions, model)}
-        rows = [imported[trial.key] for trial in trials if trial.key in imported]
-    else:
-        settings = recorded_settings(study.settings, spec, task)
-        watched = stamp.watching(runner.ask_for_scoring)
+        rows = [imported[trial.key] for trial in planned if trial.key in imported]
+        study.write(task.predictions, rows, domain=domain, model=model)
+        return complete
+    settings = recorded_settings(study.settings, spec, task)
+    # Other tags' answers stay. A sample replaces them all, so that models stand on the same items.
+    others = {t.item.id for t in planned if subset.sample is None} - {t.item.id for t in trials}
 
-        def rows_of(asked: Sequence[Trial], outcomes: Sequence[Outcome]) -> list[Prediction]:
-            return [prediction(*pair, settings, spec) for pair in zip(asked, outcomes, strict=True)]
+    def write(name: str, asked: Sequence[Trial], outcomes: Sequence[Outcome]) -> list[Prediction]:
+        stored = study.read(task.predictions, domain=domain, model=name) if others else []
+        rows = [prediction(*pair, settings, spec) for pair in zip(asked, outcomes, strict=True)]
+        kept = [row for row in stored if row.id in others]
+        study.write(task.predictions, kept + rows, domain=domain, model=name)
+        return rows
 
-        def ask(asked: Sequence[Trial], label: str) -> list[Prediction]:
-            return rows_of(asked, watched(model, [trial.request for trial in asked], label))
-
+    def ask(name: str, asked: Sequence[Trial], label: str) -> list[Prediction]:
         try:
-            rows = ask(trials, f"{domain}, {task.name}")
+            outcomes = runner.ask_for_scoring(model, [trial.request for trial in asked], label)
         except CutOff as stop:  # The report can then show what the model wrote instead.
-            study.write(
-                task.predictions, rows_of(trials, stop.outcomes), domain=domain, model=model
-            )
+            write(name, asked, stop.outcomes)
             raise
-        for reference in controls_of(study, task, domain, model, trials):
-            keys = {"domain": domain, "model": reference.name}
-            if reference.trials or study.table_file(task.predictions, **keys).exists():
-                label = f"{domain}, {task.name}, {reference.role}"
-                study.write(task.predictions, ask(reference.trials, label), **keys)
+        return write(name, asked, outcomes)
+
+    rows = ask(model, trials, f"{domain}, {task.name}")
+    for control in controls_of(study, task, domain, model, trials):
+        file = study.table_file(task.predictions, domain=domain, model=control.name)
+        if control.trials or file.exists():
+            rows += ask(control.name, control.trials, f"{domain}, {task.name}, {control.role}")
     if any(row.engine.startswith("plain") for row in rows):
         say(f"{model} has no adapter for the packed engine, so it ran on the plain, slower path.")
-    return stamp.put_on(study.write(task.predictions, rows, domain=domain, model=model))
+    return complete and len(trials) == len(planned) and all(row.status != "error" for row in rows)
 
 
 def recorded_settings(settings: Settings, spec: ModelSpec, task: AnyTask) -> str:

@@ -14,7 +14,6 @@ from reeltext.evaluation.controls import Control, controls_of, role_of
 from reeltext.evaluation.trials import Trial, names_of, plan_trials
 from reeltext.metrics.reasoning import split_reasoning
 from reeltext.progress import say
-from reeltext.steps.freshness import scores_stamp
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Question
 from reeltext.study.tags import tags_of
@@ -41,9 +40,7 @@ def score(study: StudyFolder, ask: Ask, task: AnyTask, domain: str, model: str) 
 
     One with an error, or never asked, has null scores. Only the model's own are judged.
     """
-    if (stamp := scores_stamp(study, task, domain, model)).holds():
-        return study.frame(task.scores, domain=domain, model=model)
-    spec, judge, ask = study.registry.find(model).spec, study.settings.judge, stamp.watching(ask)
+    spec, judge = study.registry.find(model).spec, study.settings.judge
     trials = plan_trials(study, task, domain, model)
     itself = frozenset(names_of(study, spec))
     floor, ceiling = controls_of(study, task, domain, model, trials)
@@ -51,7 +48,7 @@ def score(study: StudyFolder, ask: Ask, task: AnyTask, domain: str, model: str) 
         if study.table_file(task.predictions, domain=domain, model=reference.name).exists():
             beside = Contestant(reference.name, reference.role, itself, reference_to=model)
             write_scores(study, task, domain, beside, reference.trials)
-    table = write_scores(
+    return write_scores(
         study,
         task,
         domain,
@@ -60,7 +57,6 @@ def score(study: StudyFolder, ask: Ask, task: AnyTask, domain: str, model: str) 
         reads=_reads_alone(study, task, domain, ceiling),
         judging=partial(_judged_if_possible, task, ask, judge) if judge else None,
     )
-    return stamp.put_on(table)
 
 
 def write_scores(

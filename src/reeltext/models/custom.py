@@ -1,6 +1,8 @@
 """Models written in Python, outside reeltext."""
 
+import importlib
 import inspect
+import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,11 +14,13 @@ from PIL.Image import Image
 
 from reeltext import plugins
 from reeltext.errors import ReeltextError
-from reeltext.files import content_key, file_hash
+from reeltext.files import content_key, file_hash, hashes
 from reeltext.models.protocol import Answer, Frame, Group, Model, Prefix, Usage
 from reeltext.models.spec import PythonSpec
 
 GROUP = "reeltext.models"
+_imported: dict[str, object] = {}
+"""Each model's module, with the hash that its file had when it was imported."""
 
 
 class SimpleModel(ABC):
@@ -70,8 +74,19 @@ def lacks(spec: PythonSpec) -> str | None:
 
 
 def _factory(spec: PythonSpec) -> Callable[[PythonSpec], Model]:
-    factory: Callable[[PythonSpec], Model] = plugins.load(EntryPoint("", spec.model, GROUP))
+    """From its file as it is now: sensors and workers outlive an edit, or a new module."""
+    point = EntryPoint("", spec.model, GROUP)
+    if _imported.get(point.module) not in (None, _source_hash(point.module)):
+        sys.modules.pop(point.module, None)
+    importlib.invalidate_caches()
+    factory: Callable[[PythonSpec], Model] = plugins.load(point)
+    _imported[point.module] = _source_hash(point.module)
     return factory
+
+
+def _source_hash(module: str) -> object:
+    file = getattr(sys.modules.get(module), "__file__", None)
+    return hashes([Path(file)] if file else [])
 
 
 def _decoded(prefix: Prefix) -> list[Image | str]:

@@ -1,81 +1,51 @@
-"""A record of what a step's files were made from, by which a rerun knows that they still hold."""
+"""A record of what a step's tables were made from, by which a rerun knows that they still hold."""
 
-from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import cache
-from importlib.metadata import version
-from pathlib import Path
 
-import polars as pl
-
-from reeltext.asking.request import Ask, Outcome, Request
-from reeltext.errors import ReeltextError
-from reeltext.files import content_key, hashes, write_text
-from reeltext.models.spec import LocalSpec
-from reeltext.study.folder import StudyFolder
-
-_release = cache(lambda: version("reeltext"))
+from reeltext.files import content_key, write_text
+from reeltext.progress import note
+from reeltext.steps.snapshot import Partition, Snapshot
+from reeltext.steps.step import Step, Work, table_hashes
 
 
 class Fingerprint:
-    """Take it before the work and `put` it after, so that a change in between is seen.
+    """A hash of a step's inputs and outputs. Create it before the work; save it after.
 
-    It takes in the outputs' bytes too, so it cannot vouch for a file that was since lost, damaged
-    or written by a run that did not end.
+    So a change in between is seen, and it cannot vouch for a file that was since lost, damaged or
+    written by a run that did not end.
     """
 
-    def __init__(
-        self,
-        study: StudyFolder,
-        name: Sequence[str],
-        inputs: object,
-        outputs: Sequence[Path],
-        models: Iterable[str | None] = (),
-    ) -> None:
-        self._study = study
-        self._file = study.cache / "stamps" / content_key(*name)
-        self._inputs = content_key(_release(), inputs)
-        self._outputs = outputs
-        self._models = {model: _model_key(study, model) for model in models if model}
-        self.complete = True
-        """Whether the work left nothing that is worth trying again."""
+    def __init__(self, step: Step, snapshot: Snapshot, partition: Partition) -> None:
+        self._step, self._study, self._partition = step, snapshot.study, partition
+        self._file = self._study.cache / "stamps" / content_key(step.name, *partition.values())
+        tables = table_hashes(self._study, step.tables_read, partition)
+        self._inputs = content_key(step.outside_inputs(snapshot, partition), tables)
+        names = step.model_names(self._study.settings, partition)
+        self._models = {name: snapshot.model_key(name) for name in names}
 
     def holds(self, *, if_incomplete: bool = False) -> bool:
         with suppress(FileNotFoundError):
             stored, key = self._file.read_bytes(), self._key().encode()
-            return stored == key or (if_incomplete and stored == key + b"?")
+            if stored == key or (if_incomplete and stored == key + b"?"):
+                return not self._step.is_pending(self._study, self._partition)
         return False
 
-    def put(self) -> None:
+    def save(self, *, complete: bool) -> None:
         # Weights that the work itself downloaded had no key before it.
-        self._models = {m: key or _model_key(self._study, m) for m, key in self._models.items()}
-        write_text(self._file, self._key() + ("" if self.complete else "?"))
-
-    def put_on(self, written: pl.DataFrame) -> pl.DataFrame:
-        """`put`, once the step's last table is written."""
-        self.put()
-        return written
-
-    def watching(self, ask: Ask) -> Ask:
-        """The same `ask`, but a request that fails leaves the work incomplete."""
-
-        def watched(model: str, requests: Sequence[Request], label: str) -> list[Outcome]:
-            before, self.complete = self.complete, False
-            outcomes = ask(model, requests, label)
-            self.complete = before and all(each.answer.status != "error" for each in outcomes)
-            return outcomes
-
-        return watched
+        now = Snapshot(self._study)
+        self._models = {name: key or now.model_key(name) for name, key in self._models.items()}
+        write_text(self._file, self._key() + ("" if complete else "?"))
 
     def _key(self) -> str:
-        return content_key(self._inputs, self._models, hashes(self._outputs))
+        outputs = self._step.outputs(self._study, self._partition)
+        return content_key(self._inputs, self._models, outputs)
 
 
-def _model_key(study: StudyFolder, name: str) -> str | None:
-    """Changes with a model's file, weights and adapter. None where they are not at hand."""
-    with suppress(ReeltextError):
-        entry = study.registry.find(name)
-        # A judge that no item needs is never downloaded.
-        if not (isinstance(entry.spec, LocalSpec) and entry.lacks() == "not downloaded yet"):
-            return content_key(entry.spec.model_dump(mode="json"), entry.fingerprint())
-    return None
+def perform(step: Step, work: Work, *, force: bool = False) -> None:
+    """Run a step, unless its tables hold. Even a forced run finds its costly work cached."""
+    fingerprint = Fingerprint(step, Snapshot(work.study), work.partition)
+    if force or step.resumes or not fingerprint.holds():
+        step.run(work)
+        fingerprint.save(complete=work.complete)
+    else:
+        note("Nothing ran, since nothing that it reads has changed. Set `force` to redo it.")

@@ -6,7 +6,7 @@ from reeltext.evaluation.statistics import STATISTICS
 from reeltext.evaluation.summary import LEADERBOARD
 from reeltext.study import experiments, tables
 from reeltext.study.tables import Table
-from reeltext.tasks.catalog import TASKS
+from reeltext.tasks.catalog import ITEM_TYPES, TASKS
 from reeltext.training.instructions.example import INSTRUCTION_SET, SETS
 
 _DECLARED = (*vars(tables).values(), *vars(experiments).values())
@@ -16,6 +16,7 @@ TABLES: dict[str, Table[Any]] = {
     for table in (
         *(value for value in _DECLARED if isinstance(value, Table)),
         *(table for task in TASKS.values() for table in (task.predictions, task.scores)),
+        *ITEM_TYPES.values(),
         LEADERBOARD,
         STATISTICS,
         *SETS.values(),

@@ -3,12 +3,11 @@
 import polars as pl
 
 from reeltext.asking.request import Ask
-from reeltext.questions.inputs import context_of, picture_encoder, wants_scenes
+from reeltext.questions.inputs import context_of, picture_encoder
 from reeltext.questions.key_frames import choose_key_frames
 from reeltext.questions.video_texts import key_times, screens
 from reeltext.questions.writing import write_questions
 from reeltext.review.decisions import write_reviewed
-from reeltext.steps import freshness
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import KeyFrame
 from reeltext.study.tables import (
@@ -22,25 +21,18 @@ from reeltext.study.tables import (
 
 def select_key_frames(study: StudyFolder, domain: str, ask: Ask) -> pl.DataFrame:
     """Write one row for each frame that questions may be written from."""
-    freshness.stamp_timelines(study, domain)
-    if (stamp := freshness.key_frames_stamp(study, domain)).holds():
-        return study.frame(KEY_FRAMES, domain=domain)
     frames, funnel = [], []
     for screen in screens(study, domain):
-        times, counts = choose_key_frames(screen, study.settings, stamp.watching(ask))
+        times, counts = choose_key_frames(screen, study.settings, ask)
         frames += [KeyFrame(video_id=screen.video.video_id, time=time) for time in times]
         funnel += counts
     study.write(FRAME_FUNNEL, funnel, domain=domain)
-    return stamp.put_on(study.write(KEY_FRAMES, frames, domain=domain))
+    return study.write(KEY_FRAMES, frames, domain=domain)
 
 
 def draft_questions(study: StudyFolder, domain: str, ask: Ask) -> pl.DataFrame:
     """Write one row for each generated question that passes the gates."""
-    if (stamp := freshness.drafts_stamp(study, domain)).holds():
-        return study.frame(DRAFT_QUESTIONS, domain=domain)
-    times, ask = key_times(study, domain), stamp.watching(ask)
-    encoder = picture_encoder(study)
-    stamp.complete = bool(encoder) or not wants_scenes(study.settings)
+    times, encoder = key_times(study, domain), picture_encoder(study)
     drafts, funnel = [], []
     for screen in screens(study, domain):
         context = context_of(study, screen, times[screen.video.video_id], ask, encoder)
@@ -48,12 +40,10 @@ def draft_questions(study: StudyFolder, domain: str, ask: Ask) -> pl.DataFrame:
         drafts += questions
         funnel += counts
     study.write(QUESTION_FUNNEL, funnel, domain=domain)
-    return stamp.put_on(study.write(DRAFT_QUESTIONS, drafts, domain=domain))
+    return study.write(DRAFT_QUESTIONS, drafts, domain=domain)
 
 
 def finish_questions(study: StudyFolder, domain: str) -> pl.DataFrame:
     """Write one row for each question of the benchmark: drafts and imports, as reviewed."""
-    if (stamp := freshness.questions_stamp(study, domain)).holds():
-        return study.frame(QUESTIONS, domain=domain)
     drafts = study.read(DRAFT_QUESTIONS, domain=domain)
-    return stamp.put_on(write_reviewed(study, domain, QUESTIONS, drafts))
+    return write_reviewed(study, domain, QUESTIONS, drafts)

@@ -1,14 +1,17 @@
-"""The `dynamics_references` and `frame_references` tables."""
+"""The tables of items other than questions: changing values, frames' text, and tasks' own."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import polars as pl
 from pydantic import TypeAdapter, ValidationError
 
 from reeltext.asking.request import Ask
 from reeltext.files import content_key, read_cached, write_cached
+from reeltext.ingest.timeline import engine_of
 from reeltext.questions.annotators import second_look
 from reeltext.questions.annotators.counters import Counter
 from reeltext.questions.annotators.dynamics import dynamics_references
@@ -22,32 +25,42 @@ from reeltext.questions.inputs import reader_of
 from reeltext.questions.video_text import VideoText
 from reeltext.questions.video_texts import key_times, screens, truth_of
 from reeltext.review.decisions import write_reviewed
-from reeltext.steps import freshness
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import DynamicsReference, FrameReference
-from reeltext.study.tables import DYNAMICS_REFERENCES, FRAME_REFERENCES
-from reeltext.text.engines.catalog import EngineChoice
+from reeltext.study.tables import DYNAMICS_REFERENCES, FRAME_REFERENCES, QUESTIONS, ItemType
+from reeltext.tasks.catalog import TASKS
 
 
 def find_dynamics(study: StudyFolder, domain: str) -> pl.DataFrame:
     """Write one row for each clip over which an on-screen value changes."""
-    if (stamp := freshness.dynamics_stamp(study, domain)).holds():
-        return study.frame(DYNAMICS_REFERENCES, domain=domain)
     found = []
     for screen in screens(study, domain):
         found += dynamics_of(study, screen)
-    return stamp.put_on(write_reviewed(study, domain, DYNAMICS_REFERENCES, found))
+    return write_reviewed(study, domain, DYNAMICS_REFERENCES, found)
 
 
 def collect_frame_references(study: StudyFolder, domain: str, ask: Ask) -> pl.DataFrame:
     """Write one row for each frame whose whole text is known. Imports spare a frame its draft."""
-    if (stamp := freshness.frame_references_stamp(study, domain)).holds():
-        return study.frame(FRAME_REFERENCES, domain=domain)
-    times, ask, imported = key_times(study, domain), stamp.watching(ask), imported_frames(study)
+    times, imported = key_times(study, domain), imported_frames(study)
     found = []
     for screen in screens(study, domain):
         found += frame_references(study, screen, times[screen.video.video_id], imported, ask)
-    return stamp.put_on(write_reviewed(study, domain, FRAME_REFERENCES, found))
+    return write_reviewed(study, domain, FRAME_REFERENCES, found)
+
+
+def generate_items(study: StudyFolder, domain: str, item_type: ItemType[Any]) -> pl.DataFrame:
+    """Write the items that the tasks of a type of their own generate."""
+    tasks = [task for task in TASKS.values() if task.items is item_type]
+    questions = defaultdict(list)
+    for question in study.read(QUESTIONS, domain=domain):
+        questions[question.video_id].append(question)
+    found = (
+        item
+        for screen in screens(study, domain)
+        for task in tasks
+        for item in task.generate(screen, questions[screen.video.video_id], study.settings)
+    )
+    return write_reviewed(study, domain, item_type, found)
 
 
 def dynamics_of(study: StudyFolder, screen: VideoText) -> list[DynamicsReference]:
@@ -78,8 +91,7 @@ def frame_references(
 
 
 def _look_again(study: StudyFolder, screen: VideoText, counter: Counter) -> Counter:
-    timeline, stored = study.settings.timeline, TypeAdapter(Counter)
-    choice = EngineChoice.of(timeline.engine, timeline.languages, timeline.weights, study.root)
+    choice, stored = engine_of(study), TypeAdapter(Counter)
     key = content_key(
         second_look.VERSION, screen.video.key, choice.fingerprint(), stored.dump_python(counter)
     )

@@ -9,37 +9,35 @@ from dataclasses import dataclass, field
 
 from reeltext.asking.runner import Runner
 from reeltext.evaluation.controls import controls_of
-from reeltext.evaluation.subset import sample_order
-from reeltext.evaluation.trials import Trial, plan_trials
+from reeltext.evaluation.subset import Subset
+from reeltext.evaluation.trials import plan_trials
 from reeltext.ingest.timeline import timeline_of
 from reeltext.models.spec import ElsewhereSpec
-from reeltext.questions.inputs import context_of, picture_encoder, wants_scenes
+from reeltext.questions.inputs import context_of, picture_encoder
 from reeltext.questions.key_frames import choose_key_frames
 from reeltext.questions.video_text import VideoText
 from reeltext.questions.video_texts import built_videos, reader_name
 from reeltext.questions.writing import write_questions
+from reeltext.steps.building import building_models
 from reeltext.steps.freshness import needs_asking
 from reeltext.steps.references import dynamics_of, frame_references, imported_frames
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Video
-from reeltext.study.settings import Settings
 from reeltext.tasks.catalog import TASKS, AnyTask
 
 
 @dataclass(frozen=True)
 class Shard:
+    """Some of a domain's videos, and what to do with them."""
+
     domain: str
     video_ids: list[str]
     model: str | None = None
     """The model to ask. With none, the videos are read, and the building models are asked."""
     tasks: list[str] = field(default_factory=list)
     sample: int | None = None
-
-
-def building_models(settings: Settings) -> list[str]:
-    chosen = settings.questions
-    named = (chosen.filter, chosen.designer, chosen.blind_gate, settings.frame_ocr.drafter)
-    return [name for name in (*named, wants_scenes(settings) and chosen.describer) if name]
+    domains: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
 
 
 def building_shards(study: StudyFolder, domain: str, most: int) -> list[Shard]:
@@ -52,17 +50,21 @@ def asking_shards(
     model: str,
     tasks: Sequence[AnyTask],
     most: int,
-    sample: int | None = None,
+    subset: Subset | None = None,
 ) -> list[Shard]:
     """None for a hosted model, whose one rate limit gains nothing from more workers."""
     entry = study.registry.find(model)
     if entry.hosted or isinstance(entry.spec, ElsewhereSpec):
         return []
     due = [task for task in tasks if needs_asking(study, task, domain, model)]
-    trials = (trial for task in due for trial in _trials(study, task, domain, model, sample))
+    part = subset or Subset()
+    trials = (
+        t for task in due for t in part.select(study, task, plan_trials(study, task, domain, model))
+    )
     videos = {trial.video.video_id: trial.video for trial in trials}
     names = [task.name for task in due]
-    return [Shard(domain, ids, model, names, sample) for ids in deal(list(videos.values()), most)]
+    chosen = part.sample, list(part.domains), list(part.tags)
+    return [Shard(domain, ids, model, names, *chosen) for ids in deal(list(videos.values()), most)]
 
 
 def deal(videos: Sequence[Video], most: int) -> list[list[str]]:
@@ -78,21 +80,14 @@ def do_shard(study: StudyFolder, runner: Runner, shard: Shard) -> None:
             if video.video_id in shard.video_ids:
                 _build(study, runner, video)
         return
+    subset = Subset(shard.sample, shard.domains, shard.tags)
     for task in (TASKS[name] for name in shard.tasks):
-        planned = _trials(study, task, shard.domain, shard.model, shard.sample)
+        planned = subset.select(study, task, plan_trials(study, task, shard.domain, shard.model))
         trials = [trial for trial in planned if trial.video.video_id in shard.video_ids]
         references = controls_of(study, task, shard.domain, shard.model, trials)
         for asked in (trials, *(reference.trials for reference in references)):
             requests = [trial.request for trial in asked]
             runner.ask(shard.model, requests, f"{shard.domain}, {task.name}")
-
-
-def _trials(
-    study: StudyFolder, task: AnyTask, domain: str, model: str, sample: int | None
-) -> list[Trial]:
-    trials = plan_trials(study, task, domain, model)
-    chosen = None if sample is None else set(sample_order(study, task)[:sample])
-    return [trial for trial in trials if chosen is None or trial.item.id in chosen]
 
 
 def _build(study: StudyFolder, runner: Runner, video: Video) -> None:

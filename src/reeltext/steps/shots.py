@@ -3,9 +3,8 @@
 import polars as pl
 
 from reeltext.progress import progress
-from reeltext.questions.inputs import picture_encoder, pictures_of, wants_scenes
+from reeltext.questions.inputs import picture_encoder, pictures_of
 from reeltext.questions.video_texts import built_videos, screens
-from reeltext.steps import freshness
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Shot
 from reeltext.study.tables import SHOTS
@@ -13,8 +12,6 @@ from reeltext.study.tables import SHOTS
 
 def find_shots(study: StudyFolder, domain: str) -> pl.DataFrame:
     """Write one row for each shot; none where scenes are off."""
-    if (stamp := freshness.shots_stamp(study, domain)).holds():
-        return study.frame(SHOTS, domain=domain)
     shots = []
     if encoder := picture_encoder(study):
         with progress(f"Indexing the pictures of {domain}", len(built_videos(study, domain))) as on:
@@ -23,5 +20,4 @@ def find_shots(study: StudyFolder, domain: str) -> pl.DataFrame:
                     video_id = screen.video.video_id
                     shots += [Shot(video_id=video_id, start=a, end=b) for a, b in pictures.shots()]
                 on(1)
-    stamp.complete = bool(encoder) or not wants_scenes(study.settings)
-    return stamp.put_on(study.write(SHOTS, shots, domain=domain))
+    return study.write(SHOTS, shots, domain=domain)

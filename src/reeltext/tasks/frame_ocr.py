@@ -22,16 +22,29 @@ _RATES = (
     Metric(
         "accuracy",
         top=None,
+        usual_top=100,
         limits=(-inf, 100),
         title="accuracy, %",
         decimals=2,
         right_from=nextafter(50, inf),
     ),
     Metric(
-        "cer", top=None, limits=(0, inf), lower_is_better=True, title="CER", right_from=_UNDER_HALF
+        "cer",
+        top=None,
+        usual_top=1,
+        limits=(0, inf),
+        lower_is_better=True,
+        title="CER",
+        right_from=_UNDER_HALF,
     ),
     Metric(
-        "wer", top=None, limits=(0, inf), lower_is_better=True, title="WER", right_from=_UNDER_HALF
+        "wer",
+        top=None,
+        usual_top=1,
+        limits=(0, inf),
+        lower_is_better=True,
+        title="WER",
+        right_from=_UNDER_HALF,
     ),
 )
 

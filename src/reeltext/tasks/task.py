@@ -76,6 +76,13 @@ class Metric:
     decimals: int = 3
     right_from: float | None = None
     """The worst score that counts as right. By default, anything better than half of `top`."""
+    usual_top: float | None = None
+    """Where scores are unbounded, they lie between 0 and this unless a reply runs wild."""
+
+    @property
+    def scale(self) -> float | None:
+        """The size of one wholly wrong answer, by which intervals allow for the unseen."""
+        return self.top or self.usual_top
 
     def is_right(self, value: Any) -> Any:
         """Whether a score, or each of a column of them, is right. None where nothing says."""

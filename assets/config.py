@@ -1,0 +1,24 @@
+"""What a run may set for a step."""
+
+import dagster as dg
+from pydantic import Field
+
+
+class Redo(dg.Config):
+    """What every step takes."""
+
+    force: bool = Field(False, description="Run it though nothing that it reads has changed.")
+
+
+class Subset(Redo):
+    """The items to ask: the same ones for every model."""
+
+    sample: int | None = Field(None, description="Ask only this many of the task's items.")
+    domains: list[str] = Field([], description="Those that the sample is drawn from.")
+    tags: list[str] = Field([], description="Ask only the items with these tags.")
+
+
+class Devices(Redo):
+    """Where to train."""
+
+    processes: int = Field(1, description="One for each GPU to train on.")

@@ -1,0 +1,105 @@
+"""An asset for each step, and an external one for each kind of file that people change."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import dagster as dg
+
+from reeltext.assets import tuning
+from reeltext.assets.checks import check_specs, checked, source_checks
+from reeltext.assets.config import Devices, Redo, Subset
+from reeltext.assets.partitions import MODELS, PARTITIONS, partition_of
+from reeltext.assets.preview import preview
+from reeltext.assets.results import REPORT, SHOWN
+from reeltext.errors import ReeltextError
+from reeltext.files import content_key
+from reeltext.progress import relaying
+from reeltext.resources.models import ModelClients
+from reeltext.resources.study import StudyStore
+from reeltext.steps import building, evaluation, instructions, results, sources
+from reeltext.steps.fingerprint import perform
+from reeltext.steps.snapshot import code_version
+from reeltext.steps.step import Step, Work
+
+PUBLISHING = (*results.STEPS, REPORT)
+STEPS = {
+    step.name: step
+    for steps in (building.STEPS, evaluation.STEPS, PUBLISHING, instructions.STEPS, tuning.STEPS)
+    for step in steps
+}
+# The baselines add rows to the tasks' tables, which still belong to the tasks' own steps.
+_WRITERS = {t.name: step.name for step in STEPS.values() if not step.writes_as for t in step.writes}
+_CONFIGS: dict[Step, type[Redo]] = {tuning.ADAPTER: Devices, tuning.ABLATIONS: Devices}
+_CONFIGS |= dict.fromkeys(evaluation.PREDICTIONS.values(), Subset)
+
+
+def asset_of(step: Step) -> dg.AssetsDefinition:
+    config_type = _CONFIGS.get(step, Redo)
+    partitions = PARTITIONS.get(step.partitioned_by)
+
+    @dg.asset(
+        name=step.name,
+        description=step.about,
+        group_name=step.group,
+        partitions_def=partitions,
+        deps=_deps(step),
+        code_version=code_version(),
+        check_specs=check_specs(step.name, partitions),
+        output_required=False,
+    )
+    def asset(
+        context: dg.AssetExecutionContext,
+        config: config_type,  # type: ignore[valid-type]
+        store: StudyStore,
+        models: ModelClients,
+    ) -> Iterator[Any]:
+        study = store.open()
+        options: dict[str, Any] = dict(config)
+        force = options.pop("force") or any(options.values())  # A subset replaces a whole table.
+        try:
+            partition = partition_of(context, step, study)
+            with relaying(context.log.info):
+                perform(step, Work(study, partition, models.runner(study), options), force=force)
+        except ReeltextError as error:
+            context.log.error(str(error))
+            if not step.partitioned_by:  # They may name a damaged file.
+                yield from (each for each in checked(step.name, study, {}) if not each.passed)
+            raise
+        if step is tuning.TUNED_MODEL:
+            context.instance.add_dynamic_partitions(str(MODELS.name), [partition["finetune"]])
+        shown = SHOWN[step](study) if step in SHOWN else {}
+        outputs = step.outputs(study, partition)
+        yield dg.MaterializeResult(
+            metadata=shown or preview(step.result(study, partition)),
+            check_results=checked(step.name, study, partition),
+            data_version=dg.DataVersion(content_key(outputs)) if step.writes else None,
+        )
+
+    return asset
+
+
+def _deps(step: Step) -> list[str]:
+    """Its sources and the steps before it, less those that another of them already follows."""
+    earlier = _parents(step.name)
+    implied = {name for parent in earlier for name in _ancestors(parent)}
+    return sorted({source.name for source in step.sources if source.path} | (earlier - implied))
+
+
+def _parents(name: str) -> set[str]:
+    return {*STEPS[name].after, *(_WRITERS[table.name] for table in STEPS[name].tables_read)}
+
+
+@cache
+def _ancestors(name: str) -> set[str]:
+    return _parents(name).union(*map(_ancestors, _parents(name)))
+
+
+SOURCES = [
+    dg.AssetSpec(
+        each.name, description=each.about, group_name="sources", metadata={"path": each.path}
+    )
+    for each in sources.IN_THE_GRAPH
+]
+SOURCE_CHECKS = [source_checks(each.name) for each in (sources.MANIFEST, sources.MODEL_FILES)]
+ASSETS: list[dg.AssetSpec | dg.AssetsDefinition] = [*SOURCES, *map(asset_of, STEPS.values())]

@@ -1,0 +1,152 @@
+"""The steps from videos to the items of a benchmark, one domain at a time."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from reeltext.ingest import timeline
+from reeltext.ingest.arrivals import videos_changed
+from reeltext.ingest.videos import ingest
+from reeltext.questions.inputs import wants_scenes
+from reeltext.questions.video_texts import built_videos
+from reeltext.steps import questions, references
+from reeltext.steps.shots import find_shots
+from reeltext.steps.snapshot import Partition, Source
+from reeltext.steps.sources import MANIFEST, TEXT_READERS, imports_of, reviews_of
+from reeltext.steps.step import Step, Work
+from reeltext.study import tables
+from reeltext.study.settings import Settings
+from reeltext.tasks.catalog import ITEM_TYPES, TASKS
+
+_LATER = frozenset({"judge", "join", "instructions", "training"})
+_ASKING = frozenset({"tasks", *TASKS})
+_READING = _LATER | _ASKING | {"download", "splits"}
+_TEXT = (tables.VIDEOS, tables.FRAMES, tables.TEXT_SPANS, TEXT_READERS)
+_timeline_step = partial(Step, group="timeline", partitioned_by=("domain",))
+_item_step = partial(Step, group="items", partitioned_by=("domain",))
+
+
+def _on_every_video(
+    write: Callable[..., Any], wanted: Callable[[Settings], bool], work: Work
+) -> None:
+    """A video that got no row could not be read, or its pictures not indexed."""
+    written = set(write(work.study, work.domain)["video_id"])
+    videos = built_videos(work.study, work.domain) if wanted(work.study.settings) else ()
+    work.complete = all(video.video_id in written for video in videos)
+
+
+def _drafting_models(settings: Settings, _partition: Partition) -> Iterable[str | None]:
+    chosen = settings.questions
+    return chosen.designer, chosen.blind_gate, chosen.describer if wants_scenes(settings) else None
+
+
+def _blind_gates_prompt(settings: Settings) -> object:
+    return settings.questions.blind_gate and settings.needle.model_dump()
+
+
+def _items(
+    item_type: tables.ItemType[Any], reads: Iterable[tables.Table[Any] | Source], **more: Any
+) -> Step:
+    """A step that writes test items: those built and those imported, as reviewers left them."""
+    own = {task.name for task in TASKS.values() if task.items is item_type}
+    return _item_step(
+        name=item_type.name,
+        reads=(*reads, imports_of(item_type), reviews_of(item_type)),
+        writes=(item_type,),
+        ignores=_READING - own - {"tasks"},
+        **more,
+    )
+
+
+def _generated(item_type: tables.ItemType[Any]) -> Step:
+    return _items(
+        item_type,
+        (*_TEXT, tables.QUESTIONS),
+        about=f"{item_type.title}: one row an item, generated or imported, as reviewed.",
+        run=lambda work: references.generate_items(work.study, work.domain, item_type),
+    )
+
+
+VIDEOS = _timeline_step(
+    name="videos",
+    about="One row a video: probed, hashed, and given a status.",
+    reads=(MANIFEST,),
+    writes=(tables.VIDEOS,),
+    ignores=_LATER | _ASKING | {"timeline", "questions", "frames"},
+    run=lambda work: ingest(work.study, work.domain),
+    is_pending=lambda study, partition: videos_changed(study, partition["domain"]),
+)
+FRAMES = _timeline_step(
+    name="frames",
+    about="One row a sample of a video: how much changed, and whether it was read.",
+    reads=(tables.VIDEOS, TEXT_READERS),
+    writes=(tables.FRAMES,),
+    ignores=_READING | {"questions", "frames"},
+    run=partial(_on_every_video, timeline.index_frames, lambda _settings: True),
+)
+TEXT_SPANS = _timeline_step(
+    name="text_spans",
+    about="One row a line of text, for as long as it stays on screen.",
+    reads=(tables.VIDEOS, tables.FRAMES, TEXT_READERS),
+    writes=(tables.TEXT_SPANS,),
+    ignores=FRAMES.ignores,
+    run=lambda work: timeline.read_text(work.study, work.domain),
+)
+SHOTS = _timeline_step(
+    name="shots",
+    about="One row a stretch between two cuts. This is where the pictures are indexed.",
+    reads=_TEXT,
+    writes=(tables.SHOTS,),
+    ignores=_READING,
+    run=partial(_on_every_video, find_shots, wants_scenes),
+)
+KEY_FRAMES = _item_step(
+    name="key_frames",
+    about="One row a frame that has good text and differs from its neighbours.",
+    reads=_TEXT,
+    writes=(tables.KEY_FRAMES, tables.FRAME_FUNNEL),
+    ignores=_READING,
+    models=lambda settings, _partition: [settings.questions.filter],
+    run=lambda work: questions.select_key_frames(work.study, work.domain, work.ask),
+)
+DRAFT_QUESTIONS = _item_step(
+    name="draft_questions",
+    about="One row a generated question that passed the verifiers.",
+    reads=(
+        *_TEXT,
+        tables.SHOTS,
+        tables.KEY_FRAMES,
+        Source("blind_gate", lambda snapshot, _: _blind_gates_prompt(snapshot.study.settings)),
+    ),
+    writes=(tables.DRAFT_QUESTIONS, tables.QUESTION_FUNNEL),
+    ignores=_READING,
+    models=_drafting_models,
+    run=lambda work: questions.draft_questions(work.study, work.domain, work.ask),
+)
+ITEMS = (
+    _items(
+        tables.QUESTIONS,
+        (tables.VIDEOS, tables.DRAFT_QUESTIONS),
+        about="One row a question: drafts and imports, with reviewers' decisions applied.",
+        run=lambda work: questions.finish_questions(work.study, work.domain),
+    ),
+    _items(
+        tables.DYNAMICS_REFERENCES,
+        _TEXT,
+        about="One row a value that changes in place over a clip.",
+        run=lambda work: references.find_dynamics(work.study, work.domain),
+    ),
+    _items(
+        tables.FRAME_REFERENCES,
+        (*_TEXT, tables.KEY_FRAMES),
+        about="One row a frame with all its text: exact, imported or drafted.",
+        models=lambda settings, _partition: [settings.frame_ocr.drafter],
+        run=lambda work: references.collect_frame_references(work.study, work.domain, work.ask),
+    ),
+    *(_generated(each) for each in ITEM_TYPES.values() if each not in tables.ITEM_TABLES),
+)
+STEPS = (VIDEOS, FRAMES, TEXT_SPANS, SHOTS, KEY_FRAMES, DRAFT_QUESTIONS, *ITEMS)
+
+
+def building_models(settings: Settings) -> list[str]:
+    return [name for step in STEPS for name in step.model_names(settings, {})]

@@ -1,0 +1,56 @@
+"""The steps that add a study up. They read whichever partitions exist."""
+
+from functools import partial
+
+from reeltext.evaluation import baselines
+from reeltext.evaluation.leaderboard import rank
+from reeltext.evaluation.statistics import STATISTICS, describe_benchmark
+from reeltext.evaluation.summary import LEADERBOARD
+from reeltext.steps.evaluation import NOT_FOR_ASKING, PLANNING, SCORES
+from reeltext.steps.snapshot import Source
+from reeltext.steps.sources import MANIFEST, MODEL_FILES, reviews_of
+from reeltext.steps.step import Step
+from reeltext.study import tables
+from reeltext.tasks.catalog import ITEM_TYPES, TASKS
+
+_step = partial(Step, group="results", ignores=NOT_FOR_ASKING)
+_WITH_BASELINES = [task for task in TASKS.values() if task.baselines]
+
+BASELINES = _step(
+    name="baselines",
+    about="One row a reference that asks no model. Its scores lie beside the models'.",
+    reads=(
+        *PLANNING,
+        *(task.items for task in _WITH_BASELINES),
+        MANIFEST,
+        # The models' scores themselves do not matter, and change after every evaluation.
+        Source("scored_tasks", lambda snapshot, _: baselines.wanted(snapshot.study)),
+    ),
+    after=[SCORES[task.name].name for task in _WITH_BASELINES],
+    writes=[table for task in _WITH_BASELINES for table in (task.predictions, task.scores)],
+    writes_as=list(baselines.FREE_ROWS),
+    run=lambda work: baselines.score_baselines(work.study),
+    shows=lambda study, _partition: baselines.counts(study),
+)
+RANKING = _step(
+    name="leaderboard",
+    about="One row a task, model, domain and metric, with its count, interval and chance level.",
+    reads=(*(task.scores for task in TASKS.values()), MANIFEST, MODEL_FILES),
+    after=[BASELINES.name],
+    writes=(LEADERBOARD,),
+    run=lambda work: rank(work.study),
+)
+BENCHMARK_STATISTICS = _step(
+    name="benchmark_statistics",
+    about="One row a figure that describes the benchmark itself.",
+    reads=(
+        tables.VIDEOS,
+        tables.TEXT_SPANS,
+        *ITEM_TYPES.values(),
+        *map(reviews_of, ITEM_TYPES.values()),
+        MANIFEST,
+    ),
+    writes=(STATISTICS,),
+    run=lambda work: describe_benchmark(work.study),
+)
+STEPS = (BASELINES, RANKING, BENCHMARK_STATISTICS)
