@@ -13,6 +13,7 @@ from reeltext.errors import ReeltextError
 from reeltext.evaluation.choices import chosen_domains
 from reeltext.evaluation.quality import assess
 from reeltext.evaluation.subset import Subset
+from reeltext.ingest.arrivals import unbuilt_notice
 from reeltext.progress import say
 from reeltext.resources.models import ModelClients
 from reeltext.resources.study import StudyStore
@@ -154,6 +155,8 @@ class Pipeline:
 
     def publish(self) -> None:
         self._materialize("publish", PUBLISHING)
+        if notice := unbuilt_notice(self.study):
+            say(notice)
 
     @property
     def _shards(self) -> int:

@@ -10,6 +10,8 @@ from filelock import FileLock, Timeout
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TextColumn
 
+from reeltext.errors import printable
+
 # Without markup, brackets in a file's name or a video's text are printed as they are.
 console = Console(stderr=True, markup=False, highlight=False, emoji=False)
 _logs: list[Callable[[str], object]] = []
@@ -29,12 +31,12 @@ def relaying(log: Callable[[str], object]) -> Iterator[None]:
 def note(message: str) -> None:
     """Say something in a run's log alone."""
     for log in _logs:
-        log(message)
+        log(printable(message))
 
 
 def say(message: str) -> None:
     note(message)
-    console.print(message, soft_wrap=True)
+    console.print(printable(message), soft_wrap=True)
 
 
 @contextmanager
@@ -74,5 +76,5 @@ def progress(label: str, total: float | None) -> Iterator[Callable[[float], Any]
     with Progress(
         name, *columns, MofNCompleteColumn(), console=console, redirect_stdout=False
     ) as bar:
-        task = bar.add_task(label, total=total)
+        task = bar.add_task(printable(label), total=total)
         yield lambda amount: bar.update(task, completed=count(amount))

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 
 from reeltext.asking.cut_off import CutOff
-from reeltext.asking.fitting import as_model_sees
+from reeltext.asking.fitting import answerer_key, as_model_sees
 from reeltext.asking.request import Outcome
 from reeltext.asking.runner import Runner
 from reeltext.evaluation.controls import controls_of
@@ -47,7 +48,11 @@ def predict(
 
     def write(name: str, asked: Sequence[Trial], outcomes: Sequence[Outcome]) -> list[Prediction]:
         stored = study.read(task.predictions, domain=domain, model=name) if others else []
-        rows = [prediction(*pair, settings, spec) for pair in zip(asked, outcomes, strict=True)]
+        answerer = answerer_key(study.registry.find(model))  # Its weights are now at hand.
+        rows = [
+            replace(prediction(*pair, settings, spec), answerer=answerer)
+            for pair in zip(asked, outcomes, strict=True)
+        ]
         kept = [row for row in stored if row.id in others]
         study.write(task.predictions, kept + rows, domain=domain, model=name)
         return rows

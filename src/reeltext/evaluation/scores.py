@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from reeltext.asking.fitting import answerer_key
 from reeltext.asking.request import Ask
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.controls import Control, controls_of, role_of
@@ -33,6 +34,8 @@ class Contestant:
     """Every name under which it may have helped to build or to judge."""
     reference_to: str | None = None
     judge: str | None = None
+    answerer: str | None = None
+    """The model as it is now. What it answered before an edit does not count."""
 
 
 def score(study: StudyFolder, ask: Ask, task: AnyTask, domain: str, model: str) -> pl.DataFrame:
@@ -40,21 +43,22 @@ def score(study: StudyFolder, ask: Ask, task: AnyTask, domain: str, model: str) 
 
     One with an error, or never asked, has null scores. Only the model's own are judged.
     """
-    spec, judge = study.registry.find(model).spec, study.settings.judge
+    entry, judge = study.registry.find(model), study.settings.judge
+    spec, answerer = entry.spec, answerer_key(entry)
     trials = plan_trials(study, task, domain, model)
     itself = frozenset(names_of(study, spec))
     floor, ceiling = controls_of(study, task, domain, model, trials)
     for reference in (floor,) if task.reader else (floor, ceiling):
         if study.table_file(task.predictions, domain=domain, model=reference.name).exists():
-            beside = Contestant(reference.name, reference.role, itself, reference_to=model)
+            beside = Contestant(reference.name, reference.role, itself, model, answerer=answerer)
             write_scores(study, task, domain, beside, reference.trials)
     return write_scores(
         study,
         task,
         domain,
-        Contestant(model, role_of(spec), itself, judge=judge),
+        Contestant(model, role_of(spec), itself, judge=judge, answerer=answerer),
         trials,
-        reads=_reads_alone(study, task, domain, ceiling),
+        reads=_reads_alone(study, task, domain, ceiling, answerer),
         judging=partial(_judged_if_possible, task, ask, judge) if judge else None,
     )
 
@@ -70,7 +74,7 @@ def write_scores(
     judging: Callable[[list[Any], list[str]], list[Any]] | None = None,
 ) -> pl.DataFrame:
     """`reads` says, by item, whether the model answers from the evidence frame alone."""
-    replies = _replies(study, task, domain, contestant.name, trials)
+    replies = _replies(study, task, domain, contestant.name, trials, contestant.answerer)
     cases = [_case(task, *pair) for pair in zip(trials, replies, strict=True)]
     if judging:
         cases = judging(cases, [reply.reply for reply in replies])
@@ -125,9 +129,15 @@ def _judged_if_possible(
 
 
 def _replies(
-    study: StudyFolder, task: AnyTask, domain: str, name: str, trials: Sequence[Trial]
+    study: StudyFolder,
+    task: AnyTask,
+    domain: str,
+    name: str,
+    trials: Sequence[Trial],
+    answerer: str | None,
 ) -> list[Reply]:
-    stored = {row.key: row for row in study.read(task.predictions, domain=domain, model=name)}
+    rows = study.read(task.predictions, domain=domain, model=name)
+    stored = {row.key: row for row in rows if not answerer or row.answerer in {None, answerer}}
     return [
         stored.get(trial.key)
         or Reply(
@@ -142,11 +152,11 @@ def _case(task: AnyTask, trial: Trial, reply: Reply) -> Any:
 
 
 def _reads_alone(
-    study: StudyFolder, task: AnyTask, domain: str, ceiling: Control
+    study: StudyFolder, task: AnyTask, domain: str, ceiling: Control, answerer: str | None
 ) -> dict[str, bool]:
     reader, replies = (
         task.reader or task,
-        _replies(study, task, domain, ceiling.name, ceiling.trials),
+        _replies(study, task, domain, ceiling.name, ceiling.trials, answerer),
     )
     return {
         trial.item.id: not reader.is_miss(reader.score(_case(reader, trial, reply), []))

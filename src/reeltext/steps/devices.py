@@ -4,7 +4,6 @@ import multiprocessing
 import os
 import signal
 import tempfile
-import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.connection import wait
@@ -17,6 +16,7 @@ from reeltext.errors import DiskFull, ReeltextError
 from reeltext.progress import console, progress, say, taking_turns
 from reeltext.steps.shards import Shard, do_shard
 from reeltext.study.folder import StudyFolder
+from reeltext.video.child_process import end_when_closed
 
 if TYPE_CHECKING:
     Counter = Synchronized[int]
@@ -111,7 +111,8 @@ def _work(
     done: "Counter",
 ) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent stops its workers.
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    if parent := multiprocessing.parent_process():
+        end_when_closed(parent.sentinel, os.getpid())
     os.environ.setdefault("OMP_NUM_THREADS", str(threads))
     study = StudyFolder(root)
     with occupying(device):
@@ -126,9 +127,3 @@ def _count(counter: "Counter") -> int:
     with counter.get_lock():
         counter.value += 1
         return counter.value - 1
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

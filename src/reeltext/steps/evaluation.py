@@ -40,7 +40,7 @@ def _scores(task: AnyTask) -> Step:
         about="One row a request: the prediction, its reference, scores and chance levels.",
         reads=(*PLANNING, task.items, task.predictions, MODEL_FILES),
         writes=(task.scores,),
-        models=lambda settings, _partition: [settings.judge] if is_judged else [],
+        models=lambda settings, keys: [keys["model"], settings.judge if is_judged else None],
         run=lambda work: score(work.study, work.ask, task, work.domain, work.partition["model"]),
     )
 

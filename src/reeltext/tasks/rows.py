@@ -69,6 +69,8 @@ class Prediction(Reply):
     max_side: int | None = None
     """What the frames were shrunk to. `evaluation.seen.pictures_seen` gives the very pictures."""
     detail: str = ""
+    answerer: str | None = None
+    """Tells the model as it then was from the same file once edited."""
 
     @property
     def key(self) -> tuple[str, int | None, str]:
