@@ -78,11 +78,8 @@ def oracle(study, **more):
 def overall(study, metric="anls", free_rows=False):
     """The overall rows by model; with `free_rows`, those that ask no model too."""
     rows = [row for row in study.read(LEADERBOARD) if free_rows or row.model not in FREE_ROWS]
-    return {
-        row.model: row
-        for row in rows
-        if row.metric == metric and row.cell[1:] == ("all", metric, None, None, None, None)
-    }
+    own = (row for row in rows if row.overall and row.dataset is None)
+    return {row.model: row for row in own if row.metric == metric}
 
 
 def configure(study, **sections):
