@@ -41,3 +41,21 @@ def test_an_interval_holds_its_mean_and_stays_in_bounds(values):
     low, high = clustered_interval(values, [str(i % 3) for i in range(len(values))], 10)
     assert 0 <= low <= np.mean(values) + 1e-9
     assert np.mean(values) - 1e-9 <= high <= 10
+
+
+def test_three_perfect_frames_prove_little_and_stay_in_range():
+    assert clustered_interval([100] * 3, list("abc"), 100) == pytest.approx((29.2, 100), abs=0.1)
+    low, high = clustered_interval([100, 5, 20], list("abc"), 100)
+    assert 0 < low < high < 100
+
+
+@pytest.mark.parametrize("videos", [3, 10])
+def test_error_rates_with_rambling_replies_are_covered(videos):
+    draw, covered = np.random.default_rng(0), 0
+    clusters = np.repeat(np.arange(videos), 10)
+    for _ in range(400):
+        usual = draw.beta(1, 9, videos)[clusters]
+        rates = np.where(draw.random(len(clusters)) < 0.05, draw.uniform(1, 5, len(usual)), usual)
+        low, high = clustered_interval(rates, clusters, 1)
+        covered += 0 <= low <= 0.95 * 0.1 + 0.05 * 3 <= high
+    assert covered / 400 >= 0.9

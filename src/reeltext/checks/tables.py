@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from reeltext.evaluation.quality import _reasons_for_none
+from reeltext.evaluation.quality import reasons_for_none
 from reeltext.questions.verifiers import gates
 from reeltext.steps.inventory import TABLES
 from reeltext.study.folder import StudyFolder
@@ -40,7 +40,7 @@ def answer_not_in_question(study: StudyFolder, domain: str) -> list[str]:
 def every_video_has_questions(study: StudyFolder, domain: str) -> list[str]:
     """Every video that was read gave a question."""
     counts = dict.fromkeys(study.column(QUESTIONS, "video_id", domain=domain), 1)
-    bare = _reasons_for_none(study, domain, counts)
+    bare = reasons_for_none(study, domain, counts)
     return [f"{video.video_id} has no question: {why}." for video, why in bare]
 
 

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -13,9 +13,22 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from reeltext.errors import printable
 from reeltext.evaluation.summary import RANKED, Standing
 from reeltext.metrics.intervals import MIN_CLUSTERS
-from reeltext.web.boards import Grid, boards, decimals, figure, interval
+from reeltext.tasks.task import Metric
+from reeltext.web.boards import Board, Grid, boards
+from reeltext.web.figures import (
+    against_chance,
+    counted,
+    figure,
+    interval,
+    metric_named,
+    metric_of,
+    rounded,
+    title_of,
+)
+from reeltext.web.findings import findings
 
 if TYPE_CHECKING:
     from reeltext.evaluation.comparison import Comparison, Flip
@@ -23,6 +36,8 @@ if TYPE_CHECKING:
 _METRICS_SHOWN = 4
 _FLIPS_SHOWN = 5
 _PIPED_WIDTH = 200
+_PROSE_WIDTH = 100
+_BUILDERS_TAGS = {"origin", "kind", "role", "script"}
 
 
 def print_json(value: object) -> None:
@@ -55,18 +70,19 @@ def print_standings(standings: Sequence[Standing], *, as_json: bool) -> None:
         return
     console = _console()
     for board in boards(standings):
-        grid = board.overall()
-        console.print(_leaderboard(board.title, grid))
-        if board.warning:
-            console.print(board.warning)
-        for remark, models in _remarks(grid).items():
+        grid = board.overall(_shown_metrics(board))
+        console.print(_leaderboard(board, grid))
+        for remark, models in _remarks(board, grid).items():
             who = "all" if 1 < len(models) == len(grid.lines) else ", ".join(models)
-            console.print(f"{who}: {remark}", style="dim")
+            console.print(printable(f"{who}: {remark}"), style="dim")
+        for table in _by_tag(board):
+            console.print()
+            console.print(table)
+        console.print()
+        console.print(printable(" ".join(findings(board))), width=min(console.width, _PROSE_WIDTH))
         console.print()
     if any(row.gap_real for row in standings):
         console.print("* a real gap to the next best: the paired 95% interval leaves out zero.")
-    elif any(row.next_model for row in standings):
-        console.print("No gap between neighbours is real: chance could explain each of them.")
 
 
 def print_comparisons(comparisons: Sequence["Comparison"], *, as_json: bool) -> None:
@@ -74,7 +90,7 @@ def print_comparisons(comparisons: Sequence["Comparison"], *, as_json: bool) -> 
         print_json([asdict(comparison) for comparison in comparisons])
         return
     console = _console()
-    console.print(f"A is {comparisons[0].a}, and B is {comparisons[0].b}.")
+    console.print(printable(f"A is {comparisons[0].a}, and B is {comparisons[0].b}."))
     for comparison in comparisons:
         console.print()
         console.print(_gaps(comparison))
@@ -83,28 +99,55 @@ def print_comparisons(comparisons: Sequence["Comparison"], *, as_json: bool) -> 
             # A question is shown once, at however many window lengths it flipped.
             shown = list({flip.id: flip for flip in flips}.values())[:_FLIPS_SHOWN]
             more = "; --json lists all" * (len(shown) < len(flips))
-            requests = f"{len(flips)} request{'s' * (len(flips) != 1)}"
+            requests = counted(len(flips), "request")
             console.print(f"Only {side} is right on {requests}{more}", style="bold")
             for line in (line for flip in shown for line in _flip(flip)):
                 console.print(line, no_wrap=True, overflow="ellipsis")
 
 
-def _leaderboard(title: str, grid: Grid) -> Table:
-    table = _table([title, "n", *grid.columns[:_METRICS_SHOWN]])
+def _shown_metrics(board: Board) -> list[Metric]:
+    """In their natural order, and never without the one that ranks."""
+    kept = sorted(board.listed, key=lambda metric: metric != board.first)[:_METRICS_SHOWN]
+    return [metric for metric in board.listed if metric in kept]
+
+
+def _leaderboard(board: Board, grid: Grid) -> Table:
+    titles = (title_of(metric_of(cell)) for cell in grid.chances)
+    table = _table([board.title, "n", *titles])
     for column in table.columns[1:]:
         column.no_wrap = True
     for group, lines in grid.groups.items():
         if group != "protocol":
             table.add_row(f"{group}:", style="italic")
         for line in lines:
-            cells = line.cells[:_METRICS_SHOWN]
-            scores = (_score(cell) if cell else "" for cell in cells)
-            name = line.model if group == "protocol" else f"  {line.model}"
+            scores = (_score(cell) if cell else "" for cell in line.cells)
+            name = Text(printable(line.model if group == "protocol" else f"  {line.model}"))
+            first = line.cells[grid.columns.index(board.first.name)]
+            if first and first.role in RANKED and (words := against_chance(first)):
+                name.append(f"\n    {words}", style="dim")
             table.add_row(name, str(line.lead.n), *scores)
-    chances = (figure(cell, cell.chance) for cell in grid.chances[:_METRICS_SHOWN])
-    videos = grid.chances[0].n_videos
-    table.add_row(f"chance ({videos} video{'s' * (videos != 1)})", "", *chances, style="dim")
+    chances = (figure(cell, cell.chance) for cell in grid.chances)
+    table.add_row(
+        f"chance ({counted(grid.chances[0].n_videos, 'video')})", "", *chances, style="dim"
+    )
     return table
+
+
+def _by_tag(board: Board) -> Iterator[Table]:
+    """The ranked models on each origin that is pooled, and on the tags that people gave."""
+    own = (tags for prefix, tags in board.tags.items() if prefix not in _BUILDERS_TAGS)
+    tags = [*board.pooled, *(tag for tags in own for tag in tags)]
+    for start in range(0, len(tags), _METRICS_SHOWN):
+        grid = board.tagged(board.first, tags[start : start + _METRICS_SHOWN])
+        if not (lines := [line for line in grid.lines if line.lead.role in RANKED]):
+            continue
+        titles = (
+            f"{printable(c.tag or '').removeprefix('origin:')}\nn = {c.n}" for c in grid.chances
+        )
+        table = _table([title_of(board.first), *titles])
+        for line in lines:
+            table.add_row(printable(line.model), *(_score(c) if c else "" for c in line.cells))
+        yield table
 
 
 def _score(cell: Standing) -> Text:
@@ -116,12 +159,13 @@ def _score(cell: Standing) -> Text:
     return score
 
 
-def _remarks(grid: Grid) -> dict[str, list[str]]:
+def _remarks(board: Board, grid: Grid) -> dict[str, list[str]]:
     """What all lines share is said once, and the rest together for the models that agree."""
     shared = grid.shared_remarks
     remarks = defaultdict(list, {"; ".join(shared): [line.model for line in grid.lines]})
     for line in grid.lines:
-        remarks["; ".join(r for r in line.remarks if r not in shared)].append(line.model)
+        own = [board.why_passed(line.model), *(r for r in line.remarks if r not in shared)]
+        remarks["; ".join(filter(None, own))].append(line.model)
     return {remark: models for remark, models in remarks.items() if remark}
 
 
@@ -129,16 +173,16 @@ def _gaps(comparison: "Comparison") -> Table:
     title = comparison.task + (f" on {comparison.dataset}" if comparison.dataset else "")
     table = _table([title, "n", "A", "B", "A - B", "95% interval", "gap"])
     for gap in comparison.gaps:
-        places = decimals(comparison.task, gap.metric)
+        metric = metric_named(comparison.task, gap.metric)
         ends, verdict = "", f"under {MIN_CLUSTERS} videos"
         if gap.ci_low is not None:
-            ends = f"{gap.ci_low:+z.{places}f}..{gap.ci_high:+z.{places}f}"
+            ends = f"{rounded(metric, gap.ci_low, '+')}..{rounded(metric, gap.ci_high, '+')}"
             verdict = {comparison.a: "A is better", comparison.b: "B is better"}.get(
                 gap.better or "", "could be chance"
             )
-        means = (f"{mean:z.{places}f}" for mean in (gap.a, gap.b))
+        means = (rounded(metric, mean) for mean in (gap.a, gap.b))
         table.add_row(
-            gap.metric, str(gap.n), *means, f"{gap.difference:+z.{places}f}", ends, verdict
+            gap.metric, str(gap.n), *means, rounded(metric, gap.difference, "+"), ends, verdict
         )
     return table
 
@@ -176,5 +220,5 @@ def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{round(value, 4):g}"
     if isinstance(value, list | tuple):
-        return ", ".join(map(str, value))
-    return "" if value is None else str(value)
+        return printable(", ".join(map(str, value)))
+    return "" if value is None else printable(str(value))

@@ -27,7 +27,7 @@ _NAMED_VIDEOS = 40
 
 @dataclass(frozen=True)
 class Quality:
-    """Of the needle questions, with their twins."""
+    """Counts and shortcuts of a study's questions."""
 
     by_video: dict[str, int]
     by_kind: dict[str, int]
@@ -102,7 +102,7 @@ def assess(study: StudyFolder) -> Quality:
         without_questions={
             video.video_id: why
             for domain in names
-            for video, why in _reasons_for_none(study, domain, by_video)
+            for video, why in reasons_for_none(study, domain, by_video)
         },
         solved_by_lookup=sum(_solved_by_lookup(study, domain) for domain in names),
         solved_without_frames=_solved_without_frames(study),
@@ -128,12 +128,13 @@ def _solved_by_lookup(study: StudyFolder, domain: str) -> int:
 
 
 def _solved_without_frames(study: StudyFolder) -> dict[str, float]:
-    blind = current_scores(study, TASKS["needle"]).filter(role="floor").drop_nulls("anls")
+    task = next(task for task in TASKS.values() if task.items is tables.QUESTIONS)
+    blind = current_scores(study, task).filter(role="floor").drop_nulls("missed")
     model = pl.coalesce("reference_to", "model").alias("model")
-    return dict(blind.group_by(model).agg((pl.col("anls") > 0).mean()).sort("model").rows())
+    return dict(blind.group_by(model).agg((~pl.col("missed")).mean()).sort("model").rows())
 
 
-def _reasons_for_none(
+def reasons_for_none(
     study: StudyFolder, domain: str, by_video: dict[str, int]
 ) -> Iterator[tuple[Video, str]]:
     videos = study.usable_videos(domain=domain).values()

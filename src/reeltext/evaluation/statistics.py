@@ -13,6 +13,7 @@ from reeltext.metrics.intervals import MIN_CLUSTERS
 from reeltext.review.sample import Corrections, corrections
 from reeltext.study import tables
 from reeltext.study.folder import StudyFolder
+from reeltext.tasks.catalog import ITEM_TYPES, TASKS
 
 _CLOUD_WORDS = 30
 _COMMON = {"a", "an", "and", "for", "in", "is", "it", "of", "on", "the", "to", "with"}
@@ -20,6 +21,8 @@ _COMMON = {"a", "an", "and", "for", "in", "is", "it", "of", "on", "the", "to", "
 
 @dataclass(frozen=True)
 class Statistic:
+    """One figure about the benchmark."""
+
     measure: str
     domain: str | None
     key: str | None
@@ -36,12 +39,7 @@ def describe_benchmark(study: StudyFolder) -> pl.DataFrame:
     tested = videos.filter(split="test").select("video_id", "source_hash")
     subdomains = videos.select("video_id", place=pl.coalesce("subdomain", "domain"))
     measures: dict[str, Mapping[Any, float]] = {
-        "items": {
-            (None, "needle"): questions.height,
-            (None, "grounding"): questions["grounding_question"].count(),
-            (None, "dynamics"): dynamics.height,
-            (None, "frame_ocr"): current(study, tables.FRAME_REFERENCES).height,
-        },
+        "items": {(None, name): t.count(current(study, t.items)) for name, t in TASKS.items()},
         "questions": Counter((domain, None) for domain in questions["domain"]),
         "words_per_frame": _text_density(study, videos),
         "question_words": Counter((None, str(len(text.split()))) for text in questions["question"]),
@@ -61,7 +59,7 @@ def describe_benchmark(study: StudyFolder) -> pl.DataFrame:
         for measure, values in measures.items()
         for (domain, key), value in values.items()
     ]
-    for table in tables.ITEM_TABLES:
+    for table in ITEM_TYPES.values():
         sample = vars(corrections(study, table))
         rows += [Statistic(f"sample_{name}", None, table.name, n) for name, n in sample.items()]
     return study.write(STATISTICS, rows)

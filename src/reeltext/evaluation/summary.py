@@ -1,13 +1,15 @@
 """Turns scored rows into leaderboard rows."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from statistics import fmean
 from typing import Any
 
 import polars as pl
 
+from reeltext.evaluation.outcomes import UNDIAGNOSED, is_right, kind_of_miss
 from reeltext.metrics.intervals import MIN_CLUSTERS, clustered_interval
 from reeltext.study.tables import Table
 from reeltext.tasks.catalog import AnyTask
@@ -75,11 +77,17 @@ class Standing:
     judge: str | None
     settings: str | None
     notes: tuple[str, ...]
+    n_missed: int = 0
+    """Requests that are not right by this metric."""
+    main_cause: str | None = None
+    """The commonest of their known causes, and how many have it."""
+    n_main_cause: int = 0
 
     @property
     def cell(self) -> tuple[object, ...]:
         """Equal for rows that are read side by side."""
-        return self.task, self.domain or ("tag", self.tag), self.metric, self.place, self.dataset
+        axes = (self.window_minutes, self.subdomain, self.category or self.axis, self.dataset)
+        return self.task, self.domain or ("tag", self.tag), self.metric, *axes
 
     @property
     def place(self) -> int | str | None:
@@ -117,7 +125,9 @@ def summarise_models(task: AnyTask, scores: pl.DataFrame) -> list[Standing]:
             keys.append(column)
         found = [
             Standing(task=task.name, dataset=dataset, **row)
-            for row in summarise_cells(task.metrics, pl.concat(cells, how="diagonal"), keys)
+            for row in summarise_cells(
+                task.metrics, pl.concat(cells, how="diagonal"), keys, parsed=task.parsed
+            )
         ]
         found.sort(key=lambda row: (row.model, not row.overall))
         standings += _with_domain_means(found)
@@ -142,15 +152,19 @@ def comparable(task: AnyTask, rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def summarise_cells(
-    metrics: Sequence[Metric], rows: pl.DataFrame, keys: Sequence[str]
+    metrics: Sequence[Metric], rows: pl.DataFrame, keys: Sequence[str], parsed: str | None = None
 ) -> Iterator[dict[str, Any]]:
     """The fields of a standing, for each metric and each combination of `keys` that has scores."""
     scored = [metric for metric in metrics if rows[metric.name].count()]
-    queries = [_cells(metric, rows, keys) for metric in scored]
+    queries = [_cells(metric, rows, keys, parsed) for metric in scored]
     for metric, cells in zip(scored, pl.collect_all(queries), strict=True):
         for cell in cells.iter_rows(named=True):
-            interval = clustered_interval(cell.pop("values"), cell.pop("videos"), metric.top)
+            interval = clustered_interval(cell.pop("values"), cell.pop("videos"), metric.scale)
+            causes = Counter(cause for cause in cell.pop("causes") if cause != UNDIAGNOSED)
+            cause, count = max(sorted(causes.items()), key=itemgetter(1), default=(None, 0))
             yield cell | {
+                "main_cause": cause,
+                "n_main_cause": count,
                 "metric": metric.name,
                 "ci_low": max(interval[0], metric.limits[0]) if interval else None,
                 "ci_high": min(interval[1], metric.limits[1]) if interval else None,
@@ -158,7 +172,9 @@ def summarise_cells(
             }
 
 
-def _cells(metric: Metric, rows: pl.DataFrame, keys: Sequence[str]) -> pl.LazyFrame:
+def _cells(
+    metric: Metric, rows: pl.DataFrame, keys: Sequence[str], parsed: str | None
+) -> pl.LazyFrame:
     planned = rows.lazy().with_columns(planned=pl.len().over(keys))
     scored = planned.drop_nulls(metric.name)
     items = scored.group_by(*keys, "id", maintain_order=True).agg(
@@ -175,13 +191,13 @@ def _cells(metric: Metric, rows: pl.DataFrame, keys: Sequence[str]) -> pl.LazyFr
         n_reviewed=(pl.col("review") != "unreviewed").sum(),
         n_model_labelled=pl.col("model_labelled").sum(),
     )
-    conditions = scored.group_by(keys).agg(**_conditions(metric, timed="seconds" in rows.columns))
+    conditions = scored.group_by(keys).agg(**_conditions(metric, parsed))
     return counts.join(conditions, keys, nulls_equal=True).sort(keys)
 
 
-def _conditions(metric: Metric, *, timed: bool) -> dict[str, pl.Expr]:
+def _conditions(metric: Metric, parsed: str | None) -> dict[str, pl.Expr]:
     status = pl.col("status")
-    unparsed = pl.col("seconds").is_null() & pl.col("prediction").is_not_null()
+    replied, missed = pl.col("prediction").is_not_null(), ~is_right(metric)
     notes = {
         "helped to build these items": pl.col("helped_build"),
         "judged itself": pl.col("judged_itself") & metric.judged,
@@ -193,10 +209,12 @@ def _conditions(metric: Metric, *, timed: bool) -> dict[str, pl.Expr]:
         "role": pl.col("role").first().fill_null("protocol"),
         "reference_to": pl.col("reference_to").first(),
         "coverage": pl.len() / pl.col("planned").first(),
-        "n_unparsed": unparsed.sum() if timed else pl.lit(0),
+        "n_unparsed": (pl.col(parsed).is_null() & replied).sum() if parsed else pl.lit(0),
         "n_refused": (status == "refused").sum(),
         "n_truncated": (status == "truncated").sum(),
         "n_overflow": (status == "overflow").sum(),
+        "n_missed": missed.sum(),
+        "causes": kind_of_miss().filter(missed & pl.col("role").is_in(RANKED)),
         "refusal_rate": (status == "refused").mean(),
         "frames": pl.col("n_frames").mean(),
         "pixels": (pl.col("frame_width") * pl.col("frame_height")).mean(),

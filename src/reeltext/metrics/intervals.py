@@ -15,9 +15,10 @@ def clustered_interval(
 ) -> tuple[float, float] | None:
     """Korn–Graubard for values between 0 and `top`, and a t interval where `top` is None.
 
-    Returns None for too few clusters, whose spread says too little.
+    The range stretches to take in any value outside it, such as the error rate of a reply that
+    rambles. Returns None for too few clusters, whose spread says too little.
     """
-    scores = np.asarray(values, dtype=float) / (top or 1)
+    scores = np.asarray(values, dtype=float)
     count, variance = clustered_variance(scores, clusters)
     if count < MIN_CLUSTERS:
         return None
@@ -25,8 +26,10 @@ def clustered_interval(
     if top is None:
         margin = t_quantile(count) * variance**0.5
         return mean - margin, mean + margin
-    low, high = _korn_graubard(mean, variance, len(scores), count)
-    return low * top, high * top
+    bottom = min(float(scores.min()), 0.0)
+    span = max(float(scores.max()), top) - bottom
+    low, high = _korn_graubard((mean - bottom) / span, variance / span**2, len(scores), count)
+    return bottom + low * span, bottom + high * span
 
 
 def clustered_variance(values: NDArray[np.float64], clusters: ArrayLike) -> tuple[int, float]:

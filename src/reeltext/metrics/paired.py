@@ -10,6 +10,8 @@ from reeltext.metrics.intervals import MIN_CLUSTERS, clustered_variance, t_quant
 
 @dataclass(frozen=True)
 class Difference:
+    """A paired difference, with its interval."""
+
     value: float
     """The mean of the first system's score less the second's."""
     n: int
@@ -31,7 +33,7 @@ def paired_difference(
 ) -> Difference:
     """A t interval on the differences of at least one item, clustered by video.
 
-    Where scores lie between 0 and `top`, the variance is at least that of independent items with
+    Where `top` is a full win, the variance is at least that of independent items with
     one more full win for each side (Bonett and Price 2012). Otherwise a few items that happen to
     agree would give an interval of no width.
     """
@@ -44,5 +46,5 @@ def paired_difference(
         padded = np.append(gaps, [top, -top])
         variance = max(variance, float(padded.var()) / len(padded))
     margin = t_quantile(count) * variance**0.5
-    limit = np.inf if top is None else float(top)
+    limit = np.inf if top is None else max(float(top), float(np.abs(gaps).max()))
     return Difference(mean, len(gaps), count, max(mean - margin, -limit), min(mean + margin, limit))

@@ -1,7 +1,6 @@
 """Review in a spreadsheet: export items, and import the decisions written beside them."""
 
 import json
-import re
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
@@ -15,16 +14,11 @@ from reeltext.review.sample import doubt_of, draw_sample, place_in_queue
 from reeltext.review.session import Conflict, ReviewSession
 from reeltext.study.cells import BadCell, parse_answers
 from reeltext.study.folder import StudyFolder
-from reeltext.study.sheets import SheetRow, read_rows, write_csv
+from reeltext.study.sheets import SheetRow, is_computed, read_rows, write_csv
 from reeltext.study.table import Field
 from reeltext.study.tables import QUESTIONS, Table
 
 _PROBLEMS_NAMED = 10
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
-_CONVERTIBLE = re.compile(
-    rf"(?i)true|false|#[a-z/0]+[!?]?|=.*|(?=.*\d)(?:[\d\s.,:/%$€£¥()+e-]|[ap]m|{_MONTH}){{1,40}}"
-)
-"""What a spreadsheet turns into a number, a date or an error, and what it saves those as."""
 
 
 def export_sheet(study: StudyFolder, path: Path, table: Table[Any] = QUESTIONS) -> int:
@@ -151,7 +145,7 @@ def _read(field: Field, row: SheetRow, current: object) -> object:
     cell = row.text(field.name)
     if field.kind in {"time", "tags"}:
         return cell
-    if field.kind != "times" and current not in (cell, (cell,)) and _CONVERTIBLE.fullmatch(cell):
+    if field.kind != "times" and current not in (cell, (cell,)) and is_computed(cell):
         raise ReeltextError(
             f"The spreadsheet may have rewritten {cell[:40]!r} in {field.name}. "
             'Write what you mean in brackets and quotes, as in ["007"].'
@@ -177,6 +171,6 @@ def _cell(field: Field, value: Any) -> object:
         return [round(time, 2) for time in value]
     texts = [value] if field.kind == "text" else list(value)
     bare = len(texts) == 1 and not (
-        _CONVERTIBLE.fullmatch(texts[0].strip()) or re.match(r"\s*['=+\-@\[]", texts[0])
+        is_computed(first := texts[0].strip()) or first.startswith(("'", "["))
     )
     return texts[0] if bare else json.dumps(texts, ensure_ascii=False)

@@ -8,10 +8,11 @@ from math import inf
 from typing import Any
 
 from reeltext.evaluation.summary import OVERALL, RANKED, Standing
-from reeltext.study.experiments import Ablation
 from reeltext.study.tables import QUESTIONS
+from reeltext.study.tags import ORIGINS
 from reeltext.tasks.catalog import TASKS, AnyTask
 from reeltext.tasks.task import Metric
+from reeltext.web.figures import metric_of, title_of
 
 GROUPS = ("protocol", "guided", "reference")
 """Rows are ranked within the first two, and never across them."""
@@ -19,6 +20,8 @@ GROUPS = ("protocol", "guided", "reference")
 
 @dataclass(frozen=True)
 class Line:
+    """One model's row of a table."""
+
     model: str
     cells: list[Standing | None]
 
@@ -38,7 +41,7 @@ class Line:
         }
         remarks = [f"{count} {name}" for name, count in counts.items() if count]
         for cell in cells:
-            scope = f"{cell.metric}: " if cell.judge else ""
+            scope = f"{title_of(metric_of(cell))}: " if cell.judge else ""
             if cell.coverage < 1:
                 remarks.append(f"{scope}{int(cell.coverage * 100)}% scored")
             if cell.judge:
@@ -49,6 +52,8 @@ class Line:
 
 @dataclass(frozen=True)
 class Grid:
+    """A table of standings, with a line for each model."""
+
     columns: list[Any]
     lines: list[Line]
 
@@ -71,7 +76,7 @@ class Grid:
 
 @dataclass(frozen=True)
 class Board:
-    """One task on one dataset."""
+    """The standings of one task on one dataset."""
 
     task: AnyTask
     dataset: str | None
@@ -79,14 +84,25 @@ class Board:
 
     @property
     def title(self) -> str:
-        return f"{self.task.name} on {self.dataset}" if self.dataset else self.task.name
+        return f"{self.task.title} on {self.dataset}" if self.dataset else self.task.title
+
+    @cached_property
+    def metrics(self) -> list[Metric]:
+        """Those that have values: the listed ones in their natural order, then the rest."""
+        present = {row.metric for row in self.standings}
+        ordered = dict.fromkeys([*self.task.listed_metrics(), *self.task.metrics])
+        return [metric for metric in ordered if metric.name in present]
 
     @property
-    def metrics(self) -> list[Metric]:
-        """Those that have values, the headline first. The first orders the board."""
-        present = {row.metric for row in self.standings}
-        listed = [metric for metric in self.task.metrics if metric.name in present]
-        return sorted(listed, key=lambda metric: metric != self.headline)
+    def listed(self) -> list[Metric]:
+        """The columns of its leaderboard."""
+        listed = [*self.task.listed_metrics(), self.first]
+        return [metric for metric in self.metrics if metric in listed]
+
+    @property
+    def first(self) -> Metric:
+        """The metric that orders its rows."""
+        return self.headline or self.metrics[0]
 
     @property
     def warning(self) -> str:
@@ -111,34 +127,77 @@ class Board:
         )
         return next(telling, None)
 
-    @property
+    @cached_property
     def models(self) -> list[str]:
         """By group, and within it from best to worst."""
-        first = self.metrics[0].name
+        first = self.first
         overall = sorted(
             (row for row in self.standings if row.overall),
-            key=lambda row: (row.metric != first, -row.value, row.model),
+            key=lambda row: (row.metric != first.name, -first.sign * row.value, row.model),
         )
         overall.sort(key=lambda row: GROUPS.index(group_of(row)))
         return list(dict.fromkeys(row.model for row in overall))
 
+    def ranking(
+        self, role: str, metric: Metric | None = None, tag: str | None = None
+    ) -> list[Standing]:
+        """The overall rows of one role, or its rows for a tag, from best to worst."""
+        by = metric or self.first
+        rows = (
+            row
+            for row in self.standings
+            if (row.role, row.metric) == (role, by.name)
+            and (row.tag == tag if tag else row.overall)
+        )
+        return sorted(rows, key=lambda row: (-by.sign * row.value, row.model))
+
+    def why_passed(self, model: str) -> str:
+        """Why a model can stand above a `ceiling` row. Empty unless that row is passed."""
+        first = self.first
+        row = next((row for row in self.ranking("ceiling") if row.model == model), None)
+        rivals = self.ranking("protocol") + self.ranking("guided") * bool(row and row.reference_to)
+        if row is None or not any(
+            first.sign * (rival.value - row.value) > 0 and row.reference_to in (None, rival.model)
+            for rival in rivals
+        ):
+            return ""
+        if row.reference_to:
+            return "the model does better with all its frames, which can show the text more clearly"
+        return "it never guesses, so a model that guesses right can pass it"
+
     def overall(self, metrics: Sequence[Metric] | None = None) -> Grid:
         cells = {(row.model, row.metric): row for row in self.standings if row.overall}
-        return self.grid(cells, [metric.name for metric in metrics or self.metrics])
+        return self.grid(cells, [metric.name for metric in metrics or self.listed])
 
     def split(self, metric: Metric, by: str) -> Grid:
         """One metric by `domain`, or along the task's axis."""
         cells = {
-            (row.model, getattr(row, by)): row
+            (row.model, column): row
             for row in self.standings
             if row.metric == metric.name
-            and (
-                row.domain not in (OVERALL, None)
-                if by == "domain"
-                else getattr(row, by) is not None
-            )
+            and (column := row.domain if by == "domain" else row.place) is not None
+            and (by, column) != ("domain", OVERALL)
         }
-        return self.grid(cells, sorted({column for _model, column in cells}))
+        return self.grid(cells, sorted({column for _model, column in cells}, key=_natural))
+
+    @cached_property
+    def tags(self) -> dict[str, list[str]]:
+        """By prefix: origins, then people's own tags, under the empty one, then the others."""
+        found = sorted({row.tag for row in self.standings if row.tag})
+        grouped: dict[str, list[str]] = {"origin": [tag for tag in ORIGINS if tag in found], "": []}
+        for tag in (tag for tag in found if tag not in ORIGINS):
+            grouped.setdefault(tag.partition(":")[0] if ":" in tag else "", []).append(tag)
+        return {prefix: tags for prefix, tags in grouped.items() if tags}
+
+    @property
+    def pooled(self) -> list[str]:
+        """Its items' origins, if there are several."""
+        origins = self.tags.get("origin", [])
+        return origins if len(origins) > 1 else []
+
+    def tagged(self, metric: Metric, tags: Sequence[str]) -> Grid:
+        cells = {(r.model, r.tag): r for r in self.standings if r.tag and r.metric == metric.name}
+        return self.grid(cells, [tag for tag in tags if tag in {tag for _model, tag in cells}])
 
     def grid(self, cells: Mapping[tuple[str, Any], Standing], columns: list[Any]) -> Grid:
         """Lay out cells that are keyed by model and column, in the board's order."""
@@ -156,19 +215,9 @@ def group_of(row: Standing) -> str:
     return row.role if row.role in RANKED else "reference"
 
 
-def decimals(task: str, metric: str) -> int:
-    """Three for a fraction, and two for points or percent."""
-    in_percent = task == "frame_ocr" and metric.startswith("accuracy")
-    return 2 if in_percent or metric in {"judge_score", "judge_rating"} else 3
-
-
-def figure(cell: Standing | Ablation, value: float | None, sign: str = "") -> str:
-    """A value on the scale of a cell's metric; with the sign `+`, a difference."""
-    return "–" if value is None else f"{value:{sign}z.{decimals(cell.task, cell.metric)}f}"
-
-
-def interval(cell: Standing | Ablation) -> str:
-    if cell.ci_low is None:
-        return "no interval"
-    between = " to " if cell.ci_low < 0 else "–"
-    return f"{figure(cell, cell.ci_low)}{between}{figure(cell, cell.ci_high)}"
+def _natural(column: object) -> tuple[float, str]:
+    """Numbers in their order, although a plug-in's axis stores them as text."""
+    try:
+        return float(str(column)), ""
+    except ValueError:
+        return inf, str(column)

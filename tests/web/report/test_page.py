@@ -1,27 +1,37 @@
 """The report in a real browser, opened from a file."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 
-from reeltext.study.experiments import ABLATIONS, Ablation
+from reeltext.study.experiments import ABLATIONS, TRAINING_LOSS, Ablation, TrainingLoss
 from reeltext.study.tables import QUESTIONS
-from tests.support.browser import browser, page  # noqa: F401
+from reeltext.tasks.catalog import TASKS
+from reeltext.tasks.task import Metric
+from reeltext.web.figures import rounded
+from tests.support.browser import box_of, text_of
 from tests.support.reports import MARKUP, publish
 
 LOADED = "images => images.every(image => image.complete && image.naturalWidth)"
 EACH_CELL = """async () => {
   const pairs = [];
-  for (const link of document.querySelectorAll("td.score a, td.below a")) {
+  for (const link of document.querySelectorAll("td:is(.score, .mean, .real, .unproven) a")) {
     const where = Object.fromEntries(new URLSearchParams(link.hash.split("?")[1]));
     pairs.push([link.firstChild.textContent, summarise(await requestsAt(where), where)]);
   }
   return pairs;
 }"""
 
+SHOWN = "selector => document.querySelector(selector) !== null"
+OFF_SCREEN = """() =>
+  [...document.querySelectorAll("nav a, .current :is(td, th, p, dd, select, b, img)")]
+  .filter((part) => part.getBoundingClientRect().right > document.documentElement.clientWidth)
+  .map((part) => part.outerHTML.slice(0, 80))"""
+
 
 @pytest.fixture
-def report(page, scored_once):  # noqa: F811
+def report(page, scored_once):
     page.set_default_timeout(20_000)
     page.goto((scored_once.report / "index.html").as_uri())
     return page
@@ -38,7 +48,7 @@ def pictures_load(tab, selector):
     return tab.locator(selector).count()
 
 
-def test_a_copy_of_the_folder_opens_alone_and_loads_detail_on_demand(page, scored_once, tmp_path):  # noqa: F811
+def test_a_copy_of_the_folder_opens_alone_and_loads_detail_on_demand(page, scored_once, tmp_path):
     folder = shutil.copytree(scored_once.report, tmp_path / "sent #1 é")
     fetched = []
     page.on("request", lambda request: fetched.append(request.url))
@@ -57,14 +67,83 @@ def test_guided_and_reference_rows_stand_apart_and_real_gaps_are_marked(report):
     assert rows.locator(".protocol .rank").all_inner_texts() == ["1", "1", "3"]
     assert rows.locator(".guided .name span").all_inner_texts() == ["guided"]
     assert set(rows.locator(".reference .rank").all_inner_texts()) == {""}
-    assert (rows.locator(".unproven").count(), rows.locator(".real").count()) == (1, 1)
+    gaps = report.locator("#table-needle-gaps td[data-column=ANLS]")
+    shown = gaps.locator("a b").all_inner_texts()
+    assert [text.split()[1] for text in shown] == ["unproven", "real"]
+    assert gaps.locator(".note").all_inner_texts() == ["ahead of typist", "ahead of joker"]
 
 
 def test_every_cell_opens_to_questions_whose_mean_is_its_score(report):
     pairs = report.evaluate(EACH_CELL)
     assert len(pairs) > 100
     for shown, summary in pairs:
-        assert float(summary.rsplit(": ", 1)[1]) == pytest.approx(float(shown), abs=0.0011)
+        assert summary.rsplit(": ", 1)[1] == shown.split()[0]
+
+
+def test_the_page_rounds_a_tie_as_the_tables_do(report):
+    ties = [0.5625, 0.0125, 0.4375, 1.0005, -0.0004, 0.1 + 0.2125]
+    shown = report.evaluate("ties => ties.map(tie => figure({ decimals: 3 }, tie))", ties)
+    assert shown == [rounded(Metric("any"), tie) for tie in ties]
+
+
+def test_outcomes_follow_the_chosen_score(page, scored):
+    table, keys = TASKS["grounding"].scores, {"domain": "talks", "model": "oracle"}
+    late = {"hit_5": 0.0, "hit_30": 0.0, "missed": True, "cause": "lost"}
+    near, *rest = scored.read(table, **keys)
+    scored.write(table, [replace(near, hit_5=0.0), *(replace(r, **late) for r in rest)], **keys)
+    listed = publish(scored).as_uri() + "#questions?board=grounding&model=oracle&domain=talks"
+    for seconds, outcomes in ((60, {"right"}), (30, {"right", "lost"}), (5, {"close", "lost"})):
+        page.goto(f"{listed}&metric=hit_{seconds}")
+        page.wait_for_selector(f".lede:has-text('within {seconds} s')")
+        assert set(page.locator(".list .pill").all_inner_texts()) == outcomes
+
+
+def test_a_frame_opens_at_the_size_that_the_model_saw_and_the_place_is_kept(report, scored_once):
+    open_cell(report, "oracle")
+    report.locator(".list a").first.click()
+    report.locator(".strip .shown").first.click()
+    width = next(iter(scored_once.usable_videos().values())).width
+    given = min(scored_once.settings.frames.size, width)
+    report.wait_for_selector(f".viewer p:has-text('{given} ×')")
+    assert box_of(report, ".viewer img")["width"] == given
+    report.click(".viewer button:text('4×')")
+    assert box_of(report, ".viewer img")["width"] == 4 * given
+    assert report.is_visible(".viewer .outline")
+    report.keyboard.press("ArrowRight")
+    report.keyboard.press("Escape")
+    assert report.inner_text(".steps span:has-text(' of ')").startswith("1 of")
+
+
+def test_choices_outlast_a_reload_and_words_are_found_in_any_order(report, scored_once):
+    report.click("nav a[href='#grounding']")
+    report.get_by_role("button", name="within 60 s").first.click()
+    report.locator("#table-grounding-hit_60-by-domain input").check()
+    report.reload()
+    assert report.is_visible("#table-grounding-hit_60-by-domain .reference")
+    report.click("nav a[href='#leaderboard']")
+    open_cell(report, "joker")
+    report.select_option("[name=versus]", "oracle")
+    report.wait_for_selector("h2:text('joker against oracle')")
+    assert "oracle" not in report.locator("[name=model] option").all_inner_texts()
+    report.fill(".filters input", "talk1  ONERROR")
+    report.reload()
+    report.wait_for_selector(".list tbody tr")
+    asked = [row for row in scored_once.read(QUESTIONS) if "talk1" in row.video_id]
+    assert report.locator(".list tbody tr").count() == len(asked)
+
+
+def test_the_report_fits_a_phone(open_window, scored_once):
+    tab = open_window((scored_once.report / "index.html").as_uri(), 390, 760)
+    assert "oracle leads" in text_of(tab, ".findings")
+    for section in ("leaderboard", "needle", "frame_ocr", "benchmark", "videos"):
+        tab.click(f"nav a[href='#{section}']")
+        tab.wait_for_function(SHOWN, arg=f"#{section}.current")
+        assert tab.evaluate(OFF_SCREEN) == []
+    tab.click("nav a[href='#leaderboard']")
+    for link, shown in (("td.score a", ".list"), (".list a", ".replies .strip")):
+        tab.click(f".current {link}")
+        tab.wait_for_function(SHOWN, arg=f"#explorer.current {shown}")
+        assert tab.evaluate(OFF_SCREEN) == []
 
 
 def test_reasoning_is_folded_under_its_reply_and_stays_text(report):
@@ -100,7 +179,7 @@ def test_markup_in_a_question_a_reply_or_a_category_stays_text(report):
 
 
 def test_a_gap_opens_to_the_questions_that_flipped(report, scored_once):
-    report.locator("#table-needle-leaderboard .real a").click()
+    report.locator("#table-needle-gaps .real[data-column=ANLS] a").click()
     report.wait_for_selector(".list tbody tr")
     assert report.locator("#explorer h2").inner_text() == "typist against joker"
     assert 0 < report.locator(".list tbody tr").count() <= len(scored_once.read(QUESTIONS))
@@ -108,7 +187,7 @@ def test_a_gap_opens_to_the_questions_that_flipped(report, scored_once):
 
 def test_causes_open_to_their_questions_and_tabs_switch_metrics(report):
     report.click("nav a[href='#grounding']")
-    report.get_by_role("button", name="within 60 s").click()
+    report.get_by_role("button", name="within 60 s").first.click()
     assert report.is_visible("#table-grounding-hit_60-by-domain")
     assert not report.is_visible("#table-grounding-hit_30-by-domain")
     assert "published on other data" in report.inner_text("#table-published-domain-hit_60")
@@ -142,14 +221,16 @@ def test_an_address_that_leads_nowhere_says_so(report):
     assert "no such question" in report.inner_text("#explorer .empty")
 
 
-def test_ablations_and_training_plots_get_a_section(page, scored):  # noqa: F811
+def test_ablations_and_training_plots_get_a_section(page, scored):
     cell = {"ablation": "tuned", "task": "grounding", "metric": "hit_30", "n": 9, "n_videos": 3}
     worse = {"difference": -0.5, "difference_low": -0.7, "difference_high": -0.3}
     full = Ablation(**cell, arm="full", model="tuned", value=0.75, frames=32)
     plain = Ablation(**cell, **worse, arm="no_it_rope", model="plain", value=0.25, frames=32)
     scored.write(ABLATIONS, [full, plain])
-    svg = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'
-    (scored.report / "loss-tuned.svg").write_text(svg)
+    losses = [TrainingLoss(step=n, stage=1, learning_rate=1, loss=1 / n) for n in range(1, 999)]
+    scored.write(TRAINING_LOSS, losses, finetune="tuned")
+    publish(scored)
+    (scored.report / "loss-tuned.svg").unlink()
     page.goto(publish(scored).as_uri() + "#tuning")
     assert page.inner_text("#tuning .real b") == "-0.500 real"
     assert "0.0401" in page.inner_text("#tuning .published")

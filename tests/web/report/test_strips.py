@@ -41,6 +41,6 @@ def test_two_crops_of_one_frame_are_two_pictures(tmp_path):
     write_video(
         tmp_path / "v.mp4", [(0, Image.radial_gradient("L").convert("RGB"))], (256, 256), fps=1
     )
-    shots = [Thumbnail(0.0, 32, (0, 0, 64, 64), 64), Thumbnail(0.0, 32, (96, 96, 160, 160), 64)]
+    shots = [Thumbnail(0.0, 32, (0, 0, 64, 64)), Thumbnail(0.0, 32, (96, 96, 160, 160))]
     names = take_pictures(VideoFile(tmp_path / "v.mp4", "k", (256, 256)), shots, tmp_path, tmp_path)
     assert len(set(names.values())) == 2

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from math import isclose
 
 from reeltext.study.experiments import Ablation, Arm
+from reeltext.tasks.catalog import TASKS
 from reeltext.web.boards import Board
-from reeltext.web.report.names import metric_name, questions_link
-from reeltext.web.report.published import published
+from reeltext.web.figures import metric_of, title_of
+from reeltext.web.report.names import questions_link
+from reeltext.web.report.published import published, source_of
 from reeltext.web.report.scores import INTERVALS, gap_cell, score_cell
 from reeltext.web.report.table import Cell, Panel, Row, Tab, Table
 
@@ -16,25 +18,24 @@ _ARMS: dict[Arm, str] = {
     "no_time_prompt": "without the time prompt",
     "no_nupi": "without NUPI",
 }
-_CARDS = {
-    "grounding": ("IT-RoPE and the time prompt", "TextVidBench, Table 6", ("time", "hit_30")),
-    "needle": ("NUPI on long inputs", "TextVidBench, Table 7", ("nupi", "anls")),
-}
 _ABOUT = "Under each arm is its paired difference from the full method."
 
 
-def ablation_cards(cells: Sequence[Ablation], boards: Sequence[Board]) -> Iterator[Panel]:
-    for task, (title, after, paper) in _CARDS.items():
-        own = [cell for cell in cells if cell.task == task]
+def ablation_panels(cells: Sequence[Ablation], boards: Sequence[Board]) -> Iterator[Panel]:
+    for task in (TASKS[name] for name in dict.fromkeys(cell.task for cell in cells)):
+        key, title = "nupi", "NUPI on long inputs"
+        if task.asks_for_time:
+            key, title = "time", "IT-RoPE and the time prompt"
+        theirs = [table for metric in task.metrics for table in published(key, metric)]
+        own = [cell for cell in cells if cell.task == task.name]
         tabs = [
-            Tab(name, [_table([c for c in own if c.ablation == name], boards), *published(*paper)])
+            Tab(name, [_table([c for c in own if c.ablation == name], boards, title), *theirs])
             for name in dict.fromkeys(cell.ablation for cell in own)
         ]
-        if tabs:
-            yield Panel(title, _ABOUT, tabs, after)
+        yield Panel(title, _ABOUT, tabs, source_of(key) or "")
 
 
-def _table(cells: Sequence[Ablation], boards: Sequence[Board]) -> Table:
+def _table(cells: Sequence[Ablation], boards: Sequence[Board], title: str) -> Table:
     columns = {_column(cell): cell for cell in cells}
     found = {(cell.arm, _column(cell)): cell for cell in cells}
     rows = []
@@ -55,7 +56,8 @@ def _table(cells: Sequence[Ablation], boards: Sequence[Board]) -> Table:
     name, task = cells[0].ablation, cells[0].task
     return Table(
         slug=f"ablation-{name}-{task}",
-        title=f"{name}: {_CARDS[task][0]}",
+        title=f"{name}: {title}",
+        about=TASKS[task].about,
         columns=list(columns),
         rows=[*rows, Row("chance", chances, "chance")],
         caption=f"{INTERVALS} Up to {max(cell.frames for cell in cells)} frames a request.",
@@ -63,7 +65,7 @@ def _table(cells: Sequence[Ablation], boards: Sequence[Board]) -> Table:
 
 
 def _column(cell: Ablation) -> str:
-    name = metric_name(cell.task, cell.metric)
+    name = title_of(metric_of(cell))
     return f"{name}, {cell.window_minutes} min" if cell.window_minutes else name
 
 
@@ -79,7 +81,7 @@ def _link(cell: Ablation, boards: Sequence[Board]) -> str | None:
     """Only where the leaderboard holds this very score are its questions in the report."""
     for board in boards:
         for row in board.standings:
-            place = (row.task, row.model, row.metric, row.window_minutes, row.domain, row.n)
+            place = (row.task, row.model, row.metric, row.place, row.domain, row.n)
             wanted = (cell.task, cell.model, cell.metric, cell.window_minutes, "all", cell.n)
             if place == wanted and isclose(row.value, cell.value):
                 return questions_link(

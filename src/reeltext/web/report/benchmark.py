@@ -18,13 +18,15 @@ _LONGEST = 30
 
 @dataclass(frozen=True)
 class FunnelStep:
+    """What one step kept, and what it dropped for each reason."""
+
     unit: str
     name: str
     kept: int
     dropped: dict[str, int]
 
 
-def bar_panels(statistics: pl.DataFrame) -> list[Bars]:
+def bar_charts(statistics: pl.DataFrame) -> list[Bars]:
     """Four of the six panels of TextVidBench's Figure 4. The others follow."""
     questions = _values(statistics, "questions", "domain")
     shares = {domain: 100 * count / sum(questions.values()) for domain, count in questions.items()}
@@ -36,7 +38,7 @@ def bar_panels(statistics: pl.DataFrame) -> list[Bars]:
     ]
 
 
-def kind_panels(quality: Quality) -> list[Bars]:
+def kind_charts(quality: Quality) -> list[Bars]:
     return [
         _bars("Questions by kind", "questions", quality.by_kind),
         _bars("Questions by the text's role", "questions", quality.by_role),

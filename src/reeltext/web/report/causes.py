@@ -2,39 +2,55 @@
 
 import polars as pl
 
+from reeltext.evaluation.outcomes import OUTCOMES, is_right
 from reeltext.evaluation.summary import RANKED
+from reeltext.tasks.task import Metric
 from reeltext.web.boards import Board
-from reeltext.web.report.names import OUTCOMES, board_slug, board_title, questions_link
+from reeltext.web.figures import title_of
+from reeltext.web.report.names import questions_link, table_slug
 from reeltext.web.report.table import Cell, Panel, Row, Slice, Tab, Table
 
-_ABOUT = "Shares of all scored requests. A question counts once at each window length."
+_CAPTION = "Shares of all scored requests. A question that is asked several times counts each time."
 
 
-def causes_card(board: Board, trials: pl.DataFrame) -> Panel:
-    told = trials.filter(pl.col("role").is_in(RANKED)).drop_nulls("outcome")
-    counts = {(model, why): n for model, why, n in told.group_by("model", "outcome").len().rows()}
+def causes_panel(board: Board, trials: pl.DataFrame) -> Panel:
+    ranked = trials.filter(pl.col("role").is_in(RANKED))
+    tables = {title_of(metric): _table(board, ranked, metric) for metric in board.listed}
+    tabs = [Tab(name, [table]) for name, table in tables.items() if table.rows]
+    about = "Why each wrong answer was wrong, by the chosen score."
+    return Panel("Causes of misses", about, tabs, opens_on=title_of(board.first))
+
+
+def _table(board: Board, trials: pl.DataFrame, metric: Metric) -> Table:
+    outcome = pl.when(is_right(metric)).then(pl.lit("right")).otherwise("miss")
+    told = trials.filter(is_right(metric).is_not_null()).group_by("model", outcome.alias("outcome"))
+    counts = {(model, why): n for model, why, n in told.len().rows()}
     outcomes = [outcome for outcome in OUTCOMES if any(why == outcome for _, why in counts)]
     rows = []
     for line in board.overall().lines:
         own = {outcome: counts.get((line.model, outcome), 0) for outcome in outcomes}
         if not (total := sum(own.values())):
             continue
-        links = {why: questions_link(board, line.model, outcome=why) for why in own if own[why]}
+        links = {
+            why: questions_link(board, line.model, outcome=why, metric=metric.name)
+            for why in own
+            if own[why]
+        }
         cells = [
             Cell(f"{n / total:.0%}", f"{n:,}", links[why], n) if n else Cell(value=0)
             for why, n in own.items()
         ]
         stack = [
-            Slice(why, own[why] / total, link, f"{OUTCOMES[why][0]}: {own[why]:,} of {total:,}")
+            Slice(why, own[why] / total, link, f"{OUTCOMES[why].name}: {own[why]:,} of {total:,}")
             for why, link in links.items()
         ]
         rows.append(Row(line.model, cells, line.lead.role, stack=stack))
-    table = Table(
-        slug=f"{board_slug(board.task.name, board.dataset)}-causes",
-        title=f"{board_title(board)}: causes of misses",
-        columns=[OUTCOMES[outcome][0] for outcome in outcomes],
+    return Table(
+        slug=table_slug(board, "causes" if metric == board.first else f"{metric.name}-causes"),
+        title=f"{board.title}: causes of misses by {title_of(metric)}",
+        about=board.task.about,
+        columns=[OUTCOMES[outcome].name for outcome in outcomes],
         rows=rows,
-        caption=_ABOUT,
+        caption=_CAPTION,
+        legend={outcome: OUTCOMES[outcome][:2] for outcome in outcomes},
     )
-    about = "Why each wrong answer was wrong."
-    return Panel("Causes of misses", about, [Tab("", [table])] if rows else [])

@@ -12,6 +12,8 @@ _INSET = 26
 
 @dataclass(frozen=True)
 class Scale:
+    """An axis."""
+
     ticks: Sequence[float]
 
     @classmethod
@@ -46,6 +48,8 @@ class Track:
 
 @dataclass(frozen=True)
 class Bar:
+    """One line of a bar chart."""
+
     label: str
     text: str
     track: Track
@@ -54,6 +58,8 @@ class Bar:
 
 @dataclass(frozen=True)
 class Bars:
+    """A bar chart."""
+
     title: str
     unit: str
     bars: Sequence[Bar]
@@ -61,6 +67,8 @@ class Bars:
 
 @dataclass(frozen=True)
 class Point:
+    """A mark, with the ends of its interval."""
+
     x: float
     y: float
     low: float | None = None
@@ -71,6 +79,8 @@ class Point:
 
 @dataclass(frozen=True)
 class Series:
+    """Points that one line joins."""
+
     name: str
     group: str
     points: Sequence[Point]
@@ -79,7 +89,7 @@ class Series:
 
 @dataclass(frozen=True)
 class Plot:
-    """In pixels. Series are named in a column at the right, where no two labels overlap."""
+    """A chart, in pixels. Series are named in a column at the right, where none overlap."""
 
     x_title: str
     y_title: str
@@ -103,7 +113,7 @@ def curves(
     series: Sequence[Series], ticks: Mapping[float, str], x_title: str, y_title: str
 ) -> Plot:
     """Marks at the same place are set a little apart, so that their intervals can be told."""
-    plot = _plot(series, ticks, Scale(list(ticks)).share, (x_title, y_title), width=1040)
+    plot = _plot(series, ticks, Scale(list(ticks)).share, (x_title, y_title), width=760)
     models = [one.name for one in series if one.group != "chance"]
     step = min(5, 36 / max(len(models), 1))
     shifts = {name: step * (place - (len(models) - 1) / 2) for place, name in enumerate(models)}
@@ -118,12 +128,25 @@ def scatter(series: Sequence[Series], unit: str, x_title: str, y_title: str) -> 
     """On a logarithmic x axis, so every x is above zero. `unit` is a format for the ticks."""
     powers = [math.log10(point.x) for one in series for point in one.points]
     first, last = math.floor(min(powers)), math.floor(max(powers)) + 1
-    scale, every = Scale([first, last]), (last - first) // 5 + 1
-    ticks = {
-        10.0**power: unit.format(f"{10.0**power:,.{max(-power, 0)}f}")
-        for power in range(first, last + 1, every)
+    steps = (1, 2, 5) if max(powers) - min(powers) < 1.5 else (1,)
+    marks = {
+        math.log10(step) + power: f"{step * 10.0**power:,.{max(-power, 0)}f}"
+        for power in range(first, last + 1)
+        for step in steps
     }
-    return _plot(series, ticks, lambda x: scale.share(math.log10(x)), (x_title, y_title), width=520)
+    low = max(mark for mark in marks if mark <= min(powers))
+    high = min(mark for mark in marks if mark >= max(powers) and mark > low)
+    within = [mark for mark in marks if low <= mark <= high]
+    ticks = {10.0**mark: unit.format(marks[mark]) for mark in within[:: len(within) // 7 + 1]}
+    scale, titles = Scale([low, high]), (f"{x_title}, log scale", y_title)
+    return _plot(series, ticks, lambda x: scale.share(math.log10(x)), titles, width=520)
+
+
+def lines(series: Sequence[Series], x_title: str, y_title: str) -> Plot:
+    """On an x axis of whole numbers."""
+    scale = Scale.around([point.x for one in series for point in one.points])
+    ticks = {x: f"{x:,.0f}" for x in scale.ticks if x == round(x)}
+    return _plot(series, ticks, scale.share, (x_title, y_title), width=640)
 
 
 def _plot(

@@ -1,47 +1,60 @@
 """What each model's score cost, in time and in money, and what the model was given."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from reeltext.evaluation.summary import RANKED, Standing
-from reeltext.web.boards import Board, figure, interval
+from reeltext.web.boards import Board
+from reeltext.web.figures import title_of
 from reeltext.web.report import charts, scores
-from reeltext.web.report.charts import Plot, Series
-from reeltext.web.report.names import board_slug, board_title, metric_name
+from reeltext.web.report.charts import Series
+from reeltext.web.report.names import table_slug
 from reeltext.web.report.table import Cell, Panel, Row, Tab, Table
 
 _ABOUT = "Requests that share frames share their time. A model with no prices has no cost."
+_COLUMNS = ["frames", "megapixels", "s a request", "tokens in", "tokens out", "USD", "refused"]
 
 
-def costs_card(board: Board) -> Panel:
-    lines = board.overall().lines
-    leads = [line.cells[0] for line in lines if line.cells[0] and line.lead.role in RANKED]
-    name, link = metric_name(board.task.name, board.metrics[0].name), scores.linker(board)
+class Cost(NamedTuple):
+    """Something that a score is plotted against."""
 
-    def plot(measure: Callable[[Standing], float | None], unit: str, title: str) -> list[Plot]:
+    title: str
+    tick: str
+    """The format of a tick's label."""
+    of: Callable[[Standing], float | None]
+
+
+SECONDS = Cost("time a request", "{} s", lambda cell: cell.seconds_per_request)
+DOLLARS = Cost("cost of 1,000 items", "${}", lambda cell: 1000 * cell.usd / cell.n)
+
+
+def costs_panel(board: Board) -> Panel:
+    leads = {cell.model: cell for role in RANKED for cell in board.ranking(role)}
+    link, plots = scores.linker(board), []
+    for cost in (SECONDS, DOLLARS):
         series = [
             Series(cell.model, cell.role, [scores.point(x, cell, link(cell, None))])
-            for cell in leads
-            if (x := measure(cell))
+            for cell in leads.values()
+            if (x := cost.of(cell))
         ]
-        return [charts.scatter(series, unit, f"{title}, log scale", name)] if series else []
-
-    plots = [
-        *plot(lambda cell: cell.seconds_per_request, "{} s", "time a request"),
-        *plot(_usd_a_thousand, "${}", "cost of 1,000 items"),
-    ]
-    columns = ["frames", "megapixels", "s a request", "tokens in", "tokens out", "USD", "refused"]
-    table = Table(
-        slug=f"{board_slug(board.task.name, board.dataset)}-costs",
-        title=f"{board_title(board)}: cost and time",
-        columns=[name, *columns],
-        rows=[Row(cell.model, _cells(cell, link(cell, None)), cell.role) for cell in leads],
-        caption="Frames, their size and seconds are means. Tokens and USD are totals.",
-    )
+        if series:
+            plots.append(charts.scatter(series, cost.tick, cost.title, title_of(board.first)))
+    table = costs_table(board, leads, "costs", "cost and time")
     return Panel("Cost and time", _ABOUT, [Tab("", [table], plots)] if leads else [])
 
 
-def _usd_a_thousand(cell: Standing) -> float:
-    return 1000 * cell.usd / cell.n
+def costs_table(board: Board, cells: Mapping[str, Standing], slug: str, title: str) -> Table:
+    """`cells` are keyed by their rows' labels."""
+    link = scores.linker(board)
+    return Table(
+        slug=table_slug(board, slug),
+        title=f"{board.title}: {title}",
+        about=board.task.about,
+        columns=[title_of(board.first), *_COLUMNS],
+        rows=[Row(name, _cells(cell, link(cell, None)), cell.role) for name, cell in cells.items()],
+        caption=f"{scores.INTERVALS} Frames, their size and seconds are means. "
+        "Tokens and USD are totals.",
+    )
 
 
 def _cells(cell: Standing, link: str) -> list[Cell]:
@@ -54,8 +67,7 @@ def _cells(cell: Standing, link: str) -> list[Cell]:
         (cell.usd or None, ",.4f"),
         (cell.refusal_rate, ".1%"),
     ]
-    ends = {"ci_low": cell.ci_low, "ci_high": cell.ci_high}
     return [
-        Cell(figure(cell, cell.value), interval(cell), link, cell.value, ends, "score"),
-        *(Cell() if x is None else Cell(format(x, form), "", link, x) for x, form in figures),
+        scores.score_cell(cell, link),
+        *(Cell() if x is None else Cell(format(x, form), value=x) for x, form in figures),
     ]

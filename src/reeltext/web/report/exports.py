@@ -1,12 +1,13 @@
 """Tables as CSV, Markdown and LaTeX. Whatever a name holds, it stays text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from reeltext.errors import printable
 from reeltext.study.sheets import csv_text
-from reeltext.web.report.table import GROUP_TITLES, Cell, Table
+from reeltext.web.report.table import GROUP_TITLES, Cell, Row, Table
 
-BELOW_CHANCE = "▾"
+MARKS = {"score better": "▴", "score worse": "▾"}
 _LATEX = str.maketrans(
     {mark: f"\\{mark}" for mark in "&%$#_{}"}
     | {
@@ -21,11 +22,21 @@ _LATEX = str.maketrans(
         "]": "{]}",
         "*": "{*}",
         "–": "--",
+        "“": "``",
+        "”": "''",
         "·": r"$\cdot$",
         "×": r"$\times$",
-        BELOW_CHANCE: r"$\downarrow$",
+        "▴": r"$\uparrow$",
+        "▾": r"$\downarrow$",
+        "\0": r"\allowbreak{}",
+        "\1": r"\penalty5000{}",
     }
 )
+_MOST_COLUMNS, _MOST_ROWS = 6, 14
+"""What one LaTeX table holds. A larger one continues in the next."""
+_SHORT_NAME = 30
+"""A longer name wraps over more lines, so that fewer rows fit a page."""
+_LONGEST_WORD = 7
 
 
 def exported(table: Table) -> dict[str, str]:
@@ -38,79 +49,137 @@ def as_csv(table: Table) -> str:
     """Unrounded, with a column for each end of an interval, each count and each chance level."""
     records = []
     for row in table.rows:
-        record: dict[str, object] = {"model": row.label, "group": row.group}
+        record: dict[str, object] = {"model": _plain(row.label), "group": row.group}
         if row.rank:
             record["rank"] = row.rank
-        for column, cell in zip(table.columns, row.cells, strict=True):
+        for column, cell in zip(map(_plain, table.columns), row.cells, strict=True):
             record[column] = cell.value
             record |= {f"{column} {suffix}": value for suffix, value in cell.more.items()}
         if remarks := (table.caption if table.published else row.remarks):
-            record["remarks"] = remarks
+            record["remarks"] = _plain(remarks)
         records.append(record)
     return csv_text(list(dict.fromkeys(name for record in records for name in record)), records)
 
 
 def as_markdown(table: Table) -> str:
-    def line(cells: list[str]) -> str:
+    def line(cells: Sequence[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
-    lines = [f"**{_markdown(table.title)}**", ""]
-    lines.append(line(["model", *map(_markdown, table.columns)]))
+    def words(cell: Cell) -> str:
+        under = "; ".join(filter(None, [cell.detail, cell.note]))
+        return markdown_text(f"{_marked(cell)} ({under})" if under else _marked(cell))
+
+    lines = [f"**{markdown_text(table.title)}**", ""] if table.title else []
+    lines.append(line(["model", *map(markdown_text, table.columns)]))
     lines.append(line([":--", *["--:"] * len(table.columns)]))
-    for heading, cells in _body(table):
+    for heading, row in _headed(table, table.rows):
         if heading:
-            lines.append(line([f"*{_markdown(heading)}*", *[""] * len(table.columns)]))
-        lines.append(line(list(map(_markdown, cells))))
-    return "\n".join([*lines, "", _markdown(_footnote(table)), ""])
+            lines.append(line([f"*{markdown_text(heading)}*", *[""] * len(table.columns)]))
+        lines.append(line([markdown_text(_ranked(row)), *map(words, row.cells)]))
+    notes = f"{_caption(table)} {_remarks(table.rows)}"
+    return "\n".join([*lines, "", markdown_text(notes), ""])
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", _plain(text))
 
 
 def as_latex(table: Table) -> str:
-    """For the booktabs package."""
-
-    def line(cells: list[str]) -> str:
-        return " & ".join(map(_latex, cells)) + r" \\"
-
-    width = len(table.columns) + 1
-    lines = [
-        r"\begin{table}",
-        r"\centering",
-        rf"\caption{{{_latex(f'{table.title}. {_footnote(table)}')}}}",
-        rf"\begin{{tabular}}{{l{'r' * (width - 1)}}}",
-        r"\toprule",
-        line(["model", *table.columns]),
-        r"\midrule",
+    """For the booktabs package. Columns share the line's width, so that no table overflows it."""
+    longest = max(_SHORT_NAME, *(len(row.label) for row in table.rows))
+    parts = [
+        (rows, columns)
+        for rows in _evenly(len(table.rows), max(_MOST_ROWS * _SHORT_NAME // longest, 1))
+        for columns in _evenly(len(table.columns), _MOST_COLUMNS)
     ]
-    for heading, cells in _body(table):
+    floats = []
+    for number, (rows, columns) in enumerate(parts, 1):
+        title = table.title + (f" (part {number} of {len(parts)})" if len(parts) > 1 else "")
+        label = table.slug + (f"-{number}" if number > 1 else "")
+        remarks = _latex(_remarks(table.rows[rows]))
+        lines = [
+            r"\begin{table}[htbp]",
+            r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+            rf"\caption{{\sloppy {_latex(f'{title}. {_caption(table)}')}}}",
+            rf"\label{{tab:{label}}}",
+            *_tabular(table, rows, columns),
+            *[rf"\par\smallskip{{\scriptsize\raggedright {remarks}\par}}"] * bool(remarks),
+            r"\end{table}",
+        ]
+        floats.append("\n".join([*lines, ""]))
+    return "\n".join(floats)
+
+
+def _tabular(table: Table, rows: slice, columns: slice) -> Iterator[str]:
+    def line(name: str, cells: Sequence[str]) -> str:
+        right = (rf"\raggedleft {cell}" for cell in cells)
+        return " & ".join([rf"\raggedright {_latex(name)}", *right]) + r" \tabularnewline"
+
+    def stacked(cell: Cell) -> str:
+        under = (
+            rf"\par{{\scriptsize {_latex(text)}}}" for text in (cell.detail, cell.note) if text
+        )
+        return _latex(_marked(cell)) + "".join(under)
+
+    titles = table.columns[columns]
+    share = min(0.78 / len(titles), 0.2)
+    shares = [min(1 - share * len(titles), 0.36), *[share] * len(titles)]
+    widths = (rf"p{{\dimexpr {part - 0.001:.3f}\linewidth-2\tabcolsep}}" for part in shares)
+    yield rf"\begin{{tabular}}{{{''.join(widths)}}}"
+    yield from (r"\toprule", line("model", [_latex(title) for title in titles]), r"\midrule")
+    for heading, row in _headed(table, table.rows[rows]):
         if heading:
-            lines.append(rf"\multicolumn{{{width}}}{{l}}{{\emph{{{_latex(heading)}}}}} \\")
-        lines.append(line(cells))
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""])
+            words = rf"\emph{{{_latex(heading)}}}"
+            yield rf"\multicolumn{{{len(shares)}}}{{l}}{{{words}}} \tabularnewline"
+        yield line(_ranked(row), [stacked(cell) for cell in row.cells[columns]])
+    yield from (r"\bottomrule", r"\end{tabular}")
 
 
-def _body(table: Table) -> Iterator[tuple[str | None, list[str]]]:
-    """Each row's words, with the heading of the group that it opens, if it opens one."""
+def _evenly(count: int, most: int) -> list[slice]:
+    parts = -(-count // most)
+    return [
+        slice(-(-count * part // parts), -(-count * (part + 1) // parts)) for part in range(parts)
+    ]
+
+
+def _headed(table: Table, rows: Sequence[Row]) -> Iterator[tuple[str | None, Row]]:
+    """Each row, with the heading of the group that it opens, if it opens one."""
     group = None
-    for row in table.rows:
-        heading = GROUP_TITLES.get(row.group) if table.grouped and row.group != group else None
+    for row in rows:
+        yield GROUP_TITLES.get(row.group) if table.grouped and row.group != group else None, row
         group = row.group
-        yield heading, [row.label, *map(_words, row.cells)]
 
 
-def _words(cell: Cell) -> str:
-    text = f"{cell.text} {BELOW_CHANCE}" if cell.style == "below" else cell.text
-    return f"{text} ({cell.detail})" if cell.detail else text
+def _ranked(row: Row) -> str:
+    return f"{row.rank}. {row.label}" if row.rank else row.label
 
 
-def _footnote(table: Table) -> str:
-    below = any(cell.style == "below" for row in table.rows for cell in row.cells)
-    parts = [table.caption, f"{BELOW_CHANCE} marks a score below chance." * below]
-    parts += [f"{row.label}: {row.remarks}." for row in table.rows if row.remarks]
-    return " ".join(filter(None, parts))
+def _marked(cell: Cell) -> str:
+    """Where no words say how it stands to chance, a mark does."""
+    return f"{cell.text} {MARKS.get(cell.style, '') * (not cell.note)}".strip()
 
 
-def _markdown(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", " ".join(text.split()))
+def _caption(table: Table) -> str:
+    """All that a reader needs who sees this table alone."""
+    legend = (f"{name.capitalize()}: {meaning}." for name, meaning in table.legend.values())
+    task = table.about and f"The task: {table.about[0].lower()}{table.about[1:]}"
+    return " ".join(filter(None, [task, table.caption, table.key, *legend]))
+
+
+def _remarks(rows: Sequence[Row]) -> str:
+    return " ".join(f"{row.label}: {row.remarks}." for row in rows if row.remarks)
+
+
+def _plain(text: str) -> str:
+    return printable(" ".join(text.split()))
 
 
 def _latex(text: str) -> str:
-    return " ".join(text.split()).translate(_LATEX)
+    """A long word may break after its punctuation, and as a last resort anywhere."""
+
+    def breakable(word: re.Match[str]) -> str:
+        pieces = re.findall(r".+?(?:[-–_+/=,]|\.(?!\d)|$)", word[0])
+        cut = (re.findall(f".{{1,{_LONGEST_WORD}}}", piece) for piece in pieces)
+        return "\0".join("\1".join(parts) for parts in cut)
+
+    return re.sub(rf"\S{{{_LONGEST_WORD + 5},}}", breakable, _plain(text)).translate(_LATEX)

@@ -14,6 +14,8 @@ OWN_FOLDERS = (DATA, FRAMES, TABLES)
 
 
 class ReportFolder:
+    """The files of a report, and a ledger of the part that wrote each."""
+
     def __init__(self, root: Path, ledger: Path) -> None:
         self.root = root
         self._ledger = ledger

@@ -1,81 +1,134 @@
-"""A board's overall scores, with their ranks and the gaps between them."""
+"""A board's findings and overall scores, with their ranks and the gaps between them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from reeltext.evaluation.summary import RANKED, Standing
-from reeltext.web.boards import Board, Grid, Line
-from reeltext.web.report import names, scores
-from reeltext.web.report.table import Cell, Panel, Tab, Table
+from reeltext.web.boards import Board, Grid, Line, boards
+from reeltext.web.figures import against_chance, counted, metric_of, title_of
+from reeltext.web.findings import findings
+from reeltext.web.report import scores
+from reeltext.web.report.exports import as_markdown, markdown_text
+from reeltext.web.report.names import questions_link, table_slug
+from reeltext.web.report.table import Cell, Panel, Row, Tab, Table
 
 _REFERENCES = {
     "baseline": "no vision model",
-    "floor": "floor: given no frames",
-    "ceiling": "ceiling: the best that the sampled frames allow",
+    "floor": "control: given no frames",
+    "ceiling": "control: right whenever a sampled frame shows the text",
 }
+_GAPS = (
+    "Each model less the next best on that metric, paired by question. "
+    "A gap is real if its 95% interval leaves out zero."
+)
 
 
-def leaderboard_card(board: Board) -> Panel:
-    about = f"{board.task.about} {board.warning}".strip()
-    return Panel(names.board_title(board), about, [Tab("", [_table(board)])])
+def leaderboard_markdown(standings: Sequence[Standing]) -> str:
+    """Each board's findings and its ranked table, as the report opens with them."""
+    parts = [
+        f"### {markdown_text(board.title)}\n\n{markdown_text(' '.join(findings(board)))}\n\n"
+        + as_markdown(replace(_table(board), title="", about=""))
+        for board in boards(standings)
+    ]
+    return "\n".join(parts) or "No scores yet."
+
+
+def leaderboard_panel(board: Board) -> Panel:
+    tables = [_table(board), _gaps(board)]
+    if board.pooled and (apart := scores.tag_table(board, board.first, "origin")):
+        tables.append(replace(apart, slug=table_slug(board, "origins")))
+    return Panel(board.title, board.task.about, [Tab("", [table for table in tables if table])])
 
 
 def _table(board: Board) -> Table:
-    """The first metric ranks it, and is the one that has a gap and a chart."""
-    grid = board.overall(scores.own_metrics(board))
-    first, *others = (names.metric_name(board.task.name, metric) for metric in grid.columns)
-    plain = scores.score_table(board, grid, [first, *others], "leaderboard", "leaderboard")
-    firsts = [line.cells[0] for line in grid.lines if line.cells[0]]
-    scale, gaps = scores.track_scale(firsts), any(cell.next_model for cell in firsts)
-    rows = []
+    grid = board.overall()
+    columns = [title_of(metric) for metric in board.listed]
+    plain = scores.score_table(board, grid, columns, "leaderboard", "leaderboard")
+    at = board.listed.index(board.first)
+    firsts = [cell for line in grid.lines if (cell := line.cells[at])]
+    scale, rows = scores.track_scale(firsts), []
     for line, row in zip(grid.lines, plain.rows[:-1], strict=True):
-        cell, ahead = line.cells[0], sum(line.model in rival.beats for rival in firsts)
+        cell, ahead = line.cells[at], sum(line.model in rival.beats for rival in firsts)
+        worded = (
+            replace(shown, note=against_chance(own)) if own else shown
+            for shown, own in zip(row.cells, line.cells, strict=True)
+        )
         rows.append(
             replace(
                 row,
-                cells=[
-                    row.cells[0],
-                    *[_gap(board, cell)] * gaps,
-                    *row.cells[1:],
-                    _count(board, line),
-                ],
+                cells=[*worded, _count(board, line)],
                 rank=1 + ahead if cell and cell.role in RANKED and board.headline else None,
-                remarks=_remarks(grid, line),
+                remarks=_remarks(board, grid, line),
                 track=scores.track_of(scale, cell) if cell else None,
             )
         )
-    level, *levels = (replace(cell, detail="") for cell in plain.rows[-1].cells)
-    rows.append(replace(plain.rows[-1], cells=[level, *[Cell("")] * gaps, *levels, Cell("")]))
-    columns = [first, *["gap to next"] * gaps, *others, "items"]
-    return replace(plain, columns=columns, rows=rows, caption=_caption(grid))
+    levels = [replace(cell, detail="") for cell in plain.rows[-1].cells]
+    rows.append(replace(plain.rows[-1], cells=[*levels, Cell("")]))
+    return replace(
+        plain,
+        columns=[*columns, "items"],
+        rows=rows,
+        caption=f"{plain.caption} {_caption(board, grid, grid.chances[at])}",
+        ranked_by=columns[at] if board.headline else None,
+    )
+
+
+def _gaps(board: Board) -> Table | None:
+    rows = [
+        Row(line.model, [_gap(board, cell) for cell in line.cells], line.lead.role)
+        for line in board.overall().lines
+        if any(cell and cell.next_model for cell in line.cells)
+    ]
+    if not rows:
+        return None
+    return Table(
+        slug=table_slug(board, "gaps"),
+        title=f"{board.title}: gaps to the next best",
+        heading="Gaps to the next best",
+        about=board.task.about,
+        columns=[title_of(metric) for metric in board.listed],
+        rows=rows,
+        caption=f"{_GAPS} {scores.direction(board.listed)}".strip(),
+    )
 
 
 def _gap(board: Board, cell: Standing | None) -> Cell:
     if cell is None or cell.gap is None:
-        return Cell("")
+        return Cell()
     real = bool(cell.gap_real)
     gap = scores.gap_cell(cell, cell.gap, cell.gap_ci_low, cell.gap_ci_high, real=real)
-    flips = names.questions_link(board, cell.model, metric=cell.metric, versus=cell.next_model)
-    return replace(gap, link=flips)
+    lead = metric_of(cell).sign * cell.gap
+    relation = "ahead of" if lead > 0 else "behind" if lead < 0 else "level with"
+    return replace(
+        gap,
+        note=f"{relation} {cell.next_model}",
+        more={**gap.more, "against": cell.next_model},
+        link=questions_link(board, cell.model, metric=cell.metric, versus=cell.next_model),
+    )
 
 
 def _count(board: Board, line: Line) -> Cell:
     lead = line.lead
-    videos = f"{lead.n_videos:,} video{'s' * (lead.n_videos != 1)}"
-    link = scores.linker(board)(lead, None)
+    videos, link = counted(lead.n_videos, "video"), scores.linker(board)(lead, None)
     return Cell(f"{lead.n:,}", videos, link, lead.n, {"videos": lead.n_videos})
 
 
-def _remarks(grid: Grid, line: Line) -> str:
+def _remarks(board: Board, grid: Grid, line: Line) -> str:
     role = _REFERENCES.get(line.lead.role, "")
     if line.lead.role == "ceiling" and line.lead.reference_to:
-        role = "ceiling: given the evidence frame alone"
-    shared = grid.shared_remarks
-    return "; ".join(filter(None, [role, *(r for r in line.remarks if r not in shared)]))
+        role = "control: given the evidence frame alone"
+    own = (remark for remark in line.remarks if remark not in grid.shared_remarks)
+    return "; ".join(filter(None, [role, board.why_passed(line.model), *own]))
 
 
-def _caption(grid: Grid) -> str:
-    most, shared = grid.chances[0], "; ".join(grid.shared_remarks)
-    return (
-        f"{scores.INTERVALS} Of {most.n:,} items, {most.n_reviewed:,} were reviewed and "
-        f"{most.n_model_labelled:,} are model-labelled.{f' Every row: {shared}.' * bool(shared)}"
-    )
+def _caption(board: Board, grid: Grid, most: Standing) -> str:
+    origins = board.tags.get("origin", [])
+    shared = "; ".join(grid.shared_remarks)
+    parts = [
+        f"Ranked by {title_of(board.first)}, counting only real gaps." if board.headline else "",
+        f"Of {most.n:,} items, {most.n_reviewed:,} were reviewed and "
+        f"{most.n_model_labelled:,} are model-labelled.",
+        f"All are {origins[0].removeprefix('origin:')}." if len(origins) == 1 else "",
+        f"Every row: {shared}." if shared else "",
+    ]
+    return " ".join(filter(None, parts))

@@ -6,31 +6,37 @@ from pathlib import Path
 
 import polars as pl
 from filelock import FileLock
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from reeltext.evaluation.leaderboard import current, tables_key
+from reeltext.evaluation.outcomes import OUTCOMES
 from reeltext.evaluation.quality import assess
 from reeltext.evaluation.statistics import STATISTICS, correction_rates, thin_domains
 from reeltext.evaluation.summary import LEADERBOARD, RANKED
+from reeltext.evaluation.sweeps import sweeps
 from reeltext.files import content_key, file_hash
-from reeltext.metrics.intervals import MIN_CLUSTERS
+from reeltext.ingest.unread import unread_warnings
 from reeltext.study import tables
-from reeltext.study.experiments import ABLATIONS
+from reeltext.study.experiments import ABLATIONS, CHANNEL_SCORES, TRAINING_LOSS
 from reeltext.study.folder import StudyFolder
 from reeltext.tasks.catalog import TASKS
-from reeltext.web.boards import Board, boards, decimals
-from reeltext.web.report import benchmark, names
-from reeltext.web.report.ablations import ablation_cards
+from reeltext.web.boards import Board, boards
+from reeltext.web.figures import title_of
+from reeltext.web.findings import findings
+from reeltext.web.report import benchmark
+from reeltext.web.report.ablations import ablation_panels
 from reeltext.web.report.chapters import chapter
 from reeltext.web.report.exports import exported
 from reeltext.web.report.folder import DATA, TABLES, ReportFolder
-from reeltext.web.report.leaderboard import leaderboard_card
+from reeltext.web.report.leaderboard import leaderboard_panel
+from reeltext.web.report.names import board_slug
 from reeltext.web.report.questions import QuestionData
+from reeltext.web.report.rendering import render
 from reeltext.web.report.table import GROUP_TITLES
-from reeltext.web.report.trials import trials_by_dataset
+from reeltext.web.report.training import plot_all
+from reeltext.web.report.trials import facets, trials_by_dataset
 
 _HERE = Path(__file__).parent
-_SCRIPTS = ("dom", "data", "questions", "question", "main")
+_SCRIPTS = ("dom", "data", "questions", "viewer", "question", "main")
 _PAGE_TABLES = (LEADERBOARD, STATISTICS, ABLATIONS, tables.FRAME_FUNNEL, tables.QUESTION_FUNNEL)
 Trials = Callable[[str], Mapping[str | None, pl.DataFrame]]
 
@@ -50,6 +56,8 @@ def write_report(study: StudyFolder) -> Path:
         for name, task in TASKS.items():
             keys.append(tables_key(study, [task.scores, task.predictions, task.items]))
             folder.part(name, content_key(keys[0], keys[-1]), partial(questions, name))
+        training = tables_key(study, [TRAINING_LOSS, CHANNEL_SCORES])
+        folder.part("plots", content_key(_own_key(), training), partial(plot_all, study))
         plots = sorted(plot.name for plot in study.report.glob("*.svg"))
         heading = [study.root.name, study.settings.preset, study.settings.seed]
         key = content_key(keys, tables_key(study, _PAGE_TABLES), plots, heading)
@@ -68,7 +76,7 @@ def _study_key(study: StudyFolder) -> str:
 @cache
 def _own_key() -> str:
     files = (file for file in _HERE.rglob("*.*") if file.suffix != ".pyc")
-    return content_key([file_hash(file) for file in sorted([*files, _HERE.with_name("boards.py")])])
+    return content_key([file_hash(file) for file in sorted([*files, *_HERE.parent.glob("*.py")])])
 
 
 def _write_page(
@@ -76,13 +84,13 @@ def _write_page(
 ) -> Iterator[str]:
     # Dagster's UI can materialize the report alone, under a leaderboard that is out of date.
     found = [b for b in boards(study.read(LEADERBOARD)) if b.dataset in trials(b.task.name)]
-    leaderboards = [leaderboard_card(board) for board in found]
-    chapters = [chapter(board, trials(board.task.name)[board.dataset]) for board in found]
-    ablations = list(ablation_cards(study.read(ABLATIONS), found))
-    cards = [*leaderboards, *ablations, *(card for own in chapters for card in own.cards)]
+    leaderboards, swept = [leaderboard_panel(board) for board in found], sweeps(study)
+    chapters = [chapter(board, trials(board.task.name)[board.dataset], swept) for board in found]
+    ablations = list(ablation_panels(study.read(ABLATIONS), found))
+    panels = [*leaderboards, *ablations, *(panel for own in chapters for panel in own.panels)]
     exports = {
         file: text
-        for table in (table for card in cards for tab in card.tabs for table in tab.tables)
+        for table in (table for panel in panels for tab in panel.tabs for table in tab.tables)
         for file, text in exported(table).items()
     }
     yield from (folder.write(f"{TABLES}/{file}", text) for file, text in exports.items())
@@ -91,75 +99,67 @@ def _write_page(
     yield folder.write(f"{DATA}/report.js", "\n".join(scripts))
     statistics, quality = study.frame(STATISTICS), assess(study)
     ranked = sorted({row.model for board in found for row in board.standings if row.role in RANKED})
-    page = (
-        _templates()
-        .get_template("report.html")
-        .render(
-            name=study.root.name,
-            settings=study.settings,
-            leaderboards=leaderboards,
-            chapters=chapters,
-            ablations=ablations,
-            plots=plots,
-            models=ranked,
-            guide=_guide(found),
-            videos=current(study, tables.VIDEOS).to_dicts(),
-            panels=benchmark.bar_panels(statistics),
-            kinds=benchmark.kind_panels(quality),
-            lengths=benchmark.length_histograms(statistics),
-            clouds=benchmark.word_clouds(statistics),
-            quality=quality,
-            funnels=benchmark.funnels(study),
-            corrections=correction_rates(statistics),
-            thin_domains=thin_domains(statistics),
-        )
+    page = render(
+        "report.html",
+        findings=[findings(board) for board in found],
+        name=study.root.name,
+        settings=study.settings,
+        leaderboards=leaderboards,
+        chapters=chapters,
+        ablations=ablations,
+        plots=plots,
+        models=ranked,
+        guide=_guide(found, trials),
+        videos=current(study, tables.VIDEOS).to_dicts(),
+        charts=benchmark.bar_charts(statistics),
+        kinds=benchmark.kind_charts(quality),
+        lengths=benchmark.length_histograms(statistics),
+        clouds=benchmark.word_clouds(statistics),
+        quality=quality,
+        unread=unread_warnings(study),
+        funnels=benchmark.funnels(study),
+        corrections=correction_rates(statistics),
+        thin_domains=thin_domains(statistics),
     )
     yield folder.write("index.html", page)
 
 
-def _guide(found: Sequence[Board]) -> dict[str, object]:
+def _guide(found: Sequence[Board], trials: Trials) -> dict[str, object]:
     """What the page's scripts need, to name things as the tables do."""
 
     def described(board: Board) -> dict[str, object]:
-        task = board.task.name
+        rows = trials(board.task.name)[board.dataset]
         return {
-            "title": names.board_title(board),
-            "axis": board.task.axis,
+            "title": board.title,
+            "first": board.first.name,
+            "timed": board.task.asks_for_time,
+            "parsed": bool(board.task.parsed),
+            "facets": [
+                {
+                    "key": facet.column,
+                    "name": facet.noun,
+                    "labels": {v: facet.label(v) for v in rows[facet.column].drop_nulls().unique()},
+                }
+                for facet in facets(board.task).values()
+            ],
+            "tags": list(board.tags.items()),
             "groups": [
                 (group, [line.model for line in lines])
                 for group, lines in board.overall().groups.items()
             ],
             "metrics": [
                 {
-                    "key": m.name,
-                    "name": names.metric_name(task, m.name),
-                    "decimals": decimals(task, m.name),
+                    "key": metric.name,
+                    "name": title_of(metric) if metric in board.listed else metric.name,
+                    "decimals": metric.decimals,
+                    "bit": board.task.metrics.index(metric),
                 }
-                for m in board.metrics
+                for metric in board.metrics
             ],
         }
 
     return {
-        "boards": {names.board_slug(b.task.name, b.dataset): described(b) for b in found},
-        "outcomes": names.OUTCOMES,
-        "places": names.PLACES,
+        "boards": {board_slug(b.task.name, b.dataset): described(b) for b in found},
+        "outcomes": OUTCOMES,
         "groups": GROUP_TITLES,
     }
-
-
-@cache
-def _templates() -> Environment:
-    templates = Environment(
-        loader=PackageLoader("reeltext.web.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters["percent"] = lambda share: f"{100 * share:.1f}%"
-    templates.globals |= {
-        "groups": GROUP_TITLES,
-        "outcomes": names.OUTCOMES,
-        "min_videos": MIN_CLUSTERS,
-    }
-    return templates

@@ -19,15 +19,15 @@ from reeltext.web.report.folder import FRAMES, read_memo
 
 
 class Thumbnail(NamedTuple):
+    """A frame to picture, at the size that a model was given."""
+
     time: float
     side: int
     crop: Box | None = None
-    canvas: int | None = None
-    """The width to which the crop was enlarged for the model, before it is shrunk to `side`."""
 
     @property
     def key(self) -> str:
-        return f"{self.time}/{self.side}/{self.crop}/{self.canvas}"
+        return f"{self.time}/{self.side}/{self.crop}"
 
 
 def picture_file(name: str) -> str:
@@ -40,19 +40,19 @@ def take_pictures(
     """The name of each shot's picture. Those of a video that has gone or broken are left out."""
     memo = memos / f"{video.key}.json"
     names: dict[str, str] = read_memo(memo)
-    passes: dict[tuple[int, int | None, int], list[Thumbnail]] = defaultdict(list)
-    repeats: Counter[tuple[float, int, int | None]] = Counter()
+    passes: dict[tuple[int, bool, int], list[Thumbnail]] = defaultdict(list)
+    repeats: Counter[tuple[float, int, bool]] = Counter()
     for shot in sorted(shots, key=lambda shot: shot.time):
         if shot.key not in names or not (report / picture_file(names[shot.key])).exists():
             names.pop(shot.key, None)
             # A view holds one crop for each time, so a frame's other crops take further passes.
-            kind = (shot.side, shot.canvas)
+            kind = (shot.side, bool(shot.crop))
             repeats[shot.time, *kind] += 1
             passes[*kind, repeats[shot.time, *kind]].append(shot)
-    for (side, canvas, _repeat), wanted in passes.items():
+    for (side, _cropped, _repeat), wanted in passes.items():
         times = tuple(shot.time for shot in wanted)
         crops = tuple(shot.crop for shot in wanted if shot.crop)
-        pixels = View(video=video, times=times, crops=crops, max_side=canvas or side).pixels
+        pixels = View(video=video, times=times, crops=crops, max_side=side).pixels
         assert pixels is not None
         with suppress(ReeltextError):
             for shot, picture in zip(wanted, pixels.frames_at(times, side), strict=True):
@@ -66,5 +66,5 @@ def _store(picture: Image, report: Path) -> str:
     name = hashlib.sha256(repr(picture.size).encode() + picture.tobytes()).hexdigest()[:14]
     if not (path := report / picture_file(name)).exists():
         with replacing(path) as scratch:
-            picture.save(scratch, "WEBP", quality=60, method=1)
+            picture.save(scratch, "WEBP", quality=70, method=0)
     return name

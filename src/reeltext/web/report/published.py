@@ -6,14 +6,22 @@ from pathlib import Path
 from typing import Any
 
 from reeltext.files import read_toml
+from reeltext.tasks.task import Metric
+from reeltext.web.figures import title_of
 from reeltext.web.report.table import Cell, Row, Table
 
 
-def published(card: str, metric: str) -> list[Table]:
+def published(key: str, metric: Metric) -> list[Table]:
     """The paper's table for one of ours, if it has one."""
     return [
-        _table(found) for found in _printed() if (found["card"], found["metric"]) == (card, metric)
+        _table(found, metric)
+        for found in _printed()
+        if (found["key"], found["metric"]) == (key, metric.name)
     ]
+
+
+def source_of(key: str) -> str | None:
+    return next((found["source"] for found in _printed() if found["key"] == key), None)
 
 
 @cache
@@ -21,7 +29,7 @@ def _printed() -> list[dict[str, Any]]:
     return list(read_toml(Path(__file__).with_name("published.toml"))["table"])
 
 
-def _table(printed: dict[str, Any]) -> Table:
+def _table(printed: dict[str, Any], metric: Metric) -> Table:
     percent = printed.get("percent", False)
     # Decimals keep the digits that the paper printed, and add none.
     rows = {
@@ -34,8 +42,9 @@ def _table(printed: dict[str, Any]) -> Table:
         printed.get("note", ""),
     ]
     return Table(
-        slug=f"published-{printed['card']}-{printed['metric']}",
-        title=printed["source"],
+        slug=f"published-{printed['key']}-{printed['metric']}",
+        title=printed["source"]
+        + f": {title_of(metric)}" * (title_of(metric) not in printed["columns"]),
         columns=printed["columns"],
         rows=[
             Row(

@@ -15,6 +15,7 @@ import polars as pl
 
 from reeltext.evaluation.leaderboard import by_model
 from reeltext.evaluation.long_videos import as_asked, asked_questions, long_videos
+from reeltext.evaluation.outcomes import is_right
 from reeltext.models.protocol import FrameSource
 from reeltext.progress import progress
 from reeltext.study.folder import StudyFolder
@@ -22,16 +23,16 @@ from reeltext.study.manifest import domains
 from reeltext.study.records import Video
 from reeltext.study.tables import QUESTIONS
 from reeltext.tasks.catalog import AnyTask
-from reeltext.tasks.wording import asked, expected
 from reeltext.web.report.diffs import diff_of
 from reeltext.web.report.folder import ReportFolder
 from reeltext.web.report.names import board_slug
 from reeltext.web.report.pictures import Thumbnail, picture_file, take_pictures
 from reeltext.web.report.seen import Seen, frames_seen
+from reeltext.web.report.trials import facets
 
 ITEMS_A_FILE = 20
 _LISTED_LENGTH, _REPLY_LENGTH = 160, 5000
-_EVIDENCE_SIDE, _READING_SIDE = 640, 960
+_DIGITS = 10
 _TICKS = 64
 _EVIDENCE = ("time", "start", "end", "box")
 Json = dict[str, Any]
@@ -39,6 +40,8 @@ Json = dict[str, Any]
 
 @dataclass
 class QuestionData:
+    """Writes the data and the pictures behind one task's cells."""
+
     study: StudyFolder
     task: AnyTask
     trials: Mapping[str | None, pl.DataFrame]
@@ -76,6 +79,14 @@ class QuestionData:
         places = pl.concat(rows.select("domain", "model") for rows in self.trials.values())
         return frames_seen(self.study, self.task, places.unique(maintain_order=True).rows())
 
+    @property
+    def _rights(self) -> pl.Expr:
+        """A bit for each of the task's metrics, set where the request is right by it."""
+        metrics = enumerate(self.task.metrics)
+        return pl.sum_horizontal(is_right(metric) * 2**bit for bit, metric in metrics).alias(
+            "rights"
+        )
+
     def _items(self, trials: pl.DataFrame) -> pl.DataFrame:
         stored = self.study.frame(self.task.items)
         if self._joined:
@@ -91,9 +102,10 @@ class QuestionData:
                 "domain",
                 "review",
                 "model_labelled",
-                pl.selectors.by_name("answers", "target", require_all=False),
-                question=asked(self.task),
-                expected=expected(self.task),
+                "tags",
+                pl.selectors.by_name("answers", "target", "options", require_all=False),
+                question=self.task.asked(),
+                expected=self.task.expected(),
             )
             .join(evidence.unique("id"), "id", how="left", maintain_order="left")
             .sort("domain", "video_id", maintain_order=True)
@@ -103,14 +115,15 @@ class QuestionData:
     def _lists(self, slug: str, items: pl.DataFrame, trials: pl.DataFrame) -> Iterator[str]:
         models = by_model(trials)
         short = pl.col("question", "expected").str.head(_LISTED_LENGTH)
-        listed = items.select("id", "video_id", "domain", short).to_dict(as_series=False)
+        listed = items.select("id", "video_id", "domain", "tags", short).to_dict(as_series=False)
         index = {"models": list(models), "perFile": ITEMS_A_FILE, **listed}
         yield self.folder.write_data(f"{slug}/items", index)
         for number, rows in enumerate(models.values()):
             columns = rows.sort("item", "window_minutes").select(
-                *("item", "window_minutes", "axis", "place", "outcome", "status"),
+                *("item", "window_minutes", "miss", "status", self._rights),
+                *(facet.column for facet in facets(self.task).values()),
                 pl.col("reply").str.head(_LISTED_LENGTH),
-                *(pl.col(metric.name).round(6) for metric in self.task.metrics),
+                *(pl.col(metric.name).round(_DIGITS) for metric in self.task.metrics),
             )
             yield self.folder.write_data(f"{slug}/rows-{number}", columns.to_dict(as_series=False))
 
@@ -126,15 +139,18 @@ class QuestionData:
         pictures = self._pictures(items, shots)
         yield from {picture_file(name) for own in pictures.values() for name in own.values()}
         shards = replies.select(
-            *("item", "model", "window_minutes", "status", "outcome", "fit", "strip"),
-            pl.selectors.by_name("seconds", "judge_reply", require_all=False),
+            *("item", "model", "window_minutes", "status", "miss", "fit", "strip", self._rights),
+            pl.selectors.by_name("judge_reply", require_all=False),
+            pl.col(self.task.parsed).alias("read")
+            if self.task.parsed
+            else pl.lit(None).alias("read"),
             pl.col("reply", "prediction", "detail", "prompt").str.head(_REPLY_LENGTH),
             # A thought's conclusion is at its end.
             pl.col("reasoning").str.tail(_REPLY_LENGTH),
             pl.col("reasoning_tokens").replace(0, None),
             reasoning_cut=pl.col("reasoning").str.len_chars() > _REPLY_LENGTH,
             cut=pl.col("reply").str.len_chars() > _REPLY_LENGTH,
-            scores=pl.struct(pl.col(metric.name).round(6) for metric in self.task.metrics),
+            scores=pl.struct(pl.col(metric.name).round(_DIGITS) for metric in self.task.metrics),
             shard=pl.col("item") // ITEMS_A_FILE,
         )
         for (number,), rows in shards.group_by("shard", maintain_order=True):
@@ -164,9 +180,13 @@ class QuestionData:
         return pictures
 
     def _evidence_shot(self, item: Json) -> Thumbnail | None:
-        side = _READING_SIDE if self.task.name == "frame_ocr" else _EVIDENCE_SIDE
         time = item.get("time", item.get("start"))
-        return None if time is None else Thumbnail(time, side)
+        return None if time is None else Thumbnail(time, self._evidence_side)
+
+    @cached_property
+    def _evidence_side(self) -> int:
+        """No smaller than any model saw it."""
+        return max([self.task.evidence_side, *(s.max_side or 0 for s in self._seen.strips)])
 
     def _detail(
         self,
@@ -191,7 +211,7 @@ class QuestionData:
         for reply in replies:
             if (prompt := reply.pop("prompt")) is not None:
                 reply["prompt"] = prompts.setdefault(prompt, len(prompts))
-            if (guess := reply.pop("prediction")) is not None and "target" not in item:
+            if (guess := reply.pop("prediction")) is not None and not self.task.parsed:
                 reply["diff"] = guesses.setdefault(guess, len(guesses))
         video, evidence = self._videos.get(item["video_id"]), self._evidence_shot(item)
         return item | {

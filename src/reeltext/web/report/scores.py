@@ -5,13 +5,20 @@ from dataclasses import replace
 
 from reeltext.evaluation.summary import OVERALL, RANKED, Standing
 from reeltext.metrics.intervals import MIN_CLUSTERS
-from reeltext.study.experiments import Ablation
-from reeltext.tasks.catalog import TASKS
 from reeltext.tasks.task import Metric
-from reeltext.web.boards import Board, Grid, Line, figure, group_of, interval
+from reeltext.web.boards import Board, Grid, Line, group_of
+from reeltext.web.figures import (
+    Score,
+    against_chance,
+    figure,
+    interval,
+    metric_of,
+    title_of,
+    verdict,
+)
 from reeltext.web.report import charts
 from reeltext.web.report.charts import Bar, Bars, Plot, Point, Scale, Series, Track
-from reeltext.web.report.names import board_slug, board_title, metric_name, questions_link
+from reeltext.web.report.names import questions_link, slug_of, table_slug
 from reeltext.web.report.table import Cell, Row, Table
 
 INTERVALS = "With each score is its 95% interval, clustered by video."
@@ -22,15 +29,9 @@ Linker = Callable[[Standing, object], str]
 def linker(board: Board) -> Linker:
     def link(cell: Standing, _column: object) -> str:
         domain = None if cell.domain == OVERALL else cell.domain
-        axis = getattr(cell, board.task.axis) if board.task.axis else None
-        return questions_link(board, cell.model, metric=cell.metric, domain=domain, axis=axis)
+        return questions_link(board, cell.model, metric=cell.metric, domain=domain, tags=cell.tag)
 
     return link
-
-
-def own_metrics(board: Board) -> list[Metric]:
-    """Without the columns kept for VideoDB's rules, which have a table of their own."""
-    return [metric for metric in board.metrics if not metric.name.endswith("_videodb")]
 
 
 def score_table(
@@ -44,8 +45,9 @@ def score_table(
     """A row a model, over a row of chance levels and counts. One metric, split up, is tinted."""
     link = link or linker(board)
     cells = [cell for line in grid.lines for cell in line.cells if cell]
+    metrics = list(dict.fromkeys(map(metric_of, cells)))
     tint = Scale.around([max(cell.value, 0) for cell in cells])
-    tinted = len(grid.columns) > 1 and len({cell.metric for cell in cells}) == 1
+    tinted = len(grid.columns) > 1 and len(metrics) == 1
     chances = grid.chances
 
     def shaded(cell: Standing, column: object, usual_n: int) -> Cell:
@@ -60,35 +62,57 @@ def score_table(
         ]
         return Row(line.model, shown, group_of(line.lead))
 
-    too_few = f" An interval needs {MIN_CLUSTERS} videos."
+    too_few = f" An interval needs {MIN_CLUSTERS} videos." * any(c.ci_low is None for c in cells)
     levels = [Cell(figure(c, c.chance), f"n = {c.n:,}", value=c.chance) for c in chances]
     return Table(
-        slug=f"{board_slug(board.task.name, board.dataset)}-{slug}",
-        title=f"{board_title(board)}: {title}",
+        slug=table_slug(board, slug),
+        title=f"{board.title}: {title}",
+        about=board.task.about,
         columns=columns,
         rows=[*map(row, grid.lines), Row("chance", levels, "chance")],
-        caption=INTERVALS + too_few * any(cell.ci_low is None for cell in cells),
+        caption=f"{INTERVALS}{too_few} {direction(metrics)}".strip(),
     )
 
 
+def direction(metrics: Sequence[Metric]) -> str:
+    lower = " and ".join(title_of(metric) for metric in metrics if metric.lower_is_better)
+    return f"Lower is better for {lower}." if lower else ""
+
+
+def tag_table(board: Board, metric: Metric, prefix: str) -> Table | None:
+    """One metric under the tags that share a prefix."""
+    grid = board.tagged(metric, board.tags[prefix])
+    if not grid.lines:
+        return None
+    columns = [tag.removeprefix(f"{prefix}:") for tag in grid.columns]
+    slug = f"{metric.name}-by-tag" + (f"-{slug_of(prefix)}" if prefix else "")
+    title = f"{title_of(metric)} by {prefix or 'tag'}"
+    return replace(score_table(board, grid, columns, slug, title), heading=title)
+
+
 def curves(grid: Grid, columns: Sequence[str], x_title: str, link: Linker) -> list[Plot]:
-    """The ranked models along a grid's numeric columns; no plot for a single column."""
+    """The ranked models along a grid's columns; no plot for a single column."""
     if len(grid.columns) < 2:
         return []
+    numeric = all(isinstance(column, int | float) for column in grid.columns)
+    xs = grid.columns if numeric else list(range(len(columns)))
     series = [
         Series(
             line.model,
             line.lead.role,
-            [point(x, c, link(c, x)) for x, c in zip(grid.columns, line.cells, strict=True) if c],
+            [
+                point(x, cell, link(cell, column))
+                for x, column, cell in zip(xs, grid.columns, line.cells, strict=True)
+                if cell
+            ],
         )
         for line in grid.lines
         if line.lead.role in RANKED
     ]
-    chances = zip(grid.columns, grid.chances, strict=True)
+    chances = zip(xs, grid.chances, strict=True)
     series.append(Series("chance", "chance", [Point(x, c.chance or 0) for x, c in chances]))
-    lead = grid.lines[0].lead
-    ticks = dict(zip(grid.columns, columns, strict=True))
-    return [charts.curves(series, ticks, x_title, metric_name(lead.task, lead.metric))]
+    ticks = dict(zip(xs, columns, strict=True))
+    return [charts.curves(series, ticks, x_title, title_of(metric_of(grid.lines[0].lead)))]
 
 
 def point(x: float, cell: Standing, link: str) -> Point:
@@ -96,13 +120,13 @@ def point(x: float, cell: Standing, link: str) -> Point:
     return Point(x, cell.value, cell.ci_low, cell.ci_high, link, tip)
 
 
-def panels(grid: Grid, link: Linker) -> list[Bars]:
+def bars(grid: Grid, titles: Sequence[str], link: Linker) -> list[Bars]:
     """A chart of the models for each column, all on one scale."""
     scale = track_scale([cell for line in grid.lines for cell in line.cells if cell])
     columns = zip(*(line.cells for line in grid.lines), strict=True)
     return [
         Bars(
-            str(column),
+            title,
             f"n = {most.n:,}",
             [
                 Bar(c.model, figure(c, c.value), track_of(scale, c), link(c, column))
@@ -110,35 +134,33 @@ def panels(grid: Grid, link: Linker) -> list[Bars]:
                 if c
             ],
         )
-        for column, most, cells in zip(grid.columns, grid.chances, columns, strict=True)
+        for title, column, most, cells in zip(
+            titles, grid.columns, grid.chances, columns, strict=True
+        )
     ]
 
 
-def score_cell(cell: Standing | Ablation, link: str | None) -> Cell:
-    sign = next(metric.sign for metric in TASKS[cell.task].metrics if metric.name == cell.metric)
-    shown = figure(cell, cell.value)
-    worse = cell.chance is not None and sign * (cell.value - cell.chance) < 0
+def score_cell(cell: Score, link: str | None) -> Cell:
+    more = {name: getattr(cell, name) for name in ("ci_low", "ci_high", "n", "chance")}
     return Cell(
-        text=shown,
+        text=figure(cell, cell.value),
         detail=interval(cell),
         link=link,
         value=cell.value,
-        more={name: getattr(cell, name) for name in ("ci_low", "ci_high", "n", "chance")},
-        style="below" if worse and shown != figure(cell, cell.chance) else "score",
+        more=more | {"verdict": against_chance(cell)},
+        style=f"score {verdict(cell) or ''}".strip(),
     )
 
 
-def gap_cell(
-    cell: Standing | Ablation, gap: float, low: float | None, high: float | None, *, real: bool
-) -> Cell:
-    verdict = "real" if real else "unproven"
+def gap_cell(cell: Score, gap: float, low: float | None, high: float | None, *, real: bool) -> Cell:
+    proof = "real" if real else "unproven"
     ends = f"{figure(cell, low, '+')} to {figure(cell, high, '+')}"
     return Cell(
-        text=f"{figure(cell, gap, '+')} {verdict}",
+        text=f"{figure(cell, gap, '+')} {proof}",
         detail="no interval" if low is None else ends,
         value=gap,
         more={"ci_low": low, "ci_high": high, "real": real},
-        style=verdict,
+        style=proof,
     )
 
 

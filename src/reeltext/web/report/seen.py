@@ -15,6 +15,8 @@ _ROW = ("model", "id", "window_minutes", "prompt", "detail")
 
 @dataclass(frozen=True)
 class Seen:
+    """What a task's predictions were given."""
+
     rows: pl.DataFrame
     """A row a prediction. Its `strip` is a place in `strips`, or null if it had no frames."""
     strips: list[Strip]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from reeltext.text.span import Box
 from reeltext.web.report.pictures import Thumbnail
 
-THUMBNAIL_SIDE = 320
+_LARGEST_SIDE = 1920
 ALL_PICTURED = 32
 """Up to this many frames, each has a picture."""
 _SPREAD = 16
@@ -32,12 +32,10 @@ class Strip:
         if evidence is not None:
             after = int(np.searchsorted(self.times, evidence))
             places.update(range(max(after - _NEAR, 0), min(after + _NEAR, len(self.times))))
-        side = min(self.max_side or THUMBNAIL_SIDE, THUMBNAIL_SIDE)
-        if not self.crops:
-            return [Thumbnail(float(self.times[place]), side) for place in sorted(places)]
-        canvas = self.max_side or side
+        side = self.max_side or _LARGEST_SIDE
         return [
-            Thumbnail(float(self.times[p]), side, self.crops[p], canvas) for p in sorted(places)
+            Thumbnail(float(self.times[place]), side, self.crops[place] if self.crops else None)
+            for place in sorted(places)
         ]
 
     @cached_property

@@ -14,6 +14,8 @@ GROUP_TITLES = {
 
 @dataclass(frozen=True)
 class Cell:
+    """A figure in a table."""
+
     text: str = "–"
     detail: str = ""
     """Smaller words under the text, such as an interval."""
@@ -23,6 +25,8 @@ class Cell:
     more: Mapping[str, object] = field(default_factory=dict)
     """Further columns for CSV, by the suffix of their names."""
     style: str = ""
+    note: str = ""
+    """Words under the detail, which say what the figure means."""
     shade: float = 0.0
     """How strongly to tint it, from 0 to 1."""
 
@@ -39,6 +43,8 @@ class Slice:
 
 @dataclass(frozen=True)
 class Row:
+    """A model's cells, and what is drawn beside them."""
+
     label: str
     cells: Sequence[Cell]
     group: str = ""
@@ -50,6 +56,8 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
+    """Rows of cells, with what a reader needs to understand them."""
+
     slug: str
     """Unique in the report, and the name of its files."""
     title: str
@@ -57,6 +65,21 @@ class Table:
     rows: Sequence[Row]
     caption: str = ""
     published: bool = False
+    about: str = ""
+    """The task, for a caption that stands alone."""
+    heading: str = ""
+    """Shown above it, where its panel holds other tables too."""
+    ranked_by: str | None = None
+    legend: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """The name and the meaning of each kind of slice."""
+
+    @property
+    def key(self) -> str:
+        """What the marks in its cells mean."""
+        cells = (cell for row in self.rows for cell in row.cells)
+        if not any(cell.style.startswith("score ") and not cell.note for cell in cells):
+            return ""
+        return "▴ is better than chance and ▾ worse. Any other interval takes in chance."
 
     @property
     def grouped(self) -> bool:
@@ -66,24 +89,32 @@ class Table:
 
 @dataclass(frozen=True)
 class Tab:
+    """What a panel shows for one metric."""
+
     label: str
     tables: Sequence[Table]
     plots: Sequence[Plot] = ()
-    panels: Sequence[Bars] = ()
+    bars: Sequence[Bars] = ()
 
 
 @dataclass(frozen=True)
 class Panel:
+    """A titled box of the report."""
+
     title: str
     about: str
     tabs: Sequence[Tab]
     after: str = ""
     """The paper's table or figure that it answers to."""
+    opens_on: str = ""
+    """The label of the tab that is shown first, if that is not the first."""
 
 
 @dataclass(frozen=True)
 class Chapter:
+    """The section on one board."""
+
     slug: str
     title: str
     about: str
-    cards: Sequence[Panel]
+    panels: Sequence[Panel]

@@ -1,42 +1,71 @@
 """A task's scored requests, with the columns by which the report's cells pick them out."""
 
+from dataclasses import dataclass
+
 import polars as pl
 
 from reeltext.evaluation.leaderboard import current_scores
+from reeltext.evaluation.outcomes import kind_of_miss
 from reeltext.evaluation.pairing import TRIAL
 from reeltext.evaluation.summary import RANKED, by_dataset, comparable
 from reeltext.study.folder import StudyFolder
 from reeltext.tasks.catalog import AnyTask
-from reeltext.web.report.names import PLACES
+from reeltext.tasks.panel import ScorePanel
+
+_PLACES = ("first fifth", "second fifth", "middle fifth", "fourth fifth", "last fifth")
+
+
+@dataclass(frozen=True)
+class Facet:
+    """A column of the scores that splits them, besides the domain and the tags."""
+
+    panel: ScorePanel
+    column: str
+    """Its name among the trials, where it is text, and in an address."""
+
+    @property
+    def noun(self) -> str:
+        return self.panel.noun or str(self.panel.by).replace("_", " ")
+
+    def label(self, value: object) -> str:
+        if self.panel.by == "place":
+            return _PLACES[int(str(value))]
+        return f"{value} {self.panel.unit}".strip()
+
+
+def facets(task: AnyTask) -> dict[str, Facet]:
+    """By the column of the scores."""
+    return {
+        panel.by: Facet(panel, "axis" if panel.by == task.axis else f"by_{panel.by}")
+        for panel in task.panels()
+        if panel.by and panel.by != "domain"
+    }
 
 
 def trials_by_dataset(study: StudyFolder, task: AnyTask) -> dict[str | None, pl.DataFrame]:
-    """The requests that were asked, with three more columns.
+    """The requests that were asked, with more columns.
 
-    `axis` is the request's place on the task's axis, if it counts there. `place` is the fifth of
-    the window that holds the needle. `outcome` is a key of `OUTCOMES`, or null if it is unscored.
+    `place` is the fifth of the window that holds the evidence. `miss` is the outcome by any metric
+    on which the request is not right. Each facet has a column, null where it does not count.
     """
-    place = (pl.col("needle_place") * len(PLACES)).floor().clip(0, len(PLACES) - 1)
-    unknown = (
-        pl.when(pl.col("role").is_in(RANKED)).then(pl.lit("missed")).otherwise(pl.lit("wrong"))
-    )
-    outcome = pl.when("missed").then(pl.coalesce("cause", unknown))
+    place = (pl.col("needle_place") * len(_PLACES)).floor().clip(0, len(_PLACES) - 1)
     scores = current_scores(study, task).with_columns(
         place=place.cast(pl.Int64),
-        outcome=outcome.when(~pl.col("missed")).then(pl.lit("right")),
+        miss=pl.when(pl.col("role").is_in(RANKED)).then(kind_of_miss()).otherwise(pl.lit("wrong")),
     )
     return {
-        dataset: _with_axis(task, rows)
+        dataset: _with_facets(task, rows)
         for dataset, rows in by_dataset(scores)
         if rows["status"].count()
     }
 
 
-def _with_axis(task: AnyTask, rows: pl.DataFrame) -> pl.DataFrame:
+def _with_facets(task: AnyTask, rows: pl.DataFrame) -> pl.DataFrame:
     asked = rows.drop_nulls("status")
-    if task.axis is None:
-        return asked.with_columns(axis=pl.lit(None, pl.String))
-    placed = comparable(task, rows).select("model", *TRIAL, axis=pl.col(task.axis).cast(pl.String))
-    return asked.join(
-        placed, ["model", *TRIAL], how="left", nulls_equal=True, maintain_order="left"
-    )
+    for by, facet in facets(task).items():
+        counted = comparable(task, rows) if by == task.axis else rows
+        placed = counted.select("model", *TRIAL, pl.col(by).cast(pl.String).alias(facet.column))
+        asked = asked.drop(facet.column, strict=False).join(
+            placed, ["model", *TRIAL], how="left", nulls_equal=True, maintain_order="left"
+        )
+    return asked

@@ -36,29 +36,45 @@ async function requestsOf(board, model) {
   if (number < 0) throw new Error("This report has no such model.");
   const rows = await load(`${board}/rows-${number}`);
   const joined = { ...rows };
-  for (const name of ["id", "video_id", "domain", "question", "expected"]) {
+  for (const name of ["id", "video_id", "domain", "tags", "question", "expected"]) {
     joined[name] = rows.item.map((item) => items[name][item]);
   }
   return (rows.records ??= records(joined));
 }
 
-/** The requests that an address picks out. With `versus`, only those that flipped. */
+const prefixOf = (tag) => (tag.includes(":") ? tag.split(":")[0] : "");
+const tagsAt = (where) => where.tags?.split(",") ?? [];
+
+/** The requests that an address picks out. With `versus`, each has the other model's as `rival`. */
 async function requestsAt(where) {
-  const same = (row, name) => !where[name] || String(row[name]) === where[name];
-  const sought = where.find?.toLowerCase();
+  const metric = chosenMetric(where);
+  const columns = ["domain", ...guide.boards[where.board].facets.map(({ key }) => key)];
+  const words = where.find?.toLowerCase().split(/\s+/).filter(Boolean) ?? [];
+  // Tags with one prefix are alternatives, and different prefixes must all hold.
+  const tags = [...Map.groupBy(tagsAt(where), prefixOf).values()];
+  const holdsWords = (row) => {
+    const said = [row.question, row.expected, row.reply, row.video_id].join("\n").toLowerCase();
+    return words.every((word) => said.includes(word));
+  };
   const rows = (await requestsOf(where.board, where.model)).filter(
     (row) =>
-      ["domain", "axis", "place", "outcome"].every((name) => same(row, name)) &&
-      (!sought ||
-        [row.question, row.expected, row.reply, row.video_id].join("\n").toLowerCase().includes(sought)),
+      columns.every((name) => !where[name] || row[name] === where[name]) &&
+      (!where.outcome || outcomeOf(row, metric) === where.outcome) &&
+      tags.every((group) => group.some((tag) => row.tags?.includes(tag))) &&
+      (!words.length || holdsWords(row)),
   );
   if (!where.versus) return rows;
   const key = (row) => `${row.item}/${row.window_minutes}`;
   const theirs = new Map((await requestsOf(where.board, where.versus)).map((r) => [key(r), r]));
   return rows
     .map((row) => ({ ...row, rival: theirs.get(key(row)) }))
-    .filter(({ outcome, rival }) => outcome && rival?.outcome)
-    .filter(({ outcome, rival }) => (outcome === "right") !== (rival.outcome === "right"));
+    .filter((row) => row[metric.key] != null && row.rival?.[metric.key] != null);
+}
+
+/** Of two models' requests, those that only one got right. Of one model's, all. */
+function listed(rows, where) {
+  const isRight = (row) => outcomeOf(row, chosenMetric(where)) === "right";
+  return where.versus ? rows.filter((row) => isRight(row) !== isRight(row.rival)) : rows;
 }
 
 async function detailOf(board, id) {

@@ -16,7 +16,20 @@ function element(tag, properties = {}, ...children) {
 const text = (tag, ...children) => element(tag, {}, ...children);
 const percent = (share) => `${100 * share}%`;
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const figure = (metric, value) => value?.toFixed(metric.decimals) ?? "–";
+
+/** Rounds in the same two steps as the tables do, so that a mean shows the digits that were clicked. */
+function figure({ decimals }, value, signDisplay = "negative") {
+  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  const style = { ...digits, roundingMode: "halfEven", useGrouping: false, signDisplay };
+  return value == null ? "–" : new Intl.NumberFormat("en", style).format(value.toFixed(7));
+}
+
+/** A cell that names its column, for when a narrow screen stacks the cells. */
+function cell(tag, column, ...children) {
+  const made = text(tag, ...children);
+  made.dataset.column = column;
+  return made;
+}
 
 /** 83.5 is `1:23.5`. */
 function clock(seconds) {
@@ -30,6 +43,23 @@ function address(view, where) {
   return `#${view}?${new URLSearchParams(given)}`;
 }
 
+/** Keep choices in the address, so that a reload or a link restores them. */
+function remember(choices) {
+  const { name, where } = currentAddress();
+  history.replaceState(null, "", address(name || "leaderboard", { ...where, ...choices }).replace(/\?$/, ""));
+}
+
+function currentAddress() {
+  const [, name, query] = location.hash.match(/^#?([^?]*)\??(.*)$/);
+  return { name, where: Object.fromEntries(new URLSearchParams(query)) };
+}
+
+/** What became of a request by one metric. Null if it has no such score. */
+function outcomeOf(request, metric) {
+  if ((request.scores ?? request)[metric.key] == null) return null;
+  return (request.rights >> metric.bit) & 1 ? "right" : request.miss;
+}
+
 function outcomePill(outcome) {
   const [name, meaning] = guide.outcomes[outcome] ?? ["unscored", "The next run asks again."];
   return element(`span.pill.${outcome ?? "unscored"}`, { title: meaning }, name);
@@ -40,6 +70,6 @@ function replyWords(reply, status) {
 }
 
 function chosenMetric(where) {
-  const { metrics } = guide.boards[where.board];
-  return metrics.find((metric) => metric.key === where.metric) ?? metrics[0];
+  const { metrics, first } = guide.boards[where.board];
+  return metrics.find(({ key }) => key === where.metric) ?? metrics.find(({ key }) => key === first);
 }

@@ -8,8 +8,9 @@ const scrolls = new Map();
 
 async function route(event) {
   const { hash } = location;
-  const [, name, query] = hash.match(/^#?([^?]*)\??(.*)$/);
-  const where = Object.fromEntries(new URLSearchParams(query));
+  const { name, where } = currentAddress();
+  if (where.versus === where.model) delete where.versus;
+  document.querySelector(".viewer")?.close();
   if (event) scrolls.set(new URL(event.oldURL).hash, scrollY);
   const sections = [...document.querySelectorAll("main > section")];
   let current = sections.slice(0, -1).find((section) => section.id === name) ?? sections[0];
@@ -20,7 +21,7 @@ async function route(event) {
     current = sections.at(-1);
     current.replaceChildren(...content);
     if (focused) document.getElementsByName(focused)[0]?.focus();
-  }
+  } else restoreChoices(current, where);
   for (const section of sections) section.classList.toggle("current", section === current);
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.hash === `#${where.board ?? current.id}` ? "page" : null;
@@ -33,16 +34,29 @@ async function contentOf(name, where) {
     if (!Object.hasOwn(guide.boards, where.board)) throw new Error("This report has no such task.");
     return await VIEWS.get(name)(where);
   } catch (error) {
-    return [text("div.card.empty", text("h3", "This cannot be shown"), text("p", error.message))];
+    return [text("div.panel.empty", text("h3", "This cannot be shown"), text("p", error.message))];
   }
 }
 
-function switchTab(button) {
-  const tabs = button.closest(".card").querySelectorAll(".tab");
-  [...button.parentNode.children].forEach((other, place) => {
-    other.ariaPressed = other === button;
-    tabs[place].classList.toggle("current", other === button);
-  });
+/** Show the tabs and the reference rows that the address names. */
+function restoreChoices(section, where) {
+  for (const group of section.querySelectorAll(".switch[data-name]")) {
+    const labels = [...group.children].map((button) => button.textContent);
+    const chosen = labels.includes(where[group.dataset.name]) ? where[group.dataset.name] : group.dataset.first;
+    const tabs = group.closest(".panel").querySelectorAll(".tab");
+    labels.forEach((label, place) => {
+      group.children[place].ariaPressed = label === chosen;
+      tabs[place].classList.toggle("current", label === chosen);
+    });
+  }
+  for (const box of section.querySelectorAll(".group input")) {
+    box.checked = box.name in where ? where[box.name] === "true" : box.defaultChecked;
+  }
+}
+
+function choose(control, choices) {
+  remember(choices);
+  restoreChoices(control.closest("section"), currentAddress().where);
 }
 
 /** On file://, a browser would show a linked file instead of saving it. */
@@ -57,13 +71,15 @@ addEventListener("DOMContentLoaded", () => route());
 addEventListener("load", () => scrollTo(0, 0));
 addEventListener("hashchange", route);
 addEventListener("click", (event) => {
-  if (event.target.matches(":not(#explorer) > .card .switch button")) switchTab(event.target);
-  if (event.target.matches(".exports a")) {
+  const { target } = event;
+  if (target.matches(".switch[data-name] button")) choose(target, { [target.parentNode.dataset.name]: target.textContent });
+  if (target.matches(".group input")) choose(target, { [target.name]: String(target.checked) });
+  if (target.matches(".exports a")) {
     event.preventDefault();
-    save(event.target);
+    save(target);
   }
 });
-addEventListener("keydown", ({ key, altKey, metaKey }) => {
+addEventListener("keydown", ({ key, altKey, metaKey, target }) => {
   const rel = { ArrowLeft: "prev", ArrowRight: "next" }[key];
-  if (rel && !altKey && !metaKey) document.querySelector(`.current a[rel=${rel}]`)?.click();
+  if (rel && !altKey && !metaKey && !target.closest("dialog")) document.querySelector(`.current a[rel=${rel}]`)?.click();
 });

@@ -8,25 +8,25 @@ async function questionView(where) {
     await crumbsOf(where),
     text("h2", item.question),
     text("p.lede", `${item.video_id} · ${item.domain}`),
-    evidenceCard(item),
-    repliesCard(item, where),
+    evidencePanel(item),
+    repliesPanel(item, where),
   ];
 }
 
 async function crumbsOf(where) {
-  const rows = await requestsAt(where);
+  const rows = listed(await requestsAt(where), where);
   const place = rows.findIndex(
     (row) => row.id === where.id && String(row.window_minutes ?? "") === (where.window ?? ""),
   );
   const step = (row, label, rel) =>
     row
-      ? element("a", { rel, href: address("question", { ...where, id: row.id, window: row.window_minutes }) }, label)
+      ? element("a", { rel, href: address("question", { ...where, id: row.id, window: row.window_minutes, length: null, seen: null }) }, label)
       : text("span", label);
   return text(
     "p.crumbs",
     element("a", { href: `#${where.board}` }, guide.boards[where.board].title),
     text("span", "›"),
-    element("a", { href: address("questions", { ...where, id: null, window: null }) }, "Questions"),
+    element("a", { href: address("questions", { ...where, id: null, window: null, length: null, seen: null }) }, "Questions"),
     place >= 0 &&
       text(
         "span.steps",
@@ -37,45 +37,47 @@ async function crumbsOf(where) {
   );
 }
 
-function evidenceCard(item) {
+function evidencePanel(item) {
   const labelled = item.model_labelled ? "model-labelled, not reviewed" : item.review;
   const facts = [
     ["Expected", text("div.expected", item.expected || "(no text)")],
+    item.options?.length && ["Options", text("ol", item.options.map((option) => text("li", option)))],
     item.start != null && item.end != null && ["On screen", `${clock(item.start)} to ${clock(item.end)}`],
     item.time != null && ["Pictured at", clock(item.time)],
     item.duration && ["Video length", clock(Math.round(item.duration))],
     ["Label", labelled],
+    item.tags?.length && ["Tags", item.tags.map((tag) => text("span.tag", tag))],
     ["Id", text("code", item.id)],
   ].filter(Boolean);
   const list = text("dl", facts.flatMap(([name, value]) => [text("dt", name), text("dd", value)]));
-  return text("div.card.evidence", list, item.picture && evidencePicture(item));
+  return text("div.panel.evidence", list, item.picture && evidencePicture(item));
 }
 
 function evidencePicture({ picture, box, size }) {
-  const outline = box && text("i");
-  if (box) {
-    const [left, top, right, bottom] = box.map((edge, place) => edge / size[place % 2]);
-    const [width, height] = [right - left, bottom - top].map(percent);
-    Object.assign(outline.style, { left: percent(left), top: percent(top), width, height });
-  }
-  const src = pictureAt(picture);
-  return element("a.shot", { href: src }, element("img", { src, alt: "The evidence frame" }), outline);
+  const frame = { src: pictureAt(picture), label: "The evidence frame", box, size };
+  const image = element("img", { src: frame.src, alt: frame.label });
+  return element("button.shot", { onclick: () => openViewer([frame], 0) }, image, outlineOf(box, size));
 }
 
-function repliesCard(item, where) {
+function repliesPanel(item, where) {
   const windows = [...new Set(item.replies.map((reply) => reply.window_minutes))].filter(Boolean);
   const table = text("div.wide");
-  const buttons = windows.map((minutes) => element("button", { onclick: () => show(minutes) }, `${minutes} min`));
-  let model = where.model;
+  const pick = (minutes) => {
+    remember({ length: minutes });
+    show(minutes);
+  };
+  const buttons = windows.map((minutes) => element("button", { onclick: () => pick(minutes) }, `${minutes} min`));
+  let model = where.seen ?? where.model;
+  const choose = (chosen) => remember({ seen: (model = chosen) });
   function show(minutes) {
     buttons.forEach((button, place) => (button.ariaPressed = windows[place] === minutes));
     const replies = item.replies.filter((reply) => (reply.window_minutes ?? minutes) === minutes);
-    table.replaceChildren(repliesTable(item, replies, { ...where, model }, (chosen) => (model = chosen)));
+    table.replaceChildren(repliesTable(item, replies, { ...where, model }, choose));
   }
-  show(windows.find((minutes) => String(minutes) === where.window) ?? windows[0]);
+  show(windows.find((minutes) => String(minutes) === (where.length ?? where.window)) ?? windows[0]);
   const key = item.diffs.length ? [" The diff marks what a reply ", text("del", "lacks"), " and what it ", text("ins", "adds"), "."] : [];
   return text(
-    "div.card",
+    "div.panel",
     text("div.head", text("h3", "Replies"), buttons.length > 0 && text("span.switch", buttons)),
     text("p.about", "Choose a model to see the frames that it was given.", key),
     table,
@@ -84,30 +86,34 @@ function repliesCard(item, where) {
 
 function repliesTable(item, replies, where, onChoice) {
   const metric = chosenMetric(where);
-  const { groups } = guide.boards[where.board];
+  const board = guide.boards[where.board];
+  const { groups } = board;
   const body = text("tbody");
   const seen = text("tr.seen");
   for (const [group, models] of groups) {
     const own = models.flatMap((model) => replies.filter((reply) => reply.model === model));
     if (own.length && groups.length > 1) body.append(text("tr.group", element("th", { colSpan: 5 }, guide.groups[group])));
     for (const reply of own) {
-      const row = body.appendChild(replyRow(item, reply, metric));
-      row.onclick = () => {
+      const row = body.appendChild(replyRow(item, reply, metric, board));
+      const open = () => {
         body.querySelector(".chosen")?.classList.remove("chosen");
         row.classList.add("chosen");
-        seen.replaceChildren(element("td", { colSpan: 5 }, framesSeen(item, reply)));
+        seen.replaceChildren(element("td", { colSpan: 5 }, framesSeen(item, reply, board)));
         row.after(seen);
+      };
+      row.onclick = () => {
+        open();
         onChoice(reply.model);
       };
-      if (reply.model === where.model) row.onclick();
+      if (reply.model === where.model) open();
     }
   }
-  const titles = ["model", "reply", item.target == null ? "diff" : "read as"].map((title) => text("th", title));
+  const titles = ["model", "reply", board.parsed ? "read as" : "diff"].map((title) => text("th", title));
   const head = text("tr", titles, text("th.number", metric.name), text("th.outcome", "outcome"));
   return text("table.replies", text("thead", head), body);
 }
 
-function replyRow(item, reply, metric) {
+function replyRow(item, reply, metric, board) {
   const notes = [
     reply.status === "truncated" && "stopped at the reply limit",
     reply.cut && "shortened here; the predictions table has it whole",
@@ -123,9 +129,9 @@ function replyRow(item, reply, metric) {
       notes.map((note) => note && text("small", note)),
       reasoningOf(reply),
     ),
-    text("td", item.target == null ? diffOf(item.diffs[reply.diff] ?? []) : timeRead(item, reply)),
-    text("td.number", figure(metric, reply.scores[metric.key])),
-    text("td", outcomePill(reply.outcome)),
+    board.parsed ? cell("td", "read as", readAs(item, reply, board)) : cell("td", "diff", diffOf(item.diffs[reply.diff] ?? [])),
+    cell("td.number", metric.name, figure(metric, reply.scores[metric.key])),
+    text("td", outcomePill(outcomeOf(reply, metric))),
   );
 }
 
@@ -141,14 +147,15 @@ function diffOf(pieces) {
   return text("div.words.diff", pieces.flatMap((piece) => (Array.isArray(piece) ? marked(piece) : piece)));
 }
 
-function timeRead({ target }, { seconds }) {
-  if (seconds == null) return text("span.faint", "no time");
-  const off = Math.round((seconds - target) * 10) / 10;
+function readAs({ target }, { read }, { timed }) {
+  if (read == null) return text("span.faint", timed ? "no time" : "no answer");
+  if (!timed || target == null) return String(read);
+  const off = Math.round((read - target) * 10) / 10;
   const words = off ? `${Math.abs(off)} s ${off > 0 ? "late" : "early"}` : "exact";
-  return text("span", clock(seconds), text("span.faint", ` · ${words}`));
+  return text("span", clock(read), text("span.faint", ` · ${words}`));
 }
 
-function framesSeen(item, reply) {
+function framesSeen(item, reply, board) {
   const strip = item.strips[reply.strip];
   const asked = item.prompts[reply.prompt];
   const prompt = asked && text("details", text("summary", "Prompt"), text("div.words", asked));
@@ -160,24 +167,27 @@ function framesSeen(item, reply) {
     strip.frames.length < strip.count && `of which ${strip.frames.length} are pictured here`,
   ];
   // A crop from the right moment may still have left the evidence out.
-  const timed = item.time != null && item.start != null && reply.outcome !== "not_sampled";
+  const timed = item.time != null && item.start != null && reply.miss !== "not_sampled";
+  const pictured = [];
   const frames = strip.frames.map(([time, picture]) => {
     const shown = timed && item.start <= time && time < item.end;
     const label = clock(time) + (shown ? " · evidence" : "");
     if (!picture) return text("div", text("span.gone", "video missing"), label);
-    const src = pictureAt(picture);
-    return element(shown ? "a.shown" : "a", { href: src }, element("img", { loading: "lazy", alt: "", src }), label);
+    const [src, box] = [pictureAt(picture), shown && !strip.cropped && item.box];
+    const place = pictured.push({ src, box, size: item.size, label: `${label} · as ${reply.model} was given it` }) - 1;
+    const image = element("img", { loading: "lazy", alt: "", src });
+    return element(shown ? "button.shown" : "button", { onclick: () => openViewer(pictured, place) }, image, label);
   });
   return [
     text("p", `${notes.filter(Boolean).join(", ")}.`),
-    strip.count > 1 && ruler(item, reply, strip),
+    strip.count > 1 && ruler(item, board.timed ? reply.read : null, strip),
     text(frames.length > 4 ? "div.strip" : "div.strip.few", frames),
     prompt,
   ];
 }
 
 /** Where the frames fall, beside the evidence and the time that the reply named. */
-function ruler(item, { seconds }, { times, count }) {
+function ruler(item, seconds, { times, count }) {
   const [start, end] = item.time == null ? [] : [item.start ?? item.time, item.end ?? item.time];
   const moments = [times[0], times.at(-1), start, end, seconds].filter((time) => time != null);
   const [first, last] = [Math.min(...moments), Math.max(...moments)];

@@ -1,7 +1,6 @@
 // The list of questions behind a cell.
 
 const ROWS_A_PAGE = 100;
-const AXES = { window_minutes: "window", subdomain: "sub-domain", category: "category" };
 
 async function questionsView(where) {
   const board = guide.boards[where.board];
@@ -10,13 +9,14 @@ async function questionsView(where) {
   async function fill() {
     const rows = await requestsAt(where);
     summary.replaceChildren(summarise(rows, where));
-    list.replaceChildren(...(rows.length ? listOf(rows, where) : [text("p.nothing", "No question matches.")]));
+    const shown = listed(rows, where);
+    list.replaceChildren(...(shown.length ? listOf(shown, where) : [text("p.nothing", "No question matches.")]));
   }
   await fill();
   const find = element("input", { type: "search", value: where.find ?? "", placeholder: "any words" });
   find.oninput = () => {
     where.find = find.value;
-    history.replaceState(null, "", address("questions", where));
+    remember({ find: find.value });
     fill();
   };
   const filters = filtersFor(await requestsOf(where.board, where.model), where);
@@ -24,26 +24,36 @@ async function questionsView(where) {
     text("p.crumbs", element("a", { href: `#${where.board}` }, board.title), "›", text("span", "Questions")),
     text("h2", where.versus ? `${where.model} against ${where.versus}` : where.model),
     summary,
-    text("div.card", text("div.filters", filters, text("label", "find", find)), list),
+    text("div.panel", text("div.filters", filters, text("label", "find", find)), list),
   ];
 }
 
-/** The mean is the cell's: over items, each counting once however many lengths it was asked at. */
+const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+const groupsOf = (rows, name) => [...Map.groupBy(rows, (row) => row[name]).values()];
+
+/** Each item counts once, however many lengths it was asked at. */
+const itemMean = (rows, valueOf) => mean(groupsOf(rows, "item").map((own) => mean(own.map(valueOf))));
+
+/** Ends with the figure of the cell that led here. */
 function summarise(rows, where) {
-  if (where.versus) {
-    const won = rows.filter((row) => row.outcome === "right").length;
-    return `${counted(rows.length, "request")} flipped: only ${where.model} is right on ${won}, and only ${where.versus} on ${rows.length - won}.`;
-  }
   const metric = chosenMetric(where);
-  const scored = rows.filter((row) => row[metric.key] != null);
-  const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
-  const items = [...Map.groupBy(scored, (row) => row.item).values()];
-  const value = mean(items.map((own) => mean(own.map((row) => row[metric.key]))));
+  const scoreOf = (row) => row[metric.key];
+  const scored = rows.filter((row) => scoreOf(row) != null);
+  if (where.versus) {
+    const flips = listed(rows, where);
+    const won = flips.filter((row) => outcomeOf(row, metric) === "right").length;
+    const gap = rows.length ? itemMean(rows, (row) => scoreOf(row) - scoreOf(row.rival)) : null;
+    const sides = `only ${where.model} is right on ${won}, and only ${where.versus} on ${flips.length - won}`;
+    return `${counted(flips.length, "request")} flipped: ${sides} · gap in ${metric.name}: ${figure(metric, gap, "always")}`;
+  }
+  const items = groupsOf(scored, "item").length;
+  const parts = where.mean ? groupsOf(scored, "domain") : [scored];
+  const value = mean(parts.map((own) => itemMean(own, scoreOf)));
   return [
-    counted(items.length, "question"),
-    scored.length > items.length && counted(scored.length, "request"),
+    counted(items, "question"),
+    scored.length > items && counted(scored.length, "request"),
     rows.length > scored.length && `${rows.length - scored.length} unscored`,
-    items.length && `${metric.name}: ${figure(metric, value)}`,
+    items && `${metric.name}${where.mean ? `, mean of ${counted(parts.length, "domain")}` : ""}: ${figure(metric, value)}`,
   ]
     .filter(Boolean)
     .join(" · ");
@@ -52,31 +62,47 @@ function summarise(rows, where) {
 function filtersFor(rows, where) {
   const board = guide.boards[where.board];
   const models = board.groups.flatMap(([, names]) => names);
-  const present = (name) =>
-    [...new Set(rows.map((row) => row[name]))]
+  const present = (valueOf) =>
+    [...new Set(rows.map(valueOf))]
       .filter((value) => value != null)
-      .map(String)
       .sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
 
-  function choice(label, name, values, blank, describe = (value) => value) {
-    if (where[name] && !values.includes(where[name])) values = [...values, where[name]];
-    if (values.length < (name === "versus" || name === "model" ? 1 : 2) && !where[name]) return null;
-    const options = values.map((value) => new Option(describe(value), value));
-    const select = element("select", { name }, blank && new Option(blank, ""), options);
-    select.selectedIndex = Math.max([...select.options].findIndex((o) => o.value === where[name]), 0);
-    select.onchange = () => location.assign(address("questions", { ...where, [name]: select.value }));
+  /** `change` turns the chosen value into parts of the address. */
+  function choice(label, name, values, options = {}) {
+    const { blank, describe = String, chosen = where[name], fewest = 2 } = options;
+    const { change = (value) => ({ [name]: value }) } = options;
+    if (chosen && !values.includes(chosen)) values = [...values, chosen];
+    if (values.length < fewest && !chosen) return null;
+    const offered = values.map((value) => new Option(describe(value), value, false, value === chosen));
+    const select = element("select", { name }, blank && new Option(blank, ""), offered);
+    select.onchange = () => location.assign(address("questions", { ...where, ...change(select.value) }));
     return text("label", label, select);
   }
 
+  function tagChoice([prefix, tags]) {
+    const others = tagsAt(where).filter((tag) => prefixOf(tag) !== prefix);
+    return choice(prefix || "tag", `tag-${prefix}`, tags, {
+      blank: "all",
+      fewest: prefix ? 2 : 1,
+      chosen: tagsAt(where).filter((tag) => prefixOf(tag) === prefix).join(),
+      describe: (tag) => tag.replace(`${prefix}:`, ""),
+      change: (tag) => ({ tags: [...others, tag].filter(Boolean).join() }),
+    });
+  }
+
+  const metric = chosenMetric(where);
   const metricName = (key) => chosenMetric({ ...where, metric: key }).name;
+  const facetChoice = ({ key, name, labels }) =>
+    choice(name, key, present((row) => row[key]), { blank: "all", describe: (value) => labels[value] ?? value });
+  const outcomes = present((row) => outcomeOf(row, metric));
   return [
-    choice("model", "model", models),
-    choice("score", "metric", board.metrics.map((metric) => metric.key), null, metricName),
-    choice("domain", "domain", present("domain"), "all"),
-    choice(AXES[board.axis], "axis", present("axis"), "all", (v) => (board.axis === "window_minutes" ? `${v} min` : v)),
-    board.axis === "window_minutes" && choice("place", "place", present("place"), "all", (v) => guide.places[v]),
-    choice("outcome", "outcome", present("outcome"), "all", (key) => guide.outcomes[key]?.[0]),
-    choice("flipped against", "versus", models.filter((model) => model !== where.model), "none"),
+    choice("model", "model", models.filter((model) => model !== where.versus)),
+    choice("score", "metric", board.metrics.map(({ key }) => key), { chosen: metric.key, describe: metricName }),
+    choice("domain", "domain", present((row) => row.domain), { blank: "all" }),
+    ...board.facets.map(facetChoice),
+    ...board.tags.map(tagChoice),
+    choice("outcome", "outcome", outcomes, { blank: "all", describe: (key) => guide.outcomes[key]?.[0] }),
+    choice("flipped against", "versus", models.filter((model) => model !== where.model), { blank: "none", fewest: 1 }),
   ];
 }
 
@@ -101,15 +127,15 @@ function listOf(rows, where) {
 function listRow(row, where, metric) {
   const href = address("question", { ...where, id: row.id, window: row.window_minutes });
   const place = [row.video_id, row.domain, row.window_minutes && `${row.window_minutes} min`];
-  const words = (...children) => text("td", text("span.clamp", ...children));
+  const words = (column, content) => cell("td", column, text("span.clamp", content));
   return element(
     "tr",
     { onclick: (event) => event.target.closest("a") || !getSelection().isCollapsed || location.assign(href) },
     text("td", element("a.clamp", { href }, row.question), text("small", place.filter(Boolean).join(" · "))),
-    words(row.expected),
-    words(replyWords(row.reply, row.status)),
-    row.rival && words(replyWords(row.rival.reply, row.rival.status)),
-    text("td.number", figure(metric, row[metric.key])),
-    text("td", outcomePill(row.outcome)),
+    words("expected", row.expected),
+    words(row.rival ? where.model : "reply", replyWords(row.reply, row.status)),
+    row.rival && words(where.versus, replyWords(row.rival.reply, row.rival.status)),
+    cell("td.number", metric.name, figure(metric, row[metric.key])),
+    text("td", outcomePill(outcomeOf(row, metric))),
   );
 }

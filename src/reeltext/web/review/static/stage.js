@@ -5,6 +5,8 @@ import { byId, clock, element, notice } from "./dom.js";
 import { videoOf } from "./store.js";
 
 const WIDEST_CLOSE_UP = 0.45;
+/** A still image is a video of one frame, with nothing to play. */
+const STILL_SECONDS = 0.1;
 
 let item = null;
 let view = { time: 0, box: null };
@@ -53,6 +55,7 @@ export function show(next) {
   const { width, height, duration } = videoOf(item);
   byId("screen").style.setProperty("--ratio", width / height);
   byId("seek").max = duration;
+  byId("transport").hidden = duration < STILL_SECONDS;
   byId("screen").classList.remove("magnified");
   byId("details").hidden = !item.fields.answers && !item.fields.values;
   listPlaces("", []);
