@@ -5,9 +5,12 @@ from datetime import UTC, datetime
 import dagster as dg
 import pytest
 
+from reeltext.assets import results
+from reeltext.errors import ReeltextError
 from reeltext.models.protocol import Answer
 from reeltext.resources.study import StudyStore
 from reeltext.study.folder import StudyFolder
+from reeltext.tasks.catalog import TASKS
 from reeltext.workflows.automation import runs, triggers
 from reeltext.workflows.automation.goals import GOAL, QUEUE, queue_for
 from reeltext.workflows.definitions import definitions
@@ -24,6 +27,7 @@ class Daemon:
 
     def __init__(self, study):
         self.study, self.instance, self.cursors = study, open_instance(study), {}
+        self.checks, self.why = {}, None
         self.shared = {"resources": {"store": self.store}}
 
     @property
@@ -39,16 +43,17 @@ class Daemon:
             **self.shared,
         ) as now:
             tick = sensor.evaluate_tick(now)
-        self.cursors[sensor.name] = tick.cursor
+        self.cursors[sensor.name], self.why = tick.cursor, tick.skip_message
+        self.checks |= {event.check_name: event for event in tick.asset_events}
         return tick.run_requests
 
-    def on_schedule(self, minute=0):
+    def on_schedule(self, minute=0, schedule=triggers.fill_evaluation_gaps):
         time = datetime(2030, 1, 1, 0, minute, tzinfo=UTC)
         repository = definitions.get_repository_def()
         with dg.build_schedule_context(
             self.instance, scheduled_execution_time=time, repository_def=repository, **self.shared
         ) as now:
-            return self.do(triggers.fill_evaluation_gaps.evaluate_tick(now).run_requests)
+            return self.do(schedule.evaluate_tick(now).run_requests)
 
     def do(self, requests):
         for request in requests:
@@ -122,6 +127,63 @@ def test_switched_off_or_misconfigured_it_starts_nothing(built, cast, daemon, mi
     cast.add(built, "m")
     built.settings_file.write_text(f"{built.settings_file.read_text()}\n{mistake}\n")
     assert daemon.settle() == []
+
+
+def test_why_nothing_runs_is_said_by_the_sensor_and_by_a_check(built, cast, daemon):
+    cast.add(built, "paid", Scripted(usd=1), NEEDLE)
+    assert daemon.look(triggers.model_sensor) == []
+    assert "paid costs money" in daemon.why
+    assert not daemon.checks["automation_may_pay"].passed
+    whole = built.manifest_file.read_text()
+    for text, cause in ((f"{whole}a.mp4,talks,,,tset\n", "tset"), ("", "add_videos")):
+        built.manifest_file.write_text(text) if text else built.manifest_file.unlink()
+        assert daemon.look(triggers.manifest_sensor) == []
+        assert cause in daemon.why
+        assert cause in daemon.checks["lists_videos"].metadata["first"].value[0]
+    built.manifest_file.write_text(whole)
+    daemon.look(triggers.manifest_sensor)
+    assert daemon.checks["lists_videos"].passed
+
+
+def test_a_python_model_fails_alone_and_is_asked_again_after_each_edit(
+    built, cast, daemon, tmp_path, monkeypatch
+):
+    def write(body):
+        head = "from reeltext.models.custom import SimpleModel\nclass Mine(SimpleModel):\n"
+        (tmp_path / "edited_model.py").write_text(f"{head}    def reply(self, *_): {body}\n")
+
+    def asked():
+        goals = daemon.do(daemon.look(triggers.model_sensor))
+        replies = built.frame(TASKS["needle"].scores, model="mine")["reply"]
+        return {goal.partition("|")[2] for goal in goals}, set(replies)
+
+    monkeypatch.syspath_prepend(tmp_path)
+    swap_in = f'provider = "python"\nmodel = "edited_model:Mine"\n{NEEDLE}'
+    built.manifest_file.write_text(
+        "".join(line for line in built.manifest_file.open() if ",sports" not in line)
+    )
+    cast.add(built, "other", more=NEEDLE)
+    (built.models / "mine.toml").write_text(swap_in)
+    write("return (")
+    assert asked() == ({"mine", "other"}, set())
+    assert built.frame(TASKS["needle"].scores, model="other").height
+    assert "SyntaxError" in daemon.checks["models_load"].metadata["first"].value[0]
+    for reply in ("one", "another"):
+        write(f"return {reply!r}")
+        assert asked() == ({"mine"}, {reply})
+    assert daemon.checks["models_load"].passed
+
+
+def test_a_failed_publish_is_tried_again_by_the_schedule(built, daemon, monkeypatch):
+    def fail(_study):
+        raise ReeltextError("no room")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(results, "write_report", fail)
+        assert daemon.settle() == ["+results"]
+    assert daemon.on_schedule(schedule=triggers.fill_result_gaps) == ["+results"]
+    assert (built.report / "index.html").exists()
+    assert daemon.on_schedule(schedule=triggers.fill_result_gaps) == []
 
 
 def test_a_run_whose_process_died_is_tried_again_but_not_for_ever(built, cast, daemon, monkeypatch):
