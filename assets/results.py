@@ -5,10 +5,12 @@ from typing import Any
 
 import dagster as dg
 
+from reeltext.evaluation.summary import LEADERBOARD
 from reeltext.steps.results import BENCHMARK_STATISTICS, RANKING
 from reeltext.steps.sources import MANIFEST, MODEL_FILES
 from reeltext.steps.step import Step
 from reeltext.study.folder import StudyFolder
+from reeltext.web.report.leaderboard import leaderboard_markdown
 from reeltext.web.report.page import write_report
 from reeltext.web.static_server import report_address
 
@@ -30,5 +32,12 @@ def report_links(study: StudyFolder) -> dict[str, Any]:
     }
 
 
-SHOWN: dict[Step, Callable[[StudyFolder], Mapping[str, Any]]] = {REPORT: report_links}
+def ranked_tables(study: StudyFolder) -> dict[str, Any]:
+    return {"ranking": dg.MetadataValue.md(leaderboard_markdown(study.read(LEADERBOARD)))}
+
+
+SHOWN: dict[Step, Callable[[StudyFolder], Mapping[str, Any]]] = {
+    RANKING: ranked_tables,
+    REPORT: report_links,
+}
 """What the UI shows of a step in place of its table's first rows."""

@@ -17,6 +17,18 @@ def discover(package: str, attribute: str, group: str) -> list[Any]:
     return own + [load(point) for point in declared(group).values()]
 
 
+def names(package: str, group: str) -> tuple[str, ...]:
+    """Those of the modules of `package` and of the entry points of `group`. None is imported."""
+    own = pkgutil.iter_modules(importlib.import_module(package).__path__)
+    return (*(module.name for module in own), *declared(group))
+
+
+def named(package: str, attribute: str, group: str, name: str) -> Any:
+    """The one of those that has this name."""
+    module = f"{package}.{name.replace('-', '_')}"
+    return load(declared(group).get(name) or EntryPoint(name, f"{module}:{attribute}", group))
+
+
 @cache
 def declared(group: str) -> dict[str, EntryPoint]:
     """What the installed packages offer, by name. Nothing is imported."""

@@ -15,6 +15,7 @@ from reeltext.cli.main import app
 from reeltext.models import spec
 from reeltext.steps.inventory import TABLES
 from reeltext.study.settings import Settings
+from tests.releases import first_task
 from tests.support.manual import examples
 
 _FUNCTIONS = [
@@ -27,7 +28,8 @@ _FUNCTIONS = [
 def surface():
     imported = re.findall(
         r"^from (reeltext\S*) import (.*)",
-        "".join(examples("extending.md") + examples("local-models.md")),
+        "".join(examples("extending.md") + examples("local-models.md"))
+        + inspect.getsource(first_task),
         re.MULTILINE,
     )
     seams = [f"{module}:{name}" for module, names in imported for name in names.split(", ")]

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from reeltext.models.hosted import openai_chat
+from reeltext.models.hosted.apis import openai as openai_chat
 from reeltext.models.hosted.model import HostedModel
 from reeltext.models.protocol import Frame, Group, Prefix, Prompt
 from reeltext.study.folder import StudyFolder

@@ -2,7 +2,6 @@
 
 import gc
 
-import matplotlib.backends.backend_svg  # noqa: F401
 import openai.resources.chat  # noqa: F401
 from transformers import (  # noqa: F401
     AutoModelForImageTextToText,
@@ -13,7 +12,6 @@ from transformers import (  # noqa: F401
 )
 
 import reeltext.cli.output
-import reeltext.models.hosted.compatible_chat
 import reeltext.models.local.checkpoint
 import reeltext.training.run
 import reeltext.video.decode

@@ -84,6 +84,9 @@ def test_the_results_are_ranked_and_linked_and_a_damaged_table_is_named(built, c
         "publish",
     }
     result, _log = launch(built, "publish")
+    (board,) = result.asset_materializations_for_node("leaderboard")
+    rows = [row for row in board.metadata["ranking"].md_str.splitlines() if row.startswith("|")]
+    assert "\n".join(rows).index("oracle") < "\n".join(rows).index("guesser")
     (report,) = result.asset_materializations_for_node("report")
     assert report.metadata["open the report"].url.startswith("http://127.0.0.1:")
     assert not checks_of(result)["no_significant_drop"].passed

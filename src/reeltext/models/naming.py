@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reeltext.errors import ReeltextError
 from reeltext.files import content_key
-from reeltext.models.hosted.providers import PROVIDERS
+from reeltext.models.spec import PROVIDER_NAMES
 
 FORMS = "openai/NAME, anthropic/NAME, gemini/NAME, hf/ORG/NAME or openai-compatible/NAME"
 _ADDRESSED = re.compile(r"(.*?)@(https?://.*)", re.DOTALL)
@@ -23,7 +23,7 @@ def settings_of(reference: str) -> dict[str, str]:
     addressed = _ADDRESSED.fullmatch(reference)
     name = addressed[1] if addressed else reference
     provider, _, model = name.partition("/")
-    if provider not in {"hf", *PROVIDERS} or not model.strip() or not model.isprintable():
+    if provider not in {"hf", *PROVIDER_NAMES} or not model.strip() or not model.isprintable():
         raise ReeltextError(f"No model is named {name!r}. Write {FORMS}.")
     if provider == "hf":
         folder = Path(model).expanduser()
@@ -38,7 +38,7 @@ def at_address(names: list[str], base_url: str | None) -> list[str]:
         return names
     if not re.match("https?://", base_url):
         raise ReeltextError("--base-url must be an address such as http://localhost:8000/v1.")
-    hosted = [n for n in names if n.partition("/")[0] in PROVIDERS and is_reference(n)]
+    hosted = [n for n in names if n.partition("/")[0] in PROVIDER_NAMES and is_reference(n)]
     hosted = [name for name in hosted if not _ADDRESSED.fullmatch(name)]
     served = [name for name in hosted if name.startswith("openai-compatible/")] or hosted
     if not served:

@@ -1,7 +1,7 @@
 """A model's file, `models/<name>.toml`."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -15,11 +15,17 @@ from pydantic import (
     model_validator,
 )
 
-from reeltext.plugins import declared
+from reeltext.plugins import declared, names
 from reeltext.text.engines.catalog import EngineName
 
 TimePrompt = Literal["list", "interleaved", "none"]
 ALL_TASKS = ("needle", "grounding", "dynamics", "frame_ocr", *declared("reeltext.tasks"))
+PROVIDER_PACKAGE, PROVIDER_GROUP = "reeltext.models.hosted.apis", "reeltext.providers"
+PROVIDER_NAMES = tuple(name.replace("_", "-") for name in names(PROVIDER_PACKAGE, PROVIDER_GROUP))
+if TYPE_CHECKING:
+    ProviderName = str
+else:
+    ProviderName = Literal[PROVIDER_NAMES]
 
 
 def _is_task(name: str) -> str:
@@ -181,7 +187,7 @@ class Limits(Section):
 class HostedSpec(CommonSpec):
     """A model behind a vendor's API or a compatible server."""
 
-    provider: Literal["openai", "anthropic", "gemini", "openai-compatible"]
+    provider: ProviderName
     model: str = Field(min_length=1)
     base_url: str | None = None
     api_key_env: str | None = None

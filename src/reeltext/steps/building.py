@@ -12,7 +12,7 @@ from reeltext.questions.video_texts import built_videos
 from reeltext.steps import questions, references
 from reeltext.steps.shots import find_shots
 from reeltext.steps.snapshot import Partition, Source
-from reeltext.steps.sources import MANIFEST, TEXT_READERS, imports_of, reviews_of
+from reeltext.steps.sources import IMPORTS, MANIFEST, TEXT_READERS, imports_of, reviews_of
 from reeltext.steps.step import Step, Work
 from reeltext.study import tables
 from reeltext.study.settings import Settings
@@ -35,25 +35,33 @@ def _on_every_video(
     work.complete = all(video.video_id in written for video in videos)
 
 
-def _drafting_models(settings: Settings, _partition: Partition) -> Iterable[str | None]:
+def _describer(settings: Settings, _partition: Partition) -> list[str]:
+    return [settings.questions.describer] if wants_scenes(settings) else []
+
+
+def _drafting_models(settings: Settings, partition: Partition) -> Iterable[str | None]:
     chosen = settings.questions
-    return chosen.designer, chosen.blind_gate, chosen.describer if wants_scenes(settings) else None
+    return chosen.designer, chosen.blind_gate, *_describer(settings, partition)
 
 
 def _blind_gates_prompt(settings: Settings) -> object:
     return settings.questions.blind_gate and settings.needle.model_dump()
 
 
+def _sections_for(item_type: tables.ItemType[Any]) -> set[str]:
+    """The settings of the tasks that ask such items."""
+    return {"tasks" if t.options else t.name for t in TASKS.values() if t.items is item_type}
+
+
 def _items(
     item_type: tables.ItemType[Any], reads: Iterable[tables.Table[Any] | Source], **more: Any
 ) -> Step:
     """A step that writes test items: those built and those imported, as reviewers left them."""
-    own = {task.name for task in TASKS.values() if task.items is item_type}
     return _item_step(
         name=item_type.name,
         reads=(*reads, imports_of(item_type), reviews_of(item_type)),
         writes=(item_type,),
-        ignores=_READING - own - {"tasks"},
+        ignores=_READING - _sections_for(item_type),
         **more,
     )
 
@@ -70,7 +78,7 @@ def _generated(item_type: tables.ItemType[Any]) -> Step:
 VIDEOS = _timeline_step(
     name="videos",
     about="One row a video: probed, hashed, and given a status.",
-    reads=(MANIFEST,),
+    reads=(MANIFEST, IMPORTS),
     writes=(tables.VIDEOS,),
     ignores=_LATER | _ASKING | {"timeline", "questions", "frames"},
     run=lambda work: ingest(work.study, work.domain),
@@ -98,6 +106,7 @@ SHOTS = _timeline_step(
     reads=_TEXT,
     writes=(tables.SHOTS,),
     ignores=_READING,
+    models=_describer,
     run=partial(_on_every_video, find_shots, wants_scenes),
 )
 KEY_FRAMES = _item_step(
@@ -119,7 +128,7 @@ DRAFT_QUESTIONS = _item_step(
         Source("blind_gate", lambda snapshot, _: _blind_gates_prompt(snapshot.study.settings)),
     ),
     writes=(tables.DRAFT_QUESTIONS, tables.QUESTION_FUNNEL),
-    ignores=_READING,
+    ignores=_READING - _sections_for(tables.DYNAMICS_REFERENCES),  # It asks about such values too.
     models=_drafting_models,
     run=lambda work: questions.draft_questions(work.study, work.domain, work.ask),
 )
@@ -149,4 +158,4 @@ STEPS = (VIDEOS, FRAMES, TEXT_SPANS, SHOTS, KEY_FRAMES, DRAFT_QUESTIONS, *ITEMS)
 
 
 def building_models(settings: Settings) -> list[str]:
-    return [name for step in STEPS for name in step.model_names(settings, {})]
+    return list({name: None for step in STEPS for name in step.model_names(settings, {})})

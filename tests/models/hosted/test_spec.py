@@ -47,7 +47,7 @@ def test_lacks_names_the_key_or_the_extra(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-pasted\n")
     assert lacks(spec()) is None
     monkeypatch.setitem(sys.modules, "openai", None)
-    assert "reeltext[openai]" in lacks(spec())
+    assert ".[openai]" in lacks(spec())
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ class Connection:
     def __init__(self, spec: HostedSpec, pacer: Pacer) -> None:
         self._spec = spec
         self._pacer = pacer
-        self._client = providers.connect(spec)
+        self._client = providers.provider_of(spec.provider).connect(spec, providers.read_key(spec))
         self._stopped = threading.Event()
         self._lock = threading.Lock()
         self._replies = 0

@@ -9,7 +9,7 @@ from PIL import Image
 
 from reeltext.errors import ReeltextError
 from reeltext.models.hosted import image_tokens
-from reeltext.models.hosted.compatible_chat import CompatibleChat
+from reeltext.models.hosted.apis.openai_compatible import CompatibleChat
 from reeltext.models.hosted.exchange import Call, Oversized, Picture, Rejected, Unanswered
 from reeltext.models.hosted.listing import costs_money
 from reeltext.models.spec import HostedSpec

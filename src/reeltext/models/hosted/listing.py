@@ -7,7 +7,8 @@ from typing import Any
 
 from reeltext.models.spec import HostedSpec, LongPrices, Prices
 
-_VENDORS = {"openai": "openai", "anthropic": "anthropic", "gemini": "google"}
+_VENDORS = {"gemini": "google", "openai-compatible": None}
+"""The package's names, where they are not the providers'."""
 _RATES = {
     "input": "input_mtok",
     "output": "output_mtok",
@@ -24,7 +25,7 @@ class Listing:
 
 def listing_of(spec: HostedSpec) -> Listing:
     """A vendor's model is known by its name, and a compatible service's by its address too."""
-    vendor = _VENDORS.get(spec.provider)
+    vendor = _VENDORS.get(spec.provider, spec.provider)
     # Every listed service is under HTTPS, and loading the list takes a third of a second.
     if not vendor and not str(spec.base_url).startswith("https://"):
         return Listing()
@@ -37,7 +38,7 @@ def prices_of(spec: HostedSpec) -> Prices | None:
 
 def costs_money(spec: HostedSpec) -> bool:
     """Only a compatible server with neither a key nor prices is taken for the user's own."""
-    return bool(spec.provider in _VENDORS or spec.api_key_env or prices_of(spec))
+    return bool(spec.provider != "openai-compatible" or spec.api_key_env or prices_of(spec))
 
 
 @cache

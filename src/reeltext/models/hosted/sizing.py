@@ -9,7 +9,7 @@ from reeltext.models.hosted import image_tokens, thinking
 from reeltext.models.hosted.exchange import Tokens
 from reeltext.models.hosted.generations import charges_for_cache_writes
 from reeltext.models.hosted.listing import prices_of
-from reeltext.models.hosted.providers import PROVIDERS, limits_of
+from reeltext.models.hosted.providers import limits_of, provider_of
 from reeltext.models.protocol import Group, Prefix, Prompt, Usage
 from reeltext.models.spec import HostedSpec, Rates
 
@@ -34,7 +34,7 @@ def text_tokens(text: str) -> int:
 class Sizing:
     def __init__(self, spec: HostedSpec) -> None:
         self._spec = spec
-        self._provider = PROVIDERS[spec.provider]
+        self._provider = provider_of(spec.provider)
         self._limits = limits_of(spec)
         self._prices = prices_of(spec)
         self._room = thinking.room(spec)

@@ -3,13 +3,14 @@
 import time
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
-
-import httpx2
+from typing import TYPE_CHECKING, Any
 
 from reeltext import limits
 from reeltext.models.hosted.exchange import Oversized
 from reeltext.models.spec import HostedSpec
+
+if TYPE_CHECKING:
+    import httpx2
 
 
 def client_options(spec: HostedSpec) -> dict[str, Any]:
@@ -20,8 +21,10 @@ def client_options(spec: HostedSpec) -> dict[str, Any]:
     }
 
 
-def _bound(seconds: float, response: httpx2.Response) -> None:
+def _bound(seconds: float, response: "httpx2.Response") -> None:
     """The SDKs read a whole body, however large, and their time-out is only for a silence."""
+    import httpx2
+
     decoded, deadline = response.iter_bytes, time.monotonic() + seconds
 
     def bounded(chunk_size: int | None = None) -> Iterator[bytes]:

@@ -1,13 +1,9 @@
 """OpenAI's Chat Completions API."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import openai
-from openai.types import CompletionUsage
-from openai.types.chat import ChatCompletion
-
-from reeltext.models.hosted import thinking
+from reeltext.models.hosted import image_tokens, thinking
 from reeltext.models.hosted.exchange import (
     CONNECT_SECONDS,
     Call,
@@ -18,15 +14,23 @@ from reeltext.models.hosted.exchange import (
     Unanswered,
 )
 from reeltext.models.hosted.generations import charges_for_cache_writes
-from reeltext.models.hosted.providers import address
+from reeltext.models.hosted.providers import Provider, address
 from reeltext.models.hosted.transport import client_options
-from reeltext.models.spec import HostedSpec
+from reeltext.models.spec import HostedSpec, Limits
+
+if TYPE_CHECKING:
+    from openai.types import CompletionUsage
+    from openai.types.chat import ChatCompletion
 
 
 class OpenAIChat:
+    """A client of that API."""
+
     def __init__(
         self, spec: HostedSpec, key: str, headers: Mapping[str, Any] | None = None
     ) -> None:
+        import openai
+
         self._spec = spec
         self._sdk = openai.OpenAI(
             api_key=key,
@@ -46,6 +50,8 @@ class OpenAIChat:
         return {"max_completion_tokens": call.max_tokens, **routing}
 
     def send(self, call: Call) -> Response:
+        import openai
+
         fields = self.dialect(call) | thinking.openai_fields(self._spec)
         if (temperature := thinking.temperature(self._spec)) is not None:
             fields["temperature"] = temperature
@@ -70,7 +76,15 @@ class OpenAIChat:
         self._sdk.close()
 
 
-connect = OpenAIChat
+PROVIDER = Provider(
+    connect=OpenAIChat,
+    sdk="openai",
+    extra="openai",
+    key_variables=("OPENAI_API_KEY",),
+    address_variable="OPENAI_BASE_URL",
+    limits=Limits(images=1500, request_megabytes=512, context_tokens=128_000),
+    image_tokens=image_tokens.openai,
+)
 
 
 def _content(call: Call) -> list[Any]:
@@ -100,7 +114,7 @@ def _is_closed(schema: object) -> bool:
     return all(map(_is_closed, schema.values()))
 
 
-def _reply(completion: ChatCompletion) -> Response:
+def _reply(completion: "ChatCompletion") -> Response:
     choice = completion.choices[0]
     # A server that only imitates the API sends more than the SDK's types declare.
     message = choice.message.model_dump(warnings=False)
@@ -132,7 +146,7 @@ def _words(content: Any, kinds: Collection[str] | None) -> str:
     return "" if content is None else str(content)
 
 
-def _tokens(usage: CompletionUsage | None) -> Tokens | None:
+def _tokens(usage: "CompletionUsage | None") -> Tokens | None:
     if usage is None or not usage.prompt_tokens:
         return None
     # Some servers count reasoning in the total alone.

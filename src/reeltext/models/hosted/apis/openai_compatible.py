@@ -3,15 +3,18 @@
 import os
 from typing import Any
 
-import openai
-
+from reeltext.models.hosted.apis.openai import OpenAIChat
 from reeltext.models.hosted.exchange import CONNECT_SECONDS, Call
-from reeltext.models.hosted.openai_chat import OpenAIChat
+from reeltext.models.hosted.providers import Provider
 from reeltext.models.spec import HostedSpec
 
 
 class CompatibleChat(OpenAIChat):
+    """A client of such a server."""
+
     def __init__(self, spec: HostedSpec, key: str) -> None:
+        import openai
+
         # The SDK fills in whatever it is not given from variables that are meant for OpenAI.
         key = key or "no-key"
         custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
@@ -28,4 +31,8 @@ class CompatibleChat(OpenAIChat):
         return [model.model_dump(warnings=False) for model in listed]
 
 
-connect = CompatibleChat
+PROVIDER = Provider(
+    connect=CompatibleChat,
+    sdk="openai",
+    extra="openai",
+)

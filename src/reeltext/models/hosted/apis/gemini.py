@@ -1,10 +1,8 @@
 """Gemini's generateContent API."""
 
-import httpx2
-from google import genai
-from google.genai import errors, types
+from typing import TYPE_CHECKING
 
-from reeltext.models.hosted import thinking
+from reeltext.models.hosted import image_tokens, thinking
 from reeltext.models.hosted.exchange import (
     CONNECT_SECONDS,
     Call,
@@ -14,10 +12,14 @@ from reeltext.models.hosted.exchange import (
     Tokens,
     Unanswered,
 )
-from reeltext.models.hosted.providers import address
+from reeltext.models.hosted.providers import Provider, address
 from reeltext.models.hosted.transport import client_options
 from reeltext.models.protocol import Status
-from reeltext.models.spec import HostedSpec
+from reeltext.models.spec import HostedSpec, Limits
+
+if TYPE_CHECKING:
+    import httpx2
+    from google.genai import types
 
 _BLOCKS = (
     "SAFETY",
@@ -41,7 +43,12 @@ _STATUSES: dict[str, Status] = {
 
 
 class GeminiContent:
+    """A client of that API."""
+
     def __init__(self, spec: HostedSpec, key: str) -> None:
+        import httpx2
+        from google.genai import Client, types
+
         self._spec = spec
         self._http = httpx2.Client(**client_options(spec))
         self._http.event_hooks["request"].append(_connect_briefly)
@@ -51,9 +58,12 @@ class GeminiContent:
             extra_body=dict(spec.options),
             httpx_client=self._http,
         )
-        self._sdk = genai.Client(api_key=key, vertexai=False, http_options=options)
+        self._sdk = Client(api_key=key, vertexai=False, http_options=options)
 
     def send(self, call: Call) -> Response:
+        import httpx2
+        from google.genai import errors, types
+
         thoughts = thinking.gemini_fields(self._spec)
         config = types.GenerateContentConfig(
             system_instruction=self._spec.system_prompt or None,
@@ -80,21 +90,31 @@ class GeminiContent:
         self._http.close()
 
 
-connect = GeminiContent
+PROVIDER = Provider(
+    connect=GeminiContent,
+    sdk="google.genai",
+    extra="gemini",
+    key_variables=("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+    address_variable="GOOGLE_GEMINI_BASE_URL",
+    limits=Limits(images=3600, request_megabytes=100, context_tokens=1_048_576),
+    image_tokens=image_tokens.gemini,
+)
 
 
-def _connect_briefly(request: httpx2.Request) -> None:
+def _connect_briefly(request: "httpx2.Request") -> None:
     """The SDK has one time-out, and a dead host should not take as long as a slow reply."""
     request.extensions["timeout"]["connect"] = CONNECT_SECONDS
 
 
-def _part(part: Picture | str) -> types.Part:
+def _part(part: Picture | str) -> "types.Part":
+    from google.genai import types
+
     if isinstance(part, str):
         return types.Part(text=part)
     return types.Part.from_bytes(data=part.jpeg, mime_type="image/jpeg")
 
 
-def _reply(response: types.GenerateContentResponse) -> Response:
+def _reply(response: "types.GenerateContentResponse") -> Response:
     tokens = None
     if usage := response.usage_metadata:
         tokens = Tokens(

@@ -1,11 +1,8 @@
 """Anthropic's Messages API."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import anthropic
-from anthropic.types import Message
-
-from reeltext.models.hosted import thinking
+from reeltext.models.hosted import image_tokens, thinking
 from reeltext.models.hosted.exchange import (
     CONNECT_SECONDS,
     Call,
@@ -16,10 +13,13 @@ from reeltext.models.hosted.exchange import (
     Tokens,
     Unanswered,
 )
-from reeltext.models.hosted.providers import address
+from reeltext.models.hosted.providers import Provider, address
 from reeltext.models.hosted.transport import client_options
 from reeltext.models.protocol import Status
-from reeltext.models.spec import HostedSpec
+from reeltext.models.spec import HostedSpec, Limits
+
+if TYPE_CHECKING:
+    from anthropic.types import Message
 
 _STATUSES: dict[str | None, Status] = {
     "end_turn": "ok",
@@ -31,7 +31,11 @@ _STATUSES: dict[str | None, Status] = {
 
 
 class AnthropicMessages:
+    """A client of that API."""
+
     def __init__(self, spec: HostedSpec, key: str) -> None:
+        import anthropic
+
         self._spec = spec
         self._sdk = anthropic.Anthropic(
             api_key=key,
@@ -43,6 +47,8 @@ class AnthropicMessages:
         )
 
     def send(self, call: Call) -> Response:
+        import anthropic
+
         fields: dict[str, Any] = thinking.anthropic_fields(self._spec) | self._spec.options
         if (temperature := thinking.temperature(self._spec)) is not None:
             fields.setdefault("temperature", temperature)
@@ -69,7 +75,22 @@ class AnthropicMessages:
         self._sdk.close()
 
 
-connect = AnthropicMessages
+PROVIDER = Provider(
+    connect=AnthropicMessages,
+    sdk="anthropic",
+    extra="anthropic",
+    key_variables=("ANTHROPIC_API_KEY",),
+    address_variable="ANTHROPIC_BASE_URL",
+    limits=Limits(
+        images=100,
+        request_megabytes=32,
+        image_megabytes=5,
+        image_side=8000,
+        context_tokens=200_000,
+    ),
+    many_images=(20, 2000),
+    image_tokens=image_tokens.anthropic,
+)
 
 
 def _content(call: Call) -> list[Any]:
@@ -86,7 +107,7 @@ def _block(part: Picture | str) -> dict[str, Any]:
     return {"type": "image", "source": source}
 
 
-def _reply(message: Message) -> Response:
+def _reply(message: "Message") -> Response:
     usage = message.usage
     read, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
     thinking_tokens = getattr(usage.output_tokens_details, "thinking_tokens", None) or 0
