@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALLED := .venv/.installed
 READY := .venv/.ready
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
 .PHONY: install demo test lint dagster
 
-install: $(READY)
+install: $(INSTALLED)
 
-demo: $(READY)
+demo: $(INSTALLED)
 	$(BIN)/reeltext demo
 
 test: $(READY)
@@ -19,12 +20,16 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-dagster: $(READY)
+dagster: $(INSTALLED)
 	DAGSTER_HOME="$(CURDIR)/dagster_home" $(BIN)/dagster dev -w workspace.yaml
 
-$(READY): pyproject.toml constraints.txt
+$(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(PIP) --upgrade pip
+	$(PIP) --editable .
+	touch $@
+
+$(READY): $(INSTALLED)
 	$(PIP) --editable ".[dev]"
 	@# With its dependencies it would replace OpenCV by a build that needs libGL.
 	$(PIP) --no-deps --ignore-requires-python rapidocr-onnxruntime

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -80,7 +81,7 @@ def spread(
         return
     context = multiprocessing.get_context("spawn")
     taken, done = context.Value("i", 0), context.Value("i", 0)
-    threads = max(1, len(os.sched_getaffinity(0)) // len(devices))
+    threads = max(1, _cores() // len(devices))
     workers = [
         context.Process(
             target=_work, args=(study.root, spending_limit, shards, device, threads, taken, done)
@@ -99,6 +100,11 @@ def spread(
             advance(shown - before)
     if any(worker.exitcode for worker in workers):
         say("A worker died, so what it left is done here.")
+
+
+def _cores() -> int:
+    """Those that this process may use. macOS tells only the machine's."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def _work(
