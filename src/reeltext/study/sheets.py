@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -72,7 +73,9 @@ def column_name(header: str) -> str:
     return re.sub(r"[\s_-]+", "_", header.strip().lower())
 
 
-def read_rows(path: Path, columns: Columns = (), optional: Columns = ()) -> list[SheetRow]:
+def read_rows(
+    path: Path, columns: Columns = (), optional: Columns = (), *, most_rows: int | None = None
+) -> list[SheetRow]:
     """The rows that are not blank. A column with several names is given under its first.
 
     The extension picks the format. In a sheet the header is the first line that has all `columns`,
@@ -82,13 +85,13 @@ def read_rows(path: Path, columns: Columns = (), optional: Columns = ()) -> list
     if suffix in {".xls", ".xlsb", ".ods", ".numbers"}:
         raise ReeltextError(f"{path} is a workbook of another kind. Save it as .xlsx, or as CSV.")
     if suffix in {".xlsx", ".xlsm"}:
-        found = _csv_records(_worksheet(path, columns))
+        found = _csv_records(_worksheet(path, columns, most_rows))
     elif suffix in {".parquet", ".pq"}:
-        found = _parquet_records(path)
+        found = _parquet_records(path, most_rows)
     elif suffix in {".jsonl", ".ndjson", ".json"}:
-        found = _json_records(path)
+        found = _json_records(path, most_rows)
     else:
-        sheet = _parse_csv(path, columns)
+        sheet = _parse_csv(path, columns, most_rows)
         found, semicolons = _csv_records(sheet), sheet.delimiter == ";"
     rows, names_for = [], dict[tuple[str, ...], list[str]]()
     for line, record in found:
@@ -131,14 +134,30 @@ def csv_text(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> st
     return "\ufeff" + _joined(",", [[_inert(name) for name in columns], *records])
 
 
-def append_csv(path: Path, columns: Columns, rows: Sequence[Mapping[str, object]]) -> None:
-    """Add rows, and any columns that they need, keeping the title, separator and all cells."""
+def append_csv(
+    path: Path,
+    columns: Columns,
+    rows: Sequence[Mapping[str, object]],
+    fill: Mapping[int, Mapping[str, object]] | None = None,
+) -> None:
+    """Add rows, and any columns that they need, keeping the title, separator and all cells.
+
+    `fill` has new values for cells of the rows that are there, by `SheetRow.line`.
+    """
+    fill = fill or {}
     sheet = _parse_csv(path, columns)
     names = _names(path, sheet.header, columns)
-    filled = dict.fromkeys(name for row in rows for name, cell in row.items() if cell is not None)
+    given = [*rows, *fill.values()]
+    filled = dict.fromkeys(name for row in given for name, cell in row.items() if cell is not None)
     added = [name for name in filled if name not in names]
     names += added
-    kept = (cells + [""] * (len(names) - len(cells)) for _line, cells in sheet.records)
+    kept = (
+        [
+            _inert(fill[line][name]) if name in fill.get(line, ()) else cell
+            for name, cell in zip_longest(names, cells, fillvalue="")
+        ]
+        for line, cells in sheet.records
+    )
     new = ([_inert(row.get(name)) for name in names] for row in rows)
     mark = "\ufeff" if read_bytes(path).startswith("\ufeff".encode()) else ""
     _write(path, mark + sheet.above + _joined(sheet.delimiter, [sheet.header + added, *kept, *new]))
@@ -182,14 +201,14 @@ def _line_count(text: str) -> int:
     return text.count("\n") + text.count("\r") - text.count("\r\n")
 
 
-def _parquet_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    frame = read_parquet(path, Tally(path))
+def _parquet_records(path: Path, most_rows: int | None) -> Iterator[tuple[int, dict[str, Any]]]:
+    frame = read_parquet(path, Tally(path, most_rows=most_rows))
     # pandas writes a missing number as NaN.
     return enumerate(frame.fill_nan(None).iter_rows(named=True), 1)
 
 
-def _json_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    text, tally = read_json_text(path), Tally(path)
+def _json_records(path: Path, most_rows: int | None) -> Iterator[tuple[int, dict[str, Any]]]:
+    text, tally = read_json_text(path), Tally(path, most_rows=most_rows)
     pieces = [text]
     if not re.match(r"\s*\[", text):
         Tally(path).add(rows=_line_count(text))
@@ -221,7 +240,7 @@ def _csv_records(sheet: _Csv) -> Iterator[tuple[int, dict[str, Any]]]:
         yield line, {name: _unguarded(cell) for name, cell in pairs if name.strip()}
 
 
-def _worksheet(path: Path, columns: Columns) -> _Csv:
+def _worksheet(path: Path, columns: Columns, most_rows: int | None) -> _Csv:
     """The one sheet of a workbook that has the columns."""
     sheets, headers = {}, []
     for title, lines in read_workbook(path).items():
@@ -240,11 +259,11 @@ def _worksheet(path: Path, columns: Columns) -> _Csv:
         )
     ((header, records),) = sheets.values()
     _names(path, header, columns)
-    Tally(path).add(values=len(header) * len(records))
+    Tally(path, most_rows=most_rows).add(rows=len(records), values=len(header) * len(records))
     return _Csv("", ",", header, [(line, cells[: len(header)]) for line, cells in records])
 
 
-def _parse_csv(path: Path, columns: Columns) -> _Csv:
+def _parse_csv(path: Path, columns: Columns, most_rows: int | None = None) -> _Csv:
     text, tally = read_text(path), Tally(path)
     tally.add(rows=_line_count(text))
     lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
@@ -252,7 +271,7 @@ def _parse_csv(path: Path, columns: Columns) -> _Csv:
     Tally(path).add(values=text.count(delimiter))
     padded = f"{delimiter} " in lines[top]
     reader = csv.reader(lines[top:], delimiter=delimiter, skipinitialspace=padded, strict=True)
-    records, line = [], top + 1
+    records, line, kept = [], top + 1, Tally(path, most_rows=most_rows)
     try:
         header = next(reader)
         tally.add(columns=len(header))
@@ -266,6 +285,7 @@ def _parse_csv(path: Path, columns: Columns) -> _Csv:
             # A table that was copied from a chat ends with its code fence.
             if not all(map(is_blank, cells)) and cells != ["```"]:
                 tally.add(values=len(header))  # A short row is padded.
+                kept.add(rows=1)
                 records.append((line, cells[: len(header)]))
             line = top + reader.line_num + 1
     except csv.Error as error:
