@@ -59,7 +59,7 @@ class Evaluation:
         return list(stopped.values())
 
     def _rounds(self, models: list[str], sample: int | None, runner: Runner) -> Iterator[int]:
-        costs = CostModel(self.study, models, self.tasks, self.domains)
+        costs = CostModel(self.study, models, self.tasks, self.domains, self.tags)
         goal = min(sample or costs.whole, costs.whole)
         done = 0
         while done < goal:

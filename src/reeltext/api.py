@@ -1,9 +1,10 @@
 """What the command line does, from Python. Tables come back as Polars frames."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from os import PathLike, fspath
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -13,11 +14,16 @@ from reeltext.admin.creation import create_study
 from reeltext.errors import ReeltextError, describe_invalid
 from reeltext.evaluation import choices
 from reeltext.evaluation.summary import LEADERBOARD
+from reeltext.files import replacing
+from reeltext.models import DEFAULT_MODEL
+from reeltext.models.naming import at_address
 from reeltext.steps.inventory import TABLES
 from reeltext.study import folder, manifest, tables
 from reeltext.study.settings import Preset
+from reeltext.study.sources import slug
 
 if TYPE_CHECKING:
+    from reeltext.formats.reading import ImportSummary, Problem
     from reeltext.workflows.pipeline import Pipeline
 
 File = str | PathLike[str]
@@ -38,6 +44,67 @@ class Study:
         """Add files, folders, URLs or a manifest."""
         manifest.add_sources(self._open(), [fspath(source) for source in sources], domain, split)
 
+    def import_(
+        self,
+        format_name: str,
+        source: File | pl.DataFrame,
+        *,
+        videos: File | None = None,
+        domain: str | None = None,
+        split: str | None = None,
+        dry_run: bool = False,
+        name: str = "frame",
+    ) -> "ImportSummary":
+        """Import a file, or a frame that replaces the last one of its `name`.
+
+        Rows with a mistake raise nothing: they are the summary's `problems`.
+        """
+        from reeltext.formats.importing import import_file
+
+        study, folder = None if dry_run else self._open(), Path(videos) if videos else None
+        with TemporaryDirectory() as scratch:
+            if isinstance(frame := source, pl.DataFrame):
+                home = study.imports if study else Path(scratch)
+                with replacing(source := home / f"{slug(name)}.parquet") as file:
+                    frame.write_parquet(file)
+            found = import_file(
+                format_name, Path(source), study, videos=folder, domain=domain, split=split
+            )
+        if found.domains:
+            self._pipeline().build(found.domains)
+        return found
+
+    def import_predictions(
+        self, logs: File, model: str, *, dry_run: bool = False
+    ) -> tuple[dict[str, int], list["Problem"]]:
+        """Score lmms-eval's sample logs as `model`. Returns replies by task, and problems."""
+        from reeltext.formats.lmms_eval.logs import import_logs
+
+        choices.built_domains(self._open(), None)
+        counts, problems = import_logs(self._open(), Path(logs), model, dry_run=dry_run)
+        if counts and not dry_run:
+            self.evaluate(model, tasks=list(counts))
+        return counts, problems
+
+    def export_benchmark(
+        self, to: File, *, version: str = "1.0", with_videos: bool = False, tags: Names = None
+    ) -> dict[str, Any]:
+        """Write a benchmark to publish. Returns its version, content hash and counts."""
+        from reeltext.formats.benchmark.export import export_benchmark
+
+        study, chosen = self._reviewed(tags)
+        about = export_benchmark(study, Path(to), version, with_videos=with_videos, tags=chosen)
+        return {"version": about.version, "hash": about.hash, **about.counts}
+
+    def export_lmms_eval(
+        self, to: File, *, clips: bool = False, tags: Names = None
+    ) -> dict[str, int]:
+        """Write the video tasks for lmms-eval. Returns the number of requests by task."""
+        from reeltext.formats.lmms_eval.export import export_tasks
+
+        study, chosen = self._reviewed(tags)
+        return export_tasks(study, Path(to), clips=clips, tags=chosen)
+
     def build(self, *, domains: Names = None, devices: Sequence[int | str] = ()) -> pl.DataFrame:
         """Read the videos and write their items. Returns the questions."""
         self._pipeline(devices).build(choices.chosen_domains(self._open(), _listed(domains)))
@@ -53,17 +120,24 @@ class Study:
         budget: float | None = None,
         devices: Sequence[int | str] = (),
         base_url: str | None = None,
+        tags: Names = None,
+        sweep: Mapping[str, Sequence[Any]] | None = None,
+        settings: Mapping[str, Any] | None = None,
     ) -> pl.DataFrame:
-        """Ask what is not yet answered, score it and write the report. Returns the leaderboard."""
+        """Ask what is not yet answered, score it and write the report. Returns the leaderboard.
+
+        `sweep` has the values to try by dotted key, and `settings` one value for each key.
+        """
         from reeltext.workflows.together import Evaluation
 
         study = self._open()
+        named = _listed(models), _listed(tasks), _listed(domains)
         scope = choices.evaluation_scope(
-            study, _listed(models), _listed(tasks), _listed(domains), base_url
+            study, *named, base_url, _listed(tags), _grid(sweep, settings)
         )
         if stopped := Evaluation(study, *scope).run(sample, budget, [*map(str, devices)]):
             raise ReeltextError(" ".join(stopped))
-        return self.table("leaderboard")
+        return self.leaderboard(tags=tags)
 
     def estimate(
         self,
@@ -74,15 +148,42 @@ class Study:
         sample: int | None = None,
         budget: float | None = None,
         base_url: str | None = None,
+        tags: Names = None,
+        sweep: Mapping[str, Sequence[Any]] | None = None,
+        settings: Mapping[str, Any] | None = None,
     ) -> pl.DataFrame:
         """The requests, tokens and dollars that `evaluate` would take. Nothing is asked."""
         from reeltext.evaluation.costs import CostModel
 
         study = self._open()
+        named = _listed(models), _listed(tasks), _listed(domains)
         scope = choices.evaluation_scope(
-            study, _listed(models), _listed(tasks), _listed(domains), base_url
+            study, *named, base_url, _listed(tags), _grid(sweep, settings)
         )
         return _frame(CostModel(study, *scope).dry_run(sample, budget))
+
+    def leaderboard(self, *, tags: Names = None) -> pl.DataFrame:
+        """The stored one; with `tags`, one over those items alone. Nothing is asked."""
+        from reeltext.evaluation.leaderboard import standings
+
+        study = self._open()
+        chosen = choices.chosen_tags(study, _listed(tags))
+        return LEADERBOARD.frame(standings(study, chosen)) if chosen else study.frame(LEADERBOARD)
+
+    def sweeps(self) -> pl.DataFrame:
+        """The leaderboard's rows of variants, with `variant_of` and a column for each setting."""
+        from reeltext.evaluation.sweeps import sweeps
+
+        variants = [
+            {"model": name, "variant_of": sweep.base, **settings}
+            for sweep in sweeps(self._open())
+            for name, settings in sweep.settings.items()
+        ]
+        if not variants:
+            raise ReeltextError("No model has variants. Pass `sweep` to `evaluate`.")
+        return pl.DataFrame(variants, infer_schema_length=None, strict=False).join(
+            self.leaderboard(), "model", maintain_order="left"
+        )
 
     def report(self) -> Path:
         """Apply reviews, rescore the stored answers and write the report. Returns its page."""
@@ -105,7 +206,7 @@ class Study:
         return self._open().frame(TABLES[chosen])
 
     def compare(
-        self, a: str, b: str, *, tasks: Names = None, domains: Names = None
+        self, a: str, b: str, *, tasks: Names = None, domains: Names = None, tags: Names = None
     ) -> pl.DataFrame:
         """A less B on the questions that both answered: one row a task and metric."""
         from reeltext.evaluation.comparison import compare
@@ -114,6 +215,7 @@ class Study:
         scope = (
             choices.chosen_tasks(_listed(tasks)),
             choices.chosen_domains(study, _listed(domains)),
+            choices.chosen_tags(study, _listed(tags)),
         )
         return _frame(
             {"task": found.task, "dataset": found.dataset, **asdict(gap)}
@@ -129,6 +231,15 @@ class Study:
         hits = search(study, text, choices.built_domains(study, _listed(domains)))
         return tables.Table("hits", Hit).frame(hits)
 
+    def ask(
+        self, video: File, question: str, *, model: str = DEFAULT_MODEL, base_url: str | None = None
+    ) -> dict[str, Any]:
+        """A question on a file or a video's id. Returns `answer`, `time`, `text` and `frame`."""
+        from reeltext.evaluation.finding import ask_video
+
+        (model,) = at_address([model], base_url)
+        return asdict(ask_video(self._open(), fspath(video), question, model))
+
     def check(self) -> pl.DataFrame:
         """One row a check and partition, with its `state` and `problems`."""
         from reeltext.checks.audit import audit
@@ -137,6 +248,10 @@ class Study:
 
     def _open(self) -> folder.StudyFolder:
         return folder.StudyFolder(self.path)
+
+    def _reviewed(self, tags: Names) -> tuple[folder.StudyFolder, list[str]]:
+        self._pipeline().apply_reviews()
+        return self._open(), choices.chosen_tags(self._open(), _listed(tags))
 
     def _pipeline(self, devices: Sequence[int | str] = ()) -> "Pipeline":
         from reeltext.workflows.pipeline import Pipeline
@@ -163,8 +278,6 @@ def read(video: File, *, engine: str = "rapidocr", languages: Names = "en") -> p
 
 def score(predictions: File | pl.DataFrame, task: str, *, per_row: bool = False) -> pl.DataFrame:
     """Score anyone's predictions, as rows like the leaderboard's, or `per_row`. Needs no study."""
-    from tempfile import TemporaryDirectory
-
     from reeltext.formats.predictions import score_file
 
     (chosen,) = choices.chosen_tasks([task])
@@ -179,6 +292,18 @@ def score(predictions: File | pl.DataFrame, task: str, *, per_row: bool = False)
 
 def _listed(names: Names) -> Sequence[str] | None:
     return [names] if isinstance(names, str) else names
+
+
+def _grid(
+    sweep: Mapping[str, Sequence[Any]] | None, settings: Mapping[str, Any] | None
+) -> dict[str, list[Any]]:
+    swept = {
+        key: list(values)
+        if isinstance(values, Iterable) and not isinstance(values, str)
+        else [values]
+        for key, values in (sweep or {}).items()
+    }
+    return swept | {key: [value] for key, value in (settings or {}).items()}
 
 
 def _frame(rows: Iterable[Any]) -> pl.DataFrame:

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -14,13 +15,19 @@ ROWS = {
     "grounding": {"target": 5, "duration": 600},
     "dynamics": {"values": ["1", "2"]},
     "frame_ocr": {"reference": "a b"},
+    "multiple_choice": {
+        "options": ["1", "2"],
+        "answers": ["1"],
+        "dataset": "video-mme",
+        "rotated_replies": ["B"],
+    },
 }
 VERDICTS = {"needle": '{"correct": "yes", "score": 4}', "dynamics": '{"score": 7}'}
 
 
 def test_every_row_has_its_count_and_chance_and_with_enough_videos_an_interval(scored_once):
     rows = scored_once.read(LEADERBOARD)
-    assert {row.task for row in rows} == set(TASKS)
+    assert {row.task for row in rows} == {"needle", "grounding", "dynamics", "frame_ocr"}
     assert all(row.n and row.chance is not None for row in rows)
     assert all((row.ci_low is None) == (row.n_videos < 3) for row in rows)
 
@@ -31,7 +38,8 @@ def test_every_metric_of_a_scored_file_has_them_too(task, built, cast, tmp_path)
     lines = (ROWS[task] | {"prediction": f"{n}", "video_id": f"v{n % 3}"} for n in range(6))
     (file := tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, lines)))
     rows = reeltext(built, "score", file, "--task", task, "--judge", "judge", "--json")
-    assert [row["metric"] for row in rows] == [metric.name for metric in TASKS[task].metrics]
+    metrics = [metric.name for metric in TASKS[task].metrics if metric.name != "token_f1"]
+    assert [row["metric"] for row in rows] == metrics  # That one is VidText's alone.
     for row in rows:
         assert (row["n"], row["n_videos"]) == (6, 3)
         assert row["ci_low"] <= row["value"] <= row["ci_high"]
@@ -63,11 +71,16 @@ def test_the_terminal_sets_groups_apart_within_80_columns(scored_once, monkeypat
     assert "…" not in "".join(lines)
 
 
-def test_the_leaderboard_is_kept_until_it_or_a_score_changes(scored):
-    file = scored.table_file(LEADERBOARD)
-    written, rows = file.stat().st_ino, rank(scored).height
-    assert file.stat().st_ino == written
-    file.write_bytes(b"cut")
-    assert rank(scored).height == rows
-    scored.write(TASKS["needle"].scores, [], domain="talks", model="oracle")
-    assert rank(scored).height < rows
+def test_pooled_origins_are_named_and_each_is_ranked_by_itself(scored):
+    needle = TASKS["needle"].scores
+    for model, value in [("oracle", 0.0), ("typist", 1.0)]:
+        keys = {"domain": "talks", "model": model}
+        own = {"tags": ("origin:imported",), "anls": value}
+        scored.write(needle, [replace(row, **own) for row in scored.read(needle, **keys)], **keys)
+    rows = {
+        (row["model"], row["tag"]): row for row in rank(scored).filter(metric="anls").to_dicts()
+    }
+    assert "pools 6 generated and 12 imported" in overall(scored)["oracle"].notes
+    assert rows["typist", "origin:imported"]["next_model"] == "oracle"
+    assert rows["oracle", "origin:generated"]["next_model"] == "typist"
+    assert rows["oracle", "origin:imported"]["domain"] is None

@@ -3,13 +3,16 @@ import shutil
 
 import polars as pl
 import pytest
+from PIL import Image
 
 from reeltext.errors import ReeltextError
 from reeltext.formats.importing import import_file
+from reeltext.ingest.videos import ingest
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources
 from reeltext.study.sheets import write_csv
 from reeltext.study.tables import FRAME_REFERENCES, QUESTIONS
+from reeltext.tasks.multiple_choice import CHOICE_QUESTIONS
 from tests.support import needs
 from tests.support.clips import write_clip
 
@@ -233,3 +236,89 @@ def test_rows_differ_by_their_start_and_a_blank_is_no_answer_beside_others(study
     rows = "video,question,answer,answer_2,start\n11.mp4,Score?,,1,0\n11.mp4,Score?,2,,1\n"
     import_file("table", saved(videos / "q.csv", rows), study)
     assert [row.answers for row in study.imported(QUESTIONS)] == [("1",), ("2",)]
+
+
+def rename_in_manifest(study, old, new):
+    study.manifest_file.write_bytes(study.manifest_file.read_bytes().replace(old, new))
+    ingest(study, "general")
+
+
+@pytest.mark.parametrize("from_an_earlier_release", [False, True])
+def test_questions_follow_a_renamed_video(study, videos, from_an_earlier_release):
+    import_file("table", saved(videos / "q.csv", "video,question,answer\n11.mp4,A?,a\n"), study)
+    (before,), (file,) = study.imported(QUESTIONS), study.imports.glob("*/*.parquet")
+    if from_an_earlier_release:
+        QUESTIONS.frame([before]).drop("tags", "scoring").write_parquet(file)
+    (videos / "11.mp4").rename(videos / "gate.mp4")
+    rename_in_manifest(study, b"11.mp4", b"gate.mp4")
+    (after,), (name,) = study.imported(QUESTIONS), study.usable_videos()
+    assert (after.id, after.video_id) == (before.id, name)
+    assert name != before.video_id
+
+
+@pytest.mark.parametrize("name", ["q.csv", "final.csv"])
+def test_a_table_that_is_moved_and_corrected_replaces_its_rows(study, videos, tmp_path, name):
+    rows = "video,question,answer\n11.mp4,Wich gate?,B12\n11.mp4,City?,Olso\n26.mp4,Gone?,x\n"
+    import_file("table", old := saved(videos / "q.csv", rows), study)
+    old.unlink()
+    mended = "video,question,answer\n11.mp4,Which gate?,B12\n11.mp4,City?,Oslo\n"
+    summary = import_file("table", saved(tmp_path / "new" / name, mended), study, videos=videos)
+    kept = [(row.question, *row.answers) for row in study.imported(QUESTIONS)]
+    assert kept == [("Which gate?", "B12"), ("City?", "Oslo")]
+    assert "before it moved" in summary.notes[0]
+
+
+def test_another_batch_of_the_same_name_replaces_nothing(study, videos, tmp_path):
+    for batch, row in [("one", "Gate?,B12"), ("two", "City?,Oslo")]:
+        file = saved(tmp_path / batch / "q.csv", f"video,question,answer\n11.mp4,{row}\n")
+        import_file("table", file, study, videos=videos)
+        file.unlink()
+    assert len(study.imported(QUESTIONS)) == 2
+
+
+def test_a_row_that_gains_options_leaves_the_open_questions(study, videos):
+    table = saved(videos / "q.csv", "video,question,answer\n11.mp4,A?,x\n")
+    import_file("table", table, study)
+    summary = import_file(
+        "table", saved(table, "video,question,answer,a,b\n11.mp4,A?,B,x,y"), study
+    )
+    assert (study.imported(QUESTIONS), summary.counts["choice_questions"]) == ([], 1)
+    assert study.imported(CHOICE_QUESTIONS)[0].answers == ("y",)
+
+
+def test_an_import_that_is_cut_short_is_named_and_can_be_made_again(study, videos, capsys):
+    for name in "ab":
+        table = saved(videos / f"{name}.csv", f"video,question,answer\n11.mp4,{name}?,{name}\n")
+        import_file("table", table, study)
+    (file,) = study.imports.glob("*/b-*.parquet")
+    file.write_bytes(file.read_bytes()[:-9])
+    assert [row.question for row in study.imported(QUESTIONS)] == ["a?"]
+    assert f"{file.name} is damaged" in capsys.readouterr().err
+    import_file("table", table, study)
+    assert len(study.imported(QUESTIONS)) == 2
+
+
+def test_an_end_just_past_the_picture_is_clamped(study, videos):
+    rows = "video,question,answer,start,end\n11.mp4,A?,a,1,3.2\n11.mp4,B?,b,1,32\n"
+    (problem,) = import_file("table", saved(videos / "q.csv", rows), study).problems
+    assert "32 s lies outside" in problem.message
+    assert [row.end for row in study.imported(QUESTIONS)] == [3.0]
+
+
+def test_still_images_take_questions_and_transcriptions_with_no_time(study, videos):
+    Image.new("RGB", (64, 48), "red").save(videos / "sign.png")
+    Image.new("RGB", (64, 48), "blue").save(videos / "11.jpg")
+    rows = "image,question,answer\nsign,A?,a\n11,B?,b\n"
+    import_file("table", saved(videos / "q.csv", rows), study, videos=videos)
+    sources = {name: video.source for name, video in study.usable_videos().items()}
+    assert [sources[row.video_id][-3:] for row in study.imported(QUESTIONS)] == ["png", "mp4"]
+    texts = saved(videos / "t.csv", "File name,Text,Tags\nsign.png,STOP,Red\n11.mp4,x,\n")
+    (problem,) = import_file("transcriptions", texts, study).problems
+    assert "Give the frame's time" in problem.message
+    assert [(row.time, row.tags) for row in study.imported(FRAME_REFERENCES)] == [(0, ("red",))]
+
+
+def test_the_split_for_adaptation_is_not_tested_on(study, videos, tmp_path):
+    extra = saved(tmp_path / "f.json", PUBLIC["m4-vitevqa"] | {"dataset_type": "t2extra"})
+    import_file("m4-vitevqa", extra, study, videos=videos)
+    assert [video.split for video in study.usable_videos().values()] == ["train"]

@@ -34,7 +34,7 @@ def test_all_four_tasks_reach_the_leaderboard_and_dagsters_records(built, cast):
     cast.add(built, "oracle", oracle(built))
     cast.add(built, "mute", Scripted(lambda *_: Answer("refused")))
     rows = reeltext(built, "evaluate", "--json")
-    assert {row["task"] for row in rows} == set(TASKS)
+    assert {row["task"] for row in rows} == {"needle", "grounding", "dynamics", "frame_ocr"}
     for metric in ("anls", "hit_5", "event_f1"):
         best, worst = (overall(built, metric)[name] for name in ("oracle", "mute"))
         assert (best.value, worst.value, worst.refusal_rate) == (1, 0, 1)

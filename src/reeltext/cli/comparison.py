@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from reeltext.cli.options import DEFAULT_STUDY, AsJson, Domains, StudyDir, Tasks
+from reeltext.cli.options import DEFAULT_STUDY, AsJson, Domains, StudyDir, Tags, Tasks
 
 
 def compare(
@@ -14,13 +14,15 @@ def compare(
     domains: Domains = None,
     study: StudyDir = DEFAULT_STUDY,
     as_json: AsJson = False,
+    tags: Tags = None,
 ) -> None:
     """Show A less B on the questions that both answered, and the questions that flipped."""
     from reeltext.cli.output import print_comparisons
     from reeltext.evaluation import comparison
-    from reeltext.evaluation.choices import chosen_domains, chosen_tasks
+    from reeltext.evaluation.choices import chosen_domains, chosen_tags, chosen_tasks
     from reeltext.study.folder import StudyFolder
 
     opened = StudyFolder(study)
-    found = comparison.compare(opened, a, b, chosen_tasks(tasks), chosen_domains(opened, domains))
+    scope = chosen_tasks(tasks), chosen_domains(opened, domains), chosen_tags(opened, tags)
+    found = comparison.compare(opened, a, b, *scope)
     print_comparisons(found, as_json=as_json)

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from reeltext.cli import options
-from reeltext.cli.options import DEFAULT_STUDY, AsJson, StudyDir
-from reeltext.errors import ReeltextError
+from reeltext.cli.options import DEFAULT_STUDY, AsJson, StudyDir, Tags
+from reeltext.errors import ReeltextError, printable
 from reeltext.formats.importers import built_in
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from reeltext.api import Study
     from reeltext.formats.reading import Problem
 
 _FORMATS = f"benchmark, lmms-eval, {', '.join(built_in())}, or one that a package adds."
@@ -35,25 +36,20 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Import questions, references, a whole benchmark, or predictions made elsewhere."""
-    if format_name == "lmms-eval":
-        _import_predictions(path, model, dry_run, study, as_json)
-        return
-    from reeltext.admin.creation import create_study
+    from reeltext.api import Study
     from reeltext.formats.importing import import_file
     from reeltext.progress import say
 
-    opened = None if dry_run else create_study(study)
-    found = import_file(format_name, path, opened, videos=videos, domain=domain, split=split)
-    if opened and found.domains:
-        from reeltext.workflows.pipeline import Pipeline
-
-        Pipeline(opened).build(found.domains)
+    if format_name == "lmms-eval":
+        _conclude(*_opened(study).import_predictions(path, model, dry_run=dry_run), as_json)
+        return
+    if dry_run:
+        found = import_file(format_name, path, None, domain=domain, split=split)
+    else:
+        found = Study(study).import_(format_name, path, videos=videos, domain=domain, split=split)
     for note in found.notes:
         say(note)
-    counts = {name: getattr(found, name) for name in ("questions", "dynamics", "frames", "videos")}
-    if found.tallies:
-        counts = {"moments": found.moments, "videos": found.videos, **found.tallies}
-    _conclude(counts, found.problems, as_json)
+    _conclude(found.counts, found.problems, as_json)
 
 
 @export.command("benchmark")
@@ -65,17 +61,15 @@ def export_benchmark(
     ] = False,
     study: StudyDir = DEFAULT_STUDY,
     as_json: AsJson = False,
+    tags: Tags = None,
 ) -> None:
     """A versioned benchmark with a content hash, a dataset card and a manifest."""
     from reeltext.cli.output import print_record
-    from reeltext.formats.benchmark import export as benchmark
-    from reeltext.study.folder import StudyFolder
-    from reeltext.workflows.pipeline import Pipeline
 
-    opened = StudyFolder(study)
-    Pipeline(opened).apply_reviews()
-    about = benchmark.export_benchmark(opened, folder, version, with_videos=with_videos)
-    print_record({"version": about.version, "hash": about.hash, **about.counts}, as_json=as_json)
+    about = _opened(study).export_benchmark(
+        folder, version=version, with_videos=with_videos, tags=tags
+    )
+    print_record(about, as_json=as_json)
 
 
 @export.command("lmms-eval")
@@ -86,34 +80,22 @@ def export_lmms_eval(
     ] = False,
     study: StudyDir = DEFAULT_STUDY,
     as_json: AsJson = False,
+    tags: Tags = None,
 ) -> None:
-    """The three video tasks for lmms-eval, with frames and prompts frozen."""
+    """The video tasks for lmms-eval, with frames and prompts frozen."""
     from reeltext.cli.output import print_record
-    from reeltext.formats.lmms_eval.export import export_tasks
     from reeltext.progress import say
-    from reeltext.study.folder import StudyFolder
-    from reeltext.workflows.pipeline import Pipeline
 
-    opened = StudyFolder(study)
-    Pipeline(opened).apply_reviews()
-    print_record(export_tasks(opened, folder, clips=clips), as_json=as_json)
+    print_record(_opened(study).export_lmms_eval(folder, clips=clips, tags=tags), as_json=as_json)
     say(f"Run lmms-eval with: --include_path {folder} --tasks reeltext --log_samples")
 
 
-def _import_predictions(path: Path, model: str, dry_run: bool, root: Path, as_json: bool) -> None:
-    from reeltext.evaluation.choices import built_domains, chosen_tasks
-    from reeltext.formats.lmms_eval.logs import import_logs
+def _opened(root: Path) -> "Study":
+    """Where `Study` would create one, these commands say that there is none."""
+    from reeltext.api import Study
     from reeltext.study.folder import StudyFolder
-    from reeltext.workflows.together import Evaluation
 
-    study = StudyFolder(root)
-    domains = built_domains(study, None)
-    counts, problems = import_logs(study, path, model, dry_run=dry_run)
-    if counts and not dry_run:
-        problems_scoring = Evaluation(study, [model], chosen_tasks(list(counts)), domains).run()
-        if problems_scoring:
-            raise ReeltextError(" ".join(problems_scoring))
-    _conclude(counts, problems, as_json)
+    return Study(StudyFolder(root).root)
 
 
 def _conclude(counts: dict[str, int], problems: "Sequence[Problem]", as_json: bool) -> None:
@@ -125,6 +107,6 @@ def _conclude(counts: dict[str, int], problems: "Sequence[Problem]", as_json: bo
         listed = ", ".join(f"{count} {name}" for name, count in counts.items() if count)
         print(listed.replace("_", " ") or "0 rows")
         for problem in problems:
-            print(problem)
+            print(printable(str(problem)))
     if problems:
         raise ReeltextError(f"{len(problems)} rows have problems. Mend them and import again.")

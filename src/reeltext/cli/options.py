@@ -28,7 +28,13 @@ BaseUrl = Annotated[
 ]
 Tasks = Annotated[
     list[str] | None,
-    typer.Option("--task", "-t", help="needle, grounding, dynamics or frame_ocr. May be repeated."),
+    typer.Option("--task", "-t", help="Only this task. May be repeated."),
+]
+Tags = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--tag", help="Only items with this tag, such as origin:imported. May be repeated."
+    ),
 ]
 Sources = Annotated[
     list[str], typer.Argument(metavar="SOURCE...", help="Files, folders, URLs or a manifest.")
@@ -44,5 +50,9 @@ PresetName = Annotated[
 Devices = Annotated[
     str | None,
     typer.Option(metavar="0,1", help="Split the videos over these GPUs, or over cpu,cpu."),
+]
+Force = Annotated[
+    bool,
+    typer.Option("--force", help="Redo steps that are up to date. Nothing is paid for twice."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -6,10 +6,9 @@ from typing import Annotated
 import typer
 
 from reeltext.cli import options
-from reeltext.cli.options import DEFAULT_STUDY, AsJson, Domains, Models, StudyDir, Tasks
+from reeltext.cli.options import DEFAULT_STUDY, AsJson, Domains, Models, StudyDir, Tags, Tasks
 from reeltext.errors import ReeltextError
-
-DEFAULT_MODEL = "smolvlm2-256m"
+from reeltext.models import DEFAULT_MODEL as DEFAULT_MODEL
 
 
 def demo(
@@ -32,6 +31,7 @@ def run(
     study: StudyDir = DEFAULT_STUDY,
     as_json: AsJson = False,
     base_url: options.BaseUrl = None,
+    force: options.Force = False,
 ) -> None:
     """Add videos, then build, evaluate and report. Creates the study if need be."""
     from reeltext.admin.creation import create_study
@@ -45,8 +45,8 @@ def run(
         if is_reference(name):
             opened.registry.register(name)
     add(sources, domain, study=study)
-    build(devices=devices, study=study)
-    evaluate(names, tasks, devices=devices, study=study, as_json=as_json)
+    build(devices=devices, study=study, force=force)
+    evaluate(names, tasks, devices=devices, study=study, as_json=as_json, force=force)
 
 
 def init(preset: options.PresetName = None, study: StudyDir = DEFAULT_STUDY) -> None:
@@ -72,7 +72,10 @@ def add(
 
 
 def build(
-    domains: Domains = None, devices: options.Devices = None, study: StudyDir = DEFAULT_STUDY
+    domains: Domains = None,
+    devices: options.Devices = None,
+    study: StudyDir = DEFAULT_STUDY,
+    force: options.Force = False,
 ) -> None:
     """Fetch and read the videos, and write questions and references."""
     from reeltext.evaluation.choices import chosen_domains
@@ -81,7 +84,7 @@ def build(
 
     opened = StudyFolder(study)
     chosen = chosen_domains(opened, domains)
-    Pipeline(opened, devices=_device_names(devices)).build(chosen)
+    Pipeline(opened, devices=_device_names(devices), force=force).build(chosen)
 
 
 def evaluate(
@@ -102,47 +105,69 @@ def evaluate(
     study: StudyDir = DEFAULT_STUDY,
     as_json: AsJson = False,
     base_url: options.BaseUrl = None,
+    tags: Tags = None,
+    swept: Annotated[
+        list[str] | None,
+        typer.Option("--sweep", metavar="KEY=A,B", help="A row for each value. May be repeated."),
+    ] = None,
+    fixed: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="KEY=VALUE", help="A row with this setting. May be repeated."
+        ),
+    ] = None,
+    force: options.Force = False,
 ) -> None:
     """Ask models what they have not yet answered, score them, and report."""
     from reeltext.cli.output import print_rows
     from reeltext.evaluation.choices import evaluation_scope
     from reeltext.evaluation.costs import CostModel
+    from reeltext.evaluation.sweeps import parse_grid
     from reeltext.study.folder import StudyFolder
 
-    opened = StudyFolder(study)
-    scope = evaluation_scope(opened, models, tasks, domains, base_url)
+    opened, grid = StudyFolder(study), parse_grid(swept or (), fixed or ())
+    scope = evaluation_scope(opened, models, tasks, domains, base_url, tags, grid)
     if dry_run:
         print_rows(CostModel(opened, *scope).dry_run(sample, budget), as_json=as_json)
         return
     from reeltext.workflows.together import Evaluation
 
-    stopped = Evaluation(opened, *scope).run(sample, budget, _device_names(devices))
-    _show_results(study, as_json)
+    stopped = Evaluation(opened, *scope).run(sample, budget, _device_names(devices), force=force)
+    _show_results(study, as_json, tags)
     if stopped:
         raise ReeltextError(" ".join(stopped))
 
 
-def report(study: StudyDir = DEFAULT_STUDY, as_json: AsJson = False) -> None:
+def report(
+    study: StudyDir = DEFAULT_STUDY,
+    as_json: AsJson = False,
+    tags: Tags = None,
+    force: options.Force = False,
+) -> None:
     """Apply reviews, rescore the stored answers, and write the leaderboard and the report."""
     from reeltext.study.folder import StudyFolder
     from reeltext.workflows.pipeline import Pipeline
 
-    Pipeline(StudyFolder(study)).report()
-    _show_results(study, as_json)
+    Pipeline(StudyFolder(study), force=force).report()
+    _show_results(study, as_json, tags)
 
 
 def _device_names(devices: str | None) -> list[str]:
     return [] if devices is None else [name.strip().lower() for name in devices.split(",")]
 
 
-def _show_results(root: Path, as_json: bool) -> None:
+def _show_results(root: Path, as_json: bool, tags: list[str] | None) -> None:
     from reeltext.cli.output import print_standings
+    from reeltext.evaluation import leaderboard
+    from reeltext.evaluation.choices import chosen_tags
     from reeltext.evaluation.summary import LEADERBOARD
     from reeltext.progress import say
     from reeltext.study.folder import StudyFolder
 
     study = StudyFolder(root)
-    standings = study.read(LEADERBOARD)
+    if chosen := chosen_tags(study, tags):
+        say(f"Over the items tagged {', '.join(chosen)}. The report has all, and its own filter.")
+    standings = leaderboard.standings(study, chosen) if chosen else study.read(LEADERBOARD)
     print_standings(standings, as_json=as_json)
     if not standings:
         say("Nothing is scored yet. `reeltext status` shows what there is to ask, and what failed.")

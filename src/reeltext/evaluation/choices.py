@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.baselines import FREE_ROWS
+from reeltext.evaluation.sweeps import Grid, expand
 from reeltext.models.naming import at_address
 from reeltext.study.folder import StudyFolder
-from reeltext.study.manifest import domains
+from reeltext.study.manifest import domain_name, domains
 from reeltext.study.tables import QUESTIONS
-from reeltext.tasks.catalog import TASKS, AnyTask
+from reeltext.study.tags import has_tags, parse_tags, tags_of
+from reeltext.tasks.catalog import ITEM_TYPES, TASKS, AnyTask
 
 
 def chosen_tasks(names: Sequence[str] | None) -> list[AnyTask]:
@@ -18,7 +20,18 @@ def chosen_tasks(names: Sequence[str] | None) -> list[AnyTask]:
 def chosen_domains(study: StudyFolder, names: Sequence[str] | None) -> list[str]:
     if not (known := domains(study)):
         raise ReeltextError("The study has no videos. Add some with `reeltext add`.")
-    return among("domain", names, known)
+    return among("domain", [n if n in known else domain_name(n, study) for n in names or ()], known)
+
+
+def chosen_tags(study: StudyFolder, names: Sequence[str] | None) -> list[str]:
+    """As they are stored. Each must be on some item, and some item must pass them all."""
+    if not (tags := parse_tags(list(names or ()))):
+        return []
+    found = {tags_of(item) for table in ITEM_TYPES.values() for item in study.read(table)}
+    chosen = among("tag", tags, sorted({tag for own in found for tag in own}))
+    if not any(has_tags(own, chosen) for own in found):
+        raise ReeltextError(f"No item has the tags {' and '.join(chosen)}. Name fewer.")
+    return chosen
 
 
 def built_domains(study: StudyFolder, names: Sequence[str] | None) -> list[str]:
@@ -46,9 +59,16 @@ def evaluation_scope(
     tasks: Sequence[str] | None,
     domains: Sequence[str] | None,
     base_url: str | None = None,
-) -> tuple[list[str], list[AnyTask], list[str]]:
-    named = at_address(list(models or ()), base_url)
-    return chosen_models(study, named), chosen_tasks(tasks), built_domains(study, domains)
+    tags: Sequence[str] | None = None,
+    grid: Grid | None = None,
+) -> tuple[list[str], list[AnyTask], list[str], list[str]]:
+    """The models, tasks, domains and tags. With a `grid`, the models are its variants."""
+    if grid and not models:
+        raise ReeltextError("--sweep and --set vary a model. Name it with --model.")
+    named = expand(
+        study, chosen_models(study, at_address(list(models or ()), base_url)), grid or {}
+    )
+    return named, chosen_tasks(tasks), built_domains(study, domains), chosen_tags(study, tags)
 
 
 def among(kind: str, names: Sequence[str] | None, known: list[str]) -> list[str]:

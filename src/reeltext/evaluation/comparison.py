@@ -1,7 +1,7 @@
 """Compares two models on the questions that both answered."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -11,12 +11,14 @@ from reeltext.evaluation.pairing import TRIAL, paired_items
 from reeltext.evaluation.summary import by_dataset
 from reeltext.metrics.paired import paired_difference
 from reeltext.study.folder import StudyFolder
+from reeltext.study.tags import ORIGINS, tagged
 from reeltext.tasks.catalog import TASKS, AnyTask
-from reeltext.tasks.wording import asked, expected
 
 
 @dataclass(frozen=True, kw_only=True)
 class Gap:
+    """Two models' means on one metric, and their paired difference."""
+
     metric: str
     a: float
     b: float
@@ -51,16 +53,25 @@ class Flip:
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
+    """Two models on one task and dataset."""
+
     task: str
     dataset: str | None
     a: str
     b: str
     gaps: list[Gap]
     flipped: list[Flip]
+    by_origin: dict[str, list[Gap]] = field(default_factory=dict)
+    """Where `gaps` pools generated, imported or reviewed questions: those of each, by its tag."""
 
 
 def compare(
-    study: StudyFolder, a: str, b: str, tasks: Sequence[AnyTask], domains: Sequence[str]
+    study: StudyFolder,
+    a: str,
+    b: str,
+    tasks: Sequence[AnyTask],
+    domains: Sequence[str],
+    tags: Sequence[str] = (),
 ) -> list[Comparison]:
     """One comparison for each task and dataset in which the two share a scored request."""
     a, b = study.registry.resolve(a), study.registry.resolve(b)
@@ -70,18 +81,25 @@ def compare(
     _check_scored([a, b], sorted({m for rows in scores.values() for m in rows["model"].unique()}))
     comparisons = []
     for task in tasks:
-        for dataset, rows in by_dataset(scores[task.name].filter(pl.col("domain").is_in(domains))):
+        chosen = scores[task.name].filter(pl.col("domain").is_in(domains), tagged(tags))
+        for dataset, rows in by_dataset(chosen):
             first, second = rows.filter(model=a), rows.filter(model=b)
             if gaps := list(_gaps(task, first, second)):
                 flipped = _flipped(task, first, second)
                 comparisons.append(
                     Comparison(
-                        task=task.name, dataset=dataset, a=a, b=b, gaps=gaps, flipped=flipped
+                        task=task.name,
+                        dataset=dataset,
+                        a=a,
+                        b=b,
+                        gaps=gaps,
+                        flipped=flipped,
+                        by_origin=_by_origin(task, first, second),
                     )
                 )
     if not comparisons:
         raise ReeltextError(
-            f"{a} and {b} answered no question in common here. Widen --task or --domain, "
+            f"{a} and {b} answered no question in common here. Widen --task, --domain or --tag, "
             f"or run `reeltext evaluate --model {a} --model {b}`."
         )
     return comparisons
@@ -94,12 +112,18 @@ def _check_scored(models: Sequence[str], scored: Sequence[str]) -> None:
             raise ReeltextError(f"{model!r} has no scores. Run `reeltext evaluate` on it{choice}.")
 
 
+def _by_origin(task: AnyTask, first: pl.DataFrame, second: pl.DataFrame) -> dict[str, list[Gap]]:
+    gaps = {tag: list(_gaps(task, first.filter(tagged([tag])), second)) for tag in ORIGINS}
+    present = {tag: found for tag, found in gaps.items() if found}
+    return present if len(present) > 1 else {}
+
+
 def _gaps(task: AnyTask, first: pl.DataFrame, second: pl.DataFrame) -> Iterator[Gap]:
     for metric in task.metrics:
         items = paired_items(metric, first, second)
         if items.is_empty():
             continue
-        gap = paired_difference(items["first"], items["second"], items["source_hash"], metric.top)
+        gap = paired_difference(items["first"], items["second"], items["source_hash"], metric.scale)
         a, b = items.select("first", "second").mean().row(0)
         ahead = first if metric.sign * gap.value > 0 else second
         yield Gap(
@@ -124,8 +148,8 @@ def _flipped(task: AnyTask, first: pl.DataFrame, second: pl.DataFrame) -> list[F
         *TRIAL,
         "video_id",
         "domain",
-        question=asked(task),
-        expected=expected(task),
+        question=task.asked(),
+        expected=task.expected(),
         right=pl.when("missed").then("model_b").otherwise("model"),
         a_reply="reply",
         b_reply="reply_b",

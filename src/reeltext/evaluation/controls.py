@@ -48,7 +48,7 @@ def controls_of(
     if task.controls and _wants_controls(entry):
         settings, guides = settings_for(study.settings, entry.spec), Guides(study, domain)
         alone: dict[Item, Request | None] = {}
-        for trial in trials:
+        for trial in (replace(trial, rewordings=()) for trial in trials):
             blind = trial.request.view.without_frames()
             floor.append(replace(trial, request=replace(trial.request, view=blind)))
             if trial.item not in alone:

@@ -3,13 +3,15 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from reeltext.asking.fitting import as_model_sees, fitting_rules
 from reeltext.asking.request import Request
 from reeltext.asking.runner import Estimate, Runner
 from reeltext.evaluation.controls import controls_of
 from reeltext.evaluation.subset import sample_order
-from reeltext.evaluation.trials import Trial, plan_trials
+from reeltext.evaluation.trials import Trial, plan_trials, with_reworded
+from reeltext.files import content_key
 from reeltext.models.spec import ElsewhereSpec
 from reeltext.progress import say
 from reeltext.study.folder import StudyFolder
@@ -19,22 +21,27 @@ from reeltext.tasks.former_judging import verdict_request
 
 @dataclass(frozen=True)
 class Cost:
+    """What is still to ask of one model for one task."""
+
     model: str
     task: str
     estimate: Estimate
 
 
 class CostModel:
+    """An evaluation's requests, planned once and priced for any size of sample."""
+
     def __init__(
         self,
         study: StudyFolder,
         models: Sequence[str],
         tasks: Sequence[AnyTask],
         domains: Sequence[str],
+        tags: Sequence[str] = (),
     ) -> None:
         self._study = study
         self._runner = Runner(study)
-        self._orders = {task.name: sample_order(study, task) for task in tasks}
+        self._orders = {task.name: sample_order(study, task, domains, tags) for task in tasks}
         self._plans = [
             _plan(study, model, task, domains)
             for model in models
@@ -49,15 +56,18 @@ class CostModel:
 
     def dry_run(self, sample: int | None, budget: float | None) -> list[dict[str, object]]:
         judge = self._study.settings.judge
+        label = self._study.registry.label
         for name in dict.fromkeys([*(plan[0] for plan in self._plans), *filter(None, [judge])]):
             if (entry := self._study.registry.find(name)).costs_money and not entry.priced:
-                say(f"{name} has no prices: its dollars are unknown, and a cap would refuse it.")
+                say(f"{label(name)} has no prices: its dollars are unknown, and a cap refuses it.")
         if budget is not None:
             sample = self.largest_sample(budget, min(sample or self.whole, self.whole))
-        return [
-            {"model": cost.model, "task": cost.task, **vars(cost.estimate)}
-            for cost in self._costs(sample)
-        ]
+        costs = self._costs(sample)
+        if len(costs) > 1:
+            requests = sum(cost.estimate.requests for cost in costs)
+            dollars = sum(cost.estimate.usd for cost in costs)
+            say(f"In all: {requests:,} requests, and at most ${dollars:,.2f} at known prices.")
+        return [{"model": label(c.model), "task": c.task, **vars(c.estimate)} for c in costs]
 
     def _costs(self, sample: int | None = None, *, paid_only: bool = False) -> list[Cost]:
         def counts(model: str) -> bool:
@@ -69,24 +79,30 @@ class CostModel:
         for model, task, trials, references in self._plans:
             chosen = set(self._orders[task.name][:sample])
             asked = [trial for trial in trials if trial.item.id in chosen]
-            requests = [trial.request for trial in asked]
-            if requests and counts(model):
+            if asked and counts(model):
+                requests = self._uncounted(model, with_reworded(asked), counted)
                 costs.append(Cost(model, task.name, self._runner.estimate(model, requests)))
-            # A reference may be a request that is counted already, here or for another task.
-            counted[model] |= {request.key for request in requests}
-            further = [
-                trial.request
-                for trial in references
-                if trial.item.id in chosen and trial.request.key not in counted[model]
-            ]
-            if further and counts(model):
-                counted[model] |= {request.key for request in further}
-                estimate = self._runner.estimate(model, further)
-                costs.append(Cost(model, f"{task.name}, floor and ceiling", estimate))
+                beside = [trial for trial in references if trial.item.id in chosen]
+                if further := self._uncounted(model, beside, counted):
+                    estimate = self._runner.estimate(model, further)
+                    costs.append(Cost(model, f"{task.name}, floor and ceiling", estimate))
             if judge and counts(judge) and (verdicts := self._judging(task, model, asked)):
                 estimate = self._runner.estimate(judge, verdicts)
-                costs.append(Cost(judge, f"judging {model} on {task.name}", estimate))
+                name = self._study.registry.label(model)
+                costs.append(Cost(judge, f"judging {name} on {task.name}", estimate))
         return costs
+
+    def _uncounted(
+        self, model: str, trials: Sequence[Trial], counted: dict[str, set[str]]
+    ) -> list[Request]:
+        """A request is paid for once, however many tasks, controls and variants share it."""
+        entry = self._study.registry.find(model)
+        seen = counted[content_key(entry.fingerprint(), fitting_rules(entry.spec))]
+        requests = [trial.request for trial in trials]
+        keys = [replace(r, view=as_model_sees(r.view, entry.spec)).key for r in requests]
+        new = [request for request, key in zip(requests, keys, strict=True) if key not in seen]
+        seen.update(keys)
+        return new
 
     def largest_sample(self, dollars: float, at_most: int) -> int:
         """The most items a task that can be paid for, if every reply runs to full length."""

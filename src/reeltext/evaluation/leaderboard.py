@@ -10,12 +10,20 @@ import polars as pl
 
 from reeltext.evaluation.baselines import FREE_ROWS
 from reeltext.evaluation.pairing import difference
-from reeltext.evaluation.summary import LEADERBOARD, RANKED, Standing, by_dataset, summarise_models
+from reeltext.evaluation.summary import (
+    LEADERBOARD,
+    RANKED,
+    Standing,
+    by_dataset,
+    summarise_cells,
+    summarise_models,
+)
 from reeltext.files import content_key, file_hash
 from reeltext.metrics.paired import Difference
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.study.tables import Row, Table
+from reeltext.study.tags import ORIGINS, tagged
 from reeltext.tasks.catalog import TASKS, AnyTask
 
 _UNEQUAL = 1.15  # Models round a frame to their own patches and tiles.
@@ -52,14 +60,47 @@ def tables_key(study: StudyFolder, sources: Iterable[Table[Any]]) -> str:
 
 
 def rank(study: StudyFolder) -> pl.DataFrame:
-    return study.write(LEADERBOARD, flag_unequal(list(_standings(study))))
+    return study.write(LEADERBOARD, standings(study))
 
 
-def _standings(study: StudyFolder) -> Iterator[Standing]:
+def standings(study: StudyFolder, tags: Sequence[str] = ()) -> list[Standing]:
+    """The leaderboard's rows; with `tags`, as if the study had only the items with those."""
+    found: list[Standing] = []
     for task in TASKS.values():
-        for _dataset, rows in by_dataset(current_scores(study, task)):
+        for dataset, rows in by_dataset(current_scores(study, task).filter(tagged(tags))):
             if not rows.is_empty():
-                yield from mark_gaps(task, summarise_models(task, rows), by_model(rows))
+                whole = mark_gaps(task, summarise_models(task, rows), by_model(rows))
+                found += _with_tags(task, whole, by_tag(task, dataset, rows), rows)
+    return flag_unequal(found)
+
+
+def by_tag(task: AnyTask, dataset: str | None, scores: pl.DataFrame) -> list[Standing]:
+    """A row for each model, metric and tag. An item counts under each of its tags."""
+    rows = scores.explode("tags").rename({"tags": "tag"}).drop_nulls("tag")
+    cells = summarise_cells(task.metrics, rows, ["model", "tag"], task.parsed)
+    return [Standing(task=task.name, dataset=dataset, domain=None, **cell) for cell in cells]
+
+
+def describe_pool(counts: Mapping[str, int]) -> str:
+    """Such as `pools 120 generated and 45 imported`, from the items of each origin."""
+    *others, last = (f"{counts[tag]} {tag.partition(':')[2]}" for tag in ORIGINS if tag in counts)
+    return f"pools {', '.join(others)} and {last}"
+
+
+def _with_tags(
+    task: AnyTask, whole: list[Standing], tags: list[Standing], scores: pl.DataFrame
+) -> Iterator[Standing]:
+    """Where origins are pooled, an overall row says so, and each origin is ranked by itself."""
+    origins = [tag for tag in ORIGINS if any(row.tag == tag for row in tags)]
+    pools: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+    for tag in origins if len(origins) > 1 else ():
+        tags = mark_gaps(task, tags, by_model(scores.filter(tagged([tag]))), tag)
+        for row in (row for row in tags if row.tag == tag):
+            pools[row.model, row.metric][tag] = row.n
+    for row in whole:
+        pool = pools[row.model, row.metric] if row.overall else {}
+        yield replace(row, notes=(*row.notes, describe_pool(pool))) if len(pool) > 1 else row
+    yield from tags
 
 
 def _model_names(study: StudyFolder) -> list[str]:
@@ -67,12 +108,15 @@ def _model_names(study: StudyFolder) -> list[str]:
 
 
 def mark_gaps(
-    task: AnyTask, standings: Sequence[Standing], scores: Mapping[str, pl.DataFrame]
+    task: AnyTask,
+    standings: Sequence[Standing],
+    scores: Mapping[str, pl.DataFrame],
+    tag: str | None = None,
 ) -> list[Standing]:
-    """Compare each overall row with those below it of the same role. References are no rivals."""
-    marked = {}
+    """Compare each overall row, or a tag's, with those below it of the same role."""
+    marked, compared = {}, [row for row in standings if (row.tag == tag if tag else row.overall)]
     for metric, role in product(task.metrics, RANKED):
-        rivals = [r for r in standings if r.overall and (r.metric, r.role) == (metric.name, role)]
+        rivals = [r for r in compared if (r.metric, r.role) == (metric.name, role)]
         rivals.sort(key=lambda row: metric.sign * -row.value)
         gaps: dict[str, dict[str, Difference]] = {row.model: {} for row in rivals}
         for upper, lower in combinations(gaps, 2):

@@ -36,4 +36,4 @@ def difference(metric: Metric, first: pl.DataFrame, second: pl.DataFrame) -> Dif
     if items.is_empty():
         return None
     videos = items["source_hash"].rank("dense")
-    return paired_difference(items["first"], items["second"], videos, metric.top)
+    return paired_difference(items["first"], items["second"], videos, metric.scale)

@@ -10,7 +10,13 @@ from reeltext.asking.request import Outcome
 from reeltext.asking.runner import Runner
 from reeltext.evaluation.controls import controls_of
 from reeltext.evaluation.subset import Subset
-from reeltext.evaluation.trials import Trial, plan_trials, read_imported_videos, settings_for
+from reeltext.evaluation.trials import (
+    Trial,
+    plan_trials,
+    read_imported_videos,
+    settings_for,
+    with_reworded,
+)
 from reeltext.models.spec import ElsewhereSpec, ModelSpec
 from reeltext.progress import say
 from reeltext.study.folder import StudyFolder
@@ -39,7 +45,7 @@ def predict(
     trials = subset.select(study, task, planned)
     if isinstance(spec, ElsewhereSpec):
         imported = {row.key: row for row in study.imported(task.predictions, model)}
-        rows = [imported[trial.key] for trial in planned if trial.key in imported]
+        rows = [imported[trial.key] for trial in with_reworded(planned) if trial.key in imported]
         study.write(task.predictions, rows, domain=domain, model=model)
         return complete
     settings = recorded_settings(study.settings, spec, task)
@@ -65,7 +71,7 @@ def predict(
             raise
         return write(name, asked, outcomes)
 
-    rows = ask(model, trials, f"{domain}, {task.name}")
+    rows = ask(model, with_reworded(trials), f"{domain}, {task.name}")
     for control in controls_of(study, task, domain, model, trials):
         file = study.table_file(task.predictions, domain=domain, model=control.name)
         if control.trials or file.exists():

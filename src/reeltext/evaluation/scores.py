@@ -12,7 +12,7 @@ from reeltext.asking.fitting import answerer_key
 from reeltext.asking.request import Ask
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.controls import Control, controls_of, role_of
-from reeltext.evaluation.trials import Trial, names_of, plan_trials
+from reeltext.evaluation.trials import Trial, names_of, plan_trials, with_reworded
 from reeltext.metrics.reasoning import split_reasoning
 from reeltext.progress import say
 from reeltext.study.folder import StudyFolder
@@ -22,6 +22,8 @@ from reeltext.tasks.catalog import AnyTask
 from reeltext.tasks.former_judging import verdict_request
 from reeltext.tasks.rows import Prediction, Reply, Role
 from reeltext.tasks.task import JudgedCase
+
+_COSTS = ("input_tokens", "output_tokens", "reasoning_tokens", "usd")
 
 
 @dataclass(frozen=True)
@@ -74,19 +76,27 @@ def write_scores(
     judging: Callable[[list[Any], list[str]], list[Any]] | None = None,
 ) -> pl.DataFrame:
     """`reads` says, by item, whether the model answers from the evidence frame alone."""
-    replies = _replies(study, task, domain, contestant.name, trials, contestant.answerer)
-    cases = [_case(task, *pair) for pair in zip(trials, replies, strict=True)]
+    asked = with_reworded(trials)
+    found = _replies(study, task, domain, contestant.name, asked, contestant.answerer)
+    reply_to = {trial.key: reply for trial, reply in zip(asked, found, strict=True)}
+    replies = [reply_to[trial.key] for trial in trials]
+    cases = [
+        _case(task, trial, reply, [reply_to[further.key] for further in trial.reworded])
+        for trial, reply in zip(trials, replies, strict=True)
+    ]
     if judging:
         cases = judging(cases, [reply.reply for reply in replies])
     results = task.score_all(cases, [trial.item.id for trial in trials])
-    rows, counted = [], set()
+    rows, counted = [], set[str]()
     for trial, reply, case, result in zip(trials, replies, cases, results, strict=True):
         columns = {field.name: getattr(reply, field.name) for field in fields(Reply)}
         thought, columns["reply"] = split_reasoning(reply.reply, case.references)
         columns["reasoning"] = reply.reasoning or thought
-        if trial.request.key in counted:  # Trials that share a request share its one cost.
-            columns |= {"input_tokens": 0, "output_tokens": 0, "reasoning_tokens": 0, "usd": 0.0}
-        counted.add(trial.request.key)
+        # Trials that share a request share its one cost.
+        own = {each.request.key: reply_to[each.key] for each in with_reworded([trial])}
+        paid = [one for key, one in own.items() if key not in counted]
+        columns |= {name: sum(getattr(one, name) for one in paid) for name in _COSTS}
+        counted.update(own)
         if isinstance(reply, Prediction) and reply.status != "error":
             columns |= vars(result) | {"missed": task.is_miss(result)}
             if columns["missed"] and contestant.role in {"protocol", "guided"}:
@@ -147,8 +157,11 @@ def _replies(
     ]
 
 
-def _case(task: AnyTask, trial: Trial, reply: Reply) -> Any:
-    return task.read(trial.item, trial.video, reply.reply if reply.has_words else None)
+def _case(task: AnyTask, trial: Trial, reply: Reply, further: Sequence[Reply] = ()) -> Any:
+    case = task.read(trial.item, trial.video, reply.reply if reply.has_words else None)
+    if not further or any(one.status in {None, "error"} for one in further):
+        return case
+    return task.with_rewordings(case, [one.reply if one.has_words else None for one in further])
 
 
 def _reads_alone(

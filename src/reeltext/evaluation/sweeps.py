@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import reduce
 from itertools import product
 from typing import Any
 
@@ -16,15 +17,13 @@ from reeltext.models import variants
 from reeltext.models.spec import ElsewhereSpec, ModelSpec
 from reeltext.study.folder import StudyFolder
 from reeltext.study.settings import Settings
+from reeltext.tasks.catalog import TASKS
 
 MOST_VARIANTS = 256
 Grid = Mapping[str, Sequence[Any]]
 """The values to try, by dotted key: of `study.toml`, or of a model's file."""
 _OWN_KEYS = {"frames.size": "frame_size", "frames.slices": "slices"}
 """The study's settings that a key of a model's file overrides."""
-_NOT_FOR_ASKING = {"format", "preset", "builder", "judge", "spending_cap_usd", "download", "splits"}
-_NOT_FOR_ASKING |= {"timeline", "questions", "join", "instructions", "training", "automation"}
-_NOT_FOR_ASKING |= {"services", "checks", "max_seconds", "drafter", "frames_per_video"}
 
 
 @dataclass(frozen=True)
@@ -93,15 +92,21 @@ def with_overrides(settings: Settings, spec: ModelSpec) -> Settings:
     """The study's settings under those of the model's `[settings]`."""
     if not spec.settings:
         return settings
-    for key in variants.dotted(spec.settings):
-        if not _NOT_FOR_ASKING.isdisjoint(key.split(".")):
-            raise ReeltextError(f"{key} is the same for all models. Set it in study.toml.")
     try:
-        return Settings.model_validate(variants.overlay(settings.model_dump(), spec.settings))
+        own = Settings.model_validate(variants.overlay(settings.model_dump(), spec.settings))
     except ValidationError as error:
         raise ReeltextError(
             f"The settings of {spec.model}: {describe_invalid(error)}. Correct them."
         ) from error
+    if fixed := variants.dotted(spec.settings).keys() - variants.dotted(asking(own)).keys():
+        raise ReeltextError(f"{min(fixed)} is the same for all models. Set it in study.toml.")
+    return own
+
+
+def asking(settings: Settings) -> dict[str, Any]:
+    """The settings that decide what a model is asked about an item."""
+    shared = settings.model_dump(mode="json", include={"seed", "frames"})
+    return reduce(variants.overlay, (task.protocol(settings) for task in TASKS.values()), shared)
 
 
 def _is_study_key(key: str) -> bool:

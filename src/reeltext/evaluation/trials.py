@@ -64,7 +64,14 @@ def plan_trials(
             video, pixels = as_asked(study, video, joined.get(video.video_id))
             planned = task.plan(item, video, pixels, settings)
             trials += [Trial(item, video, p.window_minutes, p.request, p.window) for p in planned]
-    return guided(study, task, domain, trials, spec.guided) if spec and spec.guided else trials
+    if spec and spec.guided:
+        trials = guided(study, task, domain, trials, spec.guided)
+    return [
+        replace(trial, rewordings=tuple(prompts))
+        if (prompts := task.rewordings(trial.item, trial.request, settings))
+        else trial
+        for trial in trials
+    ]
 
 
 def with_reworded(trials: Sequence[Trial]) -> list[Trial]:

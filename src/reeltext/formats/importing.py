@@ -11,10 +11,10 @@ from reeltext.errors import ReeltextError
 from reeltext.formats import importers
 from reeltext.formats.benchmark.load import import_benchmark
 from reeltext.formats.reading import ImportSummary, Reading
+from reeltext.formats.replacing import TABLE_OF
 from reeltext.formats.storing import store
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import parse_split
-from reeltext.study.records import FrameReference, Moment, Question
 
 
 def reader_of(format_name: str) -> Callable[[Path], Reading]:
@@ -47,8 +47,9 @@ def import_file(
         return import_benchmark(path, study, videos)
     read, chosen_split = reader_of(format_name), parse_split(split)
     reading = read(path)
-    if not reading.rows and not reading.problems:
+    if not (reading.rows or reading.problems or any(reading.tallies.values())):
         raise ReeltextError(f"{path} has no rows. Check that it is the right file.")
+    changed: set[str] = set()
     if study is not None:
         if reading.dataset and videos is None and reading.address_of is None:
             raise ReeltextError(
@@ -58,15 +59,12 @@ def import_file(
             place: replace(row, domain=domain or row.domain, split=chosen_split or row.split)
             for place, row in reading.rows.items()
         }
-        reading = store(study, reading, path, videos)
+        reading, changed = store(study, reading, path, videos)
     rows = reading.rows.values()
-    kinds = Counter(type(row.item) for row in rows)
-    return ImportSummary(
-        questions=kinds[Question],
-        frames=kinds[FrameReference],
-        moments=kinds[Moment],
+    return ImportSummary.of(
+        Counter(TABLE_OF[type(row.item)].name for row in rows),
         videos=len({row.item.video_id for row in rows}),
-        domains=tuple(sorted({row.domain for row in rows if row.domain})) if study else (),
+        domains=tuple(sorted(changed)),
         problems=tuple(reading.problems),
         notes=tuple(reading.notes),
         tallies=reading.tallies,

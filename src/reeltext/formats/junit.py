@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from reeltext.checks.audit import Verdict
+from reeltext.errors import printable
 from reeltext.files import write_text
 
 _ELEMENTS = {"failed": "failure", "skipped": "skipped", "warned": "system-out"}
@@ -25,7 +26,7 @@ def write_junit(verdicts: Sequence[Verdict], file: Path) -> None:
         case = ElementTree.SubElement(suite, "testcase", classname=verdict.asset, name=name)
         if verdict.problems:
             # XML has no way to write a control character.
-            lines = ["".join(c if c.isprintable() else " " for c in p) for p in verdict.problems]
+            lines = [printable(problem) for problem in verdict.problems]
             summary = {} if verdict.state == "warned" else {"message": lines[0]}
             ElementTree.SubElement(case, _ELEMENTS[verdict.state], summary).text = "\n".join(lines)
     write_text(file, ElementTree.tostring(root, "unicode", xml_declaration=True))

@@ -1,31 +1,54 @@
 """Scores a file of anyone's predictions, with no study."""
 
+import re
 from collections import defaultdict
-from dataclasses import MISSING, dataclass, fields, replace
+from collections.abc import Sequence
+from dataclasses import MISSING, Field, dataclass, fields, replace
+from functools import cache
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 
 import polars as pl
 from pydantic import TypeAdapter, ValidationError
 
 from reeltext.asking.request import Ask
 from reeltext.errors import ReeltextError, describe_invalid
+from reeltext.evaluation.leaderboard import by_tag
 from reeltext.evaluation.scores import judged
-from reeltext.evaluation.summary import Standing, summarise
+from reeltext.evaluation.summary import Standing, by_dataset, summarise
+from reeltext.formats import columns, importers
+from reeltext.formats.options import OPTIONS_COLUMN, options_in
+from reeltext.formats.reading import VIDEO_COLUMN, Reading
 from reeltext.metrics.reasoning import without_reasoning
 from reeltext.models.protocol import Status
+from reeltext.progress import say
 from reeltext.study.cells import BadCell, is_blank, parse_answers, parse_reply, parse_text
 from reeltext.study.sheets import SheetRow, read_rows
 from reeltext.tasks.catalog import AnyTask
-from reeltext.tasks.needle import NeedleCase, prediction_from
 from reeltext.tasks.task import Case
+from reeltext.text.likeness import letters
 
-_OTHER_NAMES = {"answers": ("answers", "answer")}
+_OTHER_NAMES = {
+    names[0]: names
+    for names in (
+        ("prediction", "pred", "response", "reply"),
+        ("video_id", *(name for name in VIDEO_COLUMN if name not in {"video_id", "source"})),
+        columns.ANSWERS_COLUMN,
+        columns.ID_COLUMN,
+        columns.REFERENCE_COLUMN,
+        columns.TAGS_COLUMN,
+        OPTIONS_COLUMN,
+    )
+}
 _REPLIES = {"prediction", "judge_reply"}
+_SAVED_NUMBER = re.compile(r"\d+(?:[.,]\d+)?[Ee][+-]\d\d?|\d+,(?:\d\d?|\d{4,})")
+"""As a spreadsheet saves a number, and no model writes one."""
 
 
 @dataclass(frozen=True)
 class ScoredFile:
+    """A file of predictions, scored row by row and summed up."""
+
     rows: list[dict[str, Any]]
     """For each row of the file: what was read from it, and its scores."""
     standings: list[Standing]
@@ -36,24 +59,21 @@ def score_file(
 ) -> ScoredFile:
     """Rows without a `video_id` count as independent. One with the status `error` is unscored.
 
-    With `replies`, a needle prediction also loses a final full stop, as a study's replies do.
+    With `replies`, a prediction is also trimmed as a study's replies are.
     """
-    needed = [field.name for field in fields(task.case_type) if field.default is MISSING]
-    rows = read_rows(path, [_OTHER_NAMES.get(name, name) for name in needed])
-    if not rows:
-        raise ReeltextError(f"{path} has no rows. Give it the columns {', '.join(needed)}.")
+    rows = _rows(path, task)
     adapter = TypeAdapter(task.case_type)
     cases, places = [], []
     for number, row in enumerate(rows):
         try:
             places.append(_place(row, number))
             silent = {} if places[-1]["status"] in {"ok", "truncated"} else {"prediction": None}
-            cases.append(adapter.validate_python(_case_fields(row, task, needed) | silent))
+            cases.append(adapter.validate_python(_case_fields(row, task) | silent))
         except (BadCell, ValidationError) as error:
             cause = describe_invalid(error) if isinstance(error, ValidationError) else error
             raise ReeltextError(f"{path}, line {row.line}: {cause}") from error
     written = [case.prediction for case in cases]
-    cases = [_read(case, replies) for case in cases]
+    cases = [_read(task, case, replies) for case in cases]
     if judge:
         cases = judged(task, cases, judge[1], judge[0], written)
     models = [row.text("model") or path.stem for row in rows]
@@ -76,9 +96,29 @@ def score_file(
         for (model,), part in table.group_by("model", maintain_order=True)
         for standing in summarise(task, str(model), part)
     ]
+    standings += [row for part in by_dataset(table) for row in by_tag(task, *part)]
     shown = [name for name in vars(results[0]) if not name.startswith("chance_")]
     read = [name for name in ("video_id", *vars(cases[0])) if name in rows[0].cells]
     return ScoredFile(table.select(*read, *shown).to_dicts(), standings)
+
+
+def _rows(path: Path, task: AnyTask) -> Sequence[SheetRow]:
+    """Says what it leaves out."""
+    # Options may have a column each.
+    needed = [
+        f.name for f in fields(task.case_type) if f.default is MISSING and f.name != "options"
+    ]
+    optional = [_OTHER_NAMES[name] for name in ("video_id", "id", "tags", "options")]
+    found = read_rows(path, [_OTHER_NAMES.get(name, name) for name in needed], optional)
+    if not found:
+        raise ReeltextError(f"{path} has no rows. Give it the columns {', '.join(needed)}.")
+    reading = Reading()
+    rows = columns.without_totals(found, reading.notes)
+    known = {*task.scores.schema, *task.scores.partitioned_by, *columns.further_columns(rows)}
+    reading.note_unused(rows, known)
+    for note in reading.notes:
+        say(note)
+    return rows
 
 
 def _score_by_model(
@@ -95,30 +135,54 @@ def _score_by_model(
     return [results[number] for number in range(len(cases))]
 
 
-def _read(case: Case, replies: bool) -> Case:
+def _read(task: AnyTask, case: Case, replies: bool) -> Case:
     if not case.prediction:
         return case
-    if replies and isinstance(case, NeedleCase):
-        return replace(case, prediction=prediction_from(case.prediction, case.answers))
-    return replace(case, prediction=without_reasoning(case.prediction, case.references))
+    case = replace(case, prediction=without_reasoning(case.prediction, case.references))
+    return task.as_replied(case) if replies else case
 
 
-def _case_fields(row: SheetRow, task: AnyTask, needed: list[str]) -> dict[str, object]:
+def _case_fields(row: SheetRow, task: AnyTask) -> dict[str, object]:
     return {
-        field.name: _cell(row, field.name)
+        field.name: _cell(row, field, task)
         for field in fields(task.case_type)
-        if field.name in row.cells and (field.name in needed or not is_blank(row.cells[field.name]))
+        if field.default is MISSING or not is_blank(row.cells.get(field.name))
     }
 
 
-def _cell(row: SheetRow, column: str) -> object:
-    if column in {"answers", "values"}:
-        return row.parse(column, parse_answers)
-    if column in {"target", "duration"}:
-        return row.time(column)
-    if column == "prediction" and row.cells[column] is None:
-        return None
-    return row.parse(column, parse_reply if column in _REPLIES else parse_text)
+def _cell(row: SheetRow, field: Field[Any], task: AnyTask) -> object:
+    match name := field.name:
+        case "answers":
+            has_options = "options" in task.scores.schema
+            return columns.answers_of(row, options_in(row) if has_options else ())
+        case "options":
+            return options_in(row)
+        case "values":
+            return row.parse(name, columns.parse_values)
+        case "dataset":
+            return _dataset(row.text(name))
+        case "prediction" if row.cells.get(name) is None:
+            return None
+        case "prediction" if task.asks_for_time and _is_saved_number(row.cells[name]):
+            return f"{row.time(name):f}".rstrip("0").rstrip(".")
+    if field.type is float:
+        return row.time(name)
+    if get_origin(field.type) is tuple:
+        return row.parse(name, parse_answers)
+    return row.parse(name, parse_reply if name in _REPLIES else parse_text)
+
+
+def _is_saved_number(cell: object) -> bool:
+    return _SAVED_NUMBER.fullmatch(str(cell).strip()) is not None
+
+
+@cache
+def _dataset(written: str) -> str:
+    """`M4-ViteVQA` and `m4_vitevqa` are `m4-vitevqa`."""
+    if name := {letters(name): name for name in importers.built_in()}.get(letters(written)):
+        return name
+    say(f"No rules are known for the dataset {written[:60]!r}, so reeltext's own apply.")
+    return written
 
 
 def _status(row: SheetRow) -> str | None:
@@ -141,4 +205,5 @@ def _place(row: SheetRow, number: int) -> dict[str, Any]:
         "window_minutes": None if minutes is None else round(minutes),
         "subdomain": row.text("subdomain") or None,
         "status": _status(row),
+        "tags": columns.tags_in(row),
     }

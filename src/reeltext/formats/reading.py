@@ -3,20 +3,28 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from reeltext.errors import ReeltextError
 from reeltext.metrics.unicode import normalised
 from reeltext.study.cells import BadCell, load_json, parse_answers
-from reeltext.study.records import FrameReference, Moment, Question, Split
+from reeltext.study.records import Item, Split
 from reeltext.study.sheets import SheetRow, column_name, read_json_text
 from reeltext.study.tally import Tally
 
-VIDEO_COLUMN = ("video", "video_id", "source")
+VIDEO_COLUMN = ("video", "video_id", "source", "image", "image_path", "file", "file_name")
+_COUNTED = {
+    "questions": "questions",
+    "dynamics_references": "dynamics",
+    "frame_references": "frames",
+    "moments": "moments",
+}
 
 
 @dataclass(frozen=True)
 class Problem:
+    """Why a row was not taken."""
+
     place: str
     """Such as `questions.csv, line 7`."""
     message: str
@@ -25,9 +33,17 @@ class Problem:
         return f"{self.place}: {self.message}."
 
 
+class LeftOut(Exception):
+    """Raised for a sound row of a kind that reeltext cannot score. It is counted, by its kind."""
+
+    def __init__(self, kind: str, reason: str) -> None:
+        super().__init__(f"The rows of the kind {kind[:60]!r} are left out: {reason}.")
+        self.tally = f"{column_name(kind[:60])}_left_out"
+
+
 @dataclass(frozen=True, kw_only=True)
 class ImportSummary:
-    """The counts are of rows without a problem: those stored or, in a dry run, read."""
+    """What an import did. The counts are of the rows stored or, in a dry run, read."""
 
     questions: int
     dynamics: int = 0
@@ -39,6 +55,21 @@ class ImportSummary:
     problems: tuple[Problem, ...]
     notes: tuple[str, ...]
     tallies: Mapping[str, int] = field(default_factory=dict)
+    others: Mapping[str, int] = field(default_factory=dict)
+    """The items of the tasks that have their own, by table."""
+
+    @classmethod
+    def of(cls, counts: Mapping[str, int], **rest: Any) -> Self:
+        """`counts` is by table."""
+        own = {name: counts.get(table, 0) for table, name in _COUNTED.items()}
+        others = {table: n for table, n in counts.items() if n and table not in _COUNTED}
+        return cls(**own, others=others, **rest)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        names = ["moments"] if self.moments else ["questions", "dynamics", "frames"]
+        items = {name: getattr(self, name) for name in names}
+        return {**items, **self.others, "videos": self.videos, **self.tallies}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,14 +77,18 @@ class Imported:
     """An item whose `video_id` is the file's own name for its video, and whose `id` is the
     file's own too: unique only within that video."""
 
-    item: Question | FrameReference | Moment
+    item: Item
     other_video_names: tuple[str, ...] = ()
     domain: str | None = None
     split: Split | None = None
+    only_for_a_still: bool = False
+    """Whether it lacks the time that it would need on a video."""
 
 
 @dataclass(kw_only=True)
 class Reading:
+    """All that an importer found in a file."""
+
     dataset: str | None = None
     """The public set's name; None for the user's own table."""
     rows: dict[str, Imported] = field(default_factory=dict)
@@ -76,6 +111,9 @@ class Reading:
                 first = seen.setdefault((imported.item.video_id, imported.item.id), place)
                 if first != place:
                     raise BadCell(f"it repeats {first}. Remove one, or give each its own id")
+            except LeftOut as kind:
+                self.notes += [str(kind)] * (kind.tally not in self.tallies)
+                self.tallies[kind.tally] = self.tallies.get(kind.tally, 0) + 1
             except BadCell as error:
                 self.problems.append(Problem(place, str(error)))
             else:
@@ -104,7 +142,7 @@ def answers_in(row: SheetRow, column: str) -> tuple[str, ...]:
 
 
 def by_line(path: Path, rows: Iterable[SheetRow]) -> Iterator[tuple[str, SheetRow]]:
-    unit = "row" if path.suffix.lower() in {".parquet", ".pq", ".json"} else "line"
+    unit = "row" if path.suffix.lower() in {".parquet", ".pq", ".json", ".xlsx"} else "line"
     return ((f"{path.name}, {unit} {row.line}", row) for row in rows)
 
 

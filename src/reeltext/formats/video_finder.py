@@ -10,11 +10,13 @@ from reeltext.formats.reading import Reading
 from reeltext.study.cells import BadCell
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import ManifestRow, entries_of
-from reeltext.study.sources import files_under, is_url, locate, videos_under
+from reeltext.study.sources import files_under, is_url, locate, media_under
 from reeltext.study.tables import VIDEOS
 
 
 class VideoFinder:
+    """Resolves a row's name for its video or still image to a row for the manifest."""
+
     def __init__(
         self, study: StudyFolder, reading: Reading, beside: Path, folder: Path | None
     ) -> None:
@@ -22,10 +24,12 @@ class VideoFinder:
         if folder is not None and not folder.is_dir():
             raise ReeltextError(f"{folder} is not a folder. Give --videos the folder of videos.")
         self._reading, self._beside, self._folder = reading, beside, folder
-        files = videos_under(locate(str(folder), Path.cwd())) if folder else []
+        files, stills = media_under(locate(str(folder), Path.cwd())) if folder else ([], [])
         if folder and reading.dataset == "didemo":  # Some of its files end in a bare dot.
             files += files_under(locate(str(folder), Path.cwd()), "*.")
-        self._in_folder = _by_name(ManifestRow(source=str(file)) for file in files)
+        # A name with no extension means the video, and not a thumbnail beside it.
+        self._in_folder = _by_name(ManifestRow(source=str(file)) for file in stills)
+        self._in_folder |= _by_name(ManifestRow(source=str(file)) for file in files)
         listed = entries_of(study)
         self._in_study = _by_name(listed)
         self._by_id = {
@@ -41,12 +45,13 @@ class VideoFinder:
             return self._by_id[name]
         if own and is_url(name):
             return ManifestRow(source=name)
-        if own and "\0" not in name:
-            for base in filter(None, (self._folder, self._beside)):
+        is_path = "/" in name
+        if (own or is_path) and "\0" not in name:
+            for base in filter(None, (self._folder, own and self._beside)):
                 if (file := locate(name, base)).is_file():
                     return ManifestRow(source=str(file))
         for index in (self._in_folder, self._in_study) if own else (self._in_folder,):
-            for spelling in (name, *other_names, *(() if own else (Path(name).stem,))):
+            for spelling in (name, *other_names, *(() if own or is_path else (Path(name).stem,))):
                 if matches := index.get(spelling):
                     return _only(name, matches)
         if self._reading.address_of is not None:

@@ -20,7 +20,7 @@ _CONTRACTED = (
     "who've why'll why're why's won't would've wouldn't y'all you'd you'll you're you've"
 )
 _CONTRACTIONS = {word.replace("'", ""): word for word in _CONTRACTED.split()}
-_VIDTEXT_TOKEN = re.compile(r"[0-9a-z/]+|[\u4e00-\u9fff]+|\S")
+_VIDTEXT_TOKEN = re.compile(r"\d+/[0-9a-z]+|[0-9a-z/]+|[\u4e00-\u9fff]+|\S")
 
 
 def vitevqa_normalise(text: str) -> str:

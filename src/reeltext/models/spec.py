@@ -19,7 +19,8 @@ from reeltext.plugins import declared, names
 from reeltext.text.engines.catalog import EngineName
 
 TimePrompt = Literal["list", "interleaved", "none"]
-ALL_TASKS = ("needle", "grounding", "dynamics", "frame_ocr", *declared("reeltext.tasks"))
+ALL_TASKS: tuple[str, ...] = ("needle", "grounding", "dynamics", "frame_ocr", "multiple_choice")
+ALL_TASKS += tuple(declared("reeltext.tasks"))
 PROVIDER_PACKAGE, PROVIDER_GROUP = "reeltext.models.hosted.apis", "reeltext.providers"
 PROVIDER_NAMES = tuple(name.replace("_", "-") for name in names(PROVIDER_PACKAGE, PROVIDER_GROUP))
 if TYPE_CHECKING:

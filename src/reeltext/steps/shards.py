@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from reeltext.asking.runner import Runner
 from reeltext.evaluation.controls import controls_of
 from reeltext.evaluation.subset import Subset
-from reeltext.evaluation.trials import plan_trials
+from reeltext.evaluation.trials import plan_trials, with_reworded
 from reeltext.ingest.timeline import timeline_of
 from reeltext.models.spec import ElsewhereSpec
 from reeltext.questions.inputs import context_of, picture_encoder
@@ -85,7 +85,7 @@ def do_shard(study: StudyFolder, runner: Runner, shard: Shard) -> None:
         planned = subset.select(study, task, plan_trials(study, task, shard.domain, shard.model))
         trials = [trial for trial in planned if trial.video.video_id in shard.video_ids]
         references = controls_of(study, task, shard.domain, shard.model, trials)
-        for asked in (trials, *(reference.trials for reference in references)):
+        for asked in (with_reworded(trials), *(reference.trials for reference in references)):
             requests = [trial.request for trial in asked]
             runner.ask(shard.model, requests, f"{shard.domain}, {task.name}")
 

@@ -12,13 +12,13 @@ from reeltext.study.records import Item, Question
 
 GENERATED, IMPORTED, REVIEWED = ORIGINS = ("origin:generated", "origin:imported", "origin:reviewed")
 MOST_TAGS, LONGEST_TAG = 50, 80
-_SEPARATOR = re.compile(r"[,;|\r\n\t、]|(?<!\S)#(?=\w)")
+_SEPARATOR = re.compile(r"[,;|\r\n\t、]|(?<![^\s,;|、])#(?=\w)")
 _SCRIPTS = {"cjk": "han", "hiragana": "kana", "katakana": "kana", "katakana-hiragana": "kana"}
 
 
 def parse_tags(value: object) -> tuple[str, ...]:
     """From a list, `night, Small text`, `night; small text` or `#night #small`. In lower case."""
-    cells = (unicodedata.normalize("NFKC", cell) for cell in parse_answers(value))
+    cells = (_unbracketed(unicodedata.normalize("NFKC", cell)) for cell in parse_answers(value))
     words = (" ".join(part.lower().split()) for cell in cells for part in _SEPARATOR.split(cell))
     tags = tuple(dict.fromkeys(re.sub(" ?: ?", ":", word) for word in words if word))
     if len(tags) > MOST_TAGS:
@@ -52,8 +52,12 @@ def has_tags(tags: Sequence[str], wanted: Iterable[str]) -> bool:
 
 def tagged(wanted: Iterable[str]) -> pl.Expr:
     """`has_tags`, on the column `tags`."""
-    groups = (pl.col("tags").list.set_intersection(sorted(group)) for group in _by_prefix(wanted))
-    return pl.all_horizontal(True, *(group.list.len() > 0 for group in groups))
+    holds = pl.col("tags").list.contains
+    return pl.all_horizontal(True, *(pl.any_horizontal(map(holds, g)) for g in _by_prefix(wanted)))
+
+
+def _unbracketed(cell: str) -> str:
+    return re.sub(r"(?s)\A\s*\[(.*)\]\s*\Z", r"\1", cell)
 
 
 def _by_prefix(tags: Iterable[str]) -> Iterable[set[str]]:

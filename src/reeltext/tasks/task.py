@@ -197,9 +197,13 @@ class Task(ABC, Generic[ItemT, CaseT, ResultT]):
         """One video's items, for a task whose `items` are its own. Imports are added to them."""
         return ()
 
-    def variants(self, item: ItemT, settings: Settings) -> Sequence[ItemT]:
-        """The forms in which an item is asked. They keep its id, and it scores their mean."""
-        return (item,)
+    def rewordings(self, item: ItemT, request: Request, settings: Settings) -> Sequence[str]:
+        """Further prompts to ask on a request's frames. The item still has one row of scores."""
+        return ()
+
+    def with_rewordings(self, case: CaseT, replies: Sequence[str | None]) -> CaseT:
+        """The case with the replies to its `rewordings`, once all have come. None is a refusal."""
+        return case
 
     def count(self, items: pl.DataFrame) -> int:
         """How many of the items it can ask about."""

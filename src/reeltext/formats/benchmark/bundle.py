@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from reeltext.evaluation.sweeps import asking
 from reeltext.study import tables
 from reeltext.study.records import Item, Split
 from reeltext.study.settings import Settings
@@ -18,6 +19,8 @@ _LATER_COLUMNS = {"kind", "role", "scene", "tags", "scoring"}
 
 @dataclass(frozen=True, kw_only=True)
 class PublishedVideo:
+    """A video as an exported benchmark lists it."""
+
     id: str
     source: str
     """A URL, or a name under `videos/` for what was a local file."""
@@ -34,6 +37,8 @@ VIDEOS = tables.Table("videos", PublishedVideo)
 
 
 class Description(BaseModel):
+    """`benchmark.json`."""
+
     format: int
     name: str
     version: str
@@ -44,6 +49,8 @@ class Description(BaseModel):
 
 @dataclass(frozen=True)
 class Bundle:
+    """A benchmark's videos and items."""
+
     videos: list[PublishedVideo]
     items: dict[str, list[Item]]
     """By table name."""
@@ -64,9 +71,6 @@ def _hashed(item: Item) -> dict[str, Any]:
 
 def protocol_of(settings: Settings) -> dict[str, Any]:
     """The settings that decide what a model is asked."""
-    joined = {"join"} if settings.join.minutes else set()
-    return settings.model_dump(
-        mode="json",
-        include={"seed", "frames", "needle", "grounding", "dynamics", "frame_ocr"} | joined,
-        exclude={"dynamics": {"max_seconds"}, "frame_ocr": {"drafter", "frames_per_video"}},
+    return asking(settings) | (
+        {"join": settings.join.model_dump()} if settings.join.minutes else {}
     )

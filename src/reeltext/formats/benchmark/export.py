@@ -3,6 +3,7 @@
 import re
 import shutil
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
@@ -11,7 +12,7 @@ import polars as pl
 import tomli_w
 from jinja2 import Template
 
-from reeltext.errors import ReeltextError
+from reeltext.errors import ReeltextError, printable
 from reeltext.files import replacing, write_text
 from reeltext.formats.benchmark.bundle import (
     DESCRIPTION,
@@ -29,13 +30,14 @@ from reeltext.study.manifest import domains
 from reeltext.study.records import Item, Question, Video
 from reeltext.study.sheets import write_csv
 from reeltext.study.sources import is_url
-from reeltext.study.tables import ITEM_TABLES
+from reeltext.study.tags import has_tags, tags_of
+from reeltext.tasks.catalog import ITEM_TYPES
 
 
 def export_benchmark(
-    study: StudyFolder, folder: Path, version: str, *, with_videos: bool
+    study: StudyFolder, folder: Path, version: str, *, with_videos: bool, tags: Sequence[str] = ()
 ) -> Description:
-    bundle = bundle_of(study)
+    bundle = bundle_of(study, tags)
     if not bundle.videos:
         raise ReeltextError("The study has no items to export. Run `reeltext build` first.")
     claim_folder(folder, DESCRIPTION)
@@ -67,19 +69,21 @@ def export_benchmark(
         makers=sorted({model for item in items for model in item.made_by}),
         protocol=tomli_w.dumps(description.protocol),
     )
-    write_text(folder / "README.md", text)
+    write_text(folder / "README.md", "\n".join(map(printable, text.split("\n"))))
     return description
 
 
-def bundle_of(study: StudyFolder) -> Bundle:
+def bundle_of(study: StudyFolder, tags: Sequence[str] = ()) -> Bundle:
     """Reviewers' names stay private, and public sets' questions are not ours to publish."""
     videos: list[PublishedVideo] = []
-    items: dict[str, list[Item]] = {table.name: [] for table in ITEM_TABLES}
+    items: dict[str, list[Item]] = {table.name: [] for table in ITEM_TYPES.values()}
     borrowed = 0
     for domain in domains(study):
         usable, used = study.usable_videos(domain=domain), set()
-        for table in ITEM_TABLES:
+        for table in ITEM_TYPES.values():
             for item in study.read(table, domain=domain):
+                if tags and not has_tags(tags_of(item), tags):
+                    continue
                 if isinstance(item, Question) and item.dataset:
                     borrowed += 1
                 elif item.video_id in usable:
@@ -121,7 +125,7 @@ def _write_tables(folder: Path, bundle: Bundle) -> dict[str, dict[str, str]]:
         table.name: table.frame(bundle.items[table.name])
         .drop("reviewer")
         .join(places, "video_id", maintain_order="left")
-        for table in ITEM_TABLES
+        for table in ITEM_TYPES.values()
     } | {VIDEOS.name: videos}
     for stale in folder.glob("data/*.parquet"):
         stale.unlink()

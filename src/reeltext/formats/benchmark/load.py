@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -24,10 +25,12 @@ from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import ManifestRow, domain_name
 from reeltext.study.parquet import read_parquet
 from reeltext.study.records import Item, Video
+from reeltext.study.settings import Settings, overlay
 from reeltext.study.sheets import read_json_text
-from reeltext.study.sources import is_url, videos_under
-from reeltext.study.tables import ITEM_TABLES, Row, Table
+from reeltext.study.sources import is_url, media_under
+from reeltext.study.tables import Row, Table
 from reeltext.study.tally import Tally
+from reeltext.tasks.catalog import ITEM_TYPES
 
 _SAME_LENGTH_SECONDS = 1.0
 
@@ -40,8 +43,15 @@ def read_benchmark(folder: Path) -> tuple[Description, Bundle]:
         description = Description.model_validate_json(read_json_text(folder / DESCRIPTION))
         if description.format > FORMAT:
             raise ReeltextError(f"{folder} comes from a later release. Upgrade reeltext.")
+        tables = {name for name, count in description.counts.items() if count}
+        if unknown := sorted(tables - {VIDEOS.name, *ITEM_TYPES}):
+            raise ReeltextError(
+                f"{folder} has {unknown[0][:60]!r}. Install the task that asks them."
+            )
         videos = _rows(folder, VIDEOS, tally)
-        bundle = Bundle(videos, {table.name: _rows(folder, table, tally) for table in ITEM_TABLES})
+        bundle = Bundle(
+            videos, {table.name: _rows(folder, table, tally) for table in ITEM_TYPES.values()}
+        )
     except ValidationError as error:
         cause = describe_invalid(error)[:300]
         raise ReeltextError(f"{folder} is damaged ({cause}). Fetch it again.") from None
@@ -61,7 +71,7 @@ def import_benchmark(folder: Path, study: StudyFolder | None, videos: Path | Non
     problems: list[Problem] = []
     items, count, domains = bundle.items, len(bundle.videos), set[str]()
     if study is not None:
-        files = videos_under(videos) if videos else sorted(folder.glob("videos/*"))
+        files = [*chain(*media_under(videos))] if videos else sorted(folder.glob("videos/*"))
         placed = _place_videos(study, bundle, files, problems)
         items = {
             name: [
@@ -77,10 +87,8 @@ def import_benchmark(folder: Path, study: StudyFolder | None, videos: Path | Non
             )
         count, domains = len(placed), {domain for _video, domain in placed.values()}
         notes += _differences(study, description, bundle, placed)
-    return ImportSummary(
-        questions=len(items["questions"]),
-        dynamics=len(items["dynamics_references"]),
-        frames=len(items["frame_references"]),
+    return ImportSummary.of(
+        {name: len(rows) for name, rows in items.items()},
         videos=count,
         domains=tuple(sorted(domains)),
         problems=tuple(problems),
@@ -91,14 +99,15 @@ def import_benchmark(folder: Path, study: StudyFolder | None, videos: Path | Non
 def _keep(study: StudyFolder, items: dict[str, list[Item]], videos: list[Video]) -> int:
     """Store by video, so that a benchmark takes the place of no other. Returns the items lost."""
     lost = 0
-    for table in ITEM_TABLES:
+    for table in ITEM_TYPES.values():
         by_video = defaultdict(list)
         for item in items[table.name]:
             by_video[item.video_id].append(item)
         for video in videos:
             name, rows = f"benchmark-{video.key}", by_video[video.video_id]
             lost += len(set(study.imported(table, name)) - set(rows))
-            study.write_import(name, table, rows)
+            if rows or (study.imports / table.name / f"{name}.parquet").exists():
+                study.write_import(name, table, rows)
     return lost
 
 
@@ -120,7 +129,7 @@ def _place_videos(
     entries = {}
     for video in bundle.videos:
         if video.sha256 in sources or is_url(video.source):
-            entries[video.id] = _entry(video, sources.get(video.sha256, video.source))
+            entries[video.id] = _entry(study, video, sources.get(video.sha256, video.source))
         else:
             advice = "no file has its content. Name its folder with --videos"
             problems.append(Problem(f"video {video.id}", advice))
@@ -139,10 +148,10 @@ def _place_videos(
     return placed
 
 
-def _entry(video: PublishedVideo, source: str) -> ManifestRow:
+def _entry(study: StudyFolder, video: PublishedVideo, source: str) -> ManifestRow:
     return ManifestRow(
         source=source,
-        domain=domain_name(video.domain),
+        domain=domain_name(video.domain, study),
         id=video.id,
         subdomain=video.subdomain,
         split=video.split,
@@ -164,7 +173,8 @@ def _differences(
     ):
         notes.append(f"{other} videos were served with other bytes, so scores may differ a little.")
     own = protocol_of(study.settings)
-    theirs = description.protocol
+    # A setting that its release did not have was as it is by default.
+    theirs = overlay(protocol_of(Settings()), description.protocol)
     if unlike := [name for name in own | theirs if own.get(name) != theirs.get(name)]:
         notes.append(f"Its settings differ from this study's in {', '.join(unlike)}: see its card.")
     return notes

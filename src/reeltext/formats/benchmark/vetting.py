@@ -11,6 +11,7 @@ from reeltext.study.cells import BadCell, parse_answers, parse_text
 from reeltext.study.manifest import is_video_id
 from reeltext.study.records import Item, Question
 from reeltext.study.sources import is_url
+from reeltext.tasks.multiple_choice import ChoiceQuestion, problem_with
 
 _TIMES = {"time", "start", "end", "duration", "times"}
 
@@ -46,6 +47,8 @@ def _vet(row: PublishedVideo | Item) -> None:
             raise BadCell(f"{name}: {error}") from error
     if isinstance(row, Question) and not row.answers:
         raise BadCell("answers: there are none")
+    if isinstance(row, ChoiceQuestion) and (problem := problem_with(vars(row))):
+        raise BadCell(f"options: {problem}")
     if isinstance(row, PublishedVideo):
         if not is_video_id(row.id):
             raise BadCell("id: it is not a plain name")

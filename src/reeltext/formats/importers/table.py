@@ -1,67 +1,64 @@
-"""The user's own questions, one a row."""
+"""The user's own questions, one a row: open ones, and those with options."""
 
-import re
 from pathlib import Path
 
 from reeltext.files import content_key
-from reeltext.formats.reading import (
-    VIDEO_COLUMN,
-    Imported,
-    Reading,
-    answers_in,
-    by_line,
-    required,
-    tidy,
-)
-from reeltext.study.cells import BadCell, is_blank
+from reeltext.formats import columns
+from reeltext.formats.options import OPTIONS_COLUMN, options_in, was_split_at_commas, with_options
+from reeltext.formats.reading import VIDEO_COLUMN, Imported, Reading, by_line, required, tidy
+from reeltext.study.cells import BadCell
 from reeltext.study.manifest import parse_split
 from reeltext.study.records import Question
 from reeltext.study.sheets import SheetRow, read_rows
 
-_OPTIONAL = [("id", "question_id"), ("time", "timestamp")]
+_OPTIONAL = [columns.ID_COLUMN, columns.TIME_COLUMN, columns.TAGS_COLUMN, OPTIONS_COLUMN]
+_USED = {"video", "question", "answers", "id", "time", "start", "end", "grounding_question"}
+_USED |= {"tags", "options", "domain", "split"}
 
 
 def read(path: Path) -> Reading:
-    rows = read_rows(path, [VIDEO_COLUMN, "question", ("answers", "answer", "answer_1")], _OPTIONAL)
     reading = Reading()
+    found = read_rows(path, [VIDEO_COLUMN, "question", columns.ANSWERS_COLUMN], _OPTIONAL)
+    rows = columns.without_totals(found, reading.notes)
     reading.take(by_line(path, rows), _question)
-    known = {"video", "question", "answers", "id", "time", "start", "end", "grounding_question"}
-    further = {name for row in rows for name in row.cells if _is_further_answer(name)}
-    reading.note_unused(rows, known | further | {"domain", "split"})
+    reading.note_unused(rows, _USED | columns.further_columns(rows))
     if empty := sum(row.item.doubt is not None for row in reading.rows.values()):
         reading.notes.append(f"{empty} of the questions have an empty answer.")
+    if split := sum(map(was_split_at_commas, rows)):
+        reading.notes.append(
+            f"The options of {split} questions were split at commas. "
+            "If an option holds a comma, put | between them."
+        )
     return reading
 
 
-def _is_further_answer(column: str) -> bool:
-    return re.fullmatch(r"answer_?\d+", column) is not None
-
-
 def _question(row: SheetRow) -> Imported:
-    video, text = required(row, "video"), required(row, "question")
-    further = (
-        name for name, cell in row.cells.items() if _is_further_answer(name) and not is_blank(cell)
-    )
-    answers = answers_in(row, "answers") + tuple(tidy(row.text(name)) for name in sorted(further))
+    video, text, options = required(row, "video"), required(row, "question"), options_in(row)
+    answers = columns.answers_of(row, options)
     time, start, end = (row.time(column) for column in ("time", "start", "end"))
     given = [moment for moment in (start, time, end) if moment is not None]
     if given != sorted(given):
         raise BadCell("start, time and end are out of order. Correct them")
-    twin = tidy(row.text("grounding_question"))
+    twin, time = tidy(row.text("grounding_question")), start if time is None else time
     if twin and start is None:
         raise BadCell("start: a grounding question needs it. Give the time when the text appears")
+    if twin and options:
+        raise BadCell("grounding_question: a row with options has none. Give it a row without")
     question = Question(
-        id=row.text("id") or content_key(text, start if time is None else time)[:8],
+        id=row.text("id") or content_key(text, time, *sorted(options))[:8],
         video_id=video,
         generator="import",
         doubt=None if any(answers) else "its answer is empty",
+        tags=columns.tags_in(row),
         question=text,
-        answers=tuple(filter(None, answers)) or ("",),
-        time=start if time is None else time,
+        answers=answers,
+        time=time,
         start=start,
         end=end,
         grounding_question=twin or None,
     )
     return Imported(
-        item=question, domain=row.text("domain") or None, split=row.parse("split", parse_split)
+        item=with_options(question, options) if options else question,
+        domain=row.text("domain") or None,
+        split=row.parse("split", parse_split),
     )

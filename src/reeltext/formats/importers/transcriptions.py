@@ -1,21 +1,24 @@
 """The user's own frame references: all the text of one frame a row."""
 
+from dataclasses import replace
 from pathlib import Path
 
+from reeltext.formats import columns
 from reeltext.formats.reading import VIDEO_COLUMN, Imported, Reading, by_line, required, tidy
 from reeltext.study.cells import BadCell
 from reeltext.study.manifest import parse_split
 from reeltext.study.records import FrameReference
 from reeltext.study.sheets import SheetRow, read_rows
 
-_REQUIRED = [VIDEO_COLUMN, ("time", "timestamp"), ("reference", "text", "transcription")]
+_USED = {"video", "time", "reference", "category", "tags", "domain", "split"}
 
 
 def read(path: Path) -> Reading:
-    rows = read_rows(path, _REQUIRED)
-    reading = Reading()
+    reading, optional = Reading(), [columns.TIME_COLUMN, columns.TAGS_COLUMN]
+    found = read_rows(path, [VIDEO_COLUMN, columns.REFERENCE_COLUMN], optional)
+    rows = columns.without_totals(found, reading.notes)
     reading.take(by_line(path, rows), _transcription)
-    reading.note_unused(rows, ["video", "time", "reference", "category", "domain", "split"])
+    reading.note_unused(rows, _USED.union(*(columns.numbered(row, "tag") for row in rows)))
     return reading
 
 
@@ -40,8 +43,12 @@ def frame_reference(
 
 def _transcription(row: SheetRow) -> Imported:
     category = tidy(row.text("category"))
+    untimed = row.time("time") is None
+    timed = replace(row, cells={**row.cells, "time": 0}) if untimed else row
+    item = frame_reference(timed, video="video", time="time", text="reference", category=category)
     return Imported(
-        item=frame_reference(row, video="video", time="time", text="reference", category=category),
+        item=replace(item, tags=columns.tags_in(row)),
+        only_for_a_still=untimed,
         domain=row.text("domain") or None,
         split=row.parse("split", parse_split),
     )

@@ -1,6 +1,7 @@
-"""Writes the three video tasks for lmms-eval, with each request's frames and prompt frozen."""
+"""Writes the video tasks for lmms-eval, with each request's frames and prompt frozen."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
@@ -10,24 +11,28 @@ from PIL.Image import Image
 from reeltext.asking.prefix import prefix_of
 from reeltext.asking.request import Request, View
 from reeltext.errors import ReeltextError
-from reeltext.evaluation.trials import Trial, plan_trials
+from reeltext.evaluation.subset import Subset
+from reeltext.evaluation.trials import Trial, plan_trials, with_reworded
 from reeltext.files import replacing, write_text
 from reeltext.formats.destination import claim_folder, save_frames
 from reeltext.progress import progress
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
+from reeltext.study.tables import FRAME_REFERENCES
 from reeltext.tasks.catalog import TASKS
 from reeltext.video.write import write_video
 
-VIDEO_TASKS = ("needle", "grounding", "dynamics")
+VIDEO_TASKS = tuple(name for name, task in TASKS.items() if task.items is not FRAME_REFERENCES)
 _GROUP = "reeltext.yaml"
 
 
-def export_tasks(study: StudyFolder, folder: Path, *, clips: bool) -> dict[str, int]:
+def export_tasks(
+    study: StudyFolder, folder: Path, *, clips: bool, tags: Sequence[str] = ()
+) -> dict[str, int]:
     """Returns the number of requests by task. With `clips`, each one's frames are a video file."""
-    if study.settings.grounding.time_prompt == "interleaved":
+    planned = {task: trials for task in VIDEO_TASKS if (trials := video_trials(study, task, tags))}
+    if any(t.request.view.time_prompt == "interleaved" for t in chain(*planned.values())):
         raise ReeltextError('lmms-eval puts all text after the frames. Set time_prompt to "list".')
-    planned = {task: trials for task in VIDEO_TASKS if (trials := video_trials(study, task))}
     if not planned:
         raise ReeltextError("The study has no test items to export. Run `reeltext build` first.")
     claim_folder(folder, _GROUP)
@@ -35,7 +40,7 @@ def export_tasks(study: StudyFolder, folder: Path, *, clips: bool) -> dict[str, 
     for name in (_GROUP, "hooks.py"):
         write_text(folder / name, files.get_template(f"{name}.jinja").render(tasks=list(planned)))
     for task, trials in planned.items():
-        limit = trials[0].request.max_tokens
+        limit = max(trial.request.max_tokens for trial in trials)
         config = files.get_template("task.yaml.jinja").render(task=task, max_tokens=limit)
         write_text(folder / f"{task}.yaml", config)
         with replacing(folder / f"{task}.parquet") as scratch:
@@ -43,8 +48,9 @@ def export_tasks(study: StudyFolder, folder: Path, *, clips: bool) -> dict[str, 
     return {task: len({trial.request.key for trial in trials}) for task, trials in planned.items()}
 
 
-def video_trials(study: StudyFolder, task: str) -> list[Trial]:
-    return [trial for name in domains(study) for trial in plan_trials(study, TASKS[task], name)]
+def video_trials(study: StudyFolder, task: str, tags: Sequence[str] = ()) -> list[Trial]:
+    trials = [trial for name in domains(study) for trial in plan_trials(study, TASKS[task], name)]
+    return with_reworded(Subset(tags=tags).select(study, TASKS[task], trials))
 
 
 def frozen_prompt(request: Request) -> str:

@@ -1,0 +1,341 @@
+"""Multiple choice: a question with lettered options, on the needle's windows and frames."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from random import Random
+from string import ascii_uppercase as LETTERS  # noqa: N812
+from typing import Annotated, Any, Self
+
+import polars as pl
+import pydantic
+
+from reeltext.asking.request import Request
+from reeltext.metrics.answers import final_answer
+from reeltext.metrics.unicode import normalised
+from reeltext.models.protocol import FrameSource
+from reeltext.models.spec import QuestionPrompt, Section
+from reeltext.questions.generators.distractors import distractors
+from reeltext.questions.video_text import VideoText
+from reeltext.study.records import Question, Video
+from reeltext.study.settings import Settings
+from reeltext.study.tables import QUESTIONS, Field, ItemType
+from reeltext.tasks.baseline import Baseline, BaselineInput
+from reeltext.tasks.needle import plan_windows
+from reeltext.tasks.panel import ScorePanel, by_domain
+from reeltext.tasks.rows import Scored
+from reeltext.tasks.task import Case, Metric, Planned, Task, fill
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChoiceQuestion(Question):
+    """A question whose `answers` are among its options. A reply must name all of them."""
+
+    options: tuple[str, ...]
+
+
+def problem_with(item: Mapping[str, Any]) -> str | None:
+    options = item["options"]
+    if not 2 <= len(options) <= len(LETTERS):
+        return f"A question takes 2 to {len(LETTERS)} options, not {len(options)}. Correct them."
+    if not all(options) or len(set(options)) < len(options):
+        return "An option is empty, or two are the same. Correct them."
+    if not set(item["answers"]) < set(options):
+        return "The answers must be some of the options, word for word. Correct either."
+    return None
+
+
+CHOICE_QUESTIONS = ItemType(
+    "choice_questions",
+    ChoiceQuestion,
+    title="Multiple choice",
+    fields=(
+        Field("question", "Question", "text"),
+        Field("options", "Options", "texts"),
+        Field("answers", "Right options", "texts"),
+        Field("time", "On screen at", "time", required=False),
+        Field("start", "First appears at", "time", required=False),
+    ),
+    truth="answers",
+    problem=lambda item: problem_with(item) or QUESTIONS.problem(item),
+)
+
+
+class ChoiceSettings(Section):
+    """`[tasks.multiple_choice]`. The frames are those of `[needle]`."""
+
+    prompt: QuestionPrompt = "{question}\nAnswer with the letter of the right option alone."
+    max_tokens: int = pydantic.Field(default=32, ge=1)
+    rotate: bool = True
+    """Ask each question once for each option, with the options moved up by one each time."""
+    generate: bool = False
+    """Offer the needle questions this way too."""
+    choices: int = pydantic.Field(default=4, ge=2, le=len(LETTERS))
+    """The most options of a generated question."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChoiceCase(Case):
+    """A reply, with the options in the order in which they were given."""
+
+    options: tuple[str, ...]
+    answers: Annotated[tuple[str, ...], pydantic.Field(min_length=1)]
+    question: str = ""
+    dataset: str | None = None
+    rotated_replies: tuple[str, ...] = ()
+
+    @property
+    def references(self) -> tuple[str, ...]:
+        return self.options
+
+    @pydantic.model_validator(mode="after")
+    def _is_a_question(self) -> Self:
+        if problem := problem_with(vars(self)):
+            raise ValueError(problem)
+        return self
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChoiceResult:
+    """Its scores."""
+
+    letter: str | None = None
+    """That of the right option."""
+    chosen: str | None = None
+    """The letter that the reply names. Null if it names none, which is wrong."""
+    accuracy: float | None = None
+    rotated_accuracy: float | None = None
+    """The mean over all the rotations, in which each letter is right equally often."""
+    circular_accuracy: float | None = None
+    """Whether it is right in every rotation."""
+    official_accuracy: float | None = None
+    """With the reply read as a public set's own script reads it."""
+    chance_accuracy: float | None = None
+    chance_rotated_accuracy: float | None = None
+    chance_circular_accuracy: float | None = None
+    chance_official_accuracy: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChoiceScore(ChoiceResult, ChoiceCase, Scored):
+    """A row of `multiple_choice_scores`."""
+
+
+class CommonestLetter(Baseline):
+    """The letter that is right most often."""
+
+    name = "best-constant"
+
+    def __init__(self, cases: Sequence[ChoiceCase]) -> None:
+        super().__init__(cases)
+        self._counts = Counter(letters_of(case.answers, case.options) for case in cases)
+
+    def reply(self, given: BaselineInput) -> str:
+        return ", ".join(max(sorted(self._counts), key=self._counts.__getitem__))
+
+
+class MultipleChoice(Task[ChoiceQuestion, ChoiceCase, ChoiceResult]):
+    """Choosing among options, in their own order and in each rotation of it."""
+
+    name = "multiple_choice"
+    title = "Multiple choice"
+    about = "Choose the right option for a question on a video."
+    items = CHOICE_QUESTIONS
+    case_type = ChoiceCase
+    score_row = ChoiceScore
+    metrics = (
+        Metric("official_accuracy", title="official accuracy"),
+        Metric("accuracy"),
+        Metric("rotated_accuracy", title="accuracy, rotated"),
+        Metric("circular_accuracy", title="right in every rotation"),
+    )
+    axis = "window_minutes"
+    options = ChoiceSettings
+    baselines = (CommonestLetter,)
+    controls = True
+    parsed = "chosen"
+    order = 5
+
+    def plan(
+        self, item: ChoiceQuestion, video: Video, pixels: FrameSource, settings: Settings
+    ) -> list[Planned]:
+        own, asked = self.options_in(settings), f"{item.question}\n{_listing(item.options)}"
+        if (right := len(item.answers)) > 1:
+            asked += f"\nExactly {right} options are right. Name all {right}."
+        return plan_windows(item, video, pixels, settings, fill(own.prompt, asked), own.max_tokens)
+
+    def rewordings(self, item: ChoiceQuestion, request: Request, settings: Settings) -> list[str]:
+        given = f"\n{_listing(item.options)}"
+        orders = rotations(item.options) if self.options_in(settings).rotate else []
+        return [request.prompt.replace(given, f"\n{_listing(order)}") for order in orders]
+
+    def case(self, item: ChoiceQuestion, video: Video, reply: str | None) -> ChoiceCase:
+        return ChoiceCase(
+            prediction=reply,
+            options=item.options,
+            answers=item.answers,
+            question=item.question,
+            dataset=item.dataset,
+        )
+
+    def with_rewordings(self, case: ChoiceCase, replies: Sequence[str | None]) -> ChoiceCase:
+        return replace(case, rotated_replies=tuple(reply or "" for reply in replies))
+
+    def score(self, case: ChoiceCase, strangers: Sequence[ChoiceCase]) -> ChoiceResult:
+        reply, letter = case.prediction or "", letters_of(case.answers, case.options)
+        chosen = read_choice(reply, case.options, len(letter))
+        chance = 1 / math.comb(len(case.options), len(letter))
+        scores = {"accuracy": float(chosen == letter), "chance_accuracy": chance}
+        if case.rotated_replies:
+            hits = {
+                order: read_choice(said, order, len(letter)) == letters_of(case.answers, order)
+                for order, said in zip(rotations(case.options), case.rotated_replies, strict=False)
+            } | {case.options: chosen == letter}
+            scores |= {
+                "rotated_accuracy": sum(hits.values()) / len(hits),
+                "chance_rotated_accuracy": chance,
+                "circular_accuracy": float(all(hits.values())),
+                "chance_circular_accuracy": chance ** len(hits),
+            }
+        if (official := official_choice(reply, case.dataset)) is not None:
+            # VidText's script drops the letters past D, against its own rule that all be right.
+            scores["official_accuracy"] = float((chosen if letter[1:] else official) == letter)
+            scores["chance_official_accuracy"] = chance
+        return ChoiceResult(letter=letter, chosen=chosen, **scores)
+
+    def generate(
+        self, text: VideoText, questions: Sequence[Question], settings: Settings
+    ) -> Iterator[ChoiceQuestion]:
+        own = self.options_in(settings)
+        for question in questions if own.generate else ():
+            draw = Random(f"{settings.seed}/{question.id}")
+            if options := distractors(question, text, questions, own.choices - 1, draw):
+                options.insert(draw.randint(0, len(options)), question.answers[0])
+                item = ChoiceQuestion(**vars(question), options=tuple(options))
+                yield replace(
+                    item,
+                    id=f"{question.id}:choice",
+                    generator="distractors",
+                    review="unreviewed",
+                    reviewer=None,
+                    answers=question.answers[:1],
+                    grounding_question=None,
+                )
+
+    def protocol(self, settings: Settings) -> dict[str, Any]:
+        asking = self.options_in(settings).model_dump(exclude={"generate", "choices"})
+        return {"tasks": {self.name: asking}}
+
+    def query(self, item: ChoiceQuestion) -> str:
+        return item.question
+
+    def is_miss(self, result: ChoiceResult) -> bool | None:
+        return None if result.accuracy is None else not result.accuracy
+
+    def expected(self) -> pl.Expr:
+        return pl.format("{}. {}", "letter", super().expected()).fill_null(super().expected())
+
+    def panels(self) -> Sequence[ScorePanel]:
+        about = "A model that favours a letter scores best where that letter is right."
+        return [
+            ScorePanel(title="By the right letter", about=about, by="letter", noun="right letter"),
+            ScorePanel(title="By window length", by=self.axis, noun="window length", unit="min"),
+            by_domain(),
+        ]
+
+
+TASK = MultipleChoice
+
+_REFERS_TO_OTHERS = re.compile(
+    r"(?i:\b(?:all|none|both|neither|any) of the above\b)|以上(?:都|皆|均|全)"
+    r"|^(?i:both |neither |options? )?[A-H](?:(?:, | and |, and | or | nor )[A-H])+\W*$"
+)
+_LETTER = r"(?<![0-9A-Za-z])(?<!\w[-'’.])([A-Z])(?![0-9A-Za-z]|[-'’.][0-9A-Za-z])"
+_ENGLISH_WORD = re.compile(r"[AI] (?!(?:is|or|and|because|seems|since)\b)[\"'“a-z0-9]")
+_ONLY_LETTERS = re.compile(r"(?i)\W*(?:option |choice )?([a-z](?:(?:\W+|\W+and )[a-z])*)\W*")
+_LABEL = re.compile(r"(?m)(?:^[\W_]{0,4}(?:Option |Choice )?([A-Za-z])[*_]*(?:[.):、](?!\w\.)|$))")
+_DECLARED = re.compile(
+    r"(?:(?i:(?:correct|best|right|final) (?:option|choice|letter)(?: is| would be|:)+"
+    rf"|\b(?:choose|select|pick|go with|so it['’]s|so it is))(?i: option)?\W{{1,4}}{_LETTER}"
+    rf"|{_LETTER}\W{{1,3}}is (?:the )?(?:correct|right|best)\b)"
+)
+_DENIED_BEFORE = re.compile(r"(?i)(?:\bnot|n['’]t(?: be)?|\bneither|\bnor|不是)(?: option)?\W*$")
+_DENIED_AFTER = re.compile(r"(?i)\W{0,3}(?:is not|isn['’]t|is (?:wrong|incorrect))\b")
+
+
+def letters_of(chosen: Sequence[str], options: Sequence[str]) -> str:
+    return "".join(LETTERS[place] for place, option in enumerate(options) if option in chosen)
+
+
+def rotations(options: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """The other orders. Options such as "All of the above" hold in their own order alone."""
+    if any(map(_REFERS_TO_OTHERS.search, options)):
+        return [options]
+    return [options[step:] + options[:step] for step in range(1, len(options))]
+
+
+def read_choice(reply: str, options: Sequence[str], wanted: int = 1) -> str | None:
+    """The letters of the `wanted` options that a reply names, by letter or by their text.
+
+    None where it names none, or wavers between several. Nothing is ever guessed.
+    """
+    text = normalised("NFKC", final_answer(reply, options, brief=True)).strip()
+    by_letter = {LETTERS[place]: normalised("NFKC", one) for place, one in enumerate(options)}
+    whole = [letter for letter, one in by_letter.items() if one.rstrip(".") == text.rstrip(".")]
+    if whole and text.rstrip(".") not in by_letter:
+        return _exactly(set(whole), wanted)
+    if listed := _ONLY_LETTERS.fullmatch(text[:200]):
+        letters = set(re.findall(r"\b[A-Z]\b", listed[1].upper()))
+        if letters <= by_letter.keys():
+            return _exactly(letters, wanted)
+    quoted, rest = _quoted(text, by_letter)
+    named = {m[1] for m in re.finditer(_LETTER, rest) if _affirms(m)} & by_letter.keys()
+    declared = [m[1] or m[2] for m in _DECLARED.finditer(rest) if _affirms(m)]
+    labelled = {label.upper() for label in _LABEL.findall(text)} & by_letter.keys()
+    if wanted == 1 and declared and declared[-1] in by_letter:
+        return declared[-1]
+    # One that opens with its choice may go on to discuss the others, but not just list them.
+    if _LABEL.match(text) and len(labelled) == wanted and len(named & quoted) <= wanted:
+        return _exactly(labelled, wanted)
+    return _exactly(named | quoted, wanted)
+
+
+def official_choice(reply: str, dataset: str | None) -> str | None:
+    """As a set's makers read a reply, quirks included. None for a set that has no such rule."""
+    if dataset in {"video-mme", "mme-videoocr"}:
+        label = "Best answer:|Best option:|Answer" if dataset == "mme-videoocr" else "$^"
+        return "".join(re.findall("[A-D]", re.sub(label, "", reply))[:1])
+    if dataset == "vidtext":
+        return re.sub("Answer|Option|:", "", reply).strip()[:1]
+    return None
+
+
+def _listing(options: Sequence[str]) -> str:
+    lines = (" ".join(option.split()) for option in options)
+    return "\n".join(f"{letter}. {line}" for letter, line in zip(LETTERS, lines, strict=False))
+
+
+def _exactly(letters: set[str], wanted: int) -> str | None:
+    return "".join(sorted(letters)) if len(letters) == wanted else None
+
+
+def _quoted(text: str, by_letter: Mapping[str, str]) -> tuple[set[str], str]:
+    """The options whose words a text holds, and the text without them: "Plan B" names no letter."""
+    found = set()
+    for letter, option in sorted(by_letter.items(), key=lambda pair: -len(pair[1])):
+        words = r"\s+".join(map(re.escape, option.rstrip(".。").split()))
+        if len(option) > 1 or not option.isascii() or option.isdigit():
+            pattern = re.compile(rf"(?i)(?<![0-9a-z])(?<!\d[.,:]){words}(?![0-9a-z]|[.,:]\d)")
+            if words and any(map(_affirms, pattern.finditer(text))):
+                found.add(letter)
+            text = pattern.sub("…", text) if words else text
+    return found, text
+
+
+def _affirms(match: re.Match[str]) -> bool:
+    text, start = match.string, match.start()
+    is_a_word = len(match[0]) == 1 and _ENGLISH_WORD.match(text, start)
+    denied = _DENIED_BEFORE.search(text[max(start - 24, 0) : start])
+    return not (is_a_word or denied or _DENIED_AFTER.match(text, match.end()))
