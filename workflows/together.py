@@ -45,7 +45,7 @@ class Evaluation:
         models = list(dict.fromkeys(map(self.study.registry.register, self.models)))
         limit = None if budget is None else dollars_spent(self.study.paid) + budget
         pipeline = Pipeline(self.study, limit, devices=devices, force=force)
-        pipeline.apply_reviews(self.domains)
+        pipeline.apply_reviews()  # In every domain, as the leaderboard shows them all.
         stopped: dict[str, str] = {}
         whole = sample is None and budget is None
         for size in [None] if whole else self._rounds(models, sample, Runner(self.study, limit)):
@@ -54,7 +54,7 @@ class Evaluation:
                     pipeline.evaluate(model, self.tasks, self.domains, size, self.tags)
                 except ReeltextError as error:
                     stopped[model] = f"{model} stopped: {error}"
-            pipeline.rescore(self.domains, only_stale=True)
+            pipeline.rescore(only_stale=True)
             pipeline.publish()
         return list(stopped.values())
 
