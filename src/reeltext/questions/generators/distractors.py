@@ -12,6 +12,7 @@ from reeltext.study.records import Question
 from reeltext.text.blocks import Block, is_unspaced
 
 _LENGTH_RATIO = 2.5
+_SHORT = 8
 _ALIKE = 75
 _EDGES = " .,:;!?"
 
@@ -19,7 +20,7 @@ _EDGES = " .,:;!?"
 def distractors(
     question: Question, text: VideoText, questions: Sequence[Question], most: int, draw: Random
 ) -> list[str]:
-    """Up to `most`, none of them on screen with the answer. The likest in form come first."""
+    """Up to `most`, from other moments than the answer's. The likest in form come first."""
     answer, time = question.answers[0], question.time
     if time is None or not squash(answer) or question.dataset:
         return []
@@ -39,7 +40,9 @@ def distractors(
     candidates = [each for each in dict.fromkeys(verified + read) if _has_form_of(each, answer)]
     draw.shuffle(candidates)
     candidates.sort(key=lambda each: (_form(each) != _form(answer), each not in verified))
-    taken = [*question.answers, question.question, *(block.text for block in beside)]
+    # A question on a scoreboard names its cell, so the other cells are wrong for certain.
+    could_be_meant = [] if role == "scoreboard" and question.kind else beside
+    taken = [*question.answers, question.question, *(block.text for block in could_be_meant)]
     chosen: list[str] = []
     for candidate in candidates:
         if len(chosen) < most and not any(_repeats(candidate, one) for one in taken + chosen):
@@ -59,16 +62,17 @@ def _pieces(block: Block, words: int | None) -> Iterator[str]:
 def _has_form_of(candidate: str, answer: str) -> bool:
     """A number among words, or a long text among short ones, would give the answer away."""
     short, long = sorted((len(candidate), len(answer)))
-    return long <= _LENGTH_RATIO * short and _kind(candidate) == _kind(answer)
+    fits = long <= _LENGTH_RATIO * short and _kind(candidate) == _kind(answer)
+    return fits and (len(answer) > _SHORT or bool(digits(candidate)) == bool(digits(answer)))
 
 
-def _kind(text: str) -> tuple[bool, ...]:
-    return any(map(str.isalpha, text)), is_unspaced(text), bool(squash(text))
+def _kind(text: str) -> tuple[object, ...]:
+    """Words, by their spacing; or figures, by their marks, as 1-0 is no time and 11:40 no score."""
+    return is_unspaced(text), any(map(str.isalpha, text)) or re.sub(r"\d+", "0", text)
 
 
 def _form(text: str) -> tuple[object, ...]:
-    marks = "" if any(map(str.isalpha, text)) else re.sub(r"\d+", "0", text)
-    return text.isupper(), text[:1].isupper(), bool(digits(text)), marks
+    return text.isupper(), text[:1].isupper(), bool(digits(text))
 
 
 def _repeats(candidate: str, other: str) -> bool:
