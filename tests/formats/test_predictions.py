@@ -39,7 +39,7 @@ def test_values_that_could_be_one_number_are_refused(tmp_path):
 
 
 def test_a_time_that_a_spreadsheet_saved_is_that_time(tmp_path):
-    text = "prediction;target;duration\n1.25E+02;1;600\n12,5;1;600\n1,00E+02;1;600\n"
+    text = "prediction;target;duration\n1.25E+02;1,5;10:00\n12,5;1;600\n1,00E+02;1;600\n"
     assert [row["seconds"] for row in scored(tmp_path, "grounding", text).rows] == [125, 12.5, 100]
 
 

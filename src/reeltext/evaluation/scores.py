@@ -91,6 +91,7 @@ def write_scores(
     for trial, reply, case, result in zip(trials, replies, cases, results, strict=True):
         columns = {field.name: getattr(reply, field.name) for field in fields(Reply)}
         thought, columns["reply"] = split_reasoning(reply.reply, case.references)
+        columns["video_id"] = trial.video.video_id  # It may have been renamed since.
         columns["reasoning"] = reply.reasoning or thought
         # Trials that share a request share its one cost.
         own = {each.request.key: reply_to[each.key] for each in with_reworded([trial])}

@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import MISSING, Field, dataclass, fields, replace
+from dataclasses import MISSING, dataclass, fields, replace
 from functools import cache
 from pathlib import Path
-from typing import Any, get_args, get_origin
+from typing import Any, get_args
 
 import polars as pl
 from pydantic import TypeAdapter, ValidationError
@@ -144,14 +144,14 @@ def _read(task: AnyTask, case: Case, replies: bool) -> Case:
 
 def _case_fields(row: SheetRow, task: AnyTask) -> dict[str, object]:
     return {
-        field.name: _cell(row, field, task)
+        field.name: _cell(row, field.name, task)
         for field in fields(task.case_type)
         if field.default is MISSING or not is_blank(row.cells.get(field.name))
     }
 
 
-def _cell(row: SheetRow, field: Field[Any], task: AnyTask) -> object:
-    match name := field.name:
+def _cell(row: SheetRow, name: str, task: AnyTask) -> object:
+    match name:
         case "answers":
             has_options = "options" in task.scores.schema
             return columns.answers_of(row, options_in(row) if has_options else ())
@@ -165,9 +165,9 @@ def _cell(row: SheetRow, field: Field[Any], task: AnyTask) -> object:
             return None
         case "prediction" if task.asks_for_time and _is_saved_number(row.cells[name]):
             return f"{row.time(name):f}".rstrip("0").rstrip(".")
-    if field.type is float:
+    if task.scores.schema[name] == pl.Float64:
         return row.time(name)
-    if get_origin(field.type) is tuple:
+    if task.scores.schema[name] == pl.List:
         return row.parse(name, parse_answers)
     return row.parse(name, parse_reply if name in _REPLIES else parse_text)
 

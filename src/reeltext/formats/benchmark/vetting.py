@@ -11,9 +11,12 @@ from reeltext.study.cells import BadCell, parse_answers, parse_text
 from reeltext.study.manifest import is_video_id
 from reeltext.study.records import Item, Question
 from reeltext.study.sources import is_url
-from reeltext.tasks.multiple_choice import ChoiceQuestion, problem_with
+from reeltext.study.tables import ITEM_TABLES
+from reeltext.tasks.catalog import ITEM_TYPES
 
 _TIMES = {"time", "start", "end", "duration", "times"}
+# The builder's types are left out, as earlier releases exported them unchecked.
+_OWN_TYPES = {kind.row: kind for kind in ITEM_TYPES.values() if kind not in ITEM_TABLES}
 
 
 def vet(bundle: Bundle, folder: Path) -> None:
@@ -47,8 +50,8 @@ def _vet(row: PublishedVideo | Item) -> None:
             raise BadCell(f"{name}: {error}") from error
     if isinstance(row, Question) and not row.answers:
         raise BadCell("answers: there are none")
-    if isinstance(row, ChoiceQuestion) and (problem := problem_with(vars(row))):
-        raise BadCell(f"options: {problem}")
+    if (kind := _OWN_TYPES.get(type(row))) and (problem := kind.problem(vars(row))):
+        raise BadCell(problem)
     if isinstance(row, PublishedVideo):
         if not is_video_id(row.id):
             raise BadCell("id: it is not a plain name")
