@@ -34,13 +34,13 @@ def holding(study, *videos):
 
 @pytest.fixture
 def decoded(monkeypatch):
-    names, stream_frames = [], supervised.stream_frames
+    names, job = [], supervised.Job
 
-    def noting(path, step):
+    def noting(runner, function, path, *more):
         names.append(path.name)
-        return stream_frames(path, step)
+        return job(runner, function, path, *more)
 
-    monkeypatch.setattr(supervised, "stream_frames", noting)
+    monkeypatch.setattr(supervised, "Job", noting)
     return names
 
 
@@ -73,17 +73,17 @@ def test_a_damaged_cache_entry_is_read_again(tmp_path):
 
 
 def test_a_video_that_fails_midway_stops_no_other_and_is_retried(tmp_path, monkeypatch, capsys):
-    study, stream_frames = study_at(tmp_path), supervised.stream_frames
+    study, job = study_at(tmp_path), supervised.Job
     holding(study, rendered(study, 1)[0], rendered(study, 2)[0])
 
-    def failing(path, step):
-        for time, frame in stream_frames(path, step):
-            if path.name == "1.mp4" and time > 0:
+    def failing(runner, function, path, *more):
+        for stretch in job(runner, function, path, *more):
+            if path.name == "1.mp4" and stretch.time > 0:
                 raise OSError("the disk went away")
-            yield time, frame
+            yield stretch
 
     with monkeypatch.context() as patch:
-        patch.setattr(supervised, "stream_frames", failing)
+        patch.setattr(supervised, "Job", failing)
         assert set(read_text(study, "news")["video_id"]) == {"v2"}
     assert "v1 was not read" in capsys.readouterr().err
     assert set(read_text(study, "news")["video_id"]) == {"v1", "v2"}

@@ -178,7 +178,7 @@ def test_an_earlier_study_keeps_its_questions_until_it_opts_in(built):
 def test_a_study_whose_settings_were_typed_is_new_too(tmp_path):
     (tmp_path / "study.toml").write_text("seed = 3")
     StudyFolder(tmp_path).write(tables.VIDEOS, [], domain="d")
-    assert StudyFolder(tmp_path).settings.builder == 2
+    assert StudyFolder(tmp_path).settings.builder == 3
 
 
 def test_read_filters_by_role(once):

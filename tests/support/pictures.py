@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from reeltext.text.engines.catalog import EngineChoice
+from reeltext.text.engines.catalog import EngineChoice, engines
 
-ENGINES = ["rapidocr", "rapidocr-legacy", "easyocr"]
+ENGINES = sorted(engines())
 
 
 def picture(*lines, size=(640, 360), text_size=24, ink="black", paper="white"):
@@ -36,9 +36,9 @@ class Watched:
         self.rows = 0
         self.texts = []
 
-    def detect(self, frame, bands):
+    def detect(self, frame, bands, pixels=None):
         self.rows += sum(bottom - top for top, bottom in bands)
-        return self.engine.detect(frame, bands)
+        return self.engine.detect(frame, bands, pixels)
 
     def recognise(self, frame, quads):
         results = self.engine.recognise(frame, quads)

@@ -66,7 +66,7 @@ def test_a_counter_is_read_where_it_was_when_the_detector_overlooks_it():
     engine = Watched()
     reader = Reader(engine)
     reader.advance(picture(("45 HP", 30, 150)))
-    engine.detect = lambda frame, bands: []
+    engine.detect = lambda frame, bands, pixels: []
     reader.advance(picture(("29 HP", 30, 150)))
     assert [reading.text for reading in reader.readings] == ["29 HP"]
     reader.advance(picture())

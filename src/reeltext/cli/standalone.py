@@ -16,14 +16,17 @@ Role = StrEnum("Role", get_args(TextRole))  # type: ignore[misc]
 
 def read(
     videos: Annotated[list[Path], typer.Argument(metavar="VIDEO...")],
-    output: Annotated[Literal["jsonl", "srt"], typer.Option("--format")] = "jsonl",
+    output: Annotated[Literal["jsonl", "srt", "vtt"], typer.Option("--format")] = "jsonl",
     engine: Annotated[str, typer.Option(help="The OCR engine.")] = "rapidocr",
-    languages: Annotated[list[str] | None, typer.Option("--language")] = None,
-    weights: Annotated[Path | None, typer.Option(help="A folder of EasyOCR's weights.")] = None,
+    languages: Annotated[
+        list[str] | None, typer.Option("--language", help="Such as ru, ko or ar. Repeatable.")
+    ] = None,
+    weights: Annotated[Path | None, typer.Option(help="A folder of the engine's weights.")] = None,
     roles: Annotated[
         list[Role] | None,
         typer.Option("--role", case_sensitive=False, help="Only text of this role. Repeatable."),
     ] = None,
+    fps: Annotated[float, typer.Option(min=0.25, max=10, help="Samples a second.")] = 1,
 ) -> None:
     """Print the text that videos show, with its times and its role."""
     import json
@@ -31,16 +34,19 @@ def read(
 
     from reeltext.progress import say
     from reeltext.text.engines.catalog import EngineChoice
-    from reeltext.text.srt import format_srt
+    from reeltext.text.subtitles import FORMATS
     from reeltext.text.timeline import read_video
 
-    if output == "srt" and len(videos) > 1:
+    if output in FORMATS and len(videos) > 1:
         raise ReeltextError("Subtitles belong to one video. Name one, or use --format jsonl.")
-    choice = EngineChoice(engine, tuple(languages or ["en"]), weights)
+    choice = EngineChoice(
+        engine, tuple(" ".join(languages or ["en"]).replace(",", " ").split()), weights
+    )
+    choice.load()
     failed = False
     for video in videos:
         try:
-            spans = read_video(video, choice).spans
+            spans = read_video(video, choice, fps).spans
         except ReeltextError as error:
             say(f"error: {error}" if str(video) in str(error) else f"error: {video}: {error}")
             failed = True
@@ -48,8 +54,8 @@ def read(
         spans = [span for span in spans if not roles or span.role in roles]
         if not spans:
             say(f"{video} shows no text{' of that role' * bool(roles)}.")
-        elif output == "srt":
-            print(format_srt(spans))
+        if output in FORMATS:
+            print(FORMATS[output](spans), end="")
         else:
             for span in spans:
                 print(json.dumps({"video": str(video), **asdict(span)}, ensure_ascii=False))

@@ -3,24 +3,24 @@
 import math
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 from pydantic import TypeAdapter, ValidationError
 
-from reeltext.errors import DiskFull
+from reeltext.errors import DiskFull, ReeltextError
 from reeltext.files import content_key, file_hash, read_cached, write_cached
 from reeltext.ingest.videos import with_known_fault
 from reeltext.progress import progress, say, taking_turns
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Video, VideoSample, VideoSpan
 from reeltext.study.tables import FRAMES, TEXT_SPANS, VIDEOS
-from reeltext.text.engine import Engine
 from reeltext.text.engines.catalog import EngineChoice
 from reeltext.text.exact import exact_timeline
 from reeltext.text.roles import with_roles
-from reeltext.text.timeline import STEP, VERSION, Timeline, read_timeline
-from reeltext.video import supervised
+from reeltext.text.timeline import FIRST_VERSION, STEP, VERSION, Timeline, read_timeline, watch
+from reeltext.video import supervised, worker
 from reeltext.video.facts import DecoderFault
 from reeltext.video.faults import noting_faults
 from reeltext.video.render import Truth, load_truth, truth_file
@@ -69,7 +69,9 @@ def timeline_of(study: StudyFolder, video: Video) -> Timeline | None:
     with taking_turns(study.cache / "locks" / video.key, f"reading {video.video_id}"):
         if timeline := _stored(entry):
             return timeline
-        if timeline := _attempt(study, video, _truth(study, video) or engine_of(study).load()):
+        if not (truth := _truth(study, video)):
+            engine_of(study).load()
+        if timeline := _attempt(study, video, truth):
             keep_timeline(study, video, timeline)
         return timeline
 
@@ -77,7 +79,12 @@ def timeline_of(study: StudyFolder, video: Video) -> Timeline | None:
 def timeline_file(study: StudyFolder, video: Video) -> Path:
     exact, path = _truth(study, video), study.file_of(video).path
     source = file_hash(truth_file(path)) if exact else engine_of(study).fingerprint()
-    return study.cache / "timelines" / f"{content_key(VERSION, video.key, source)}.json"
+    if exact or engine_of(study).first_edition:
+        key = content_key(FIRST_VERSION, video.key, source)
+    else:
+        shape = video.width, video.height, video.duration
+        key = content_key(VERSION, video.key, source, shape, study.settings.timeline.fps)
+    return study.cache / "timelines" / f"{key}.json"
 
 
 def keep_timeline(study: StudyFolder, video: Video, timeline: Timeline) -> None:
@@ -91,8 +98,11 @@ def _truth(study: StudyFolder, video: Video) -> Truth | None:
 
 
 def engine_of(study: StudyFolder) -> EngineChoice:
-    chosen = study.settings.timeline
-    return EngineChoice.of(chosen.engine, chosen.languages, chosen.weights, study.root)
+    chosen, is_old = study.settings.timeline, study.settings.builder < 3
+    if is_old and chosen.fps != 1 / STEP:
+        raise ReeltextError("This study's builder reads one frame a second. Set `builder = 3`.")
+    choice = EngineChoice.of(chosen.engine, chosen.languages, chosen.weights, study.root)
+    return replace(choice, first_edition=is_old)
 
 
 def _stored(entry: Path) -> Timeline | None:
@@ -101,17 +111,23 @@ def _stored(entry: Path) -> Timeline | None:
     return None
 
 
-def _attempt(study: StudyFolder, video: Video, reader: Truth | Engine) -> Timeline | None:
-    path = study.file_of(video).path
+def _attempt(study: StudyFolder, video: Video, truth: Truth | None) -> Timeline | None:
+    path, choice = study.file_of(video).path, engine_of(study)
+    step, size = STEP if truth else 1 / study.settings.timeline.fps, (video.width, video.height)
+    playing = worker.decoding, "reeltext.text.stretches:stretches", path, step, video.duration, size
     try:
         with (
             noting_faults(study.cache, video.key, path),
-            progress(f"Reading {video.video_id}", math.ceil(video.duration / STEP)) as advance,
-            closing(supervised.stream_frames(path, STEP)) as frames,
+            progress(f"Reading {video.video_id}", math.ceil(video.duration / step)) as advance,
         ):
-            if isinstance(reader, Truth):
-                return exact_timeline(frames, reader, advance)
-            return read_timeline(frames, video.duration, reader, advance)
+            if not (truth or choice.first_edition):
+                return watch(
+                    lambda: closing(supervised.Job(*playing)), size, video.duration, choice, advance
+                )
+            with closing(supervised.stream_frames(path, STEP)) as frames:
+                if truth:
+                    return exact_timeline(frames, truth, advance)
+                return read_timeline(frames, video.duration, choice.load(), advance)
     except DiskFull:
         raise
     except DecoderFault as fault:

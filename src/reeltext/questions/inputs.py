@@ -49,7 +49,8 @@ def pictures_of(
 def reader_of(study: StudyFolder, screen: VideoText) -> FrameReader | None:
     if screen.reader is None or study.settings.builder == 1:
         return None
-    return FrameReader(screen.file, engine_of(study), study.cache)
+    found = sorted({span.language for span in screen.spans if span.language})
+    return FrameReader(screen.file, engine_of(study).adding(*found), study.cache)
 
 
 def context_of(

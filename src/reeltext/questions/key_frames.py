@@ -27,14 +27,14 @@ _IS_GOOD: dict[int, IsGood] = {
     1: lambda line, _time: is_legible(line),
     2: lambda line, time: is_readable(line) and (time == line.time or not line.moving),
 }
-"""By builder. The second takes brief text too, and moving text where it is clearest."""
+"""By builder. The later ones take brief text too, and moving text where it is clearest."""
 
 
 def choose_key_frames(
     screen: VideoText, settings: Settings, ask: Ask
 ) -> tuple[list[float], list[FunnelCount]]:
     """The key frames' times, and their funnel."""
-    wanted, is_good = settings.questions, _IS_GOOD[settings.builder]
+    wanted, is_good = settings.questions, _IS_GOOD[min(settings.builder, 2)]
     times = [sample.time for sample in screen.samples]
     filtering = ["filter"] if wanted.filter else []
     if wanted.ocr_gate:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from rapidfuzz.fuzz import partial_ratio_alignment
 
+from reeltext.questions.grid import OffGrid
 from reeltext.questions.wording import digits, squash
 from reeltext.study.records import Video
 from reeltext.text.blocks import Block
@@ -36,12 +37,15 @@ def is_legible(span: Span) -> bool:
 
 @dataclass(frozen=True)
 class VideoText:
+    """One video's samples and spans, indexed."""
+
     video: Video
     file: VideoFile
     samples: Sequence[Sample]
     spans: Sequence[Span]
     reader: str | None
     """The OCR engine that read the spans. None for a rendered video's exact ones."""
+    off_grid: OffGrid = field(default_factory=OffGrid)
     _found: dict[str, list[Span]] = field(default_factory=dict, init=False, repr=False)
 
     def at(self, time: float) -> list[Span]:

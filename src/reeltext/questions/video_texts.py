@@ -1,12 +1,14 @@
 """What the steps that build questions and references share: their inputs and their last step."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from reeltext.questions.grid import OffGrid, on_grid
 from reeltext.questions.video_text import VideoText
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Video
 from reeltext.study.tables import FRAMES, KEY_FRAMES, TEXT_SPANS
+from reeltext.text.span import Sample, Span
 from reeltext.video.render import Truth, load_truth
 
 
@@ -20,13 +22,21 @@ def screens(study: StudyFolder, domain: str) -> Iterator[VideoText]:
     spans = study.frame(TEXT_SPANS, domain=domain).partition_by("video_id", as_dict=True)
     for video in built_videos(study, domain):
         key = (video.video_id,)
-        yield VideoText(
+        yield screen_of(
+            study,
             video,
-            study.file_of(video),
             FRAMES.rows(samples[key]) if key in samples else [],
             TEXT_SPANS.rows(spans[key]) if key in spans else [],
-            reader_name(study, video),
         )
+
+
+def screen_of(
+    study: StudyFolder, video: Video, samples: Sequence[Sample], spans: Sequence[Span]
+) -> VideoText:
+    reader, off_grid = reader_name(study, video), OffGrid()
+    if reader and study.settings.builder >= 3:
+        spans, off_grid = on_grid(spans, samples, video.duration)
+    return VideoText(video, study.file_of(video), samples, spans, reader, off_grid)
 
 
 def reader_name(study: StudyFolder, video: Video) -> str | None:

@@ -13,6 +13,7 @@ from reeltext.questions.verifiers.gates import MANY_PLACES, when_shown
 from reeltext.questions.wording import squash
 from reeltext.study.records import FunnelCount, Question
 from reeltext.text.blocks import Block
+from reeltext.text.span import Window
 
 _TRIES = 30
 """Attempts for each question wanted, so that the cost follows the quota."""
@@ -114,7 +115,7 @@ class _Selection:
 
 def _question(context: Context, draft: Draft) -> Question:
     screen, wanted, line = context.screen, context.settings.questions, draft.line
-    start, end = when_shown(context, draft)
+    start, end = _to_the_frame(context, draft, when_shown(context, draft))
     author = {"designer": wanted.designer, "scene": wanted.describer}.get(draft.generator)
     models = (screen.reader, wanted.filter, author, wanted.blind_gate)
     block = line if isinstance(line, Block) or not (line and draft.kind) else screen.block_of(line)
@@ -135,6 +136,14 @@ def _question(context: Context, draft: Draft) -> Question:
         role=block.role if block and draft.kind else draft.role,
         scene=draft.scene or _scene_for_joining(context, draft),
     )
+
+
+def _to_the_frame(context: Context, draft: Draft, window: Window) -> Window:
+    screen, answer = context.screen, squash(draft.answer)
+    near = (line for time in (window[0], window[1] - 1e-3) for line in screen.at(time))
+    own = (line for line in near if answer in squash(line.text) or squash(line.text) in answer)
+    start, end = screen.off_grid.sharpened(window, own)
+    return (start, end) if start <= draft.time < end else window
 
 
 def _scene_for_joining(context: Context, draft: Draft) -> str | None:

@@ -15,8 +15,7 @@ from reeltext.ingest.timeline import timeline_of
 from reeltext.models.spec import ElsewhereSpec
 from reeltext.questions.inputs import context_of, picture_encoder
 from reeltext.questions.key_frames import choose_key_frames
-from reeltext.questions.video_text import VideoText
-from reeltext.questions.video_texts import built_videos, reader_name
+from reeltext.questions.video_texts import built_videos, screen_of
 from reeltext.questions.writing import write_questions
 from reeltext.steps.building import building_models
 from reeltext.steps.freshness import needs_asking
@@ -93,8 +92,7 @@ def do_shard(study: StudyFolder, runner: Runner, shard: Shard) -> None:
 def _build(study: StudyFolder, runner: Runner, video: Video) -> None:
     timeline, settings = timeline_of(study, video), study.settings
     if timeline and (settings.builder > 1 or building_models(settings)):
-        file, reader = study.file_of(video), reader_name(study, video)
-        screen = VideoText(video, file, timeline.samples, timeline.spans, reader)
+        screen = screen_of(study, video, timeline.samples, timeline.spans)
         times, _funnel = choose_key_frames(screen, settings, runner.ask)
         write_questions(context_of(study, screen, times, runner.ask, picture_encoder(study)))
         dynamics_of(study, screen)

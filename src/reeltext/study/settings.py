@@ -23,7 +23,7 @@ from reeltext.study.sections.training import (
 )
 
 FORMAT = 1
-BUILDER: Final = 2
+BUILDER: Final = 3
 """That of new studies."""
 NEEDLE_FPS = 0.5
 """TextVidBench's."""
@@ -81,7 +81,7 @@ class Settings(Section):
 
     format: int = FORMAT
     preset: Preset = "quick"
-    builder: Literal[1, 2] = BUILDER
+    builder: Literal[1, 2, 3] = BUILDER
     """Which rules write the items. A study keeps the one that it began with, unless this is set."""
     seed: int = 0
     judge: str | None = None

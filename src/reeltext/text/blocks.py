@@ -4,13 +4,13 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import median
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from reeltext.text.boxes import around, height, same_row, shift, text_of, width
+from reeltext.text.boxes import around, height, is_vertical, same_row, shift, text_of, turned, width
 from reeltext.text.span import Span
 
 Outline = tuple[tuple[float, float], ...]
@@ -72,6 +72,11 @@ def _shown_together(spans: Sequence[Span]) -> Iterator[tuple[int, int]]:
 
 
 def _belong_together(upper: Span, lower: Span) -> bool:
+    if is_vertical(upper) and is_vertical(lower):
+        rows = sorted(
+            (replace(x, box=turned(x.box)) for x in (upper, lower)), key=lambda x: x.box[1]
+        )
+        upper, lower = rows
     shared = min(upper.end, lower.end) - max(upper.start, lower.start)
     lasting = max(upper.end, lower.end) - min(upper.start, lower.start)
     # A moving line's box holds only at its own time.

@@ -1,12 +1,15 @@
 """Geometry of upright boxes."""
 
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Iterator
 from typing import Protocol
 
 from reeltext.text.span import Box
 
 
 class Line(Protocol):
+    """A text at a place."""
+
     @property
     def text(self) -> str: ...
 
@@ -63,13 +66,37 @@ def same_row(one: Box, other: Box) -> bool:
     return abs(shift(one, other)[1]) < min(height(one), height(other)) / 2
 
 
+def is_right_to_left(text: str) -> bool:
+    kinds = [unicodedata.bidirectional(character) for character in text]
+    return kinds.count("R") + kinds.count("AL") > kinds.count("L")
+
+
+def is_vertical(line: Line) -> bool:
+    """Whether it is a column of Chinese, Japanese or Korean."""
+    square = sum(unicodedata.east_asian_width(character) == "W" for character in line.text)
+    return square > max(1, len(line.text) / 2) and height(line.box) > 1.5 * width(line.box)
+
+
+def turned(box: Box) -> Box:
+    """A box on a page that is turned, so that columns from the right become rows from the top."""
+    return box[1], -box[2], box[3], -box[0]
+
+
 def text_of(lines: Iterable[Line]) -> str:
-    """The text in reading order: rows from the top, each from the left."""
-    rows: list[list[Line]] = []
-    for line in sorted(lines, key=lambda line: line.box[1] + line.box[3]):
-        if rows and same_row(rows[-1][0].box, line.box):
-            rows[-1].append(line)
+    """The text in reading order: rows from the top, and then any columns from the right."""
+    listed = list(lines)
+    level = ((line.box, line.text) for line in listed if not is_vertical(line))
+    columns = ((turned(line.box), line.text) for line in listed if is_vertical(line))
+    return "\n".join([*_rows(level), *_rows(columns)])
+
+
+def _rows(lines: Iterable[tuple[Box, str]]) -> Iterator[str]:
+    rows: list[list[tuple[Box, str]]] = []
+    for box, text in sorted(lines, key=lambda line: line[0][1] + line[0][3]):
+        if rows and same_row(rows[-1][0][0], box):
+            rows[-1].append((box, text))
         else:
-            rows.append([line])
-    ordered = (sorted(row, key=lambda line: line.box[0]) for row in rows)
-    return "\n".join(" ".join(line.text for line in row) for row in ordered)
+            rows.append([(box, text)])
+    for row in rows:
+        texts = [text for _box, text in sorted(row, key=lambda line: line[0][0])]
+        yield " ".join(texts[::-1] if is_right_to_left("".join(texts)) else texts)

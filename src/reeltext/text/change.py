@@ -18,6 +18,8 @@ _SHARE = 0.35
 """The least change as a share of the contrast nearby, since codecs ring around sharp edges."""
 _VISIBLE = 16
 """The least change of a pixel that counts towards a sample's score, in levels."""
+_SAME = 0.04
+"""An 8 that becomes a 9 changes about twice this share of the strokes around it."""
 _MARGIN, _GRID = 16, 32
 
 
@@ -39,6 +41,23 @@ def changed(old: Picture, new: Picture) -> Mask:
         contrast = cv2.dilate(strokes, np.ones((5, 5), np.uint8))
         mask[area] &= difference[area] > cv2.convertScaleAbs(contrast, alpha=_SHARE)
     return mask
+
+
+def same_strokes(old: Picture, new: Picture) -> bool:
+    """Whether two details of a line share their strong strokes, whatever moves behind them."""
+    grey = np.full_like(old, 128)
+    contrast = _strongest(cv2.max(cv2.absdiff(old, grey), cv2.absdiff(new, grey)))
+    strong = contrast > max(_FLOOR, 0.45 * float(np.percentile(contrast[::2, ::2], 97)))
+    differing = strong & (_strongest(cv2.absdiff(old, new)) > 0.7 * contrast)
+    return bool(strong.any()) and densest(differing, strong) < _SAME
+
+
+def densest(some: Mask, strokes: Mask) -> float:
+    """The greatest share of a line's strokes that are in `some`, within a square window."""
+    axis = int(len(strokes) > strokes.shape[1])
+    window = np.ones(strokes.shape[axis])
+    among, had = (np.convolve(mask.sum(axis), window, "valid") for mask in (some, strokes))
+    return float((among / np.maximum(had, max(1.0, had.max() / 2))).max())
 
 
 def changed_share(old: Picture, new: Picture) -> float:

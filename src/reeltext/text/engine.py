@@ -1,6 +1,6 @@
 """What an OCR engine does: find lines of text, and read them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -17,6 +17,8 @@ Quad = NDArray[np.float32]
 """The four corners of a line of text, clockwise from the top left: 4 × 2."""
 Band = tuple[int, int]
 """Rows of a picture, across its whole width: the first, and the one after the last."""
+UNREAD = 0.65
+"""With less confidence than this, a line was not really read."""
 
 
 @dataclass(frozen=True)
@@ -28,14 +30,23 @@ class Reading:
     confidence: float
 
 
-class Engine(Protocol):
-    """A detector and a recogniser, loaded."""
-
-    def detect(self, frame: Picture, bands: Sequence[Band]) -> list[Quad]:
-        """The lines within `bands`. An engine that looks at whole frames may add the others."""
+class Recogniser(Protocol):
+    """What reads lines that have been found."""
 
     def recognise(self, frame: Picture, quads: Sequence[Quad]) -> list[tuple[str, float]]:
         """Each line's text and confidence. The text is empty where the engine rejects it."""
+
+
+class Engine(Recogniser, Protocol):
+    """A detector and a recogniser, loaded."""
+
+    def detect(
+        self, frame: Picture, bands: Sequence[Band], pixels: int | None = None
+    ) -> list[Quad]:
+        """The lines within `bands`. An engine that looks at whole frames may add the others.
+
+        With `pixels`, it may first shrink the whole frame to that many.
+        """
 
 
 @dataclass(frozen=True)
@@ -44,6 +55,10 @@ class EngineOptions:
 
     languages: tuple[str, ...]
     weights: Path | None
+    first_edition: bool = False
+    """Read as for the first two builders, whose studies keep their timelines."""
+    precision: str | None = None
+    """OpenVINO's name for one. By default it is the processor's fastest."""
 
     def refuse_weights(self, engine: str) -> None:
         if self.weights is not None:
@@ -60,6 +75,8 @@ class EngineSpec:
     install: str
     """The command that installs them."""
     load: Callable[[EngineOptions], Engine]
+    further: Callable[[EngineOptions], Mapping[str, str]] = lambda _options: {}
+    """The languages that may be added without installing anything, and what would read each."""
 
 
 def box_of(quad: Quad) -> Box:

@@ -14,7 +14,7 @@ _BRIEF = 2
 """The most samples for which a fragment stays. Longer, it is text of its own."""
 _LONG = 20
 """The characters that two lines seldom share by chance."""
-_SURE = 0.95
+_SURE, _PLAUSIBLE = 0.95, 0.85
 _LEAST_GLIMPSE = 0.75
 """The confidence needed by what only one sample shows."""
 
@@ -30,11 +30,31 @@ def join(tracks: Sequence[Track], times: Sequence[float], frame_width: int) -> l
             joiner.grow(track, forward=True)
             joiner.grow(track, forward=False)
     kept = [track for track in tracks if track not in joiner.absorbed and _is_text(track)]
-    spans = [_span(track, times) for track in kept]
-    return sorted(spans, key=lambda span: (span.start, span.box[1], span.box[0]))
+    _hand_over(kept)
+    return with_glimpses([_span(track, times) for track in kept], [])
+
+
+def with_glimpses(spans: Sequence[Span], glimpses: Sequence[Span]) -> list[Span]:
+    return sorted([*spans, *glimpses], key=lambda span: (span.start, span.box[1], span.box[0]))
+
+
+def _hand_over(tracks: Sequence[Track]) -> None:
+    """Where one line takes another's place, the frames may show only one of the two edges."""
+    starting = defaultdict(list)
+    for track in tracks:
+        starting[track.start].append(track)
+    for old in tracks:
+        for new in starting[old.stop]:
+            if old.moving or new.moving or not same_place(old.last_box, new.first_box):
+                continue
+            new.coming = new.coming or old.going
+            if new.coming and not (old.going and old.going.time <= new.coming.time):
+                old.going = new.coming
 
 
 class _Joiner:
+    """Tracks by the samples at which they start and stop, and those that have joined another."""
+
     def __init__(self, tracks: Sequence[Track], frame_width: int) -> None:
         self.absorbed: set[Track] = set()
         self._frame_width = frame_width
@@ -60,7 +80,7 @@ class _Joiner:
                     continue
                 near, far = (other.first_box, other.last_box)[:: 1 if forward else -1]
                 kinship = self._kinship(track, box, other, near)
-                if kinship is None:
+                if kinship is None or _is_replaced(other, track, forward=forward):
                     continue
                 self.absorbed.add(other)
                 edges.append((other.stop if forward else other.start, far))
@@ -103,6 +123,19 @@ class _Joiner:
         return min(box[0], self._frame_width - box[2]) < height(box) / 2
 
 
+def _is_replaced(other: Track, track: Track, *, forward: bool) -> bool:
+    """Whether the frames show `other` to be a text of its own, however like `track` it reads."""
+    edge = other.coming if forward else other.going
+    own, whole = other.best.reading, track.best.reading
+    if not (edge and edge.redrawn) or own.confidence < _PLAUSIBLE or other.moving or track.moving:
+        return False
+    if likeness.folded(own.text) == likeness.folded(whole.text):
+        return False
+    # A cursor is wiped out too, and a page may scroll as it is typed on.
+    is_flush = abs(own.box[0] - whole.box[0]) < height(own.box) / 2
+    return not (is_flush and likeness.folded(whole.text).startswith(likeness.folded(own.text)[:-1]))
+
+
 def _is_misreading(other: Track, track: Track) -> bool:
     text, reading = track.best.reading.text, other.best.reading
     if likeness.identity(text) == likeness.identity(reading.text):
@@ -120,9 +153,9 @@ def _is_misreading(other: Track, track: Track) -> bool:
 def _lengthen(track: Track, other: Track) -> None:
     track.moving |= other.moving or has_moved(track.first_box, other.first_box)
     if other.start < track.start:
-        track.start, track.first_box = other.start, other.first_box
+        track.start, track.first_box, track.coming = other.start, other.first_box, other.coming
     if other.stop > track.stop:
-        track.stop, track.last_box = other.stop, other.last_box
+        track.stop, track.last_box, track.going = other.stop, other.last_box, other.going
     for text, spelling in other.spellings.items():
         if text in track.spellings:
             track.spellings[text].weight += spelling.weight
@@ -144,8 +177,8 @@ def _span(track: Track, times: Sequence[float]) -> Span:
     best = track.best
     return Span(
         text=best.reading.text,
-        start=times[track.start],
-        end=times[track.stop],
+        start=track.coming.time if track.coming else times[track.start],
+        end=track.going.time if track.going else times[track.stop],
         time=times[best.sample],
         box=best.reading.box,
         confidence=best.reading.confidence,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from reeltext.text.boxes import core, covered, height, width
+from reeltext.text.boxes import core, covered, height, same_row, width
 from reeltext.text.change import Mask, bands_around, changed, detail_of, pixels_of
 from reeltext.text.engine import (
     Band,
@@ -21,13 +21,21 @@ from reeltext.text.recent import RecentLines
 from reeltext.text.span import Box
 
 _COUNTER_LENGTH, _COUNTER_CONFIDENCE = 8, 0.8
+_WORD_CONFIDENCE = 0.93
 
 
 class Reader:
-    def __init__(self, engine: Engine) -> None:
+    """Holds the lines of the latest frame, and how it looked when they were read."""
+
+    def __init__(self, engine: Engine, *, follows: bool = False) -> None:
+        """If it `follows` lines, they outlast a changing background and a lapse of the detector."""
         self._engine = engine
-        self._recent = RecentLines()
-        self._lines: list[Reading] = []
+        self._is_kept = _is_sure if follows else _is_counter
+        self._follows = follows
+        self.is_coarse = False
+        """Whether the latest frame was shrunk for the detector."""
+        self._recent = RecentLines(lenient=follows)
+        self.lines: list[Reading] = []
         """Illegible lines too, so that they are not tried again."""
         self._seen: Picture = np.empty((0, 0, 3), np.uint8)
         """Each pixel's detail when it was last read, so that a slow fade adds up to a change."""
@@ -35,24 +43,27 @@ class Reader:
     @property
     def readings(self) -> list[Reading]:
         """The legible lines of the latest frame."""
-        return [line for line in self._lines if line.text]
+        return [line for line in self.lines if line.text]
 
-    def advance(self, frame: Picture) -> bool:
-        """Take the next frame. Returns whether any of it went to the engine."""
+    def advance(self, frame: Picture, pixels: int | None = None) -> bool:
+        """Take the next frame, and `pixels` for the detector. Returns whether any was read."""
         detail = detail_of(frame)
         if detail.shape == self._seen.shape:
             mask = changed(self._seen, detail)
         else:
-            self._lines, self._seen = [], detail
+            self.lines, self._seen = [], detail
             mask = np.ones(frame.shape[:2], np.bool_)
-        if not mask.any():
+        # Once the picture comes to rest, what a coarse look missed is looked for.
+        rows = np.asarray(mask.any(axis=1)) | (self.is_coarse and pixels is None)
+        self.is_coarse = pixels is not None
+        if not rows.any():
             return False
 
         def is_touched(box: Box) -> bool:
             return bool(mask[pixels_of(core(box))].any())
 
-        bands, quads = self._detect(frame, mask)
-        unchanged = [line for line in self._lines if not is_touched(line.box)]
+        bands, quads = self._detect(frame, rows, pixels)
+        unchanged = [line for line in self.lines if not is_touched(line.box)]
         touched = [_without_tail(quad, unchanged) for quad in quads if is_touched(box_of(quad))]
         boxes = [box_of(quad) for quad in touched]
         kept = [line for line in unchanged if not _is_under(line.box, boxes)]
@@ -64,47 +75,53 @@ class Reader:
             if not is_touched(box_of(quad)) and not _is_under(box_of(quad), kept_boxes)
         ]
         lines = kept + self._read(frame, detail, touched + uncovered)
-        self._lines = self._with_counters(frame, lines)
+        self.lines = self._with_lost(frame, detail, lines)
         self._remember(detail, bands, kept_boxes)
         return True
 
-    def _detect(self, frame: Picture, mask: Mask) -> tuple[list[Band], list[Quad]]:
+    def _detect(
+        self, frame: Picture, rows: Mask, pixels: int | None
+    ) -> tuple[list[Band], list[Quad]]:
         """The whole lines on the rows that changed."""
-        rows = np.asarray(mask.any(axis=1))
-        known = [line.box for line in self._lines if rows[pixels_of(core(line.box))[0]].any()]
+        known = [line.box for line in self.lines if rows[pixels_of(core(line.box))[0]].any()]
         bands = bands_around(rows, known)
         needed = rows.copy()
         for box in known:
             needed[pixels_of(core(box))[0]] = True
         quads = [
             quad
-            for quad in self._engine.detect(frame, bands)
+            for quad in self._engine.detect(frame, bands, pixels)
             if needed[pixels_of(core(box_of(quad)))[0]].any()
         ]
         cuts = {edge for band in bands for edge in band} - {0, len(frame)}
         if any(abs(y - cut) <= 1 for quad in quads for y in box_of(quad)[1::2] for cut in cuts):
             # A line runs out of its band, so it may be taller than it looks.
             bands = [(0, len(frame))]
-            quads = self._engine.detect(frame, bands)
+            quads = self._engine.detect(frame, bands, pixels)
         return bands, quads
 
     def _read(self, frame: Picture, detail: Picture, quads: Sequence[Quad]) -> list[Reading]:
         known = [self._recent.find(box_in(frame, quad), detail) for quad in quads]
         unknown = [quad for quad, reading in zip(quads, known, strict=True) if reading is None]
         fresh = read_lines(self._engine, frame, unknown)
-        for reading in fresh:
-            self._recent.add(reading, detail)
-        return [reading for reading in known if reading] + fresh
+        return [*filter(None, known), *(self._recent.add(reading, detail) for reading in fresh)]
 
-    def _with_counters(self, frame: Picture, found: list[Reading]) -> list[Reading]:
-        """Read again where a counter was, if the detector now sees none of it or only a part."""
-        for old in filter(_is_counter, self._lines):
+    def _with_lost(self, frame: Picture, detail: Picture, found: list[Reading]) -> list[Reading]:
+        """Read again where a counter or a word was, if the detector now misses some of it."""
+        for old in filter(self._is_kept, self.lines):
             there = [line for line in found if covered(core(old.box), line.box) > 0.1]
+            if self._follows:  # The next line's padding may reach into it.
+                there = [line for line in there if same_row(old.box, line.box)]
             boxes = [line.box for line in there]
             if _is_under(old.box, boxes) or not all(_is_under(box, [old.box]) for box in boxes):
                 continue
-            (new,) = read_lines(self._engine, frame, [quad_of(old.box)])
-            if _is_counter(new) and len(new.text) > sum(len(line.text) for line in there):
+            place = [quad_of(old.box)]
+            (new,) = (
+                self._read(frame, detail, place)
+                if self._follows
+                else read_lines(self._engine, frame, place)
+            )
+            if self._is_kept(new) and len(new.text) > sum(len(line.text) for line in there):
                 found = [line for line in found if line not in there] + [new]
         return found
 
@@ -136,6 +153,10 @@ def _is_counter(line: Reading) -> bool:
         and any(map(str.isdecimal, line.text))
         and line.confidence >= _COUNTER_CONFIDENCE
     )
+
+
+def _is_sure(line: Reading) -> bool:
+    return _is_counter(line) or (len(line.text) > 2 and line.confidence >= _WORD_CONFIDENCE)
 
 
 def _is_under(box: Box, others: Iterable[Box]) -> bool:

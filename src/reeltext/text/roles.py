@@ -18,7 +18,7 @@ _STILL = 0.02
 """A slide or a screen recording changes less than this share of its picture in a usual second."""
 _NEAR_SECONDS = 30
 _ROWS = 10
-_LONGEST_CUE = 15.0
+_SHORTEST_CUE, _USUAL_CUE, _LONGEST_CUE = 0.2, 7.0, 15.0
 _LASTING_SECONDS = 45.0
 _CLOCK_PART = re.compile(r"\d{0,2}:\d\d(?:\.\d)?(?: ?[ap]m)?", re.IGNORECASE)
 _FULL_TIME = re.compile(r"\d\d:\d\d:\d\d")
@@ -26,19 +26,24 @@ _MARKS = (forms.WEB_ADDRESS, forms.HANDLE, forms.HASHTAG, re.compile("©"))
 
 
 def find_blocks(
-    spans: Sequence[Span], samples: Sequence[Sample], size: tuple[int, int]
+    spans: Sequence[Span], samples: Sequence[Sample], size: tuple[int, int], *, timed: bool = False
 ) -> list[Block]:
-    """A whole video's blocks, each with its role. `size` is the frame's width and height."""
+    """A whole video's blocks, each with its role. `size` is the frame's width and height.
+
+    Spans that have roles keep them. If they are `timed` to their frames, more can be told.
+    """
     blocks = join_lines(spans)
-    layout = _Layout(blocks, samples, size)
+    if all(span.role for span in spans):
+        return [replace(block, role=block.lines[0].role) for block in blocks]
+    layout = (_TimedLayout if timed else _Layout)(blocks, samples, size)
     return [replace(block, role=layout.role(block)) for block in blocks]
 
 
 def with_roles(
-    spans: Sequence[Span], samples: Sequence[Sample], size: tuple[int, int]
+    spans: Sequence[Span], samples: Sequence[Sample], size: tuple[int, int], *, timed: bool = False
 ) -> list[Span]:
     """The same spans, each with the role of its block."""
-    blocks = find_blocks(spans, samples, size)
+    blocks = find_blocks(spans, samples, size, timed=timed)
     roles = {id(line): block.role for block in blocks for line in block.lines}
     return [replace(span, role=roles[id(span)]) for span in spans]
 
@@ -57,7 +62,7 @@ class _Layout:
         self._width, self._height = size
         self._times = [sample.time for sample in samples]
         self._changes = [sample.change for sample in samples]
-        duration = max([len(samples), *(block.end for block in blocks)])
+        duration = max([samples[-1].time + 1 if samples else 0, *(block.end for block in blocks)])
         self._long_life = min(_LASTING_SECONDS, 0.7 * duration)
         self._cells: dict[tuple[int, int], list[Block]] = defaultdict(list)
         self._by_second: dict[int, list[Block]] = defaultdict(list)
@@ -103,7 +108,7 @@ class _Layout:
         """One of a run of short-lived texts that take turns in one place, low in the picture."""
         if not self._could_be_cue(block):
             return False
-        if self._is_still(block) and len(self._with(block)) > 4:
+        if self._is_on_a_page(block):
             return False
         others = {
             letters(other.text)
@@ -122,6 +127,9 @@ class _Layout:
             and block.line_height >= 0.03 * min(self._width, self._height)
             and sum(map(str.isalpha, block.text)) > len(block.text) / 3
         )
+
+    def _is_on_a_page(self, block: Block) -> bool:
+        return self._is_still(block) and len(self._with(block)) > 4
 
     def _is_aligned(self, one: Block, other: Block) -> bool:
         centred = all(abs(self._place(block)[0] - 0.5) < 0.03 for block in (one, other))
@@ -215,6 +223,48 @@ class _Layout:
     def _place(self, block: Block) -> tuple[float, float]:
         across, down = centre(block.box)
         return across / self._width, down / self._height
+
+
+class _TimedLayout(_Layout):
+    """Also takes for subtitles a lone cue, one with no letters, and a run higher up."""
+
+    def _is_on_a_page(self, block: Block) -> bool:
+        """A centred cue over a slide comes and goes by itself."""
+        along = (
+            o
+            for o in self._with(block)
+            if min(abs(o.start - block.start), abs(o.end - block.end)) < 0.2
+        )
+        is_apart = abs(self._place(block)[0] - 0.5) < 0.02 and sum(1 for _ in along) < 2
+        return super()._is_on_a_page(block) and not is_apart
+
+    def _is_ticker(self, block: Block) -> bool:
+        return super()._is_ticker(block) and (block.moving or not super()._is_subtitle(block))
+
+    def _is_subtitle(self, block: Block) -> bool:
+        across, down = self._place(block)
+        is_alone_below = (
+            abs(across - 0.5) < 0.02
+            and down > 0.75
+            and self._could_be_cue(block)
+            and block.end - block.start < min(_USUAL_CUE, self._long_life)
+            and len(self._with(block)) <= 2
+        )
+        return is_alone_below or super()._is_subtitle(block)
+
+    def _could_be_cue(self, block: Block) -> bool:
+        across, down = self._place(block)
+        is_centred = abs(across - 0.5) < 0.02 and block.end - block.start <= _USUAL_CUE
+        if block.end - block.start < _SHORTEST_CUE:
+            return False
+        is_placed = down > 0.75 or (len(self._with(block)) <= 2 and not self._is_still(block))
+        is_sized = len(block.lines) <= 3 and block.line_height >= 0.03 * min(
+            self._width, self._height
+        )
+        is_clock = bool(_CLOCK_PART.fullmatch(block.text))
+        return (is_centred and is_placed and is_sized and not is_clock) or super()._could_be_cue(
+            block
+        )
 
 
 def _has_number(block: Block) -> bool:

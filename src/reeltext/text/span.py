@@ -21,22 +21,24 @@ class Span:
 
     text: str
     start: float
-    """The first sample that shows it."""
+    """The first frame that shows it."""
     end: float
-    """The first sample that no longer does, or the video's end."""
+    """The first frame that no longer does, or the video's end."""
     time: float
-    """The sample with the clearest reading, at which `box` holds."""
+    """The frame with the clearest reading, at which `box` holds."""
     box: Box
     confidence: float
     moving: bool = False
     """Whether it leaves that box during the span."""
     role: TextRole | None = None
     """None until the whole video's spans have been through `with_roles`."""
+    language: str | None = None
+    """That of the further recogniser which read it, if one did."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sample:
-    """One frame of the 1 fps grid."""
+    """One frame of the base grid, which has one a second by default."""
 
     time: float
     change: float

@@ -1,8 +1,10 @@
 """A video's text timeline: its samples, and the spans of text that they show."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,17 +12,24 @@ from reeltext.progress import progress, say
 from reeltext.text.ahead import ahead
 from reeltext.text.engine import Engine, Picture
 from reeltext.text.engines.catalog import EngineChoice
+from reeltext.text.scripts.languages import named
 from reeltext.text.span import Sample, Span
 
-VERSION = 1
-"""Raise it when the same frames and engine would give another timeline."""
+if TYPE_CHECKING:
+    from reeltext.text.stretches import Stretch
+
+FIRST_VERSION, VERSION = 1, 2
+"""Of `read_timeline` and of `watch`. Raise the second when a video would give another timeline."""
 STEP = 1.0
-"""Seconds between samples."""
+"""Seconds between samples, by default."""
 _FRAMES_AHEAD = 4
+_STRETCHES_AHEAD = 2
 
 
 @dataclass(frozen=True)
 class Timeline:
+    """What one pass over a video found."""
+
     samples: list[Sample]
     spans: list[Span]
 
@@ -31,7 +40,7 @@ def read_timeline(
     engine: Engine,
     advance: Callable[[float], None] = lambda _samples: None,
 ) -> Timeline:
-    """Read RGB frames, given with their ascending times. Only a few are held at once."""
+    """The first two builders' timeline, from samples alone, given with their ascending times."""
     from reeltext.text.joining import join
     from reeltext.text.reader import Reader
     from reeltext.text.tracks import Tracker
@@ -52,32 +61,70 @@ def scored(
     frames: Iterable[tuple[float, Picture]],
 ) -> Iterator[tuple[float, Picture, float | None]]:
     """Each frame with the share of it that changed: 1 for the first, None for an exact repeat."""
-    from reeltext.text.change import changed_share
-
     previous = None
     for time, frame in frames:
-        if previous is None or previous.shape != frame.shape:
-            yield time, frame, 1.0
-        else:
-            yield (
-                time,
-                frame,
-                None if np.array_equal(previous, frame) else changed_share(previous, frame),
-            )
+        yield time, frame, _change(previous, frame)
         previous = frame
 
 
-def read_video(path: Path, choice: EngineChoice | None = None) -> Timeline:
-    """Read a video file, with roles. The default engine is `rapidocr` in English."""
+def _change(previous: Picture | None, frame: Picture) -> float | None:
+    from reeltext.text.change import changed_share
+
+    if previous is None or previous.shape != frame.shape:
+        return 1.0
+    return None if np.array_equal(previous, frame) else changed_share(previous, frame)
+
+
+def watch(
+    play: "Callable[[], AbstractContextManager[Iterable[Stretch]]]",
+    size: tuple[int, int],
+    duration: float,
+    choice: EngineChoice,
+    advance: Callable[[float], None] = lambda _samples: None,
+) -> Timeline:
+    """Read what `play` gives, starting over with any installed recogniser that reads more."""
     from reeltext.text.roles import with_roles
-    from reeltext.video.decode import stream_frames
+    from reeltext.text.unread import LanguageSearch
+    from reeltext.text.watcher import Watcher
+
+    search = LanguageSearch()
+    while True:
+        watcher, language, previous, done = Watcher(choice.load(), duration), None, None, 0
+        with play() as stretches, closing(ahead(stretches, _STRETCHES_AHEAD)) as coming:
+            for stretch in coming:
+                frame = stretch.frame
+                unread = watcher.add(stretch, _change(previous, frame))
+                if unread and watcher.unread.matter:
+                    language = search.find(choice, frame, unread)
+                if language:
+                    break
+                previous, done = frame, done + stretch.is_sample
+                advance(stretch.is_sample)
+        if not language:
+            samples, spans = watcher.finish(named(choice.languages))
+            return Timeline(samples, with_roles(spans, samples, size, timed=True))
+        choice = choice.adding(language)
+        advance(-done)
+
+
+def read_video(path: Path, choice: EngineChoice | None = None, fps: float = 1 / STEP) -> Timeline:
+    """Read a video file, with roles. The default engine is `rapidocr` in English."""
+    from reeltext.text.stretches import stretches
+    from reeltext.text.unread import warning
     from reeltext.video.probe import probe
 
     probed = probe(path)
     if probed.damage:
         say(f"Only a part of {path} can be read: {probed.damage}.")
     duration, size = probed.duration, (probed.width, probed.height)
-    engine = (choice or EngineChoice()).load()
-    with progress(f"Reading {path.name}", np.ceil(duration / STEP)) as advance:
-        read = read_timeline(stream_frames(path, STEP), duration, engine, advance)
-    return Timeline(read.samples, with_roles(read.spans, read.samples, size))
+    with progress(f"Reading {path.name}", np.ceil(duration * fps)) as advance:
+        read = watch(
+            lambda: nullcontext(stretches(path, 1 / fps, duration, size)),
+            size,
+            duration,
+            choice or EngineChoice(),
+            advance,
+        )
+    if unread := [sample.time for sample in read.samples if sample.unread]:
+        say(warning(str(path), unread[0], "--language"))
+    return read

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from reeltext.text.boxes import height, same_place, shift
+from reeltext.text.edges import Edge
 from reeltext.text.engine import Reading
 from reeltext.text.likeness import identity
 from reeltext.text.span import Box
@@ -27,7 +28,7 @@ class Spelling:
 
 @dataclass(eq=False)
 class Track:
-    """Samples are counted from 0, and `stop` is the one after the last."""
+    """One line through its samples, which are counted from 0. `stop` is the one after the last."""
 
     start: int
     stop: int
@@ -35,6 +36,9 @@ class Track:
     last_box: Box
     moving: bool = False
     spellings: dict[str, Spelling] = field(default_factory=dict)
+    coming: Edge | None = None
+    going: Edge | None = None
+    """None where the frames between two samples were not looked at, or did not tell."""
 
     @property
     def length(self) -> int:
@@ -51,6 +55,9 @@ class Track:
     def add(self, sample: int, reading: Reading) -> None:
         self.moving |= has_moved(self.first_box, reading.box)
         self.stop, self.last_box = sample + 1, reading.box
+        self.vote(sample, reading)
+
+    def vote(self, sample: int, reading: Reading) -> None:
         spelling = self.spellings.setdefault(reading.text, Spelling(reading, sample))
         spelling.weight += reading.confidence
         if reading.confidence > spelling.reading.confidence:
@@ -65,6 +72,8 @@ def has_moved(old: Box, new: Box) -> bool:
 
 
 class Tracker:
+    """Pairs each sample's readings with the tracks of the sample before."""
+
     def __init__(self) -> None:
         self.tracks: list[Track] = []
         self._open: list[Track] = []
@@ -72,8 +81,8 @@ class Tracker:
         self._last: Sequence[Reading] = []
         self._sample = -1
 
-    def add(self, readings: Sequence[Reading]) -> None:
-        """Take the next sample's readings."""
+    def add(self, readings: Sequence[Reading]) -> list[Track]:
+        """Take the next sample's readings. Returns the track of each."""
         self._sample += 1
         # Pairing is quadratic in equal lines, such as a spreadsheet's zeros: skip it when still.
         matches = dict(enumerate(self._open)) if readings == self._last else self._match(readings)
@@ -94,6 +103,7 @@ class Tracker:
             and not any(same_place(track.last_box, reading.box) for reading in readings)
         ]
         self._open = continued + missed
+        return continued
 
     def _match(self, readings: Sequence[Reading]) -> dict[int, Track]:
         """The track that each reading continues, by the reading's index."""

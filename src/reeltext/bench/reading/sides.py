@@ -16,7 +16,7 @@ import numpy as np
 from reeltext.text.engine import Picture, Reading, box_of, read_frame
 from reeltext.text.engines.catalog import EngineChoice
 from reeltext.text.span import Span
-from reeltext.text.timeline import STEP, read_timeline, read_video
+from reeltext.text.timeline import STEP, read_video
 from reeltext.video.decode import stream_frames
 from reeltext.video.probe import probe
 
@@ -28,10 +28,7 @@ def _reeltext() -> VideoReader:
 
 
 def _reeltext_float32() -> VideoReader:
-    from reeltext.text.paddle.engine import RapidEngine
-
-    engine = RapidEngine(["en"], precision="f32")
-    return lambda video: read_timeline(stream_frames(video), probe(video).duration, engine).spans
+    return lambda video: read_video(video, EngineChoice(precision="f32")).spans
 
 
 def _every_frame() -> VideoReader:

@@ -112,7 +112,10 @@ def _turns(blocks: Sequence[Block], screen: VideoText) -> Iterator[tuple[str, Bl
 
 def _could_be_counted(screen: VideoText, block: Block, start: float, end: float) -> bool:
     """Whether a text of about its size comes up in that time, which a viewer may take as one."""
-    return any(
+    if any(sample.unread for sample in screen.samples if start <= sample.time < end):
+        return True
+    glimpses = (line for line in screen.off_grid.glimpses if start <= line.start < end)
+    return any(line.role == block.role for line in glimpses) or any(
         other.start >= start
         and not other.moving
         and other.role not in {"watermark", "clock", "scoreboard"}

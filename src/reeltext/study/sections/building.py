@@ -20,6 +20,8 @@ class TimelineSettings(Section):
     engine: EngineName = DEFAULT_ENGINE
     languages: tuple[str, ...] = ("en",)
     weights: str | None = None
+    fps: float = Field(default=1.0, ge=0.25, le=10)
+    """Samples a second. Briefer text is still found, and timed, between them."""
     exact: bool = False
     """Take a rendered video's spans from its truth file, in place of reading it."""
 

@@ -1,6 +1,7 @@
 """The engines by name, each loaded once a process."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -14,7 +15,7 @@ from reeltext.plugins import discover
 from reeltext.text.engine import Engine, EngineOptions, EngineSpec
 
 DEFAULT_ENGINE = "rapidocr"
-_VERSION = 1
+_VERSION = 2
 """Raise it when an adapter changes what its engine reads."""
 
 
@@ -48,6 +49,8 @@ class EngineChoice:
     languages: tuple[str, ...] = ("en",)
     weights: Path | None = None
     """A folder with the engine's weights, in place of its download."""
+    first_edition: bool = False
+    precision: str | None = None
 
     @classmethod
     def of(cls, name: str, languages: tuple[str, ...], weights: str | None, root: Path) -> Self:
@@ -61,10 +64,23 @@ class EngineChoice:
         except ValueError as error:
             raise ReeltextError(f"{error}. Name one of those.") from None
 
+    @property
+    def options(self) -> EngineOptions:
+        return EngineOptions(self.languages, self.weights, self.first_edition, self.precision)
+
+    def adding(self, *languages: str) -> Self:
+        return replace(self, languages=tuple(dict.fromkeys((*self.languages, *languages))))
+
+    def further(self) -> Mapping[str, str]:
+        """The languages that may be added without installing anything, and what would read each."""
+        return self.spec.further(self.options)
+
     def fingerprint(self) -> str:
-        """Changes with the engine's packages. EasyOCR's version fixes its weights' checksums."""
+        """Changes with the engine's packages, which fix its weights, and further recognisers."""
         versions = [_version(package) for package in self.spec.packages]
-        return content_key(_VERSION, self.name, self.languages, versions)
+        if self.first_edition:
+            return content_key(1, self.name, self.languages, versions)
+        return content_key(_VERSION, self.name, self.languages, versions, dict(self.further()))
 
     def lacks(self) -> str | None:
         """What must be installed first, and how."""
@@ -79,4 +95,4 @@ class EngineChoice:
 def _load(choice: EngineChoice) -> Engine:
     if missing := choice.lacks():
         raise ReeltextError(f"The OCR engine {choice.name} needs {missing}.")
-    return choice.spec.load(EngineOptions(choice.languages, choice.weights))
+    return choice.spec.load(choice.options)

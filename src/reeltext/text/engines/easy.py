@@ -37,7 +37,9 @@ class EasyEngine:
                 "jaided.ai/easyocr/modelhub, and name their folder in the `weights` setting."
             ) from error
 
-    def detect(self, frame: Picture, bands: Sequence[Band]) -> list[Quad]:
+    def detect(
+        self, frame: Picture, bands: Sequence[Band], pixels: int | None = None
+    ) -> list[Quad]:
         quads = []
         for top, bottom in bands:
             (upright,), (slanted,) = self._reader.detect(frame[top:bottom])

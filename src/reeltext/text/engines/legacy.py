@@ -24,7 +24,9 @@ class LegacyEngine:
         onnxruntime.disable_telemetry_events()
         self._stock = RapidOCR()
 
-    def detect(self, frame: Picture, bands: Sequence[Band]) -> list[Quad]:
+    def detect(
+        self, frame: Picture, bands: Sequence[Band], pixels: int | None = None
+    ) -> list[Quad]:
         # The whole frame: stock settings would enlarge a band to 736 rows, and cost more.
         quads, _seconds = self._stock(_bgr(frame), use_cls=False, use_rec=False)
         return [np.array(quad, np.float32) for quad in quads or []]

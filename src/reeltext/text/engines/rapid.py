@@ -1,13 +1,19 @@
 """RapidOCR 3's bundled networks on OpenVINO: the default engine."""
 
 from reeltext.text.engine import Engine, EngineOptions, EngineSpec
+from reeltext.text.scripts.sources import installed
 
 
 def _load(options: EngineOptions) -> Engine:
-    from reeltext.text.paddle.engine import RapidEngine
+    from reeltext.text.paddle.engine import load
 
-    options.refuse_weights("rapidocr")
-    return RapidEngine(options.languages)
+    return load(options)
 
 
-ENGINE = EngineSpec("rapidocr", ("rapidocr", "openvino"), "pip install rapidocr openvino", _load)
+def _further(options: EngineOptions) -> dict[str, str]:
+    return {} if options.first_edition else installed(options.weights)
+
+
+ENGINE = EngineSpec(
+    "rapidocr", ("rapidocr", "openvino"), "pip install rapidocr openvino", _load, _further
+)

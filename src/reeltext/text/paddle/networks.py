@@ -1,8 +1,10 @@
-"""RapidOCR's bundled networks, compiled by OpenVINO to take BGR bytes."""
+"""RapidOCR's networks, compiled by OpenVINO to take BGR bytes."""
 
 import os
 import sys
+from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,21 +17,26 @@ import openvino as ov  # noqa: E402
 import openvino.opset13 as ops  # noqa: E402
 from openvino.preprocess import PrePostProcessor  # noqa: E402
 
+_MODELS = Path(str(files("rapidocr") / "models"))
+DETECTOR, RECOGNISER = (_MODELS / f"PP-OCRv6_{task}_small.onnx" for task in ("det", "rec"))
 
+
+@cache
 def detector(precision: str | None) -> Any:
     """1 × height × width × 3, sides in multiples of 32 → 1 × 1 × height × width chances of text."""
     # ImageNet's statistics, as PaddleOCR has them. With RapidOCR's plain 0.5 the detector misses
     # large, clear text among coloured shapes.
-    model = _read("det", mean=[0.485, 0.456, 0.406], deviation=[0.229, 0.224, 0.225])
+    model = _read(DETECTOR, mean=[0.485, 0.456, 0.406], deviation=[0.229, 0.224, 0.225])
     return _compile(model, precision)
 
 
-def recogniser(precision: str | None) -> tuple[Any, list[str]]:
+@cache
+def recogniser(file: Path, precision: str | None) -> tuple[Any, list[str]]:
     """The network and its alphabet. Class 0 is the blank, and the last class is the space.
 
     Lines × 48 × width × 3 → for each step: the best chance, its class, and a space's chance.
     """
-    model = _read("rec", mean=[0.5] * 3, deviation=[0.5] * 3)
+    model = _read(file, mean=[0.5] * 3, deviation=[0.5] * 3)
     alphabet = model.get_rt_info(["framework", "character"]).astype(str).splitlines()
     # Choosing inside the network saves copying out 18,710 chances for every step.
     chances = model.get_results()[0].input_value(0)
@@ -39,9 +46,8 @@ def recogniser(precision: str | None) -> tuple[Any, list[str]]:
     return _compile(choosing, precision), alphabet
 
 
-def _read(task: str, mean: list[float], deviation: list[float]) -> Any:
-    path = files("rapidocr") / "models" / f"PP-OCRv6_{task}_small.onnx"
-    steps = PrePostProcessor(ov.Core().read_model(str(path)))
+def _read(file: Path, mean: list[float], deviation: list[float]) -> Any:
+    steps = PrePostProcessor(ov.Core().read_model(str(file)))
     steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
     steps.input().model().set_layout(ov.Layout("NCHW"))
     steps.input().preprocess().convert_element_type(ov.Type.f32).scale(255.0).mean(mean).scale(

@@ -1,5 +1,5 @@
 from reeltext.text.span import Span
-from reeltext.text.srt import format_srt
+from reeltext.text.subtitles import format_srt
 
 
 def span(text, start, end, top=0):

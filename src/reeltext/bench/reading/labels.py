@@ -1,0 +1,70 @@
+"""How many labelled lines of real videos a timeline holds, at their times."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from reeltext.errors import ReeltextError, describe_invalid
+from reeltext.questions.video_text import holds
+from reeltext.study.sheets import read_rows
+from reeltext.text.boxes import text_of
+from reeltext.text.likeness import letters
+from reeltext.text.span import Span
+
+_SLACK = 0.3
+"""Seconds by which a label's times may be off."""
+_BRIEF = 1.5
+
+
+@dataclass(frozen=True)
+class Label:
+    """A line that a video shows."""
+
+    video: str
+    text: str
+    start: float
+    end: float
+    role: str = "any"
+
+    @property
+    def script(self) -> str:
+        """Unicode's name for that of its letters. Any other script outranks Latin."""
+        names = {unicodedata.name(c, "").partition(" ")[0] for c in self.text if c.isalpha()}
+        return min(names - {"LATIN"}, default="latin").lower()
+
+
+def read_labels(path: Path) -> list[Label]:
+    rows = read_rows(path, ["video", "text", "start", "end"], ["role"])
+    try:
+        return TypeAdapter(list[Label]).validate_python([row.cells for row in rows])
+    except ValidationError as error:
+        raise ReeltextError(f"{path}: {describe_invalid(error)}. Correct the file.") from error
+
+
+def is_found(label: Label, spans: Sequence[Span], *, exact: bool = False) -> bool:
+    """Whether the screen holds it at one moment of its time, but for one letter in ten."""
+    first, last = label.start - _SLACK, label.end + _SLACK
+    during = [span for span in spans if span.start <= last and first < span.end]
+    moments = {max(span.start, first) for span in during}
+    screens = (text_of(s for s in during if s.start <= time < s.end) for time in moments)
+    wanted = letters(label.text)
+    if wanted.isdecimal() and len(wanted) < 3:  # It would be found inside any longer number.
+        return any(re.search(rf"(?<![\d:.]){wanted}(?![\d:.])", text) for text in screens)
+    return any(wanted in text if exact else holds(text, wanted) for text in map(letters, screens))
+
+
+def lines_found(labels: Sequence[Label], spans: Mapping[str, Sequence[Span]]) -> dict[str, str]:
+    """Counts such as "7 of 9": in all, by script and by role. `spans` is by the video's name."""
+    tallies: dict[str, Counter[bool]] = defaultdict(Counter)
+    for label in (label for label in labels if label.video in spans):
+        found = is_found(label, spans[label.video])
+        tallies["all, to the letter"][is_found(label, spans[label.video], exact=True)] += 1
+        brief = ["brief"] * (round(label.end - label.start, 3) <= _BRIEF)
+        for group in ("all", *brief, f"script {label.script}", f"role {label.role}"):
+            tallies[group][found] += 1
+    return {group: f"{each[True]} of {each.total()}" for group, each in sorted(tallies.items())}

@@ -1,0 +1,1 @@
+"""Scripts that the bundled recogniser lacks, read by other recognisers on the same boxes."""
