@@ -47,12 +47,13 @@ class Goal:
     @cached_property
     def inputs(self) -> str:
         """Changes with all that its steps read, but for what they write themselves."""
-        own = {table for step in self.steps if not step.writes_as for table in step.writes}
-        tables = dict.fromkeys(t for step in self.steps for t in step.tables_read if t not in own)
+        own = {file for step in self.steps for file in step.outputs(self.study, self.partition)}
+        tables = {table for step in self.steps for table in step.tables_read}
+        read = table_hashes(self.study, tables, self.partition)
         return content_key(
             [step.outside_inputs(self.snapshot, self.partition) for step in self.steps],
             [self.snapshot.model_key(name) for name in self._model_names],
-            table_hashes(self.study, tables, self.partition),
+            {file: digest for file, digest in read.items() if file not in own},
             self.study.settings.model_dump(include={"automation", "spending_cap_usd"}),
         )
 

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import takewhile
 
 import dagster as dg
@@ -28,7 +29,6 @@ _SECONDS_BETWEEN_REPORTS = 900
 _SECONDS_A_LOOK = 30
 """Dagster gives up on a sensor after 60. The next look goes on from here."""
 _ON = dg.DefaultSensorStatus.RUNNING
-_SCHEDULED = dg.DefaultScheduleStatus.RUNNING
 
 
 def _minutes_between_ticks() -> int:
@@ -41,6 +41,9 @@ def _minutes_between_ticks() -> int:
 
 _TICK_MINUTES = _minutes_between_ticks()
 _CRON = "0 * * * *" if _TICK_MINUTES == 60 else f"*/{_TICK_MINUTES} * * * *"
+_schedule = partial(
+    dg.schedule, cron_schedule=_CRON, default_status=dg.DefaultScheduleStatus.RUNNING
+)
 
 
 @dg.sensor(
@@ -77,21 +80,26 @@ def results_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> dg
     return _look(context, store, idle)
 
 
-@dg.schedule(job=jobs.build, cron_schedule=_CRON, default_status=_SCHEDULED)
+@_schedule(
+    job=jobs.build,
+    description="Builds each domain that lacks a table, or whose download or request failed.",
+)
 def fill_build_gaps(context: dg.ScheduleEvaluationContext, store: StudyStore) -> Decision:
-    """Builds each domain that lacks a table, or has a download or a request worth trying again."""
     return _retry(context, store, _builds)
 
 
-@dg.schedule(job=jobs.evaluate, cron_schedule=_CRON, default_status=_SCHEDULED)
+@_schedule(
+    job=jobs.evaluate, description="Asks each model what it has not answered, errors included."
+)
 def fill_evaluation_gaps(context: dg.ScheduleEvaluationContext, store: StudyStore) -> Decision:
-    """Asks each model what it has not answered, errors included."""
     return _retry(context, store, _evaluations)
 
 
-@dg.schedule(job=jobs.publish, cron_schedule=_CRON, default_status=_SCHEDULED)
+@_schedule(
+    job=jobs.publish,
+    description="Writes the leaderboard and the report, if the last attempt failed.",
+)
 def fill_result_gaps(context: dg.ScheduleEvaluationContext, store: StudyStore) -> Decision:
-    """Writes the leaderboard and the report, if the last attempt failed."""
     return _retry(context, store, lambda now, busy: [] if busy else [goals.PublishGoal(now, {})])
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -18,6 +17,8 @@ from reeltext.study.tables import Table
 
 OPERATION = frozenset({"spending_cap_usd", "automation", "services", "checks"})
 """The settings that shape no table."""
+Hashes = dict[str, str | None]
+"""Of files, by their paths within the study."""
 
 
 @dataclass
@@ -85,10 +86,10 @@ class Step:
     def model_names(self, settings: Settings, partition: Partition) -> list[str]:
         return [name for name in self.models(settings, partition) if name]
 
-    def outputs(self, study: StudyFolder, partition: Partition) -> list[object]:
+    def outputs(self, study: StudyFolder, partition: Partition) -> Hashes:
         if not self.writes_as:
             return table_hashes(study, self.writes, partition)
-        return [_hashes(study, self.writes, {"model": name}) for name in self.writes_as]
+        return _hashes(study, self.writes, [{"model": name} for name in self.writes_as])
 
     def result(self, study: StudyFolder, partition: Partition) -> pl.DataFrame | None:
         if self.shows:
@@ -96,20 +97,16 @@ class Step:
         return study.frame(self.writes[0], **partition) if self.writes else None
 
 
-def table_hashes(
-    study: StudyFolder, tables: Iterable[Table[Any]], partition: Partition
-) -> list[object]:
+def table_hashes(study: StudyFolder, tables: Iterable[Table[Any]], partition: Partition) -> Hashes:
     """Of the files that a partition covers. A model's cover its floor's and its ceiling's."""
-    listed = list(tables)
     controls = control_names(partition["model"]) if "model" in partition else ()
-    partitions = [partition, *({**partition, "model": name} for name in controls)]
-    return [_hashes(study, listed, each) for each in partitions]
+    return _hashes(study, tables, [partition, *({**partition, "model": n} for n in controls)])
 
 
-def _hashes(
-    study: StudyFolder, tables: Sequence[Table[Any]], partition: Partition
-) -> dict[str, str | None]:
-    patterns = (study.table_file(table, **partition).relative_to(study.root) for table in tables)
-    files: list[Path] = [file for pattern in patterns for file in study.root.glob(str(pattern))]
+def _hashes(study: StudyFolder, tables: Iterable[Table[Any]], parts: list[Partition]) -> Hashes:
+    patterns = {
+        study.table_file(t, **keys).relative_to(study.root) for t in tables for keys in parts
+    }
+    files = [file for pattern in patterns for file in study.root.glob(str(pattern))]
     names = (str(file.relative_to(study.root)) for file in files)
     return dict(zip(names, contents(files), strict=True))
