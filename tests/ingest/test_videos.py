@@ -165,7 +165,8 @@ def test_a_video_that_moves_leaves_its_former_domain_at_once(study):
     ingested(study, "source,id,domain\na.mp4,a,old\nb.mp4,b,old")
     study.manifest_file.write_text("source,id,domain\na.mp4,a,old\nb.mp4,b,new")
     ingest(study, "new")
-    assert study.frame(VIDEOS).select("video_id", "domain").rows() == [("b", "new"), ("a", "old")]
+    assert [list(study.usable_videos(domain=name)) for name in ("old", "new")] == [["a"], ["b"]]
+    assert unbuilt_changes(study) == ["old"]
 
 
 def test_changes_since_the_build_are_told_by_domain_and_a_failed_download_is_none(study):

@@ -8,7 +8,14 @@ from hypothesis import strategies as st
 from reeltext import limits
 from reeltext.errors import ReeltextError
 from reeltext.study.folder import StudyFolder
-from reeltext.study.manifest import ManifestRow, add_sources, domain_name, domains, read_manifest
+from reeltext.study.manifest import (
+    ManifestRow,
+    add_sources,
+    domain_name,
+    domains,
+    read_manifest,
+    set_splits,
+)
 
 
 @pytest.fixture
@@ -50,6 +57,13 @@ def test_the_user_s_rows_and_columns_are_kept(study, tmp_path):
     old, new = read_manifest(study.manifest_file)
     assert (old.start, old.notes, new.domain) == (90, {"licence": "CC BY"}, "news")
     assert "old.mp4;CC BY;1:30;" in study.manifest_file.read_text()
+
+
+def test_splits_are_filled_in_only_where_there_is_none(study):
+    study.manifest_file.write_text("Mine\nsource;Split;by\na.mp4;;Ann\n\nb.mp4;val;\nc.mp4;;\n")
+    set_splits(study, {str(study.root / name): "train" for name in ("a.mp4", "b.mp4")})
+    lines = study.manifest_file.read_text().splitlines()
+    assert lines == ["Mine", "source;Split;by", "a.mp4;train;Ann", "b.mp4;val;", "c.mp4;;"]
 
 
 def test_another_manifest_s_paths_are_relative_to_itself(study, tmp_path):

@@ -1,17 +1,19 @@
 """What a study has done so far, and what failed."""
 
+from functools import cache
 from typing import Any
 
 import polars as pl
 
+from reeltext.asking.fitting import answerer_key
 from reeltext.asking.store import dollars_spent
 from reeltext.ingest.arrivals import unbuilt_changes
 from reeltext.study import tables
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
-from reeltext.tasks.catalog import TASKS
+from reeltext.tasks.catalog import ITEM_TYPES, TASKS
 
-_COUNTED: tuple[tables.Table[Any], ...] = (tables.TEXT_SPANS, *tables.ITEM_TABLES)
+_COUNTED: tuple[tables.Table[Any], ...] = (tables.TEXT_SPANS, *ITEM_TYPES.values())
 
 
 def study_status(study: StudyFolder) -> dict[str, Any]:
@@ -43,9 +45,15 @@ def _domain(study: StudyFolder, domain: str) -> dict[str, Any]:
 
 def _model(study: StudyFolder, model: str, listed: list[str]) -> list[dict[str, Any]]:
     rows: list[tuple[str | None, list[str | None]]] = []
+    entries = study.registry.valid([model])
+    answerer = cache(lambda: next(map(answerer_key, entries), None))
     for task in TASKS.values():
-        parts = (study.column(task.scores, "status", domain=name, model=model) for name in listed)
-        statuses = [status for part in parts for status in part]
+        statuses: list[str | None] = []
+        for domain in listed:
+            part = study.column(task.scores, "status", domain=domain, model=model)
+            asked = set(study.column(task.predictions, "answerer", domain=domain, model=model))
+            is_edited = asked - {None} and answerer() not in {None, *asked}
+            statuses += [None] * len(part) if is_edited else part
         if statuses:
             rows.append((task.name, statuses))
     return [

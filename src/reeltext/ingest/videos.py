@@ -57,7 +57,7 @@ def ingest(study: StudyFolder, domain: str) -> pl.DataFrame:
     _report(domain, videos)
     imports.add_keys(study.imports, study.frame(VIDEOS))
     _drop_unlisted_domains(study)
-    _take_from_other_domains(study, domain, videos)
+    _set_aside_elsewhere(study, domain, videos)
     return study.write(VIDEOS, videos, domain=domain)
 
 
@@ -245,17 +245,20 @@ def _report(domain: str, videos: list[Video]) -> None:
     say(f"{domain}: {usable} of {len(videos)} videos usable" + (f" ({detail})" if detail else ""))
 
 
-def _take_from_other_domains(study: StudyFolder, domain: str, videos: list[Video]) -> None:
-    """A video that has moved here leaves its former domain now, lest it be scored in both."""
+def _set_aside_elsewhere(study: StudyFolder, domain: str, videos: list[Video]) -> None:
+    """A video that has moved here must not be scored in its former domain while that waits."""
     usable = [video for video in videos if video.usable]
-    is_here = pl.col("status").is_in(["ok", "partial"]) & (
-        pl.col("key").is_in([video.key for video in usable])
-        | pl.col("video_id").is_in([video.video_id for video in usable])
-    )
-    elsewhere = study.frame(VIDEOS).filter(pl.col("domain") != domain)
-    for former in elsewhere.filter(is_here)["domain"].unique():
-        left = elsewhere.filter(~is_here, domain=former)
-        study.write(VIDEOS, VIDEOS.rows(left), domain=former)
+    keys, ids = {video.key for video in usable}, {video.video_id for video in usable}
+
+    def settled(video: Video) -> Video:
+        moved = video.usable and (video.key in keys or video.video_id in ids)
+        return replace(video, status="duplicate", cause=f"it moved to {domain}") if moved else video
+
+    shared = study.frame(VIDEOS).filter(pl.col("key").is_in(keys) | pl.col("video_id").is_in(ids))
+    for former in set(shared["domain"]) - {domain}:
+        before = study.read(VIDEOS, domain=former)
+        if (after := [*map(settled, before)]) != before:
+            study.write(VIDEOS, after, domain=former)
 
 
 def _drop_unlisted_domains(study: StudyFolder) -> None:

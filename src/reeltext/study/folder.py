@@ -104,9 +104,10 @@ class StudyFolder:
         return pl.concat([pl.DataFrame(schema=schema), *parts], how="diagonal")
 
     def column(self, table: Table[Row], name: str, **keys: str) -> list[Any]:
-        """One column of one partition, without reading the others."""
+        """One column of one partition, without reading the others. Empty if it has none."""
         file = self.table_file(table, **keys)
-        return _read_table(file, [name])[name].to_list() if file.exists() else []
+        found = _read_table(file, [name]) if file.exists() else pl.DataFrame()
+        return found[name].to_list() if found.width else []
 
     def read(self, table: Table[Row], **keys: str) -> list[Row]:
         return table.rows(self.frame(table, **keys))
@@ -149,5 +150,7 @@ Study = StudyFolder
 def _read_table(file: Path, columns: list[str] | None = None) -> pl.DataFrame:
     try:
         return pl.read_parquet(file, columns=columns, glob=False)
+    except pl.exceptions.ColumnNotFoundError:  # It is from an earlier release.
+        return pl.DataFrame()
     except pl.exceptions.PolarsError as error:
         raise ReeltextError(f"{file} is damaged. Delete it and run again.") from error
