@@ -39,6 +39,8 @@ def test_estimates_comparisons_searches_and_checks_are_frames(built, cast):
     )
     span = built.read(TEXT_SPANS, domain="talks")[0]
     assert study.search(span.text)["video"][0] == span.video_id
+    found = study.ask(span.video_id, f'When does "{span.text}" appear?', model="ocr-lookup")
+    assert span.start <= found["time"] < span.end
     assert study.check().filter(state="failed")["check"].to_list() == ["enough_coverage"]
 
 
