@@ -64,7 +64,7 @@ def test_the_terminal_sets_groups_apart_within_80_columns(scored_once, monkeypat
     monkeypatch.setattr(output, "_PIPED_WIDTH", 80)
     output.print_standings(scored_once.read(LEADERBOARD), as_json=False)
     lines = capsys.readouterr().out.splitlines()
-    names = [line.split()[0] for line in lines if line[:3].strip()]
+    names = [line.split()[0] for line in lines if line[:3].strip() and " chance" not in line]
     assert names[2:8] == ["oracle", "typist", "joker", "guided:", "guided", "reference:"]
     assert names.count("joker+no-frames") == 2
     assert "*" in next(line for line in lines if line.startswith("typist"))

@@ -48,7 +48,7 @@ def scored_once(built_once, tmp_path_factory):
     def mistype(prompt, times):
         reply = right(prompt, times).replace('".', "q")
         reply = f"<think>{MARKUP}</think>" + reply.removeprefix('"')
-        return Answer("ok", reply, usage=Usage(10, 1, 0.01), seconds=0.5)
+        return Answer("ok", reply, usage=Usage(10, 1, 0.01), seconds=0.5, view_size=(96, 96))
 
     with pytest.MonkeyPatch.context() as patch:
         cast = Cast(patch)

@@ -63,7 +63,7 @@ def test_a_real_gap_on_another_metric_is_named(row):
 def test_equal_scores_tie_and_the_main_cause_is_given(row):
     text = said(row("a", 0.5, main_cause="not_sampled", n_main_cause=7, n_missed=9), row("b", 0.5))
     assert text.startswith("a and b tie at 0.500")
-    assert "in no frame that the model was given (7 of its 9 misses)" in text
+    assert "In 7 of a's 9 misses, the evidence was in no frame" in text
 
 
 def test_a_control_that_is_passed_says_why(row):

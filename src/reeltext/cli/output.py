@@ -5,7 +5,7 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 from rich import box
@@ -17,7 +17,7 @@ from reeltext.errors import printable
 from reeltext.evaluation.summary import RANKED, Standing
 from reeltext.metrics.intervals import MIN_CLUSTERS
 from reeltext.tasks.task import Metric
-from reeltext.web.boards import Board, Grid, boards
+from reeltext.web.boards import Board, Grid, Line, boards
 from reeltext.web.figures import (
     against_chance,
     counted,
@@ -70,7 +70,7 @@ def print_standings(standings: Sequence[Standing], *, as_json: bool) -> None:
         return
     console = _console()
     for board in boards(standings):
-        grid = board.overall(_shown_metrics(board))
+        grid = _folded(board.overall(_shown_metrics(board)))
         console.print(_leaderboard(board, grid))
         for remark, models in _remarks(board, grid).items():
             who = "all" if 1 < len(models) == len(grid.lines) else ", ".join(models)
@@ -111,6 +111,19 @@ def _shown_metrics(board: Board) -> list[Metric]:
     return [metric for metric in board.listed if metric in kept]
 
 
+def _folded(grid: Grid) -> Grid:
+    """Control rows that read the same, as those of a sweep do, become one line."""
+    alike: dict[object, list[Line]] = defaultdict(list)
+    for line in grid.lines:
+        figures = [cell and (cell.role, cell.n, cell.value) for cell in line.cells]
+        alike[(*figures, *line.remarks) if line.lead.reference_to else line.model].append(line)
+    lines = [
+        replace(first, model=f"{first.model} and {len(others)} more") if others else first
+        for first, *others in alike.values()
+    ]
+    return replace(grid, lines=lines)
+
+
 def _leaderboard(board: Board, grid: Grid) -> Table:
     titles = (title_of(metric_of(cell)) for cell in grid.chances)
     table = _table([board.title, "n", *titles])
@@ -124,7 +137,7 @@ def _leaderboard(board: Board, grid: Grid) -> Table:
             name = Text(printable(line.model if group == "protocol" else f"  {line.model}"))
             first = line.cells[grid.columns.index(board.first.name)]
             if first and first.role in RANKED and (words := against_chance(first)):
-                name.append(f"\n    {words}", style="dim")
+                name.append(f"\n{words}", style="dim")
             table.add_row(name, str(line.lead.n), *scores)
     chances = (figure(cell, cell.chance) for cell in grid.chances)
     table.add_row(
@@ -164,7 +177,7 @@ def _remarks(board: Board, grid: Grid) -> dict[str, list[str]]:
     shared = grid.shared_remarks
     remarks = defaultdict(list, {"; ".join(shared): [line.model for line in grid.lines]})
     for line in grid.lines:
-        own = [board.why_passed(line.model), *(r for r in line.remarks if r not in shared)]
+        own = [board.why_passed(line.lead.model), *(r for r in line.remarks if r not in shared)]
         remarks["; ".join(filter(None, own))].append(line.model)
     return {remark: models for remark, models in remarks.items() if remark}
 
@@ -172,7 +185,10 @@ def _remarks(board: Board, grid: Grid) -> dict[str, list[str]]:
 def _gaps(comparison: "Comparison") -> Table:
     title = comparison.task + (f" on {comparison.dataset}" if comparison.dataset else "")
     table = _table([title, "n", "A", "B", "A - B", "95% interval", "gap"])
-    for gap in comparison.gaps:
+    labelled = [(gap.metric, gap) for gap in comparison.gaps]
+    for tag, (gap, *_others) in comparison.by_origin.items():
+        labelled.append((f"{gap.metric}, {tag.removeprefix('origin:')} alone", gap))
+    for label, gap in labelled:
         metric = metric_named(comparison.task, gap.metric)
         ends, verdict = "", f"under {MIN_CLUSTERS} videos"
         if gap.ci_low is not None:
@@ -182,7 +198,7 @@ def _gaps(comparison: "Comparison") -> Table:
             )
         means = (rounded(metric, mean) for mean in (gap.a, gap.b))
         table.add_row(
-            gap.metric, str(gap.n), *means, rounded(metric, gap.difference, "+"), ends, verdict
+            label, str(gap.n), *means, rounded(metric, gap.difference, "+"), ends, verdict
         )
     return table
 

@@ -11,6 +11,7 @@ from reeltext.evaluation.guides import Guides
 from reeltext.evaluation.leaderboard import current, current_scores
 from reeltext.evaluation.long_videos import asked_questions
 from reeltext.files import content_key, hashes, read_cached, write_cached
+from reeltext.ingest.unread import unread_warnings
 from reeltext.metrics.anls import anls
 from reeltext.questions.video_text import is_readable
 from reeltext.retrieval.lookup import look_up
@@ -35,7 +36,11 @@ class Quality:
     doubts: dict[str, int]
     without_questions: dict[str, str]
     """For each video that has none, the reason."""
+    unread: dict[str, str]
+    """For each video with text in a script that was not read, a sentence that says so."""
     solved_by_lookup: int
+    with_timeline: int
+    """How many questions are on videos that were read, where a look-up can be tried."""
     solved_without_frames: dict[str, float]
     """By model, the share of its questions. Empty until one has been asked so."""
     asked_when_joined: int | None
@@ -71,8 +76,9 @@ class Quality:
         first, *others = self.findings
         yield first
         if self.total:
-            yield f"By kind: {_listed(self.by_kind)}."
-            yield f"By role: {_listed(self.by_role)}."
+            for name, counts in (("kind", self.by_kind), ("role", self.by_role)):
+                if counts.keys() != {_UNKNOWN}:
+                    yield f"By {name}: {_listed(counts)}."
             most = dict(Counter(self.by_video).most_common(_NAMED_VIDEOS))
             more = len(self.by_video) - len(most)
             yield f"By video: {_listed(most)}{f'; the report has {more} more' * bool(more)}."
@@ -80,12 +86,15 @@ class Quality:
         yield from (
             f"{name} has no questions: {why}." for name, why in self.without_questions.items()
         )
+        yield from self.unread.values()
 
     @property
     def _shortcuts(self) -> str:
         blind = [f"{model} {share:.0%}" for model, share in self.solved_without_frames.items()]
         unseen = ", ".join(blind) or "not known until a model is evaluated"
-        lookup = self.solved_by_lookup / self.total
+        if not self.with_timeline:
+            return f"with no frames, {unseen}"
+        lookup = self.solved_by_lookup / self.with_timeline
         return f"ocr-lookup solves {lookup:.0%} with no vision; with no frames, {unseen}"
 
 
@@ -93,6 +102,7 @@ def assess(study: StudyFolder) -> Quality:
     questions, names = current(study, tables.QUESTIONS), domains(study)
     by_video = dict(sorted(Counter(questions["video_id"]).items()))
     drafts = current(study, tables.FRAME_REFERENCES)
+    built = {name for name, video in study.usable_videos().items() if video.build}
     joined = (len(asked_questions(study, domain)) for domain in names)
     return Quality(
         by_video=by_video,
@@ -104,7 +114,9 @@ def assess(study: StudyFolder) -> Quality:
             for domain in names
             for video, why in reasons_for_none(study, domain, by_video)
         },
+        unread=unread_warnings(study),
         solved_by_lookup=sum(_solved_by_lookup(study, domain) for domain in names),
+        with_timeline=sum(n for name, n in by_video.items() if name in built),
         solved_without_frames=_solved_without_frames(study),
         asked_when_joined=sum(joined) if study.settings.join.minutes else None,
         dynamics=current(study, tables.DYNAMICS_REFERENCES).height,

@@ -86,8 +86,7 @@ class Standing:
     @property
     def cell(self) -> tuple[object, ...]:
         """Equal for rows that are read side by side."""
-        axes = (self.window_minutes, self.subdomain, self.category or self.axis, self.dataset)
-        return self.task, self.domain or ("tag", self.tag), self.metric, *axes
+        return self.task, self.domain or ("tag", self.tag), self.metric, self.place, self.dataset
 
     @property
     def place(self) -> int | str | None:

@@ -69,9 +69,9 @@ class Grid:
 
     @property
     def chances(self) -> list[Standing]:
-        """For each column, the cell with the most items, whose chance level stands for all."""
+        """For each column, the cell whose chance level stands for all."""
         columns = zip(*(line.cells for line in self.lines), strict=True)
-        return [max(filter(None, cells), key=lambda cell: cell.n) for cells in columns]
+        return [max(filter(None, cells), key=_weight) for cells in columns]
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class Board:
     @cached_property
     def headline(self) -> Metric | None:
         """The first metric on which a guess earns at most half marks. Short clips may have none."""
-        overall = sorted((row for row in self.standings if row.overall), key=lambda row: row.n)
+        overall = sorted((row for row in self.standings if row.overall), key=_weight)
         chances = {row.metric: row.chance or 0.0 for row in overall}
         telling = (
             metric
@@ -213,6 +213,11 @@ def boards(standings: Sequence[Standing]) -> Iterator[Board]:
 
 def group_of(row: Standing) -> str:
     return row.role if row.role in RANKED else "reference"
+
+
+def _weight(row: Standing) -> tuple[bool, int]:
+    """Rows that ask no model cover every item, while the models may have had a sample."""
+    return row.role in RANKED, row.n
 
 
 def _natural(column: object) -> tuple[float, str]:

@@ -28,7 +28,7 @@ def findings(board: Board) -> list[str]:
 
 def _lead(ranked: Sequence[Standing]) -> Iterator[str]:
     best, *rest = ranked
-    basis = f"{_score(best)}, over {counted(best.n, 'item')} from {counted(best.n_videos, 'video')}"
+    basis = f"{_score(best)} on {counted(best.n, 'item')} from {counted(best.n_videos, 'video')}"
     if not rest:
         yield f"{best.model} scores {basis}."
     elif tied := [row.model for row in rest if row.value == best.value]:
@@ -77,8 +77,10 @@ def _chance(ranked: Sequence[Standing]) -> Iterator[str]:
 def _cause(best: Standing) -> Iterator[str]:
     if best.main_cause:
         _name, meaning, remedy = OUTCOMES[best.main_cause]
-        share = f"{best.n_main_cause:,} of its {counted(best.n_missed, 'miss', 'misses')}"
-        yield f"Where {best.model} misses, most often {meaning} ({share}). {remedy}".strip()
+        share = (
+            f"{best.n_main_cause:,} of {best.model}'s {counted(best.n_missed, 'miss', 'misses')}"
+        )
+        yield f"In {share}, {meaning}. {remedy}".strip()
 
 
 def _origins(board: Board, role: str) -> Iterator[str]:
@@ -93,11 +95,10 @@ def _origins(board: Board, role: str) -> Iterator[str]:
 
 
 def _score(row: Standing) -> str:
-    notes = ["lower is better"] * metric_of(row).lower_is_better
+    notes = [title_of(metric_of(row)), *["lower is better"] * metric_of(row).lower_is_better]
     if row.ci_low is not None:
         notes.append(f"95% interval {figure(row, row.ci_low)} to {figure(row, row.ci_high)}")
-    detail = f" ({'; '.join(notes)})" * bool(notes)
-    return f"{figure(row, row.value)} on “{title_of(metric_of(row))}”{detail}"
+    return f"{figure(row, row.value)} ({'; '.join(notes)})"
 
 
 def _all_of(count: int) -> str:

@@ -1,15 +1,19 @@
-"""A task that the report has never heard of."""
+"""What only some studies have: a plug-in's task, options, tags and sweeps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
 from reeltext.asking.runner import Runner
+from reeltext.cli.output import print_standings
 from reeltext.evaluation.predictions import predict
 from reeltext.evaluation.scores import score
+from reeltext.evaluation.summary import LEADERBOARD
+from reeltext.evaluation.sweeps import expand
 from reeltext.models import spec
 from reeltext.study.tables import QUESTIONS
 from reeltext.tasks.catalog import TASKS
+from reeltext.tasks.multiple_choice import CHOICE_QUESTIONS, ChoiceQuestion
 from reeltext.tasks.panel import ScorePanel
 from reeltext.tasks.rows import Scored
 from reeltext.tasks.task import Case, Metric, Task
@@ -54,16 +58,20 @@ class Counting(Task):
         return [*super().panels(), ScorePanel(title="By parity", by="odd", chart="curves")]
 
 
-def test_it_is_ranked_lowest_first_and_gets_its_axis_panels_and_causes(scored, monkeypatch, page):
+def evaluate(study, task, model):
+    runner = Runner(study)
+    for domain in ("talks", "sports"):
+        predict(study, runner, task, domain, model)
+        score(study, runner.ask, task, domain, model)
+
+
+def test_a_plug_in_ranks_lowest_first_and_gets_its_panels_and_causes(scored, monkeypatch, page):
     monkeypatch.setitem(TASKS, "counting", task := Counting())
     monkeypatch.setattr(spec, "ALL_TASKS", tuple(TASKS))
     cast = Cast(monkeypatch)
     for name, reply in (("absurd", "900"), ("near", "5")):
         cast.add(scored, name, Scripted(lambda *_, reply=reply: reply), 'tasks = ["counting"]')
-        runner = Runner(scored)
-        for domain in ("talks", "sports"):
-            predict(scored, runner, task, domain, name)
-            score(scored, runner.ask, task, domain, name)
+        evaluate(scored, task, name)
     page.goto(publish(scored).as_uri())
     assert "near leads with" in page.inner_text(".findings")
     ranked = pl.read_csv(scored.report / "tables" / "counting-leaderboard.csv")
@@ -78,3 +86,48 @@ def test_it_is_ranked_lowest_first_and_gets_its_axis_panels_and_causes(scored, m
         shown = cell.locator("b").inner_text()
         cell.click()
         page.wait_for_selector(f"#explorer.current .lede:has-text('error: {shown}')")
+
+
+def test_options_are_shown_in_the_order_that_was_scored(scored, cast, page):
+    asked = scored.read(QUESTIONS, domain="talks")[0]
+    item = ChoiceQuestion(**vars(asked), options=("nothing", *asked.answers, "neither"))
+    scored.write(CHOICE_QUESTIONS, [item], domain="talks")
+    cast.add(scored, "picker", Scripted(lambda *_: "C"))
+    evaluate(scored, TASKS["multiple_choice"], "picker")
+    page.goto(f"{publish(scored).as_uri()}#questions?board=multiple_choice&model=picker")
+    page.click(".list a")
+    assert page.inner_text(".chosen [data-column='read as']") == "C"
+    assert page.locator(".evidence li").all_inner_texts() == list(item.options)
+    assert "A. nothing" in page.text_content(".seen details")
+
+
+def test_origins_stand_apart_and_tags_narrow_the_list(scored, page, capsys):
+    table, tags = TASKS["needle"].scores, ("origin:imported", "night")
+    imported = scored.read(table, domain="talks", model="oracle")[:2]
+    for model in scored.frame(table)["model"].unique():
+        rows = scored.read(table, domain="talks", model=model)
+        rows = [replace(r, tags=tags) if r.id in {i.id for i in imported} else r for r in rows]
+        scored.write(table, rows, domain="talks", model=model)
+    page.goto(publish(scored).as_uri())
+    assert "1.000 on 2 imported (oracle)" in page.inner_text(".findings")
+    assert "generated and 2 imported" in page.inner_text("#table-needle-leaderboard")
+    page.click("#table-needle-origins td[data-column=imported] a")
+    page.wait_for_selector(".list a")
+    assert set(page.locator(".list a").all_inner_texts()) == {row.question for row in imported}
+    page.select_option("[name=tag-]", "night")
+    page.select_option("[name=tag-origin]", "origin:generated")
+    page.wait_for_selector(".nothing")
+    print_standings(scored.read(LEADERBOARD), as_json=False)
+    assert "generated imported night" in " ".join(capsys.readouterr().out.split())
+
+
+def test_a_sweep_has_a_line_for_each_value_of_the_other_setting(scored, cast, page):
+    cast.add(scored, "swept", Scripted(lambda *_: "?"))
+    for variant in expand(scored, ["swept"], {"needle.max_frames": [2, 4], "seed": [0, 1]}):
+        name = scored.registry.register(variant)
+        cast[name] = cast["swept"]
+        evaluate(scored, TASKS["needle"], name)
+    page.goto(publish(scored).as_uri())
+    plot = page.locator("#needle .plot[aria-label*='against frames a request']")
+    assert sorted(plot.locator(".series text title").all_text_contents()) == ["seed 0", "seed 1"]
+    assert plot.locator("circle").count() == 4

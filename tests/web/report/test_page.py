@@ -99,15 +99,16 @@ def test_outcomes_follow_the_chosen_score(page, scored):
 
 
 def test_a_frame_opens_at_the_size_that_the_model_saw_and_the_place_is_kept(report, scored_once):
-    open_cell(report, "oracle")
-    report.locator(".list a").first.click()
-    report.locator(".strip .shown").first.click()
     width = next(iter(scored_once.usable_videos().values())).width
-    given = min(scored_once.settings.frames.size, width)
-    report.wait_for_selector(f".viewer p:has-text('{given} ×')")
-    assert box_of(report, ".viewer img")["width"] == given
+    for model, given in (("oracle", min(scored_once.settings.frames.size, width)), ("typist", 96)):
+        report.goto((scored_once.report / "index.html").as_uri())
+        open_cell(report, model)
+        report.locator(".list a").first.click()
+        report.locator(".strip .shown").first.click()
+        report.wait_for_selector(f".viewer p:has-text('{given} ×')")
+        assert box_of(report, ".viewer canvas")["width"] == given
     report.click(".viewer button:text('4×')")
-    assert box_of(report, ".viewer img")["width"] == 4 * given
+    assert box_of(report, ".viewer canvas")["width"] == 4 * given
     assert report.is_visible(".viewer .outline")
     report.keyboard.press("ArrowRight")
     report.keyboard.press("Escape")

@@ -24,7 +24,7 @@ def test_a_reply_of_a_dialogue_is_corrected(tmp_path, page):
     with served(study) as address:
         page.goto(address)
         expect(page.locator("#card")).to_contain_text("B120", timeout=20_000)
-        page.keyboard.press("4")
+        page.click("#tabs button:has-text('Captions')")
         expect(page.locator("#card")).to_contain_text("names an agent", timeout=20_000)
         page.keyboard.press("e")
         page.locator("textarea[name=replies]").fill("B12.\n007.")

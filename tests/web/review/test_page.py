@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
+from reeltext.tasks.multiple_choice import CHOICE_QUESTIONS, ChoiceQuestion
 from tests.support.reviewing import (
     AGENT,
     DOCK,
@@ -124,6 +125,21 @@ def test_dynamics_and_transcriptions_are_reviewed_alike(study, page, url):
     shows(page, "(no text)")
     entries = entries_of(study)
     assert (entries["score"].state, entries["frame"].item.reference) == ("accepted", "")
+
+
+def test_a_tasks_own_items_get_a_form_with_its_checks(study, page, url):
+    item = ChoiceQuestion(**vars(GATE), options=("A1", "B12"))
+    rebuild(study, [item], CHOICE_QUESTIONS)
+    page.click("#tabs button:has-text('Multiple choice'):has-text('0 / 1')")
+    expect(page.locator("#card .options .accepted")).to_have_text("B12")
+    press(page, "e")
+    page.keyboard.type("C3\n\n")
+    expect(page.locator("#problem")).to_contain_text("must be some of the options")
+    page.fill("[name=answers]", "A1")
+    page.fill("[name=tags]", "Night, blurred")
+    press(page, "Control+Enter")
+    expect(page.locator("#card .tags dd")).to_have_text(["night", "blurred"])
+    assert rebuild(study, [item], CHOICE_QUESTIONS)["gate"].answers == ("A1",)
 
 
 def test_markup_stays_text(study, page, url):

@@ -139,5 +139,6 @@ def _by_domain(board: Board, metric: Metric) -> Table:
 
 
 def _by_tag(board: Board, metric: Metric) -> Tab:
-    tables = (scores.tag_table(board, metric, prefix) for prefix in board.tags)
+    prefixes = (prefix for prefix in board.tags if prefix != "origin" or board.pooled)
+    tables = (scores.tag_table(board, metric, prefix) for prefix in prefixes)
     return Tab(title_of(metric), [table for table in tables if table])

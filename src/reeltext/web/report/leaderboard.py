@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from reeltext.evaluation.summary import RANKED, Standing
 from reeltext.web.boards import Board, Grid, Line, boards
-from reeltext.web.figures import against_chance, counted, metric_of, title_of
+from reeltext.web.figures import against_chance, counted, figure, interval, metric_of, title_of
 from reeltext.web.findings import findings
 from reeltext.web.report import scores
 from reeltext.web.report.exports import as_markdown, markdown_text
@@ -50,8 +50,8 @@ def _table(board: Board) -> Table:
     for line, row in zip(grid.lines, plain.rows[:-1], strict=True):
         cell, ahead = line.cells[at], sum(line.model in rival.beats for rival in firsts)
         worded = (
-            replace(shown, note=against_chance(own)) if own else shown
-            for shown, own in zip(row.cells, line.cells, strict=True)
+            _worded(shown, own, line.lead, usual) if own else shown
+            for shown, own, usual in zip(row.cells, line.cells, grid.chances, strict=True)
         )
         rows.append(
             replace(
@@ -71,6 +71,14 @@ def _table(board: Board) -> Table:
         caption=f"{plain.caption} {_caption(board, grid, grid.chances[at])}",
         ranked_by=columns[at] if board.headline else None,
     )
+
+
+def _worded(shown: Cell, own: Standing, lead: Standing, usual: Standing) -> Cell:
+    """A row on other items than the rest has a chance level of its own."""
+    words, level = against_chance(own), figure(own, own.chance)
+    if words and level != figure(usual, usual.chance):
+        words += f", {level}"
+    return replace(shown, note=words, detail=interval(own) + f", n = {own.n:,}" * (own.n != lead.n))
 
 
 def _gaps(board: Board) -> Table | None:

@@ -14,7 +14,6 @@ from reeltext.evaluation.statistics import STATISTICS, correction_rates, thin_do
 from reeltext.evaluation.summary import LEADERBOARD, RANKED
 from reeltext.evaluation.sweeps import sweeps
 from reeltext.files import content_key, file_hash
-from reeltext.ingest.unread import unread_warnings
 from reeltext.study import tables
 from reeltext.study.experiments import ABLATIONS, CHANNEL_SCORES, TRAINING_LOSS
 from reeltext.study.folder import StudyFolder
@@ -37,7 +36,14 @@ from reeltext.web.report.trials import facets, trials_by_dataset
 
 _HERE = Path(__file__).parent
 _SCRIPTS = ("dom", "data", "questions", "viewer", "question", "main")
-_PAGE_TABLES = (LEADERBOARD, STATISTICS, ABLATIONS, tables.FRAME_FUNNEL, tables.QUESTION_FUNNEL)
+_PAGE_TABLES = (
+    LEADERBOARD,
+    STATISTICS,
+    ABLATIONS,
+    tables.FRAMES,
+    tables.FRAME_FUNNEL,
+    tables.QUESTION_FUNNEL,
+)
 Trials = Callable[[str], Mapping[str | None, pl.DataFrame]]
 
 
@@ -116,7 +122,6 @@ def _write_page(
         lengths=benchmark.length_histograms(statistics),
         clouds=benchmark.word_clouds(statistics),
         quality=quality,
-        unread=unread_warnings(study),
         funnels=benchmark.funnels(study),
         corrections=correction_rates(statistics),
         thin_domains=thin_domains(statistics),

@@ -140,6 +140,7 @@ class QuestionData:
         yield from {picture_file(name) for own in pictures.values() for name in own.values()}
         shards = replies.select(
             *("item", "model", "window_minutes", "status", "miss", "fit", "strip", self._rights),
+            *("frame_width", "frame_height"),
             pl.selectors.by_name("judge_reply", require_all=False),
             pl.col(self.task.parsed).alias("read")
             if self.task.parsed

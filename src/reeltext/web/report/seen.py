@@ -37,4 +37,5 @@ def frames_seen(study: StudyFolder, task: AnyTask, partitions: Iterable[tuple[st
                 strips.append(Strip(times, [tuple(box) for box in crops or ()], side))
         strip = pl.Series([numbers.get(view) for view in rows["view"]], dtype=pl.Int64)
         parts.append(rows.select(*_ROW, strip=strip))
-    return Seen(pl.concat(parts).unique(_ROW[:3], keep="last", maintain_order=True), strips)
+    # A request's rewordings, such as rotated options, follow it.
+    return Seen(pl.concat(parts).unique(_ROW[:3], keep="first", maintain_order=True), strips)

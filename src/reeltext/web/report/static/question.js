@@ -169,12 +169,13 @@ function framesSeen(item, reply, board) {
   // A crop from the right moment may still have left the evidence out.
   const timed = item.time != null && item.start != null && reply.miss !== "not_sampled";
   const pictured = [];
+  const given = reply.frame_width && [reply.frame_width, reply.frame_height];
   const frames = strip.frames.map(([time, picture]) => {
     const shown = timed && item.start <= time && time < item.end;
     const label = clock(time) + (shown ? " · evidence" : "");
     if (!picture) return text("div", text("span.gone", "video missing"), label);
     const [src, box] = [pictureAt(picture), shown && !strip.cropped && item.box];
-    const place = pictured.push({ src, box, size: item.size, label: `${label} · as ${reply.model} was given it` }) - 1;
+    const place = pictured.push({ src, box, given, size: item.size, label: `${label} · as ${reply.model} was given it` }) - 1;
     const image = element("img", { loading: "lazy", alt: "", src });
     return element(shown ? "button.shown" : "button", { onclick: () => openViewer(pictured, place) }, image, label);
   });

@@ -12,36 +12,43 @@ function outlineOf(box, size) {
   return outline;
 }
 
-/** Each of `frames` is `{src, label, box, size}`. Opens on the one at `place`. */
+/** Each of `frames` is `{src, label, box, size, given}`. `given` is the size that the model made of it. */
 function openViewer(frames, place) {
   const caption = text("p");
-  const canvas = text("div.canvas");
+  const stage = text("div.stage");
   const zooms = ZOOMS.map((zoom) => element("button", { onclick: () => zoomTo(zoom) }, `${zoom}×`));
   const step = (by, label) => element("button", { onclick: () => show(place + by) }, label);
   const steps = frames.length > 1 ? [step(-1, "← Previous"), step(1, "Next →")] : [];
   const close = element("button.close", { onclick: () => dialog.close() }, "Close");
-  const dialog = text("dialog.viewer", text("div.head", caption, text("span.switch", zooms), steps, close), canvas);
+  const dialog = text("dialog.viewer", text("div.head", caption, text("span.switch", zooms), steps, close), stage);
   let scale = 1;
 
   function zoomTo(zoom) {
     scale = zoom;
     zooms.forEach((button, index) => (button.ariaPressed = ZOOMS[index] === zoom));
-    const image = canvas.querySelector("img");
-    image.style.width = `${image.naturalWidth * zoom}px`;
-    image.style.imageRendering = zoom > 1 ? "pixelated" : "";
-    (canvas.querySelector(".outline") ?? image).scrollIntoView({ block: "center", inline: "center" });
+    const canvas = stage.querySelector("canvas");
+    if (!canvas) return;
+    canvas.style.width = `${canvas.width * zoom}px`;
+    canvas.style.imageRendering = zoom > 1 ? "pixelated" : "";
+    (stage.querySelector(".outline") ?? canvas).scrollIntoView({ block: "center", inline: "center" });
   }
 
   function show(next) {
     place = (next + frames.length) % frames.length;
-    const { src, label, box, size } = frames[place];
-    const image = element("img", { src, alt: label });
-    image.onload = () => {
-      caption.textContent = `${label} · ${image.naturalWidth} × ${image.naturalHeight} pixels`;
-      zoomTo(scale);
-    };
-    image.onclick = () => zoomTo(ZOOMS[(ZOOMS.indexOf(scale) + 1) % ZOOMS.length]);
-    canvas.replaceChildren(text("div.framed", image, outlineOf(box, size)));
+    const frame = frames[place];
+    element("img", { src: frame.src, onload: ({ target }) => frame === frames[place] && draw(frame, target) });
+  }
+
+  /** Drawn small and then enlarged, so that the zoom shows no detail that the model lacked. */
+  function draw({ label, box, size, given }, image) {
+    const [width, height] = given ?? [image.naturalWidth, image.naturalHeight];
+    const onclick = () => zoomTo(ZOOMS[(ZOOMS.indexOf(scale) + 1) % ZOOMS.length]);
+    const canvas = element("canvas", { width, height, onclick, role: "img", ariaLabel: label });
+    const context = Object.assign(canvas.getContext("2d"), { imageSmoothingQuality: "high" });
+    context.drawImage(image, 0, 0, width, height);
+    caption.textContent = `${label} · ${width} × ${height} pixels`;
+    stage.replaceChildren(text("div.framed", canvas, outlineOf(box, size)));
+    zoomTo(scale);
   }
 
   dialog.onkeydown = (event) => {

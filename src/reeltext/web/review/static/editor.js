@@ -44,7 +44,7 @@ export function openEditor(table, values, { isNew, save }) {
 function labelled(field, input) {
   const label = element("label", {}, field.label + (isList(field) ? ", one a line" : ""), input);
   const onclick = () => takeTime(input);
-  const taker = field.kind.startsWith("time") && element("button", { type: "button", onclick }, "Use the frame's");
+  const taker = field.kind.startsWith("time") && element("button", { type: "button", onclick }, "Use the frame's time");
   return element("div", { className: field.kind }, label, taker);
 }
 

@@ -20,7 +20,7 @@ export function showCard(item) {
   const labels = [
     item.kind && `${item.kind} question`,
     item.role && `role: ${item.role.replaceAll("_", " ")}`,
-    item.generator,
+    item.generator !== item.kind && item.generator,
     item.sampled && "random sample",
   ];
   byId("source").textContent = video ? `${video.domain} / ${video.id}` : "";

@@ -4,6 +4,7 @@
 // rebuilds are shown beside it, and never change it or move the page.
 
 import { byId, notice } from "./dom.js";
+import { isEditing } from "./editor.js";
 import { choices, choose, isFiltered, narrow, showPickers } from "./filters.js";
 import { showHeader } from "./header.js";
 import { showList } from "./list.js";
@@ -46,7 +47,7 @@ store.wanted = () =>
 /** Draw the page again, on the same item. */
 export function refresh() {
   showPickers(listItems());
-  if (!queue.seen && items.length) return show(first());
+  if (!queue.seen && items.length && !isEditing()) return show(first());
   const { seen, table } = queue;
   showHeader(table, pickTable);
   showList(items, seen?.handle, pickItem);
