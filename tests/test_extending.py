@@ -57,7 +57,9 @@ def test_a_task_with_its_own_items_settings_axis_and_form_works_end_to_end(
     with sheet.open("w", newline="") as file:
         writer = csv.DictWriter(file, rows[0])
         writer.writeheader()
-        writer.writerows(row | {"text": text} for row, text in zip(rows, texts, strict=True))
+        writer.writerows(
+            row | {"text": text, "decision": "edit"} for row, text in zip(rows, texts, strict=True)
+        )
     command("review", "--import", sheet)
 
     with ApiServer(lambda _asked: "Exit") as good, ApiServer(lambda _asked: "?") as bad:
