@@ -26,6 +26,8 @@ class FrameSource(Protocol):
 
 @dataclass(frozen=True)
 class Frame:
+    """The place of one frame among a prefix's parts."""
+
     time: float
 
 
@@ -61,12 +63,16 @@ class Prompt:
 
 @dataclass(frozen=True)
 class Group:
+    """Prompts that share one prefix."""
+
     prefix: Prefix
     prompts: tuple[Prompt, ...]
 
 
 @dataclass(frozen=True)
 class Usage:
+    """The tokens and dollars of one request."""
+
     input_tokens: int = 0
     """The whole input, whether or not a provider's cache served it."""
     output_tokens: int = 0
@@ -77,6 +83,8 @@ class Usage:
 
 @dataclass(frozen=True)
 class Answer:
+    """A model's reply to one prompt, with its status."""
+
     status: Status
     reply: str = ""
     """The model's own words, never the text of an error."""

@@ -10,6 +10,8 @@ _FRAMES_READ = 4
 
 
 class RandomWord:
+    """A model that answers with any word that OCR finds."""
+
     def __init__(self, reader: Model) -> None:
         self._reader = reader
 

@@ -37,6 +37,8 @@ class _Verdict(BaseModel):
 
 @dataclass(frozen=True, kw_only=True)
 class DynamicsCase(JudgedCase):
+    """A reply, with the values that it should report."""
+
     values: tuple[str, ...] = ()
     reference: str = ""
     question: str = ""
@@ -48,6 +50,8 @@ class DynamicsCase(JudgedCase):
 
 @dataclass(frozen=True, kw_only=True)
 class DynamicsResult:
+    """Its scores."""
+
     judge_score: float | None = None
     """Null where the case is unscored: no judge, or no valid score from it."""
     event_f1: float | None = None
@@ -58,7 +62,7 @@ class DynamicsResult:
 
 @dataclass(frozen=True, kw_only=True)
 class DynamicsScore(DynamicsResult, DynamicsCase, Scored):
-    pass
+    """A row of `dynamics_scores`."""
 
 
 def judge_score(reply: str) -> float | None:
@@ -76,6 +80,8 @@ def clip_view(pixels: FrameSource, start: float, end: float, settings: Settings)
 
 
 class Dynamics(Task[DynamicsReference, DynamicsCase, DynamicsResult]):
+    """TextVidBench's text dynamics captioning."""
+
     name = "dynamics"
     title = "Dynamics"
     about = "Describe how a value on screen changes over a clip."

@@ -51,6 +51,8 @@ _RATES = (
 
 @dataclass(frozen=True, kw_only=True)
 class FrameOcrCase(Case):
+    """A reply, with the frame's true text."""
+
     reference: str
     category: str | None = None
 
@@ -61,6 +63,8 @@ class FrameOcrCase(Case):
 
 @dataclass(frozen=True, kw_only=True)
 class FrameOcrResult:
+    """Its scores, by our rules and by VideoDB's."""
+
     cer: float | None = None
     wer: float | None = None
     accuracy: float | None = None
@@ -79,10 +83,12 @@ class FrameOcrResult:
 
 @dataclass(frozen=True, kw_only=True)
 class FrameOcrScore(FrameOcrResult, FrameOcrCase, Scored):
-    pass
+    """A row of `frame_ocr_scores`."""
 
 
 class FrameOcr(Task[FrameReference, FrameOcrCase, FrameOcrResult]):
+    """VideoDB's frame OCR."""
+
     name = "frame_ocr"
     title = "Frame OCR"
     about = "Write out all the text of one frame."

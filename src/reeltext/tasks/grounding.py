@@ -31,6 +31,8 @@ _ALWAYS = 0.9
 
 @dataclass(frozen=True, kw_only=True)
 class GroundingCase(Case):
+    """A reply, with the time that it should name."""
+
     target: Annotated[float, Field(ge=0, allow_inf_nan=False)]
     duration: Annotated[float, Field(gt=0, allow_inf_nan=False)]
     question: str = ""
@@ -42,6 +44,8 @@ class GroundingCase(Case):
 
 @dataclass(frozen=True, kw_only=True)
 class GroundingResult:
+    """The time that it names, and its hits."""
+
     seconds: float | None = None
     hit_5: float | None = None
     hit_30: float | None = None
@@ -55,7 +59,7 @@ class GroundingResult:
 
 @dataclass(frozen=True, kw_only=True)
 class GroundingScore(GroundingResult, GroundingCase, Scored):
-    pass
+    """A row of `grounding_scores`."""
 
 
 class RandomTime(Baseline):
@@ -99,6 +103,8 @@ class FirstShowing(PerfectReader):
 
 
 class Grounding(Task[Question, GroundingCase, GroundingResult]):
+    """TextVidBench's temporal grounding."""
+
     name = "grounding"
     title = "Grounding"
     about = "Say when some text first appears."

@@ -30,6 +30,8 @@ Cause = Literal["not_sampled", "unreadable", "lost", "unparsed", "refused", "too
 
 @dataclass(frozen=True, kw_only=True)
 class Reply:
+    """What a model answered to one request, and what that cost."""
+
     id: str
     """The item's id."""
     video_id: str
@@ -60,6 +62,8 @@ class Reply:
 
 @dataclass(frozen=True, kw_only=True)
 class Prediction(Reply):
+    """A reply, with the request that it answers."""
+
     request_key: str
     prompt: str
     times: tuple[float, ...] = ()
@@ -79,6 +83,8 @@ class Prediction(Reply):
 
 @dataclass(frozen=True, kw_only=True)
 class Scored(Reply):
+    """The columns that every task's scores have."""
+
     source_hash: str
     """Cuts of one source video count as one video in intervals."""
     subdomain: str | None = None

@@ -28,6 +28,8 @@ class _Setback:
 
 
 class Connection:
+    """Sends a model's requests, with pacing and retries."""
+
     def __init__(self, spec: HostedSpec, pacer: Pacer) -> None:
         self._spec = spec
         self._pacer = pacer

@@ -10,6 +10,8 @@ from reeltext.models.protocol import Answer
 
 @dataclass(frozen=True)
 class Done:
+    """A request that has ended."""
+
     answers: dict[str, Answer] = field(default_factory=dict)
     then: Sequence["Job"] = ()
 

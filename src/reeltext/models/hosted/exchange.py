@@ -14,6 +14,8 @@ CONNECT_SECONDS = 5.0
 
 @dataclass(frozen=True)
 class Picture:
+    """One frame, as JPEG."""
+
     jpeg: bytes = field(repr=False)
 
     @cached_property
@@ -23,6 +25,8 @@ class Picture:
 
 @dataclass(frozen=True, kw_only=True)
 class Call:
+    """One request, in no provider's format."""
+
     prefix: tuple[Picture | str, ...]
     text: str
     max_tokens: int
@@ -35,6 +39,8 @@ class Call:
 
 @dataclass(frozen=True)
 class Tokens:
+    """The use that a provider reports."""
+
     input: int
     """The whole input, with what was read from the cache or written to it."""
     output: int
@@ -52,6 +58,8 @@ class Tokens:
 
 @dataclass(frozen=True)
 class Response:
+    """A provider's reply, in no provider's format."""
+
     status: Status
     text: str = ""
     detail: str = ""

@@ -19,6 +19,8 @@ _RATES = {
 
 @dataclass(frozen=True)
 class Listing:
+    """What the price list says of a model."""
+
     prices: Prices | None = None
     context_tokens: int | None = None
 

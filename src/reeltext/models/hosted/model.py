@@ -52,6 +52,8 @@ class _Shared:
 
 
 class HostedModel:
+    """A model behind an API."""
+
     def __init__(self, spec: HostedSpec) -> None:
         self._spec = spec
         self._sizing = Sizing(spec)

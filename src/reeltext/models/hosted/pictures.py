@@ -18,6 +18,8 @@ _DECODERS = threading.Semaphore(os.cpu_count() or 1)
 
 @dataclass(frozen=True)
 class Encoded:
+    """A prefix with its frames as JPEG."""
+
     parts: tuple[Picture | str, ...]
     size: tuple[int, int] | None = None
     quality: int | None = None

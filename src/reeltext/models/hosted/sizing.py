@@ -32,6 +32,8 @@ def text_tokens(text: str) -> int:
 
 
 class Sizing:
+    """The tokens, bytes and dollars of a model's requests."""
+
     def __init__(self, spec: HostedSpec) -> None:
         self._spec = spec
         self._provider = provider_of(spec.provider)

@@ -9,6 +9,8 @@ from reeltext.models.spec import Section
 
 
 class AutomationSettings(Section):
+    """What the daemon may do unasked."""
+
     enabled: bool = True
     retry_minutes: int = Field(default=60, ge=1)
     paid_models: tuple[str, ...] = ()
@@ -27,6 +29,8 @@ def _address(*schemes: str) -> AfterValidator:
 
 
 class ServiceSettings(Section):
+    """The servers that several machines share."""
+
     postgres: Annotated[str, _address("postgresql", "postgres")] | None = None
     """Where Dagster keeps its records, in place of SQLite."""
     redis: Annotated[str, _address("redis", "rediss")] | None = None
@@ -42,6 +46,8 @@ class ServiceSettings(Section):
 
 
 class CheckSettings(Section):
+    """The limits that scores are held to."""
+
     min_coverage: float = Field(default=1.0, ge=0, le=1)
     max_unparsed_rate: float = Field(default=0.2, ge=0, le=1)
     max_refusal_rate: float = Field(default=0.1, ge=0, le=1)
