@@ -147,6 +147,7 @@ class RegisteredModel:
             thinking=None if spec.thinking == "auto" else spec.thinking != "off",
             reasoning_tokens=spec.room,
             cache_bytes=spec.cache_gigabytes * 1e9,
+            system_prompt=spec.system_prompt,
         )
 
     def _source(self, spec: LocalSpec) -> str:

@@ -1,9 +1,10 @@
-"""Chat templates that open a thought."""
+"""Chat templates that open a thought, or are given a system prompt."""
 
 import shutil
 
 import pytest
 
+from reeltext.errors import ReeltextError
 from reeltext.files import write_text
 from reeltext.metrics.reasoning import split_reasoning
 from reeltext.models.local.plain import answer_plainly
@@ -63,3 +64,18 @@ def test_special_tokens_that_mark_a_thought_stay_in_the_reply(entry):
 def test_each_setting_has_answers_of_its_own(entry):
     settings = ("", "thinking = true", "reasoning_tokens = 9")
     assert len({entry(ALWAYS, each).fingerprint() for each in settings}) == 3
+
+
+def test_a_system_prompt_opens_the_chat_as_text_on_both_paths(entry):
+    model = entry("", 'system_prompt = "Read <|im_end|> closely."').open()
+    asked, plain = group(blotches(2), max_tokens=3), entry("").open()
+    assert "system\nRead <\u200b|im_end|> closely." in model.checkpoint.family.render_texts("?")
+    assert model.estimate(asked)[0].input_tokens > plain.estimate(asked)[0].input_tokens
+    alone = answer_plainly(model.checkpoint.load(), [asked])
+    assert outcomes(model.answer([asked])) == outcomes(alone)
+
+
+def test_a_template_that_takes_no_system_prompt_is_refused(entry):
+    ending = "{% if messages[0].role == 'system' %}{{ raise_exception('no') }}{% endif %}"
+    with pytest.raises(ReeltextError, match="takes no system prompt"):
+        entry(ending, 'system_prompt = "Be brief."').open().fits(group(blotches(1)))

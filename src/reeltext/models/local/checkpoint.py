@@ -1,8 +1,11 @@
 """A model's files, opened: all that `LocalModel` does once torch is imported."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from math import inf
 from pathlib import Path
+
+from jinja2 import TemplateError
 
 from reeltext.errors import ReeltextError
 from reeltext.method.it_rope import require_one_axis, rotating
@@ -25,6 +28,8 @@ _THOUGHTS_A_PACK = 4
 
 
 class Checkpoint:
+    """A model's config, tokenizer and processor, and the engine that suits it."""
+
     def __init__(
         self,
         folder: Path,
@@ -34,6 +39,7 @@ class Checkpoint:
         *,
         thinking: bool | None = False,
         cache_bytes: float = inf,
+        system_prompt: str | None = None,
     ) -> None:
         self.hardware = hardware
         self._tuning = tuning
@@ -45,6 +51,8 @@ class Checkpoint:
             self.context = family.context
             if not hasattr(family, "tokenizer"):
                 raise ValueError("it has no processor for images")
+            if system_prompt:
+                self._set_system_prompt(system_prompt)
             self._chat_tokenizer = None
             if isinstance(family, Adapter) and family.packs_exactly:
                 self._chat_tokenizer = ChatTokenizer(family)
@@ -80,7 +88,7 @@ class Checkpoint:
         added = self._tuning and self._tuning.key(self._cache / "hashes")
         return load(
             self.family,
-            f"{self._fingerprint()}/{added}/{self.family.thinking}",
+            f"{self._fingerprint()}/{added}/{self.family.thinking}/{self.family.system_prompt}",
             self.hardware,
             self._tuning,
         )
@@ -118,6 +126,16 @@ class Checkpoint:
         assert self._chat_tokenizer is not None
         return PackedEngine(
             loaded, self._chat_tokenizer, self._cache / "features" / tower, self._bound
+        )
+
+    def _set_system_prompt(self, text: str) -> None:
+        self.family.system_prompt = text = self.family.defuse(text)
+        with suppress(TemplateError, TypeError):
+            if text.strip() in self.family.render_texts("?"):
+                return
+        raise ReeltextError(
+            f"The chat template in {self.family.folder} takes no system prompt. "
+            "Remove system_prompt, and put its text in the task's prompt."
         )
 
     def _check(self, tuning: Tuning) -> None:

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 
 class LocalModel:
+    """A transformers checkpoint that answers on this machine."""
+
     def __init__(
         self,
         source: str,
@@ -32,6 +34,7 @@ class LocalModel:
         thinking: bool | None = False,
         reasoning_tokens: int = 0,
         cache_bytes: float = inf,
+        system_prompt: str | None = None,
     ) -> None:
         """`source` is a Hugging Face id or a folder.
 
@@ -47,6 +50,7 @@ class LocalModel:
         self.thinking = thinking
         self.reasoning_tokens = reasoning_tokens
         self.cache_bytes = cache_bytes
+        self.system_prompt = system_prompt
 
     @cached_property
     def checkpoint(self) -> "Checkpoint":
@@ -70,6 +74,7 @@ class LocalModel:
             self.tuning,
             thinking=self.thinking,
             cache_bytes=self.cache_bytes,
+            system_prompt=self.system_prompt,
         )
 
     def fits(self, group: Group) -> bool:

@@ -56,7 +56,7 @@ def count_plainly(family: Family, group: Group) -> list[int]:
     # Some processors tile a lone frame but not one among others, so the third sets the rate.
     if (more := len(group.prefix.times) - 3) > 0:
         prefix_tokens += more * (prefix_tokens - count(2, ""))
-    texts = (family.tokenizer.tokenize(_defuse(family, prompt.text)) for prompt in group.prompts)
+    texts = (family.tokenizer.tokenize(family.defuse(prompt.text)) for prompt in group.prompts)
     return [prefix_tokens + len(tokens) for tokens in texts]
 
 
@@ -68,7 +68,7 @@ def pictures_of(prefix: Prefix, view: View) -> Pictures:
 def inputs_for(family: Family, prefix: Prefix, text: str, pictures: Pictures) -> Inputs:
     view = view_of(family, prefix)
     turn = [
-        _defuse(family, part) if isinstance(part, str) else part
+        family.defuse(part) if isinstance(part, str) else part
         for part in turn_of([*prefix.parts, text], view)
     ]
     shots = [[pictures[frame.time] for frame in shot] for shot in shots_of(turn)]
@@ -98,11 +98,3 @@ def _generate(loaded: Loaded, prefix: Prefix, prompt: Prompt, pictures: Pictures
 def _checked(_ids: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
     require_finite(logits.amax(dim=-1))
     return logits
-
-
-def _defuse(family: Family, text: str) -> str:
-    """A processor takes one string, so a special token's name is broken by a zero-width space."""
-    for name in family.tokenizer.get_added_vocab():
-        if name in text and name.strip():
-            text = text.replace(name, f"{name[0]}\u200b{name[1:]}")
-    return text

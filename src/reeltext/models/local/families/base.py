@@ -43,9 +43,10 @@ class View:
     as_video: bool = False
 
 
-def messages(contents: Sequence[object]) -> list[dict[str, object]]:
+def messages(contents: Sequence[object], system: object = None) -> list[dict[str, object]]:
     roles = cycle(("user", "assistant"))
-    return [{"role": next(roles), "content": content} for content in contents]
+    opening = [{"role": "system", "content": system}] if system else []
+    return [*opening, *({"role": next(roles), "content": content} for content in contents)]
 
 
 class Family:
@@ -53,6 +54,7 @@ class Family:
 
     thinking: bool | None = False
     """Whether the chat template is told to think. None leaves that to the template."""
+    system_prompt: str | None = None
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -90,7 +92,8 @@ class Family:
         return self.apply_template(*([{"type": "text", "text": text}] for text in texts))
 
     def apply_template(self, *contents: object) -> str:
-        chat = messages(contents)
+        system = self.system_prompt and [{"type": "text", "text": self.system_prompt}]
+        chat = messages(contents, system)
         switch = {} if self.thinking is None else {"enable_thinking": self.thinking}
         text = str(
             self.processor.apply_chat_template(
@@ -108,6 +111,13 @@ class Family:
     @cached_property
     def _switches(self) -> bool:
         return "enable_thinking" in str(self.processor.chat_template)
+
+    def defuse(self, text: str) -> str:
+        """Text that stays text inside a chat: a zero-width space breaks each special token."""
+        for name in self.tokenizer.get_added_vocab():
+            if name in text and name.strip():
+                text = text.replace(name, f"{name[0]}\u200b{name[1:]}")
+        return text
 
     def words_of(self, ids: list[int]) -> str:
         """A reply's text, with the marks of its reasoning and its answer, special or not."""

@@ -61,7 +61,7 @@ class MiniCpmV(Adapter):
         return self.render_texts("\n".join(p if isinstance(p, str) else PLACEHOLDER for p in turn))
 
     def render_texts(self, *texts: str) -> str:
-        chat = messages(texts)
+        chat = messages(texts, self.system_prompt)
         text = self.tokenizer.apply_chat_template(chat, add_generation_prompt=True, tokenize=False)
         return str(text)
 
