@@ -8,10 +8,13 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
+from reeltext.asking.runner import Runner
 from reeltext.errors import ReeltextError
 from reeltext.method.files import WEIGHTS
 from reeltext.study.experiments import ABLATIONS, CHANNEL_SCORES, SCALING_LOSS, TRAINING_LOSS
 from reeltext.study.folder import StudyFolder
+from reeltext.study.tables import VIDEOS
+from reeltext.training.ablation import ablate
 from reeltext.training.adapter import train_adapter
 from reeltext.training.factors import search_factors
 from reeltext.training.finetune import Finetune
@@ -186,3 +189,29 @@ def test_each_arm_lacks_one_part_and_gets_the_same_frames(trained_once):
     ]
     assert len(study.read(CHANNEL_SCORES, finetune="tuned")) == 2 * 2 * 2
     assert "temporal channels" in (study.report / "attention-tuned.svg").read_text()
+
+
+def test_a_val_video_chooses_the_step_and_repeats_no_finished_run(trained, passes):
+    videos = trained.read(VIDEOS, domain="talks")
+    held_out = next(video for video in videos if video.split == "test")
+    moved = [replace(video, split="val") if video is held_out else video for video in videos]
+    trained.write(VIDEOS, moved, domain="talks")
+    train_adapter(Finetune.open(trained, "tuned"))
+    assert not passes
+    finetune = Finetune.declare(trained, "short", {"max_steps": 3, "validations": 2})
+    losses = train_adapter(finetune)
+    assert losses["val_loss"].is_not_null().to_list() == [False, True, True]
+    assert held_out.key in {sample.prefix.video.key for sample in passes}
+    assert held_out.source_hash not in finetune.card().training.videos
+
+
+def test_an_ablation_averages_its_seeds(trained):
+    changes = {"ablation_seeds": 2, "max_steps": 1, "nupi": {"evaluations": 0}}
+    finetune = Finetune.declare(trained, "twice", changes)
+    train_adapter(finetune)
+    rows = ablate(finetune, Runner(trained).ask)
+    assert set(rows["arm", "seeds"].rows()) == {
+        (arm, 2) for arm in ("full", "no_it_rope", "no_time_prompt")
+    }
+    twin = Finetune.open(trained, "twice-seed-1-no-it-rope").card().training.settings
+    assert (twin["seed"], twin["it_rope"], twin["max_steps"]) == (1, "off", 1)

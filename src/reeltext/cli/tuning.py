@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 Name = Annotated[str, typer.Argument(metavar="[NAME]", help="The fine-tune, and then its model.")]
 Base = Annotated[str | None, typer.Option("--model", "-m", help="The local model to tune.")]
 Epochs = Annotated[int | None, typer.Option(min=1, help="Passes over each stage.")]
+MaxSteps = Annotated[int | None, typer.Option(min=1, help="The most steps in all.")]
+Seeds = Annotated[
+    int | None, typer.Option(min=1, max=20, help="How many seeds to train with, and average.")
+]
 Batch = Annotated[int | None, typer.Option(min=1, help="Examples a step, over all processes.")]
 Seed = Annotated[int | None, typer.Option(help="For the first weights, the order and the search.")]
 Nupi = Annotated[
@@ -31,6 +35,7 @@ def train(
     name: Name = "tuned",
     model: Base = None,
     epochs: Epochs = None,
+    max_steps: MaxSteps = None,
     batch: Batch = None,
     it_rope: Annotated[
         Literal["even", "odd", "off"] | None,
@@ -48,9 +53,12 @@ def train(
     from reeltext.study.experiments import SCALING_LOSS, TRAINING_LOSS
 
     chosen = {"model": model, "epochs": epochs, "batch": batch, "it_rope": it_rope, "seed": seed}
-    finetune = _declared(study, name, chosen, nupi)
+    finetune = _declared(study, name, chosen | {"max_steps": max_steps}, nupi)
     _ready(finetune).train(name, processes)
-    losses = [row.loss for row in finetune.study.read(TRAINING_LOSS, finetune=name)]
+    steps = finetune.study.read(TRAINING_LOSS, finetune=name)
+    losses = [row.loss for row in steps]
+    validated = [(row.val_loss, row.step) for row in steps if row.val_loss is not None]
+    val_loss, kept_step = min(validated, default=(None, len(steps)))
     scalings = [asdict(row) for row in finetune.study.read(SCALING_LOSS, finetune=name)]
     tenth = losses[-max(1, len(losses) // 10) :]
     record = {
@@ -58,6 +66,8 @@ def train(
         "adapter": str(finetune.adapter),
         "steps": len(losses),
         "final_loss": sum(tenth) / len(tenth) if tenth else None,
+        "kept_step": kept_step,
+        "val_loss": val_loss,
     }
     if as_json:
         print_json(record | {"scalings": scalings})
@@ -71,9 +81,11 @@ def ablate(
     name: Name = "tuned",
     model: Base = None,
     epochs: Epochs = None,
+    max_steps: MaxSteps = None,
     batch: Batch = None,
     nupi: Nupi = None,
     seed: Seed = None,
+    seeds: Seeds = None,
     processes: Processes = 1,
     study: StudyDir = DEFAULT_STUDY,
     as_json: AsJson = False,
@@ -85,6 +97,7 @@ def ablate(
     from reeltext.training.ablation import twin_of, with_a_search
 
     chosen = {"model": model, "epochs": epochs, "batch": batch, "seed": seed}
+    chosen |= {"max_steps": max_steps, "ablation_seeds": seeds}
     finetune = _declared(study, name, chosen, nupi)
     if nupi is None:
         finetune = with_a_search(finetune)
@@ -181,9 +194,11 @@ def _declared(root: Path, name: str, chosen: dict[str, Any], nupi: int | None) -
 
 
 def _ready(finetune: "Finetune") -> "Pipeline":
-    """A pipeline whose questions and instruction set are up to date."""
+    """A pipeline whose splits, questions and instruction set are up to date."""
+    from reeltext.training.splits import settle_splits
     from reeltext.workflows.pipeline import Pipeline
 
+    settle_splits(finetune.study)
     pipeline = Pipeline(finetune.study)
     pipeline.build_instructions()
     return pipeline

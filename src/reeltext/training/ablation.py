@@ -1,24 +1,30 @@
 """The paper's Tables 6 and 7 for a fine-tune: the method, less one part at a time."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain, product
 from statistics import fmean
 
+import numpy as np
 import polars as pl
 
 from reeltext.asking.request import Ask
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.trials import Trial, plan_trials
 from reeltext.metrics.intervals import clustered_interval
-from reeltext.metrics.paired import paired_difference
 from reeltext.progress import say, taking_turns
 from reeltext.study.experiments import ABLATIONS, Ablation, Arm
 from reeltext.study.manifest import domains
-from reeltext.tasks.catalog import TASKS, AnyTask
+from reeltext.tasks.catalog import AnyTask
+from reeltext.tasks.grounding import Grounding
+from reeltext.tasks.needle import Needle
 from reeltext.training.adapter import train_adapter
+from reeltext.training.factors import search_factors
 from reeltext.training.finetune import Finetune
 from reeltext.training.long_inputs import long_trials
+from reeltext.training.seeds import difference_over_seeds, reseeded
 
-_METRICS = {"grounding": ("hit_5", "hit_30", "hit_60", "hit_120"), "needle": ("anls",)}
 _EVALUATIONS = 30
 
 
@@ -44,23 +50,27 @@ def twin_of(finetune: Finetune) -> Finetune:
 
 
 def grounding_trials(finetune: Finetune, model: str | None) -> list[Trial]:
-    study, task = finetune.study, TASKS["grounding"]
+    study, task = finetune.study, Grounding()
     return [trial for domain in domains(study) for trial in plan_trials(study, task, domain, model)]
 
 
 def ablate(finetune: Finetune, ask: Ask, processes: int = 1) -> pl.DataFrame:
     """Train and register the arms, ask them the test split, and write this fine-tune's rows."""
-    study, name, twin = finetune.study, finetune.name, twin_of(finetune)
-    train_adapter(twin, processes)
-    models: dict[Arm, str] = {
-        "full": name,
-        "no_it_rope": twin.register().stem,
-        "no_time_prompt": finetune.register(
-            f"{name}-no-time-prompt", time_prompt="none", tasks=["grounding"]
-        ).stem,
-    }
-    arms = {arm: (model, grounding_trials(finetune, model)) for arm, model in models.items()}
-    rows = list(_table(name, TASKS["grounding"], arms, ask))
+    study, name = finetune.study, finetune.name
+    runs = reseeded(finetune, finetune.settings.ablation_seeds)
+    timed: dict[Arm, list[str]] = defaultdict(list)
+    for run in runs:
+        if run is not finetune:
+            train_adapter(run, processes)
+            search_factors(run)
+        train_adapter(twin := twin_of(run), processes)
+        untold = run.register(
+            f"{run.name}-no-time-prompt", time_prompt="none", tasks=[Grounding.name]
+        )
+        timed["full"].append(run.register().stem)
+        timed["no_it_rope"].append(twin.register().stem)
+        timed["no_time_prompt"].append(untold.stem)
+    rows = list(_table(name, Grounding(), timed, partial(grounding_trials, finetune), ask))
 
     if finetune.card().scheme.stretch is None:
         say(f"{name} has no RoPE factors, so NUPI is not ablated.")
@@ -68,55 +78,63 @@ def ablate(finetune: Finetune, ask: Ask, processes: int = 1) -> pl.DataFrame:
         frames = finetune.settings.nupi.frames
         say(f"No test video is long enough for {frames} frames, so NUPI is not ablated.")
     else:
-        plain = finetune.register(
-            f"{name}-no-nupi", nupi=False, overflow="extrapolate", tasks=["needle"]
-        )
-        arms = {"full": (name, trials), "no_nupi": (plain.stem, trials)}
-        rows += _table(name, TASKS["needle"], arms, ask)
+        plain = {"nupi": False, "overflow": "extrapolate", "tasks": [Needle.name]}
+        long: dict[Arm, list[str]] = {
+            "full": timed["full"],
+            "no_nupi": [run.register(f"{run.name}-no-nupi", **plain).stem for run in runs],
+        }
+        rows += _table(name, Needle(), long, lambda _model: trials, ask)
     with taking_turns(study.finetunes / ".lock", "recording an ablation"):
         others = [row for row in study.read(ABLATIONS) if row.ablation != name]
         return study.write(ABLATIONS, others + rows).filter(ablation=name)
 
 
 def _table(
-    name: str, task: AnyTask, arms: Mapping[Arm, tuple[str, Sequence[Trial]]], ask: Ask
+    name: str,
+    task: AnyTask,
+    arms: Mapping[Arm, Sequence[str]],
+    trials_of: Callable[[str], Sequence[Trial]],
+    ask: Ask,
 ) -> Iterator[Ablation]:
-    scores = {arm: _scores(task, model, trials, ask) for arm, (model, trials) in arms.items()}
-    full = scores["full"]
-    for arm, own in scores.items():
-        if not own["id", "frames"].equals(full["id", "frames"]):
+    """`arms` has each arm's models, one for each seed."""
+    scores: dict[str, pl.DataFrame] = {}
+    for model in chain.from_iterable(arms.values()):
+        scores[model] = _scores(task, model, trials_of(model), ask)
+        if not scores[model]["id", "frames"].equals(scores[name]["id", "frames"]):
             raise ReeltextError(
-                f"{arms[arm][0]} and {name} were not given the same questions and frames. "
+                f"{model} and {name} were not given the same questions and frames. "
                 'Set overflow = "extrapolate", and no max_frames, in their files.'
             )
-        lengths = sorted(set(own["window_minutes"].drop_nulls()))
-        for minutes in [None, *lengths]:
-            kept = pl.lit(True) if minutes is None else pl.col("window_minutes") == minutes
-            rows, full_rows = own.filter(kept), full.filter(kept)
-            for metric in _METRICS[task.name]:
-                low, high = clustered_interval(rows[metric], rows["video"], 1) or (None, None)
-                gap = None
-                if arm != "full":
-                    gap = paired_difference(rows[metric], full_rows[metric], rows["video"], 1)
-                yield Ablation(
-                    ablation=name,
-                    arm=arm,
-                    model=arms[arm][0],
-                    task=task.name,
-                    metric=metric,
-                    window_minutes=minutes,
-                    value=fmean(rows[metric]),
-                    n=rows.height,
-                    n_videos=rows["video"].n_unique(),
-                    ci_low=low,
-                    ci_high=high,
-                    chance=fmean(rows[f"chance_{metric}"]),
-                    frames=max(rows["frames"]),
-                    unparsed=fmean(rows["seconds"].is_null()) if "seconds" in rows else None,
-                    difference=gap.value if gap else None,
-                    difference_low=gap.ci_low if gap else None,
-                    difference_high=gap.ci_high if gap else None,
-                )
+    lengths = sorted(set(scores[name]["window_minutes"].drop_nulls()))
+    # The paper gives grounding at every tolerance, and the needle by ANLS alone.
+    metrics = task.listed_metrics() if task.asks_for_time else task.metrics[:1]
+    for (arm, models), minutes, metric in product(arms.items(), [None, *lengths], metrics):
+        kept = pl.lit(True) if minutes is None else pl.col("window_minutes") == minutes
+        own, full = ([scores[m].filter(kept) for m in side] for side in (models, arms["full"]))
+        values, full_values = ([run[metric.name] for run in side] for side in (own, full))
+        items, pooled = own[0], pl.concat(own, how="vertical_relaxed")
+        low, high = clustered_interval(np.mean(values, axis=0), items["video"], 1) or (None, None)
+        gap = None if arm == "full" else difference_over_seeds(values, full_values, items["video"])
+        yield Ablation(
+            ablation=name,
+            arm=arm,
+            model=models[0],
+            task=task.name,
+            metric=metric.name,
+            window_minutes=minutes,
+            value=fmean(pooled[metric.name]),
+            n=items.height,
+            n_videos=items["video"].n_unique(),
+            ci_low=low,
+            ci_high=high,
+            chance=fmean(items[metric.chance]),
+            frames=max(items["frames"]),
+            unparsed=fmean(pooled[task.parsed].is_null()) if task.parsed else None,
+            difference=gap.value if gap else None,
+            difference_low=gap.ci_low if gap else None,
+            difference_high=gap.ci_high if gap else None,
+            seeds=len(models),
+        )
 
 
 def _scores(task: AnyTask, model: str, trials: Sequence[Trial], ask: Ask) -> pl.DataFrame:

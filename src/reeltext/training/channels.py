@@ -9,7 +9,7 @@ from reeltext.asking.prefix import prefix_of
 from reeltext.asking.request import View
 from reeltext.progress import say
 from reeltext.study.experiments import CHANNEL_SCORES, Arm, ChannelScore
-from reeltext.study.records import Question
+from reeltext.tasks.grounding import Grounding
 from reeltext.training.ablation import grounding_trials, twin_of
 from reeltext.training.finetune import Finetune
 from reeltext.training.instructions.answers import turn_for
@@ -28,8 +28,7 @@ def measure_channels(finetune: Finetune) -> pl.DataFrame:
     settings = study.settings.instructions.model_copy(update={"visible_only": False})
     by_view: dict[View, list[Turn]] = defaultdict(list)
     for trial in grounding_trials(finetune, finetune.name):
-        assert isinstance(trial.item, Question)
-        if turn := turn_for("grounding", trial.item, trial.request, settings):
+        if turn := turn_for(Grounding(), trial.item, trial.request, settings):
             by_view[as_model_sees(turn.view, finetune.base.spec)].append(turn)
     samples = [
         sample_of(prefix_of(view), [turn.prompt for turn in turns], [turn.reply for turn in turns])

@@ -18,6 +18,7 @@ from reeltext.method.scheme import Stretch
 from reeltext.progress import progress, say
 from reeltext.study.experiments import SCALING_LOSS, ScalingLoss
 from reeltext.study.records import Question, Split, Video
+from reeltext.tasks.needle import Needle
 from reeltext.training.finetune import Finetune
 from reeltext.training.instructions.answers import turn_for
 from reeltext.training.instructions.example import Example
@@ -66,7 +67,7 @@ def _samples(finetune: Finetune, split: Split) -> list[Sample]:
     windows: dict[tuple[Video, View], list[Turn]] = defaultdict(list)
     for trial in long_trials(finetune, split):
         assert isinstance(trial.item, Question)
-        if turn := turn_for("needle", trial.item, trial.request, settings):
+        if turn := turn_for(Needle(), trial.item, trial.request, settings):
             windows[trial.video, turn.view].append(turn)
     best = {
         content_key(finetune.settings.seed, video.source_hash): (

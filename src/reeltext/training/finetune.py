@@ -20,6 +20,7 @@ from reeltext.study.sections.training import TrainingSettings
 from reeltext.study.settings import overlay
 
 _INHERITED = {"provider", "device", "precision", "overflow", "frame_size", "slices", "references"}
+_INHERITED |= {"system_prompt"}
 
 
 def finetune_names(study: StudyFolder) -> list[str]:
@@ -28,6 +29,8 @@ def finetune_names(study: StudyFolder) -> list[str]:
 
 @dataclass(frozen=True)
 class Finetune:
+    """One named recipe of a study, and where its adapter lives."""
+
     study: StudyFolder
     name: str
     settings: TrainingSettings

@@ -6,7 +6,7 @@ from reeltext.evaluation.trials import Trial, settings_for
 from reeltext.study.manifest import domains
 from reeltext.study.records import Split
 from reeltext.study.tables import QUESTIONS
-from reeltext.tasks.catalog import TASKS
+from reeltext.tasks.needle import Needle
 from reeltext.tasks.sampling import GRID_SECONDS
 from reeltext.training.finetune import Finetune
 
@@ -23,7 +23,7 @@ def long_trials(finetune: Finetune, split: Split) -> list[Trial]:
     needle = settings.needle.model_copy(
         update={"window_minutes": minutes or (least,), "max_frames": frames}
     )
-    settings = settings.model_copy(update={"needle": needle})
+    settings = settings.model_copy(update={Needle.name: needle})
     trials = []
     for domain in domains(study):
         videos = study.usable_videos(domain=domain)
@@ -31,7 +31,7 @@ def long_trials(finetune: Finetune, split: Split) -> list[Trial]:
             if (video := videos.get(question.video_id)) and video.split == split:
                 trials += [
                     Trial(question, video, one.window_minutes, one.request)
-                    for one in TASKS["needle"].plan(question, video, study.file_of(video), settings)
+                    for one in Needle().plan(question, video, study.file_of(video), settings)
                     if len(one.request.view.times) == frames
                 ]
     return trials

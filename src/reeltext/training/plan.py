@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from reeltext.asking.fitting import as_model_sees
 from reeltext.asking.request import View
@@ -13,13 +14,22 @@ from reeltext.models.card import Asking, Base, Card, SetSummary, Training
 from reeltext.models.local.weights import locate, weights_key
 from reeltext.training.finetune import Finetune
 from reeltext.training.instructions.example import STAGES, Example
-from reeltext.training.instructions.sets import training_examples
+from reeltext.training.instructions.sets import training_examples, validation_examples
 
-_LEAVE_THE_WEIGHTS_ALONE = {"model", "nupi", "gradient_checkpointing", "checkpoint_seconds"}
+_LEAVE_THE_WEIGHTS_ALONE = {
+    "model",
+    "nupi",
+    "gradient_checkpointing",
+    "checkpoint_seconds",
+    "validations",  # It counts only where there is something to validate on.
+    "ablation_seeds",
+}
 
 
 @dataclass(frozen=True)
 class TrainingPlan:
+    """A fine-tune's examples, and the key that says whether it has been trained on them."""
+
     finetune: Finetune
 
     @cached_property
@@ -30,6 +40,14 @@ class TrainingPlan:
         return [(example, as_model_sees(view, spec)) for example, view in mix]
 
     @cached_property
+    def validation(self) -> list[tuple[Example, View]]:
+        """The examples by whose loss the best step is chosen; none without a `val` split."""
+        if not self.finetune.settings.validations:
+            return []
+        spec, held_out = self.finetune.base.spec, validation_examples(self.finetune.study)
+        return [(example, as_model_sees(view, spec)) for example, view in held_out]
+
+    @cached_property
     def card(self) -> Card:
         finetune, study = self.finetune, self.finetune.study
         source, spec = finetune.base.local()
@@ -37,9 +55,10 @@ class TrainingPlan:
         # Hugging Face keeps a download in a folder that is named after its commit.
         revision = None if str(folder) == source else folder.name
         weights = weights_key(folder, study.cache / "hashes")
-        recipe = finetune.settings.model_dump(mode="json", exclude=_LEAVE_THE_WEIGHTS_ALONE)
-        recipe["precision"] = spec.precision
-        content = [(example.id, example.stage, view.key) for example, view in self.examples]
+        recipe, key = self._recipe, self._key(weights)
+        if self.validation:
+            recipe |= {"validations": finetune.settings.validations}
+            key = content_key(key, recipe, _content(self.validation))
         needle, grounding = settings.needle, settings.grounding
         return Card(
             base=Base(model=spec.model, revision=revision, weights=weights),
@@ -55,7 +74,7 @@ class TrainingPlan:
                 prompt=grounding.prompt, frames=grounding.frames, max_tokens=grounding.max_tokens
             ),
             training=Training(
-                key=content_key(weights, recipe, content),
+                key=key,
                 settings=recipe,
                 sets=tuple(self._summaries()),
                 videos={
@@ -74,9 +93,21 @@ class TrainingPlan:
 
     @property
     def done(self) -> bool:
-        finetune = self.finetune
-        key = self.card.training.key
-        return finetune.finished and finetune.card().training.key == key
+        """A run that finished with no validation is not repeated for the sake of some."""
+        keys = {self.card.training.key, self._key(self.card.base.weights)}
+        return self.finetune.finished and self.finetune.card().training.key in keys
+
+    @property
+    def _recipe(self) -> dict[str, Any]:
+        settings = self.finetune.settings
+        recipe = settings.model_dump(mode="json", exclude=_LEAVE_THE_WEIGHTS_ALONE)
+        if settings.max_steps is None:
+            del recipe["max_steps"]
+        spec = self.finetune.base.local()[1]
+        return recipe | spec.model_dump(include={"precision", "system_prompt"}, exclude_none=True)
+
+    def _key(self, weights: str) -> str:
+        return content_key(weights, self._recipe, _content(self.examples))
 
     def _summaries(self) -> Iterator[SetSummary]:
         for name, stage in STAGES.items():
@@ -89,3 +120,7 @@ class TrainingPlan:
                     videos=len({source for example in own for source in example.source_hashes}),
                     model_labelled=sum(example.model_labelled for example in own),
                 )
+
+
+def _content(examples: list[tuple[Example, View]]) -> list[tuple[str, int, str]]:
+    return [(example.id, example.stage, view.key) for example, view in examples]

@@ -1,5 +1,6 @@
 """One run of LoRA training, from the instruction set to the adapter's files."""
 
+from collections.abc import Iterator
 from statistics import fmean
 
 import torch
@@ -19,7 +20,7 @@ from reeltext.training.loss.sample import TokenizedSample, sample_of, tokenize
 from reeltext.training.loss.supervised import SupervisedLoss
 from reeltext.training.plan import TrainingPlan
 from reeltext.training.schedule import plan_steps
-from reeltext.training.trainer import Trainer
+from reeltext.training.trainer import Trainer, Validation
 
 _REPORTS = 10
 _RECOMPUTE_ABOVE = 2**27
@@ -27,6 +28,8 @@ _RECOMPUTE_ABOVE = 2**27
 
 
 class Run:
+    """A training plan on one device, checked and ready to train."""
+
     def __init__(self, plan: TrainingPlan, device: str | None = None) -> None:
         """Refuses whatever would stop the run later. No weights are loaded yet."""
         self._plan = plan
@@ -46,6 +49,7 @@ class Run:
             self._labels.append(sample.labels)
             row = len(sample.layout.ids) + sum(map(len, sample.chats))
             self._longest = max(self._longest, row)
+        self._held_out = [self._fitted(*pair) for pair in plan.validation]
         self._steps = plan_steps(
             [example.stage for example, _ in plan.examples],
             epochs=settings.epochs,
@@ -53,6 +57,7 @@ class Run:
             rate=settings.learning_rate,
             warmup=settings.warmup,
             seed=settings.seed,
+            limit=settings.max_steps,
         )
 
     def require_devices(self, processes: int) -> None:
@@ -81,7 +86,16 @@ class Run:
             sample = self._fitted(*self._plan.examples[index])
             return objective.backward(sample, card.scheme, weight)
 
-        trainer = Trainer(weights, self._steps, settings.weight_decay, self._plan.checkpoint)
+        def val_loss() -> float:
+            summed = sum(objective.loss(sample, card.scheme) for sample in self._held_out)
+            return summed / sum(sample.labels for sample in self._held_out)
+
+        validation = None
+        if leads and self._held_out:
+            validation = Validation(val_loss, -(-len(self._steps) // settings.validations))
+        trainer = Trainer(
+            weights, self._steps, settings.weight_decay, self._plan.checkpoint, validation
+        )
         total, taken = len(self._steps), len(trainer.losses)
         label = f"Training {finetune.name}: {total} steps" + (f", {taken} done" if taken else "")
         every = -(-total // _REPORTS)
@@ -91,18 +105,27 @@ class Run:
                 if (taken := len(trainer.losses)) % every == 0:
                     loss = fmean(trainer.losses[-every:])
                     say(f"Step {taken} of {total}, stage {step.stage}: loss {loss:.3f}")
+                if taken in trainer.val_losses:
+                    say(f"Step {taken} of {total}: validation loss {trainer.val_losses[taken]:.3f}")
         if leads:
+            if trainer.best_step:
+                say(f"Keeping step {trainer.best_step}, which had the lowest validation loss.")
+                trainer.return_to_best()
             # No card stands beside weights that it does not describe.
             (finetune.adapter / CARD).unlink(missing_ok=True)
             lora.save(weights, finetune.adapter, settings.alpha, card.base.model)
-            rows = (
-                TrainingLoss(step=number, stage=step.stage, learning_rate=step.rate, loss=loss)
-                for number, (step, loss) in enumerate(
-                    zip(self._steps, trainer.losses, strict=True), 1
-                )
-            )
-            write_cached(finetune.loss_log, [vars(row) for row in rows])
+            write_cached(finetune.loss_log, [vars(row) for row in self._loss_rows(trainer)])
             card.write(finetune.adapter)
+
+    def _loss_rows(self, trainer: Trainer) -> Iterator[TrainingLoss]:
+        for number, (step, loss) in enumerate(zip(self._steps, trainer.losses, strict=True), 1):
+            yield TrainingLoss(
+                step=number,
+                stage=step.stage,
+                learning_rate=step.rate,
+                loss=loss,
+                val_loss=trainer.val_losses.get(number),
+            )
 
     def _fitted(self, example: Example, view: View) -> TokenizedSample:
         chats = sample_of(

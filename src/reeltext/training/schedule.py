@@ -8,6 +8,8 @@ from random import Random
 
 @dataclass(frozen=True)
 class Step:
+    """One update of the weights."""
+
     stage: int
     place: int
     """How many steps of its stage come before it."""
@@ -16,19 +18,33 @@ class Step:
 
 
 def plan_steps(
-    stages: Sequence[int], *, epochs: int, batch: int, rate: float, warmup: float, seed: int
+    stages: Sequence[int],
+    *,
+    epochs: int,
+    batch: int,
+    rate: float,
+    warmup: float,
+    seed: int,
+    limit: int | None = None,
 ) -> list[Step]:
     """`stages` has each example's stage. Each stage warms up, then decays along a cosine.
 
     The plan is the same for any number of processes, and an epoch's last batch may be short.
+    Under a `limit` the stages shrink in proportion, and the last keeps at least one step.
     """
-    steps = []
+    planned: dict[int, list[tuple[int, ...]]] = {}
     for stage in sorted(set(stages)):
         own = [index for index, its in enumerate(stages) if its == stage]
-        batches = []
+        batches = planned[stage] = []
         for epoch in range(epochs):
             order = Random(f"{seed}/{stage}/{epoch}").sample(own, len(own))
             batches += [tuple(order[first : first + batch]) for first in range(0, len(own), batch)]
+    total = sum(map(len, planned.values()))
+    allowed, passed = min(total, limit or total), 0
+    steps: list[Step] = []
+    for stage, whole in planned.items():
+        passed += len(whole)
+        batches = whole[: passed * allowed // total - len(steps)]
         steps += [
             Step(stage, place, examples, rate * _share(place, len(batches), warmup))
             for place, examples in enumerate(batches)

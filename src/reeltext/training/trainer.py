@@ -3,6 +3,7 @@
 import math
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
 
@@ -22,6 +23,14 @@ _MOMENTS = ("exp_avg", "exp_avg_sq")
 _LARGEST_NORM = 1.0
 
 
+@dataclass(frozen=True)
+class Validation:
+    """A loss on examples that no step takes, and how often to measure it."""
+
+    loss: Callable[[], float]
+    every: int
+
+
 class Trainer:
     """AdamW, begun anew for each stage. No step draws a random number, so none is saved."""
 
@@ -31,8 +40,10 @@ class Trainer:
         steps: Sequence[Step],
         weight_decay: float,
         checkpoint: Path,
+        validation: Validation | None = None,
     ) -> None:
         """Resumes from `checkpoint`, which must be of this very run. A damaged one is ignored."""
+        self._validation = validation
         self._weights = weights
         self._steps = steps
         self._checkpoint = checkpoint
@@ -42,8 +53,22 @@ class Trainer:
         self._processes = distributed.get_world_size() if together else 1
         self.losses: list[float] = []
         """The mean loss of a labelled token, for each step taken."""
+        self.val_losses: dict[int, float] = {}
+        """By the number of steps taken."""
+        self._best: dict[str, torch.Tensor] = {}
         self._mid_update = False
         self._restore()
+
+    @property
+    def best_step(self) -> int | None:
+        """The first step with the lowest validation loss."""
+        return min(self.val_losses, key=self.val_losses.__getitem__, default=None)
+
+    @torch.no_grad()
+    def return_to_best(self) -> None:
+        """Give the weights the values that they had at `best_step`, if there is one."""
+        for name, best in self._best.items():
+            self._weights[name].copy_(best)
 
     def run(self, backward: Backward, labels: Sequence[int], save_seconds: float) -> Iterator[Step]:
         """Take the steps that are left, yielding each. `labels` counts each example's tokens.
@@ -51,9 +76,11 @@ class Trainer:
         An interrupt or a failure within a step saves those before it.
         """
         saved, saved_at = len(self.losses), monotonic()
+        self._validate()  # The run may have been stopped in the middle of that.
         for step in self._steps[len(self.losses) :]:
             try:
                 self._take(step, backward, sum(labels[example] for example in step.examples))
+                self._validate()
             except BaseException:
                 if len(self.losses) > saved and not self._mid_update:
                     self._save()
@@ -83,6 +110,16 @@ class Trainer:
         self.losses.append(loss)
         self._mid_update = False
 
+    def _validate(self) -> None:
+        taken = len(self.losses)
+        if not self._validation or not taken or taken in self.val_losses:
+            return
+        if taken % self._validation.every == 0 or taken == len(self._steps):
+            loss = self._validation.loss()
+            if loss < min(self.val_losses.values(), default=math.inf):
+                self._best = {name: w.detach().clone() for name, w in self._weights.items()}
+            self.val_losses[taken] = loss
+
     def _add_up(self, loss: float) -> float:
         """Sum the gradients and the loss over all processes, some of which may have had no work."""
         weights = list(self._weights.values())
@@ -99,6 +136,9 @@ class Trainer:
         if self._rank:
             return
         tensors = {"losses": torch.tensor(self.losses, dtype=torch.float64)}
+        tensors |= {f"{name}/best": best for name, best in self._best.items()}
+        if self.val_losses:
+            tensors["val_losses"] = torch.tensor([*self.val_losses.items()], dtype=torch.float64)
         for name, weight in self._weights.items():
             tensors[name] = weight.detach()
             tensors |= {f"{name}/{m}": self._optimizer.state[weight][m] for m in _MOMENTS}
@@ -115,6 +155,9 @@ class Trainer:
         except (FileNotFoundError, KeyError, SafetensorError):
             return
         self.losses = tensors["losses"].tolist()
+        if "val_losses" in tensors:
+            self.val_losses = {int(step): loss for step, loss in tensors["val_losses"].tolist()}
+            self._best = {name: tensors[f"{name}/best"] for name in self._weights}
         taken = self._steps[len(self.losses) - 1].place + 1
         for name, weight in self._weights.items():
             weight.copy_(tensors[name])

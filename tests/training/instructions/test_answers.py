@@ -1,5 +1,6 @@
 from reeltext.study.sections.training import InstructionSettings
 from reeltext.study.settings import Settings
+from reeltext.tasks.catalog import TASKS
 from reeltext.training.instructions.answers import planned_turns
 from tests.support.items import PIXELS, a_question, a_video
 
@@ -8,7 +9,8 @@ def replies(task, start, end, **settings):
     """Grounding's 16 frames are 100 s apart."""
     question = a_question(time=start, start=start, end=end, grounding_question="When?")
     chosen = Settings(instructions=InstructionSettings(**settings))
-    return [turn.reply for turn in planned_turns(task, question, a_video(1600), PIXELS, chosen)]
+    turns = planned_turns(TASKS[task], question, a_video(1600), PIXELS, chosen)
+    return [turn.reply for turn in turns]
 
 
 def test_the_time_taught_is_the_first_frame_that_shows_the_text():

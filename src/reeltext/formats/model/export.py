@@ -16,6 +16,8 @@ from reeltext.models.card import CARD, Card
 from reeltext.models.local.weights import read_json
 from reeltext.progress import say
 from reeltext.study.folder import StudyFolder
+from reeltext.tasks.grounding import Grounding
+from reeltext.tasks.needle import Needle
 
 _LORA_KEYS = ("peft_type", "r", "lora_alpha", "target_modules")
 
@@ -38,8 +40,8 @@ def export_model(study: StudyFolder, name: str, folder: Path) -> Card:
             "guided": spec.guided,
             "frame_size": spec.frame_size or stored.frame_size,
             "slices": spec.slices or stored.slices,
-            "needle": stored.needle.model_copy(update={"prompt": spec.prompts.needle}),
-            "grounding": stored.grounding.model_copy(update={"prompt": spec.prompts.grounding}),
+            Needle.name: stored.needle.model_copy(update={"prompt": spec.prompts.needle}),
+            Grounding.name: stored.grounding.model_copy(update={"prompt": spec.prompts.grounding}),
         }
     )
     config = _lora_config(entry.tuning.folder) | {"base_model_name_or_path": base.model}

@@ -11,16 +11,20 @@ from reeltext.metrics.time_parser import parse_time
 from reeltext.models.card import Card, locate_adapter
 from reeltext.models.local.model import LocalModel
 from reeltext.models.protocol import Answer, Prompt
-from reeltext.models.spec import CommonSpec, TaskName
+from reeltext.models.spec import CommonSpec
 from reeltext.progress import say
 from reeltext.study.records import Question, Video
 from reeltext.study.settings import Settings
-from reeltext.tasks.catalog import TASKS
+from reeltext.tasks.grounding import Grounding
+from reeltext.tasks.needle import Needle
+from reeltext.tasks.task import AnyTask
 from reeltext.video.file import VideoFile
 from reeltext.video.supervised import probe
 
 
 class TunedModel:
+    """A base model with a published adapter, loaded and ready for questions."""
+
     def __init__(
         self, source: str, revision: str | None, base: str | None, device: str, precision: str
     ) -> None:
@@ -49,19 +53,19 @@ class TunedModel:
         self, video: str | Path, questions: Sequence[str], *, frames: int | None = None
     ) -> list[str]:
         """Several questions cost little more than one."""
-        return self._replies("needle", *_opened(video), questions, frames)
+        return self._replies(Needle(), *_opened(video), questions, frames)
 
     def locate(
         self, video: str | Path, question: str, *, frames: int | None = None
     ) -> float | None:
         """The time in seconds that a "when" question asks for; None if the reply names none."""
         record, pixels = _opened(video)
-        (reply,) = self._replies("grounding", record, pixels, [question], frames)
+        (reply,) = self._replies(Grounding(), record, pixels, [question], frames)
         return parse_time(reply, record.duration)
 
     def _replies(
         self,
-        task: TaskName,
+        task: AnyTask,
         video: Video,
         pixels: VideoFile,
         questions: Sequence[str],
@@ -74,9 +78,9 @@ class TunedModel:
         settings, prompts = self._settings(frames), list[Prompt]()
         for text in questions:
             item = Question(id="", video_id="", generator="", question=text, answers=())
-            if task == "grounding":
+            if task.asks_for_time:
                 item = replace(item, time=0.0, grounding_question=text)
-            request = TASKS[task].plan(item, video, pixels, settings)[0].request
+            request = task.plan(item, video, pixels, settings)[0].request
             prompts.append(Prompt(str(len(prompts)), request.prompt, request.max_tokens))
         answers: dict[str, Answer] = {}
         for batch in fit_to_model(request.view, prompts, self._model, CommonSpec()):
@@ -95,9 +99,9 @@ class TunedModel:
         return Settings.model_validate(
             {
                 "frames": {"size": card.frame_size, "slices": card.slices},
-                "needle": card.needle.model_dump(exclude={"frames"})
+                Needle.name: card.needle.model_dump(exclude={"frames"})
                 | {"max_frames": frames or card.needle.frames},
-                "grounding": card.grounding.model_dump()
+                Grounding.name: card.grounding.model_dump()
                 | {"frames": frames or card.grounding.frames, "time_prompt": card.time_prompt},
             }
         )

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, PositiveInt
 
 from reeltext.method.scheme import ItRope
-from reeltext.models.spec import Guided, Section
+from reeltext.models.spec import Guided, Section, TaskName
 
 
 class SplitSettings(Section):
@@ -31,6 +31,8 @@ class SetWeights(Section):
 
 
 class InstructionSettings(Section):
+    """How the training videos become examples."""
+
     weights: SetWeights = SetWeights()
     turns: int = Field(default=16, ge=1)
     """The most questions in one example."""
@@ -41,12 +43,15 @@ class InstructionSettings(Section):
     captioner: str | None = None
     """The model that writes captions and dialogues. Without one, they list the timeline's text."""
     clip_seconds: Annotated[tuple[PositiveInt, PositiveInt], AfterValidator(_ascending)] = (60, 300)
-    elite_tasks: tuple[Literal["needle", "grounding"], ...] = ("needle", "grounding")
+    elite_tasks: tuple[TaskName, ...] = ("needle", "grounding")
+    """The tasks whose test requests EliteSet teaches, if they have a reply to teach."""
     guided: Guided = None
     """Plan EliteSet on frames chosen by their text, as a model's file with this setting does."""
 
 
 class NupiSettings(Section):
+    """The search for RoPE factors that follows training."""
+
     evaluations: int = Field(default=0, ge=0, le=100_000)
     """The search's budget. With 0 there is no search, and the fine-tune has no factors."""
     frames: int = Field(default=160, ge=2)
@@ -56,13 +61,17 @@ class NupiSettings(Section):
 
 
 class TrainingSettings(Section):
-    """A fine-tune's own file overrides these."""
+    """The recipe of a study's fine-tunes. A fine-tune's own file overrides it."""
 
     model: str = "smolvlm2-256m"
     learning_rate: float = Field(default=5e-4, gt=0)
     weight_decay: float = Field(default=0.1, ge=0)
     warmup: float = Field(default=0.01, ge=0, lt=1)
     epochs: int = Field(default=3, ge=1, le=1000)
+    max_steps: int | None = Field(default=None, ge=1)
+    """The most steps in all. The stages share them, and each still ends its schedule."""
+    validations: int = Field(default=10, ge=0)
+    """How often the loss on the `val` split is measured. The weights of the lowest are kept."""
     batch: int = Field(default=1, ge=1)
     rank: int = Field(default=16, ge=1, le=1024)
     alpha: float = Field(default=32.0, gt=0)
@@ -73,3 +82,5 @@ class TrainingSettings(Section):
     """By default, only for large models and long examples."""
     checkpoint_seconds: float = Field(default=60.0, ge=0)
     nupi: NupiSettings = NupiSettings()
+    ablation_seeds: int = Field(default=1, ge=1, le=20)
+    """How many times an ablation trains each arm, from `seed` upward."""

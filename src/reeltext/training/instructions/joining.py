@@ -9,9 +9,11 @@ from reeltext.files import content_key
 from reeltext.questions.wording import squash
 from reeltext.study.records import Question, Video
 from reeltext.study.settings import Settings
+from reeltext.tasks.diagnosis import known_showing
+from reeltext.tasks.needle import Needle
 from reeltext.text.query import Query
 from reeltext.text.span import Span
-from reeltext.training.instructions.answers import evidence, planned_turns
+from reeltext.training.instructions.answers import planned_turns
 from reeltext.training.instructions.clips import Clip
 from reeltext.training.instructions.example import Example
 from reeltext.training.instructions.views import packed
@@ -82,7 +84,7 @@ def joined_examples(pieces: Sequence[Piece], settings: Settings) -> Iterator[Exa
         for question in piece.questions
         if not any(_also_fits(question, p) for p in pieces if p.video.key != piece.video.key)
         for turn in planned_turns(
-            "needle", shifted(question, piece.clip, begins), whole, joined, settings
+            Needle(), shifted(question, piece.clip, begins), whole, joined, settings
         )
     )
     videos = [piece.video for piece in pieces]
@@ -95,9 +97,9 @@ def shifted(question: Question, clip: Clip, begins: float) -> Question:
     def moved(time: float) -> float:
         return round(min(max(time, clip.start), clip.end) - clip.start + begins, 6)
 
-    if question.time is None:
+    if question.time is None or not (shown := known_showing(question)):
         return replace(question, start=moved(clip.start), end=moved(clip.end))
-    start, end = evidence(question, question.time)
+    start, end = shown
     return replace(question, time=moved(question.time), start=moved(start), end=moved(end))
 
 

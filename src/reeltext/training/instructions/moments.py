@@ -11,6 +11,7 @@ from reeltext.questions.video_text import VideoText, appearances
 from reeltext.questions.wording import is_clean, squash, without_bullet
 from reeltext.study.records import Moment, Question, Video
 from reeltext.study.settings import Settings
+from reeltext.tasks.grounding import Grounding
 from reeltext.training.instructions.answers import planned_turns
 from reeltext.training.instructions.clips import Clip, random_clips
 from reeltext.training.instructions.example import Example
@@ -64,7 +65,7 @@ def _turns(
     pixels = JoinedVideo(((file, clip.start, clip.end),))
     alone = replace(video, key=pixels.key, duration=pixels.cuts[-1])
     for question in questions:
-        yield from planned_turns("grounding", shifted(question, clip, 0), alone, pixels, settings)
+        yield from planned_turns(Grounding(), shifted(question, clip, 0), alone, pixels, settings)
 
 
 def _arrivals(screen: VideoText, clip: Clip) -> Iterator[Question]:

@@ -10,7 +10,7 @@ from reeltext.errors import ReeltextError
 from reeltext.evaluation.trials import guided, plan_trials
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains, entries_of
-from reeltext.study.records import Question, Video
+from reeltext.study.records import Question, Split, Video
 from reeltext.tasks.catalog import TASKS
 from reeltext.training.instructions.answers import turn_for
 from reeltext.training.instructions.example import INSTRUCTION_SET, SETS, STAGES, Example
@@ -18,13 +18,15 @@ from reeltext.training.instructions.leaks import refuse_leaks
 from reeltext.training.instructions.mix import mix
 from reeltext.training.instructions.views import Footage, Turn, packed
 
+_MOST_VALIDATED = 64
+
 
 def check_instructable(study: StudyFolder) -> None:
     """Finds what would stop the instruction set, before any video is read or any model paid."""
     if not study.settings.splits.train and all(e.split != "train" for e in entries_of(study)):
         raise ReeltextError(
             "No video is in the train split. Add some with `reeltext add FOLDER --split train`, "
-            "or set train under [splits] in study.toml."
+            "set train under [splits] in study.toml, or let `reeltext train` draw a split."
         )
     if captioner := study.settings.instructions.captioner:
         study.registry.find(captioner)
@@ -32,16 +34,7 @@ def check_instructable(study: StudyFolder) -> None:
 
 def build_elite_set(study: StudyFolder) -> pl.DataFrame:
     """Write the benchmark's own questions on training videos, planned as evaluation plans them."""
-    most = study.settings.instructions.turns
-    by_video: dict[Video, list[Turn]] = defaultdict(list)
-    for video, turn in _elite_turns(study):
-        by_video[video].append(turn)
-    examples = (
-        example
-        for video, turns in by_video.items()
-        for example in packed("elite_set", [video], turns, most)
-    )
-    return study.write(SETS["elite_set"], examples)
+    return study.write(SETS["elite_set"], _elite_examples(study, "train"))
 
 
 def mix_instruction_set(study: StudyFolder) -> pl.DataFrame:
@@ -64,6 +57,13 @@ def training_examples(study: StudyFolder) -> list[tuple[Example, View]]:
     return [(example, footage.view_of(example)) for example in examples]
 
 
+def validation_examples(study: StudyFolder) -> list[tuple[Example, View]]:
+    """A fixed sample of what EliteSet would hold for the videos of the `val` split."""
+    by_hash = sorted(_elite_examples(study, "val"), key=lambda example: example.id)
+    footage = Footage(study)
+    return [(example, footage.view_of(example)) for example in by_hash[:_MOST_VALIDATED]]
+
+
 def count_sets(study: StudyFolder) -> list[dict[str, object]]:
     """A row for each set: what it holds, and how many examples it gives to the mix."""
     mixed = Counter(study.frame(INSTRUCTION_SET)["set_name"])
@@ -80,17 +80,24 @@ def count_sets(study: StudyFolder) -> list[dict[str, object]]:
     return rows
 
 
-def _elite_turns(study: StudyFolder) -> Iterator[tuple[Video, Turn]]:
+def _elite_examples(study: StudyFolder, split: Split) -> Iterator[Example]:
+    by_video: dict[Video, list[Turn]] = defaultdict(list)
+    for video, turn in _elite_turns(study, split):
+        by_video[video].append(turn)
+    for video, turns in by_video.items():
+        yield from packed("elite_set", [video], turns, study.settings.instructions.turns)
+
+
+def _elite_turns(study: StudyFolder, split: Split) -> Iterator[tuple[Video, Turn]]:
     settings = study.settings.instructions
     for domain in domains(study):
-        for task in settings.elite_tasks:
-            trials = plan_trials(study, TASKS[task], domain, split="train")
+        for task in (TASKS[name] for name in settings.elite_tasks):
+            trials = plan_trials(study, task, domain, split=split)
             if settings.guided:
-                trials = guided(study, TASKS[task], domain, trials, settings.guided)
+                trials = guided(study, task, domain, trials, settings.guided)
             for trial in trials:
-                question = trial.item
                 # A public set's questions belong to VideoTextQA.
-                if not isinstance(question, Question) or question.dataset:
+                if isinstance(trial.item, Question) and trial.item.dataset:
                     continue
-                if turn := turn_for(task, question, trial.request, settings):
+                if turn := turn_for(task, trial.item, trial.request, settings):
                     yield trial.video, turn

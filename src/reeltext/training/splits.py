@@ -1,0 +1,66 @@
+"""Draws a train split for a study that has none, and keeps near-copies on one side of it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import cycle
+
+from reeltext.errors import ReeltextError
+from reeltext.files import content_key
+from reeltext.ingest.videos import ingest
+from reeltext.progress import say
+from reeltext.study.folder import StudyFolder
+from reeltext.study.manifest import domains, entries_of, set_splits
+from reeltext.study.records import Split, Video
+from reeltext.training.near_copies import near_copies
+
+_DEALT: tuple[Split, ...] = ("train", "test", "train", "train", "val", *["train"] * 4, "test")
+"""Seven, one and two in ten, in an order that suits a study of few videos too."""
+_STRICTEST_FIRST: tuple[Split, ...] = ("test", "val", "train")
+
+
+def settle_splits(study: StudyFolder) -> None:
+    """Record in the manifest each split that training needs. One that was given by hand stays.
+
+    Without a train split, all the videos that have no split are dealt. Where `[splits]` draws
+    them one by one, only a video whose near-copy fell on a stricter side is moved there.
+    """
+    entries, by_shares = entries_of(study), study.settings.splits.train > 0
+    undecided = {entry.source for entry in entries if entry.split is None}
+    if not undecided or (not by_shares and any(entry.split == "train" for entry in entries)):
+        return
+    for domain in domains(study):
+        ingest(study, domain)
+    listed = {name: study.usable_videos(domain=name).values() for name in domains(study)}
+    domain_of = {video: name for name, videos in listed.items() for video in videos}
+    if not domain_of:
+        return
+    groups = near_copies(study, list(domain_of))
+    # In order of domain, so that dealing spreads each domain over the splits.
+    seed = study.settings.seed
+    groups.sort(key=lambda group: (domain_of[group[0]], content_key(seed, group[0].source_hash)))
+    chosen = _chosen(groups, undecided, by_shares=by_shares)
+    if by_shares:
+        chosen = {video: split for video, split in chosen.items() if video.split != split}
+    elif len(groups) < 2 or "train" not in chosen.values():
+        raise ReeltextError(
+            "No train split can be drawn: it takes two videos that are no near-copies of each "
+            "other, one of them with no split yet. Add some with `reeltext add FOLDER`."
+        )
+    if chosen:
+        set_splits(study, {video.source: split for video, split in chosen.items()})
+        counts = ", ".join(f"{n} to {split}" for split, n in Counter(chosen.values()).items())
+        cause = "Near-copies lay in different splits" if by_shares else "No video was for training"
+        say(f"{cause}, so videos were moved: {counts}. {study.manifest_file} records it.")
+
+
+def _chosen(
+    groups: Sequence[Sequence[Video]], undecided: set[str], *, by_shares: bool
+) -> dict[Video, Split]:
+    """A split for each undecided video. A playlist's videos have no row of their own, and stay."""
+    dealt, chosen = cycle(_DEALT), {}
+    for group in groups:
+        free = [video for video in group if video.source in undecided]
+        held = {video.split for video in group if by_shares or video not in free}
+        split = next((split for split in _STRICTEST_FIRST if split in held), None) or next(dealt)
+        chosen |= dict.fromkeys(free, split)
+    return chosen
