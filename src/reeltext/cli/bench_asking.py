@@ -28,26 +28,36 @@ def ask(
         Path | None,
         typer.Option(metavar="ENV", help="Time lmms-eval too: its environment, or its Python."),
     ] = None,
+    llama_server: Annotated[
+        Path | None, typer.Option(metavar="PROGRAM", help="Race llama.cpp's server, not the loop.")
+    ] = None,
+    gguf: Annotated[
+        Path, typer.Option(metavar="DIR", help="The model and its mmproj, for that server.")
+    ] = Path("gguf"),
     study: StudyDir = DEFAULT_STUDY,
     as_json: AsJson = False,
 ) -> None:
-    """The packed engine against a loop that decodes, encodes and prefills for every question."""
+    """The packed engine against a loop that reuses nothing, or against llama.cpp's server."""
     from reeltext.cli.output import print_record
 
     if shape and lmms_eval:
         raise ReeltextError("lmms-eval needs a model's files. Give --shape or --lmms-eval.")
+    if llama_server and (shape or lmms_eval):
+        raise ReeltextError("The server is raced alone. Leave out --shape and --lmms-eval.")
     if shape:
         from reeltext.bench.asking.shaped import ask_at_shape
 
         figures = ask_at_shape(shape, frames, questions, precision=precision)
     else:
         from reeltext.bench.asking.answering import bench_ask
+        from reeltext.bench.asking.llama_server import LlamaServer
         from reeltext.models.local.model import LocalModel
         from reeltext.models.registry import Registry
 
         source, spec = Registry(study / "models", study / "cache").find(model).local()
         cold = LocalModel(source, revision=spec.revision, device=spec.device, precision=precision)
-        figures = bench_ask(cold, frames, questions, lmms_eval)
+        server = LlamaServer.of(llama_server, gguf) if llama_server else None
+        figures = bench_ask(cold, frames, questions, lmms_eval, server)
     print_record(figures, as_json=as_json)
 
 

@@ -11,10 +11,12 @@ import torch
 
 from reeltext.bench.asking.cards import Question, render_cards
 from reeltext.bench.asking.cost import Cost, answered
+from reeltext.bench.asking.llama_server import LlamaServer
 from reeltext.bench.asking.peer import ask_lmms_eval
 from reeltext.bench.asking.race import LOOPED, MAX_TOKENS, run_loop, speeds
 from reeltext.errors import ReeltextError
 from reeltext.metrics.anls import anls
+from reeltext.metrics.paired import paired_difference
 from reeltext.models.local.model import LocalModel
 from reeltext.models.protocol import Answer, Group, Prompt
 from reeltext.progress import say
@@ -23,23 +25,63 @@ AGREEMENT = 0.95
 
 
 def bench_ask(
-    model: LocalModel, frames: int, questions: int, lmms_eval: Path | None = None
+    model: LocalModel,
+    frames: int,
+    questions: int,
+    lmms_eval: Path | None = None,
+    server: LlamaServer | None = None,
 ) -> dict[str, Any]:
     """Every side starts with loaded weights, and `model` must have no cached features.
 
-    `lmms_eval` is an environment that has it, or that environment's Python.
+    `lmms_eval` is an environment that has it, or that environment's Python. A `server` takes
+    the place of the loop.
     """
     with TemporaryDirectory() as folder:
         prefix, asked = render_cards(Path(folder) / "cards.mp4", frames, questions)
         prompts = tuple(Prompt(str(i), q.text, MAX_TOKENS) for i, q in enumerate(asked))
+        if model.checkpoint.packed_engine() is None:
+            raise ReeltextError(f"{model.source} runs on the plain path; choose one that packs.")
+        if server:
+            return _race(model, Group(prefix, prompts), asked, server)
         return _measure(model, Group(prefix, prompts), asked, lmms_eval)
+
+
+def _race(
+    model: LocalModel, group: Group, asked: Sequence[Question], server: LlamaServer
+) -> dict[str, Any]:
+    """Both sides answer every question, and neither has been warmed up."""
+    rival = server.ask(model, group)
+    engine, loaded = model.checkpoint.packed_engine(), model.checkpoint.load()
+    assert engine is not None
+    say(f"Timing the packed engine on {len(asked)} questions.")
+    answers, cost = answered(engine.answer([group]), loaded.hardware)
+    packed = _replies(answers)
+    ours, theirs = _scores(packed, asked), _scores(rival.replies, asked)
+    gap = paired_difference(ours, theirs, range(len(asked)), 1)
+    return {
+        "model": model.source,
+        "engine": answers[0].engine,
+        "server_version": rival.version,
+        "threads": torch.get_num_threads(),
+        "frames": len(group.prefix.times),
+        "questions": len(asked),
+        "packed_seconds": cost.seconds,
+        "packed_cpu_seconds": cost.cpu_seconds,
+        "server_seconds": rival.cost.seconds,
+        "server_cpu_seconds": rival.cost.cpu_seconds,
+        "server_speedup": rival.cost.seconds / cost.seconds,
+        "server_cpu_time_speedup": rival.cost.cpu_seconds / cost.cpu_seconds,
+        "server_agreement": _share_equal(packed, rival.replies),
+        "packed_anls": fmean(ours),
+        "server_anls": fmean(theirs),
+        "anls_difference_low": gap.ci_low,
+        "anls_difference_high": gap.ci_high,
+    }
 
 
 def _measure(
     model: LocalModel, group: Group, asked: Sequence[Question], lmms_eval: Path | None
 ) -> dict[str, Any]:
-    if model.checkpoint.packed_engine() is None:
-        raise ReeltextError(f"{model.source} runs on the plain path; choose a model that packs.")
     few = replace(group, prompts=group.prompts[:LOOPED])
     # First, so that a fault in its environment shows before the long waits.
     peer = ask_lmms_eval(lmms_eval, model, few) if lmms_eval else None
@@ -109,5 +151,9 @@ def _share_equal(packed: Sequence[str], others: Sequence[str]) -> float:
 
 
 def _score(replies: Sequence[str], asked: Sequence[Question]) -> float:
+    return fmean(_scores(replies, asked))
+
+
+def _scores(replies: Sequence[str], asked: Sequence[Question]) -> list[float]:
     pairs = zip(replies, asked, strict=False)
-    return fmean(anls(reply.rstrip("."), [question.answer]) for reply, question in pairs)
+    return [anls(reply.rstrip("."), [question.answer]) for reply, question in pairs]
