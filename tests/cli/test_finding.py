@@ -1,3 +1,10 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import pytest
 from PIL import Image
 
@@ -28,16 +35,45 @@ def test_ask_answers_with_the_time_and_the_frame(built, cast):
     assert question.answers[0] in found["text"]
     assert question.start <= found["time"] < question.end
     assert Image.open(found["frame"]).size == (480, 270)
-    assert model.groups[0].prefix.times == [found["time"]]
+    assert model.groups[0].prefix.times[0] == found["time"]
+    assert found["confidence"] in {"high", "medium"}
 
 
-def test_ask_gives_no_time_where_no_text_matched_and_no_answer_for_a_refusal(built, cast):
-    line = ("ask", next(iter(built.usable_videos())), "Is it snowing?", "-m", "m", "--json")
-    cast.add(built, "m", Scripted(lambda *_: "no"))
-    assert reeltext(built, *line) == {"answer": "no", "time": None, "text": None, "frame": None}
+def test_ask_says_that_it_found_nothing_and_asks_no_model(built, cast):
+    line = ("ask", next(iter(built.usable_videos())), "Is it snowing?", "-m", "m")
+    model = cast.add(built, "m", Scripted(lambda *_: "no"))
+    assert set(reeltext(built, *line, "--json").values()) == {None, "none"}
+    assert reeltext(built, *line).startswith("Nothing in the video fits")
+    assert not model.groups
+
+
+def test_ask_doubts_a_reply_that_ocr_did_not_read_and_stops_at_a_refusal(built, cast):
+    question = built.read(QUESTIONS)[-1]
+    line = ("ask", question.video_id, question.question, "-m", "m", "--json")
+    cast.add(built, "m", Scripted(lambda *_: "xylophonist"))
+    assert {"answer": "xylophonist", "confidence": "low"}.items() <= reeltext(built, *line).items()
     cast.add(built, "m", Scripted(lambda *_: Answer("refused")), more="frame_size = 64")
     with pytest.raises(ReeltextError, match="gave no answer"):
         reeltext(built, *line)
+
+
+def test_a_second_ask_goes_to_the_process_that_the_first_left(built):
+    question = built.read(QUESTIONS)[-1]
+    with TemporaryDirectory() as caches:  # The path of a socket must be short.
+
+        def ask(video, seconds):
+            words = ["ask", video, question.question, "-m", "ocr-lookup", "--keep-warm", seconds]
+            command = [sys.executable, "-m", "reeltext", *words, "--study", built.root, "--json"]
+            environment = os.environ | {"XDG_CACHE_HOME": caches}
+            return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+        first = ask(question.video_id, "60")
+        made = (address := Path(caches, "reeltext", "resident", "socket")).stat().st_ctime_ns
+        assert json.loads(first.stdout)["answer"] == question.answers[0]
+        assert ask(question.video_id, "60").stdout == first.stdout
+        # A failure is reported by the command, and ends the process.
+        assert "error: Cannot read tlak.mp4" in ask("tlak.mp4", "1").stderr
+        assert address.stat().st_ctime_ns == made
 
 
 def test_ask_reads_a_file_with_no_study_and_leaves_none(tmp_path, monkeypatch):

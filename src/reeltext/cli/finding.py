@@ -12,13 +12,13 @@ from reeltext.cli.study import DEFAULT_MODEL
 
 
 def search(
-    text: Annotated[str, typer.Argument(help="Words that are shown on screen.")],
+    text: Annotated[str, typer.Argument(help="Words that are shown, or a scene in words.")],
     domains: Domains = None,
     limit: Annotated[int, typer.Option(min=0, help="The most rows; 0 for all.")] = 20,
     study: StudyDir = DEFAULT_STUDY,
     as_json: AsJson = False,
 ) -> None:
-    """Find where text appears in the study's videos, in spite of OCR errors."""
+    """Find where a text appears in the study's videos, or a scene that it describes."""
     from reeltext.cli.output import print_rows
     from reeltext.evaluation import finding
     from reeltext.evaluation.choices import built_domains
@@ -29,32 +29,47 @@ def search(
     hits = finding.search(opened, text, built_domains(opened, domains))
     print_rows([asdict(hit) for hit in hits[: limit or None]], as_json=as_json)
     if not hits:
-        say("No video shows that text.")
+        say("No video shows that text, or such a scene.")
     elif 0 < limit < len(hits):
         say(f"{len(hits) - limit} more match. --limit 0 shows all.")
 
 
 def ask(
     video: Annotated[str, typer.Argument(help="A file, or the id of a video in the study.")],
-    question: Annotated[str, typer.Argument(help="Quote any words that you know it shows.")],
+    question: Annotated[str, typer.Argument(help="In your own words, in any language.")],
     model: Annotated[
         str, typer.Option("--model", "-m", help="The model to ask; ocr-lookup for none.")
-    ] = DEFAULT_MODEL,
+    ] = f"{DEFAULT_MODEL}-guided",
     study: StudyDir = DEFAULT_STUDY,
     as_json: AsJson = False,
     base_url: BaseUrl = None,
+    keep_warm: Annotated[
+        int,
+        typer.Option(
+            min=0,
+            max=86_400,
+            metavar="SECONDS",
+            envvar="REELTEXT_KEEP_WARM",
+            help="How long the models stay loaded for the next question; 0 for not at all.",
+        ),
+    ] = 300,
 ) -> None:
     """Answer a question on a video's text, with the time and the frame. Needs no study."""
     from reeltext.cli.output import print_record
-    from reeltext.evaluation.finding import ask_video
-    from reeltext.models.naming import at_address
-    from reeltext.study.folder import StudyFolder
+    from reeltext.cli.resident import ask_here, ask_resident
 
-    (model,) = at_address([model], base_url)
-    if study == DEFAULT_STUDY and not (study / "study.toml").exists():
-        caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        study = StudyFolder.create(caches / "reeltext").root
-    print_record(asdict(ask_video(StudyFolder(study), video, question, model)), as_json=as_json)
+    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "reeltext"
+    alone = study == DEFAULT_STUDY and not (study / "study.toml").exists()
+    job = {"video": video, "question": question, "model": model, "base_url": base_url}
+    where = {"study": str(caches if alone else study), "create": alone}
+    if keep_warm:
+        found = ask_resident(job | where, caches / "resident", keep_warm)["found"]
+    else:
+        found = ask_here(job | where)["found"]
+    if as_json or found["answer"] is not None:
+        print_record(found, as_json=as_json)
+    else:
+        print("Nothing in the video fits the question. Describe the scene, or quote its text.")
 
 
 def bench_guidance(

@@ -12,6 +12,7 @@ from reeltext.files import content_key
 from reeltext.models.local import weights
 from reeltext.models.vectors import Vectors, cached_vectors
 
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _BATCH = 64
 _MOST_TOKENS = 64
 

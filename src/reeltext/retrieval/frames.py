@@ -21,6 +21,8 @@ _DOUBT, _TIE = 0.3, 0.02
 
 @dataclass(frozen=True)
 class Guide:
+    """Lexical guidance for one video: the lines that hold a question's words."""
+
     index: TextIndex
     settings: Guidance
 

@@ -21,6 +21,8 @@ _TOKENS = 64
 
 
 class PictureEncoder(Protocol):
+    """Embeds pictures and texts in one space."""
+
     @property
     def fingerprint(self) -> str: ...
 

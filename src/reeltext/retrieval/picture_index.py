@@ -24,6 +24,8 @@ _SAME_SHOT = 0.8
 
 @dataclass(frozen=True, eq=False)
 class PictureIndex:
+    """The vectors of one video's pictures, in order of time."""
+
     video: FrameSource
     times: Sequence[float]
     """The samples that were embedded. Each stands for all until the next."""

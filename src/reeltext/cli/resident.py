@@ -1,0 +1,141 @@
+"""A process that keeps `ask`'s libraries and weights loaded for a while between commands.
+
+Loading them takes several times as long as an answer. The command stays light: it hands the process
+its question and its standard error, over a socket in a folder that only this user can enter.
+"""
+
+import hashlib
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+import traceback
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from reeltext.cli.failures import explain
+from reeltext.errors import ReeltextError
+
+Message = dict[str, Any]
+
+_SET_BY_SHELLS = {"_", "OLDPWD", "PWD", "SHLVL"}
+
+
+def ask_here(job: Message) -> Message:
+    """Answer in this process."""
+    from reeltext.evaluation.finding import ask_video
+    from reeltext.models.naming import at_address
+    from reeltext.models.spec import PythonSpec
+    from reeltext.study.folder import StudyFolder
+
+    root = Path(job["study"])
+    study = StudyFolder.create(root) if job["create"] else StudyFolder(root)
+    (model,) = at_address([job["model"]], job["base_url"])
+    found = ask_video(study, job["video"], job["question"], model)
+    # A model written in Python may be edited before the next question.
+    editable = any(isinstance(entry.spec, PythonSpec) for entry in study.registry.valid([model]))
+    return {"found": asdict(found), "stays": not editable}
+
+
+def ask_resident(job: Message, folder: Path, seconds: float) -> Message:
+    """Answer in the resident process, which is started if need be and then waits `seconds`."""
+    job = job | {"identity": _identity(), "folder": str(Path.cwd()), "seconds": seconds}
+    address = folder / "socket"
+    try:
+        stderr = sys.stderr.fileno()
+        if not (reply := _exchange(address, job, stderr)):
+            _start(address, job["identity"])
+    except OSError:  # Standard error is no file, or the folder cannot hold a socket.
+        return ask_here(job)
+    if not (reply := reply or _exchange(address, job, stderr)):
+        raise ReeltextError("The process that answers ended early. Try again with --keep-warm 0.")
+    if "error" in reply:
+        raise ReeltextError(reply["error"])
+    return reply
+
+
+def _identity() -> str:
+    """Differs wherever a new process would behave otherwise: in its code or its environment."""
+    sources = sorted(
+        (str(f), f.stat().st_mtime_ns) for f in Path(__file__).parents[1].rglob("*.py")
+    )
+    variables = sorted(item for item in os.environ.items() if item[0] not in _SET_BY_SHELLS)
+    return hashlib.sha256(json.dumps([sys.executable, sources, variables]).encode()).hexdigest()
+
+
+def _exchange(address: Path, job: Message, stderr: int) -> Message | None:
+    """None where no process listens, or the one that does is outdated and ends."""
+    with socket.socket(socket.AF_UNIX) as line, suppress(ConnectionError, FileNotFoundError):
+        line.connect(str(address))
+        socket.send_fds(line, [b"\n"], [stderr])
+        line.sendall(json.dumps(job).encode() + b"\n")
+        with line.makefile("rb") as replies:
+            return json.loads(replies.readline() or "null")  # type: ignore[no-any-return]
+    return None
+
+
+def _start(address: Path, identity: str) -> None:
+    """The socket listens before the process starts, so nobody has to wait for that."""
+    address.parent.mkdir(parents=True, exist_ok=True)
+    address.parent.chmod(0o700)
+    address.unlink(missing_ok=True)
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(str(address))
+        listener.listen()
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, str(listener.fileno()), identity],
+            pass_fds=[listener.fileno()],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+
+
+def _serve(listener: socket.socket, identity: str) -> None:
+    listener.settimeout(60)
+    with listener, suppress(TimeoutError):
+        while True:
+            with listener.accept()[0] as line, line.makefile("rb") as jobs:
+                _, (stderr,), _, _ = socket.recv_fds(line, 1, 1)
+                job = json.loads(jobs.readline())
+                if job["identity"] != identity:
+                    return
+                reply = _answer(job, line, stderr)
+                line.sendall(json.dumps(reply).encode() + b"\n")
+            if not reply.get("stays"):
+                return
+            listener.settimeout(job["seconds"])
+
+
+def _answer(job: Message, line: socket.socket, stderr: int) -> Message:
+    answered = threading.Event()
+
+    def end_with_the_command(watched: socket.socket) -> None:
+        with watched, suppress(OSError):
+            watched.recv(1)
+        if not answered.is_set():
+            os._exit(0)
+
+    threading.Thread(target=end_with_the_command, args=[line.dup()], daemon=True).start()
+    os.dup2(stderr, 2)
+    try:
+        os.chdir(job["folder"])
+        return ask_here(job)
+    except Exception as error:  # Whatever it is, the command must hear of it.
+        if not (cause := explain(error)):
+            traceback.print_exc()
+        return {"error": cause or "The question failed, as shown above."}
+    finally:
+        answered.set()
+        # Whoever reads the command's standard error waits until every copy of it is closed.
+        os.dup2(1, 2)
+        os.close(stderr)
+
+
+if __name__ == "__main__":
+    _serve(socket.socket(fileno=int(sys.argv[1])), sys.argv[2])

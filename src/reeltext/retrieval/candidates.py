@@ -1,0 +1,45 @@
+"""The places where a video could hold an answer: each of its moments, and each text at each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from reeltext.text.search import Scores
+from reeltext.text.span import Span, Window
+
+NO_TEXT = -1
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Columns of equal length. A row is a moment, with one text that it shows or with none."""
+
+    times: NDArray[np.float64]
+    texts: NDArray[np.intp]
+    """The place of the row's text, or `NO_TEXT`."""
+    moments: NDArray[np.intp]
+    """Equal for equal times."""
+
+    @classmethod
+    def of(cls, texts: Sequence[Span], times: Sequence[float], window: Window) -> Self:
+        """The moments are `times` and each text's clearest, as far as they are in the window."""
+        start, end = window
+        clearest = (t.time if start <= t.time < end else max(t.start, start) for t in texts)
+        moments = np.unique([start, *(time for time in times if start <= time < end), *clearest])
+        lives = [np.arange(*np.searchsorted(moments, [text.start, text.end])) for text in texts]
+        numbers = np.concatenate([np.arange(len(moments)), *lives])
+        places = np.repeat(np.arange(NO_TEXT, len(texts)), [len(moments), *map(len, lives)])
+        return cls(moments[numbers], places, numbers)
+
+    def by_text(self, values: ArrayLike) -> Scores:
+        """For each row, the value of its text; 0 for a row with none."""
+        return np.append(np.asarray(values, dtype=float), 0.0)[self.texts]
+
+    def by_moment(self, values: ArrayLike) -> Scores:
+        """For each row, the highest value, if above 0, among the texts of its moment."""
+        best = np.zeros(self.moments.max() + 1)
+        np.maximum.at(best, self.moments, self.by_text(values))
+        return best[self.moments]

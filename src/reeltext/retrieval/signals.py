@@ -1,0 +1,139 @@
+"""Weak signs that a text at a moment answers a question. Each is about 0 to 1, and they add up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import regex
+from numpy.typing import ArrayLike
+
+from reeltext.retrieval.cues import Cues, Pattern
+from reeltext.retrieval.passage import answering_lines, unnamed_words
+from reeltext.text import boxes
+from reeltext.text.blocks import Block
+from reeltext.text.forms import SCORE
+from reeltext.text.likeness import letters
+from reeltext.text.query import Query
+from reeltext.text.search import Scores, TextIndex
+from reeltext.text.span import Box, TextRole, Window
+
+OVERLAYS: set[TextRole] = {"watermark", "clock", "scoreboard", "ticker", "interface"}
+_NAME = regex.compile(r"(?<=\s)\p{Lu}[\w.]+(?: \p{Lu}[\w.]+)*")
+_ANCHORS = 8
+_USUAL_HEIGHT = 0.04
+
+
+@dataclass(frozen=True)
+class TextSignals:
+    """One question against the texts of one window. Every signal has a value for each text."""
+
+    question: str
+    query: Query
+    cues: Cues
+    index: TextIndex
+    texts: Sequence[Block]
+    window: Window
+    size: tuple[int, int]
+
+    def own(self) -> dict[str, ArrayLike]:
+        """The signals that need nothing but the timeline."""
+        roles, forms, texts = self.cues.roles, self.cues.forms, self.texts
+        # What OCR was unsure of is often no text at all, whatever its role and size.
+        sure = np.array([text.confidence for text in texts]) ** 3
+        lengths = np.array([len(letters(text.text)) for text in texts])
+        form = np.array([max(_fits(forms, text), default=0.0) for text in texts])
+        characters = [np.mean(_fits(self.cues.characters, text) or 0.0) for text in texts]
+        answers, beside = self._around_anchors()
+        return {
+            "answers": answers,
+            "beside": beside,
+            "echo": -self.echo,
+            "role": sure * [text.role in roles - {"scene"} for text in texts],
+            "filmed": sure * [text.role == "scene" and "scene" in roles for text in texts],
+            "overlay": -np.array([self._unasked_overlay(text) for text in texts]) * (form == 0),
+            "form": form,
+            "characters": sure * characters,
+            "place": [self._placed(text) for text in texts],
+            "size": sure * self._sized(),
+            "legible": sure * np.minimum(1, (lengths + 1) / 4),
+            "length": np.log2(np.clip(lengths, 4, 32) / 4) / 3 * (not forms),
+        }
+
+    def answer_in(self, place: int) -> str:
+        """The part of a text that is likeliest to be the answer."""
+        text = self.texts[place]
+        forms = [*self.cues.forms, *([SCORE] if "score" in self.cues.said else [])]
+        if match := next(filter(None, (form.search(text.text) for form in forms)), None):
+            return str(match[0])
+        rest = unnamed_words(self.query, text) if self.echo[place] > 0.1 else []
+        return " ".join(rest) or text.text
+
+    @cached_property
+    def named(self) -> Scores:
+        """How fully each text holds what the question names. A proper name counts as quoted."""
+        said = {word for phrase in self.cues.said for word in phrase.split()}
+        names = (name for name in _NAME.findall(self.question) if name.casefold() not in said)
+        words = tuple(word for word in self.query.unquoted if word not in said)
+        named = np.zeros(len(self.texts))
+        for match in self.index.rank(Query(self.query.quotes or tuple(names), words), self.window):
+            named[self._places[id(match.span)]] = match.score**2
+        return named
+
+    @cached_property
+    def echo(self) -> Scores:
+        """How much of each text only repeats the question, and so cannot be its answer."""
+        echo = np.zeros(len(self.texts))
+        for place in np.flatnonzero(self.named):
+            text = self.texts[place]
+            echo[place] = 1 - len(unnamed_words(self.query, text)) / max(1, len(text.text.split()))
+        return echo**2
+
+    @cached_property
+    def _places(self) -> dict[int, int]:
+        return {id(text): place for place, text in enumerate(self.texts)}
+
+    def _around_anchors(self) -> tuple[Scores, Scores]:
+        """Whether a named text points to each text, and how near to one each lies."""
+        answers, beside = np.zeros((2, len(self.texts)))
+        best = np.argsort(-self.named, kind="stable")[:_ANCHORS]
+        for anchor, named in ((self.texts[i], self.named[i]) for i in best if self.named[i]):
+            shown = [text for text in self.index.at(anchor.time) if id(text) in self._places]
+            place = self._places[id(answering_lines(self.query, anchor, shown)[0])]
+            answers[place] = max(answers[place], named)
+            for text in shown:
+                place = self._places[id(text)]
+                beside[place] = max(beside[place], named * np.exp(-gap(anchor, text.box) / 3))
+        return answers, beside
+
+    def _unasked_overlay(self, text: Block) -> float:
+        if text.role not in OVERLAYS or text.role in self.cues.roles:
+            return 0.0
+        return 2.0 if text.role == "watermark" else float("scene" in self.cues.roles)
+
+    def _placed(self, text: Block) -> float:
+        across, down = (
+            2 * at / side - 1 for at, side in zip(boxes.centre(text.box), self.size, strict=True)
+        )
+        corner = 2 * abs(across * down) - 0.5
+        fits = {"top": -down, "bottom": down, "left": -across, "right": across, "corner": corner}
+        return float(sum(fits.get(mark, 0.0) for mark in sorted(self.cues.marks)))
+
+    def _sized(self) -> Scores:
+        heights = np.array([text.line_height for text in self.texts]) / min(self.size)
+        wanted = "large" in self.cues.marks or "title" in self.cues.roles
+        sign = 2 if wanted else -1 if "small" in self.cues.marks else 1
+        return np.asarray(sign * np.log2(np.clip(heights / _USUAL_HEIGHT, 0.5, 3)))
+
+
+def gap(text: Block, box: Box) -> float:
+    """In heights of the text's lines. Along a row, where labels stand apart, it counts a third."""
+    across = max(0.0, text.box[0] - box[2], box[0] - text.box[2])
+    down = max(0.0, text.box[1] - box[3], box[1] - text.box[3])
+    return float(np.hypot(across / 3, down)) / max(1.0, text.line_height)
+
+
+def _fits(patterns: Sequence[Pattern], text: Block) -> list[float]:
+    """For each pattern, 0 if the text lacks it, and up to 1 the more of the text it is."""
+    found = (pattern.search(text.text) for pattern in patterns)
+    return [0.7 + 0.3 * len(match[0]) / len(text.text) if match else 0.0 for match in found]
