@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 
+import regex
 from Levenshtein import ratio
 from rapidfuzz.fuzz import partial_ratio
 
@@ -45,7 +46,9 @@ def flaw(answer: str, block: Block, screen: VideoText) -> str | None:
         return "too long for an answer"
     words = answer.casefold().split()
     is_odd = _OPEN_ENDED.search(answer) or len(set(words)) < len(words)
-    if not is_phrase(answer) or (block.role == "scene" and is_odd):
+    # Vowel signs are no letters to `re`. Only a further recogniser reads them.
+    spelled = regex.sub(r"[\p{M}\u200c\u200d।]", "", answer) if block.lines[0].language else answer
+    if not is_phrase(spelled) or (block.role == "scene" and is_odd):
         return "not a whole phrase, name or number"
     if _is_at_edge(block, screen.video.width, screen.video.height):
         return "the frame's edge may cut it"

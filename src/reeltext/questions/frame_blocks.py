@@ -29,7 +29,9 @@ def blocks_at(context: Context, time: float) -> list[Block]:
         line = Span(**vars(reading), start=time, end=time + 1, time=time)
         outlines[line.box] = outline
         if same := timeline.get(letters(line.text)):
-            known.append(replace(line, text=same.text, confidence=same.confidence))
+            known.append(
+                replace(line, text=same.text, confidence=same.confidence, language=same.language)
+            )
         else:
             unknown += join_lines([line])
 

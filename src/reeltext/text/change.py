@@ -1,7 +1,7 @@
 """Where a frame has changed in a way that could be text."""
 
 from collections.abc import Iterable
-from typing import cast
+from typing import Any, cast
 
 import cv2
 import numpy as np
@@ -47,9 +47,20 @@ def same_strokes(old: Picture, new: Picture) -> bool:
     """Whether two details of a line share their strong strokes, whatever moves behind them."""
     grey = np.full_like(old, 128)
     contrast = _strongest(cv2.max(cv2.absdiff(old, grey), cv2.absdiff(new, grey)))
-    strong = contrast > max(_FLOOR, 0.45 * float(np.percentile(contrast[::2, ::2], 97)))
+    strong = contrast > max(_FLOOR, 0.45 * strong_level(contrast[::2, ::2]))
     differing = strong & (_strongest(cv2.absdiff(old, new)) > 0.7 * contrast)
     return bool(strong.any()) and densest(differing, strong) < _SAME
+
+
+def resembles(old: Picture, new: Picture) -> bool:
+    """Whether two details of one size are more alike than not."""
+    return old.size > 0 and bool(cv2.matchTemplate(old, new, cv2.TM_CCOEFF_NORMED)[0, 0] > 0.5)
+
+
+def strong_level(contrast: NDArray[Any]) -> float:
+    """The contrast that a line's strokes reach: all but the top 3% are below it."""
+    place = int(0.97 * (contrast.size - 1))
+    return float(np.partition(contrast, place, axis=None)[place])
 
 
 def densest(some: Mask, strokes: Mask) -> float:

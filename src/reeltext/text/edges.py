@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reeltext.text.boxes import core, height, padded, width
-from reeltext.text.change import Mask, densest, pixels_of
+from reeltext.text.change import Mask, densest, pixels_of, strong_level
 from reeltext.text.engine import Picture
 from reeltext.text.span import Box
 
@@ -164,7 +164,7 @@ class Thumbnails:
 
 def _strong(strokes: Strokes) -> Mask:
     contrast = np.abs(strokes)
-    strong: Mask = contrast > max(_FAINTEST, 0.4 * float(np.percentile(contrast, 97)))
+    strong: Mask = contrast > max(_FAINTEST, 0.4 * strong_level(contrast))
     return strong
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 from rapidfuzz.fuzz import partial_ratio
@@ -21,6 +22,8 @@ _PASSING_PIXELS = 110_000
 _PASSING_SIZE = 0.035
 """Of the frame's short side."""
 _ALIKE = 80
+_MOST_LINES = 4
+"""The largest of a frame. Nobody reads more in under a second, and a scrolling page has many."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,9 @@ class Glimpses:
             if rows.any():
                 quads += self._engine.detect(frame, bands_around(rows, []), pixels)
             times = [before.time, after.time, *{span.time for span in found}]
-            new = [quad for quad in quads if self._is_new(box_of(quad), time, times)]
+            quads.sort(key=lambda quad: -size_of(quad)[1])
+            unseen = (quad for quad in quads if self._is_new(box_of(quad), time, times))
+            new = list(islice(unseen, _MOST_LINES))
             for reading in read_lines(self._engine, frame, new):
                 if span := self._span(reading, time, (before.time, after.time), known):
                     found = [each for each in found if not _completes(span, each)] + [span]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from reeltext.text.boxes import core, covered, height, same_row, width
-from reeltext.text.change import Mask, bands_around, changed, detail_of, pixels_of
+from reeltext.text.change import Mask, bands_around, changed, detail_of, pixels_of, resembles
 from reeltext.text.engine import (
     Band,
     Engine,
@@ -30,7 +30,6 @@ class Reader:
     def __init__(self, engine: Engine, *, follows: bool = False) -> None:
         """If it `follows` lines, they outlast a changing background and a lapse of the detector."""
         self._engine = engine
-        self._is_kept = _is_sure if follows else _is_counter
         self._follows = follows
         self.is_coarse = False
         """Whether the latest frame was shrunk for the detector."""
@@ -108,12 +107,18 @@ class Reader:
 
     def _with_lost(self, frame: Picture, detail: Picture, found: list[Reading]) -> list[Reading]:
         """Read again where a counter or a word was, if the detector now misses some of it."""
-        for old in filter(self._is_kept, self.lines):
+        for old in self.lines:
+            is_kept = _is_counter if _is_counter(old) or not self._follows else _is_sure
+            if not is_kept(old):
+                continue
             there = [line for line in found if covered(core(old.box), line.box) > 0.1]
             if self._follows:  # The next line's padding may reach into it.
                 there = [line for line in there if same_row(old.box, line.box)]
             boxes = [line.box for line in there]
             if _is_under(old.box, boxes) or not all(_is_under(box, [old.box]) for box in boxes):
+                continue
+            area = pixels_of(core(old.box))
+            if is_kept is _is_sure and not resembles(self._seen[area], detail[area]):
                 continue
             place = [quad_of(old.box)]
             (new,) = (
@@ -121,7 +126,7 @@ class Reader:
                 if self._follows
                 else read_lines(self._engine, frame, place)
             )
-            if self._is_kept(new) and len(new.text) > sum(len(line.text) for line in there):
+            if is_kept(new) and len(new.text) > sum(len(line.text) for line in there):
                 found = [line for line in found if line not in there] + [new]
         return found
 
@@ -156,7 +161,7 @@ def _is_counter(line: Reading) -> bool:
 
 
 def _is_sure(line: Reading) -> bool:
-    return _is_counter(line) or (len(line.text) > 2 and line.confidence >= _WORD_CONFIDENCE)
+    return len(line.text) > 2 and line.confidence >= _WORD_CONFIDENCE
 
 
 def _is_under(box: Box, others: Iterable[Box]) -> bool:

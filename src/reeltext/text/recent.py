@@ -54,11 +54,12 @@ class RecentLines:
         slack = max(2.0, height(box) / 4)
         left, top, right, bottom = core(box)
         around = detail[pixels_of((left - slack, top - slack, right + slack, bottom + slack))]
+        across, down = width(box), height(box)
         alike = [
             known
             for known in self._lines
-            if abs(width(known.reading.box) - width(box)) <= slack
-            and abs(height(known.reading.box) - height(box)) <= slack
+            if abs(width(known.reading.box) - across) <= slack
+            and abs(height(known.reading.box) - down) <= slack
             and known.look.shape[0] <= around.shape[0]
             and known.look.shape[1] <= around.shape[1]
         ]

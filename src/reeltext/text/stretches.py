@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from reeltext.text.engine import Picture
+from reeltext.video.lazy_frames import LazyFrame, lazy_frames
 
 Frame = tuple[float, Picture]
 """A time, and what is on show from then."""
@@ -37,12 +38,10 @@ class Stretch:
 def stretches(
     path: Path, step: float, duration: float, size: tuple[int, int] | None = None
 ) -> Iterator[Stretch]:
-    from reeltext.video.decode import every_frame
-
-    return stretches_of(every_frame(path, size), step, duration)
+    return stretches_of(lazy_frames(path, size), step, duration)
 
 
-def stretches_of(frames: Iterable[Frame], step: float, duration: float) -> Iterator[Stretch]:
+def stretches_of(frames: Iterable[LazyFrame], step: float, duration: float) -> Iterator[Stretch]:
     """One for each of the times 0, `step`, 2 `step`, ... before `duration`."""
     parts = math.ceil(step / _MOST_APART)
     ticks = ((index, round(index * step / parts, 6)) for index in itertools.count())
@@ -50,27 +49,26 @@ def stretches_of(frames: Iterable[Frame], step: float, duration: float) -> Itera
     between: list[Frame] = []
     thumbnails: list[Frame] = []
     small, sampled = None, 0.0
-    closed = itertools.chain(frames, [(max(duration, 2 * _ROUNDING) + _ROUNDING, None)])
-    for (time, frame), (until, following) in itertools.pairwise(closed):
+    for frame, following in itertools.pairwise(itertools.chain(frames, [None])):
         assert frame is not None
-        before, small = small, _thumbnail(frame)
+        time = frame.time
+        until = following.time if following else max(duration, 2 * _ROUNDING) + _ROUNDING
+        before, small = small, _thumbnail(frame.grey)
         if before is None or not np.array_equal(before, small):
             thumbnails.append((time, small))
         while due + _ROUNDING < until:
             if index % parts == 0:
-                yield Stretch(due, frame, between, thumbnails)
+                yield Stretch(due, frame.pixels(), between, thumbnails)
                 between, thumbnails, sampled = [], [], due
             elif thumbnails:
-                between.append((due, frame))
+                between.append((due, frame.pixels()))
             index, due = next(ticks)
         if following is None and thumbnails and time - sampled >= _LEAST_TAIL:
             earlier = [each for each in between if each[0] < time]
-            yield Stretch(time, frame, earlier, thumbnails, is_sample=False)
+            yield Stretch(time, frame.pixels(), earlier, thumbnails, is_sample=False)
 
 
-def _thumbnail(frame: Picture) -> Picture:
-    scale = math.sqrt(_THUMBNAIL_PIXELS / frame[..., 0].size)
-    if scale < 1:
-        size = max(1, round(frame.shape[1] * scale)), max(1, round(len(frame) * scale))
-        frame = np.asarray(cv2.resize(frame, size))
-    return np.asarray(cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY))
+def _thumbnail(grey: Picture) -> Picture:
+    scale = min(1.0, math.sqrt(_THUMBNAIL_PIXELS / grey.size))
+    size = max(1, round(grey.shape[1] * scale)), max(1, round(len(grey) * scale))
+    return np.asarray(cv2.resize(grey, size))

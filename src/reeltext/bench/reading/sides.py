@@ -13,12 +13,12 @@ from pathlib import Path
 
 import numpy as np
 
-from reeltext.text.engine import Picture, Reading, box_of, read_frame
+from reeltext.text.engine import Picture, Reading, box_of
 from reeltext.text.engines.catalog import EngineChoice
 from reeltext.text.span import Span
 from reeltext.text.timeline import STEP, read_video
 from reeltext.video.decode import stream_frames
-from reeltext.video.probe import probe
+from reeltext.video.lazy_frames import lazy_frames
 
 VideoReader = Callable[[Path], list[Span]]
 
@@ -29,24 +29,6 @@ def _reeltext() -> VideoReader:
 
 def _reeltext_float32() -> VideoReader:
     return lambda video: read_video(video, EngineChoice(precision="f32")).spans
-
-
-def _every_frame() -> VideoReader:
-    """Our engine and our joining of readings, with nothing skipped or reused."""
-    from reeltext.text.joining import join
-    from reeltext.text.tracks import Tracker
-
-    engine = EngineChoice().load()
-
-    def read(video: Path) -> list[Span]:
-        tracker, times, width = Tracker(), [], 0
-        for time, frame in stream_frames(video):
-            tracker.add(read_frame(engine, frame))
-            times.append(time)
-            width = frame.shape[1]
-        return join(tracker.tracks, [*times, probe(video).duration], width)
-
-    return read
 
 
 def _stock() -> VideoReader:
@@ -72,15 +54,14 @@ def _stock() -> VideoReader:
 
 def _decoding() -> VideoReader:
     def decode(video: Path) -> list[Span]:
-        deque(stream_frames(video), maxlen=0)
+        deque(lazy_frames(video), maxlen=0)
         return []
 
     return decode
 
 
 SIDES = {
-    side.__name__.lstrip("_"): side
-    for side in (_stock, _reeltext_float32, _reeltext, _every_frame, _decoding)
+    side.__name__.lstrip("_"): side for side in (_stock, _reeltext_float32, _reeltext, _decoding)
 }
 
 

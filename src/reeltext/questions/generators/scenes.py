@@ -147,7 +147,9 @@ def _naming(
     if not (context.reader and context.pictures):
         return None
     looks = Looks(block, context.reader, context.pictures)
-    pointer = pointer_to(looks, others, holds_still=not block.moving)
+    pointer = pointer_to(
+        looks, others, holds_still=not block.moving, by_height=context.settings.builder >= 3
+    )
     return (pointer.question, pointer.subject, pointer.could_mean) if pointer else None
 
 
