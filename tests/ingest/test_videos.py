@@ -4,6 +4,7 @@ from collections import Counter
 import pytest
 
 from reeltext.errors import ReeltextError
+from reeltext.files import content_key
 from reeltext.ingest.arrivals import unbuilt_changes
 from reeltext.ingest.videos import ingest
 from reeltext.study.folder import StudyFolder
@@ -180,3 +181,13 @@ def test_changes_since_the_build_are_told_by_domain_and_a_failed_download_is_non
     assert unbuilt_changes(study) == ["two"]
     study.manifest_file.write_text(f"{listed}c.mp4,one\n")
     assert "one" in unbuilt_changes(study)
+
+
+@pytest.mark.parametrize(("builder", "size"), [(2, (36, 64)), (3, (256, 144))])
+def test_an_older_study_keeps_the_canvas_that_its_boxes_are_in(study, builder, size):
+    study.origin_file.write_text(f"builder = {builder}")
+    parts = [write_clip(study.root / f"{s[0]}.ts", size=s) for s in ((36, 64), (256, 144))]
+    (study.root / "v.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
+    (video,) = ingested(StudyFolder(study.root), "source\nv.ts")
+    assert next(study.file_of(video).frames_at([3])).size == (video.width, video.height) == size
+    assert video.key == content_key(video.source_hash, 0.0, None)

@@ -24,6 +24,8 @@ _SAFETENSORS_SCRATCH = re.compile(r"\.tmp\w{6}")
 
 @dataclass(frozen=True)
 class Kind:
+    """One kind of file in a study, and the rules for pruning it."""
+
     holds: str
     uses: Callable[[CacheUsers, Path], bool] = lambda _users, _file: True
     kept: bool = False
@@ -58,6 +60,8 @@ _IN_CACHE = {name for name, kind in KINDS.items() if not kind.kept} - {"scratch"
 
 @dataclass(frozen=True)
 class Stored:
+    """A file on disk, and whether anything still uses it."""
+
     path: Path
     size: int
     unused: bool

@@ -27,6 +27,8 @@ _LIBRARIES = {
 
 @dataclass(frozen=True)
 class Finding:
+    """The result of one check of the machine or the study."""
+
     check: str
     state: str
     """`ok`; `absent` for what only some work needs; or `broken`."""

@@ -62,6 +62,8 @@ class Fact:
 
 @dataclass(frozen=True, kw_only=True)
 class Slide:
+    """One slide of a rendered lecture, with the fact that it states, if any."""
+
     lines: tuple[str, ...]
     """The first is the heading."""
     fact: Fact | None = None

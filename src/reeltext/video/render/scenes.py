@@ -27,6 +27,8 @@ def font(size: int) -> ImageFont.FreeTypeFont:
 
 @dataclass(frozen=True)
 class Scene:
+    """A stretch of a rendered video, and the lines that it shows."""
+
     frames: range
     lines: tuple[Line, ...]
 

@@ -35,6 +35,8 @@ class Line:
 
 @dataclass(frozen=True, kw_only=True)
 class Truth:
+    """All the text of a rendered video, with exact times and boxes."""
+
     video_hash: str
     recipe: Recipe
     lines: tuple[Line, ...]
