@@ -63,13 +63,14 @@ class Study:
 
         study, folder = None if dry_run else self._open(), Path(videos) if videos else None
         with TemporaryDirectory() as scratch:
-            if isinstance(frame := source, pl.DataFrame):
-                home = study.imports if study else Path(scratch)
-                with replacing(source := home / f"{slug(name)}.parquet") as file:
-                    frame.write_parquet(file)
-            found = import_file(
-                format_name, Path(source), study, videos=folder, domain=domain, split=split
-            )
+            if isinstance(source, pl.DataFrame):
+                # Its lasting path is how the next frame of that name is known to replace it.
+                path = (study.imports if study else Path(scratch)) / f"{slug(name)}.parquet"
+                with replacing(path) as file:
+                    source.write_parquet(file)
+            else:
+                path = Path(source)
+            found = import_file(format_name, path, study, videos=folder, domain=domain, split=split)
         if found.domains:
             self._pipeline().build(found.domains)
         return found

@@ -120,10 +120,11 @@ def split_text(text: str) -> list[str]:
 
 def _at_labels(text: str) -> list[str]:
     """`A. one B. two` as its two parts, with their labels. Empty if it has no such labels."""
-    starts, letters = [], LETTERS.lower() if text.lstrip("(（")[:1] == "a" else LETTERS
-    first = re.match(_LABEL.format(letters[0]), text)
-    for letter in letters if first else ():
-        assert first is not None
+    letters = LETTERS.lower() if text.lstrip("(（")[:1] == "a" else LETTERS
+    if not (first := re.match(_LABEL.format(letters[0]), text)):
+        return []
+    starts: list[int] = []
+    for letter in letters:
         label = re.escape(first[0].strip().replace(letters[0], letter))
         # An option may end in "Plan B." itself, so a label after a separator is preferred.
         patterns = (rf"(?:^|(?<=[\n|;；]))\s*{label}", rf"(?<=[\s,，]){label}")

@@ -61,7 +61,7 @@ class ImportSummary:
     @classmethod
     def of(cls, counts: Mapping[str, int], **rest: Any) -> Self:
         """`counts` is by table."""
-        own = {name: counts.get(table, 0) for table, name in _COUNTED.items()}
+        own: dict[str, Any] = {name: counts.get(table, 0) for table, name in _COUNTED.items()}
         others = {table: n for table, n in counts.items() if n and table not in _COUNTED}
         return cls(**own, others=others, **rest)
 

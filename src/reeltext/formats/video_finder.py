@@ -47,7 +47,7 @@ class VideoFinder:
             return ManifestRow(source=name)
         is_path = "/" in name
         if (own or is_path) and "\0" not in name:
-            for base in filter(None, (self._folder, own and self._beside)):
+            for base in filter(None, (self._folder, self._beside if own else None)):
                 if (file := locate(name, base)).is_file():
                     return ManifestRow(source=str(file))
         for index in (self._in_folder, self._in_study) if own else (self._in_folder,):

@@ -49,7 +49,7 @@ def nested(values: Mapping[str, Any]) -> dict[str, Any]:
 
 def dotted(table: Mapping[str, Any]) -> dict[str, Any]:
     """The reverse of `nested`."""
-    values = {}
+    values: dict[str, Any] = {}
     for key, value in table.items():
         if isinstance(value, dict) and value:
             values |= {f"{key}.{inner}": leaf for inner, leaf in dotted(value).items()}

@@ -43,8 +43,8 @@ def read(file: Path, table: Table[Row], videos: pl.DataFrame) -> list[Row]:
 def source_of(file: Path) -> Path | None:
     """The user's file that it came from. Earlier releases did not keep that."""
     frame = _load(file, rows=1)
-    sources = [] if frame is None else frame.get_column(_SOURCE, default=pl.Series()).drop_nulls()
-    return Path(sources[0]) if len(sources) else None
+    source = None if frame is None or frame.is_empty() else frame.row(0, named=True).get(_SOURCE)
+    return Path(source) if source else None
 
 
 def add_keys(folder: Path, videos: pl.DataFrame) -> None:
