@@ -13,7 +13,12 @@ NEEDLE = TASKS["needle"].scores
 
 def test_the_gap_and_the_flipped_questions_of_each_task(scored_once):
     found = reeltext(scored_once, "compare", "joker", "oracle", "--json")
-    assert [comparison["task"] for comparison in found] == list(TASKS)
+    assert [comparison["task"] for comparison in found] == [
+        "needle",
+        "grounding",
+        "dynamics",
+        "frame_ocr",
+    ]
     anls, flipped = found[0]["gaps"][0], found[0]["flipped"]
     assert (anls["a"], anls["b"], anls["difference"], anls["better"]) == (0, 1, -1, "oracle")
     assert anls["ci_low"] <= -1 < anls["ci_high"] < 0

@@ -30,6 +30,7 @@ from reeltext.study.manifest import domains
 from reeltext.study.records import Item, Question, Video
 from reeltext.study.sheets import write_csv
 from reeltext.study.sources import is_url
+from reeltext.study.tables import ITEM_TABLES
 from reeltext.study.tags import has_tags, tags_of
 from reeltext.tasks.catalog import ITEM_TYPES
 
@@ -41,12 +42,18 @@ def export_benchmark(
     if not bundle.videos:
         raise ReeltextError("The study has no items to export. Run `reeltext build` first.")
     claim_folder(folder, DESCRIPTION)
+    # The builder's tables are always counted, as programs that read earlier exports expect.
+    counts = {
+        name: len(rows)
+        for name, rows in bundle.items.items()
+        if rows or ITEM_TYPES[name] in ITEM_TABLES
+    }
     description = Description(
         format=FORMAT,
         name=folder.resolve().name,
         version=version,
         hash=bundle.content_hash(),
-        counts={"videos": len(bundle.videos)} | {k: len(v) for k, v in bundle.items.items()},
+        counts={"videos": len(bundle.videos)} | counts,
         protocol=protocol_of(study.settings),
     )
     write_text(folder / DESCRIPTION, description.model_dump_json(indent=2))
