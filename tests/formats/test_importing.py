@@ -312,6 +312,7 @@ def test_still_images_take_questions_and_transcriptions_with_no_time(study, vide
     import_file("table", saved(videos / "q.csv", rows), study, videos=videos)
     sources = {name: video.source for name, video in study.usable_videos().items()}
     assert [sources[row.video_id][-3:] for row in study.imported(QUESTIONS)] == ["png", "mp4"]
+    assert [row.time for row in study.imported(QUESTIONS)] == [0, None]
     texts = saved(videos / "t.csv", "File name,Text,Tags\nsign.png,STOP,Red\n11.mp4,x,\n")
     (problem,) = import_file("transcriptions", texts, study).problems
     assert "Give the frame's time" in problem.message

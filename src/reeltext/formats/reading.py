@@ -7,18 +7,13 @@ from typing import Any, Self
 
 from reeltext.errors import ReeltextError
 from reeltext.metrics.unicode import normalised
+from reeltext.study import tables
 from reeltext.study.cells import BadCell, load_json, parse_answers
 from reeltext.study.records import Item, Split
 from reeltext.study.sheets import SheetRow, column_name, read_json_text
 from reeltext.study.tally import Tally
 
 VIDEO_COLUMN = ("video", "video_id", "source", "image", "image_path", "file", "file_name")
-_COUNTED = {
-    "questions": "questions",
-    "dynamics_references": "dynamics",
-    "frame_references": "frames",
-    "moments": "moments",
-}
 
 
 @dataclass(frozen=True)
@@ -61,15 +56,23 @@ class ImportSummary:
     @classmethod
     def of(cls, counts: Mapping[str, int], **rest: Any) -> Self:
         """`counts` is by table."""
-        own: dict[str, Any] = {name: counts.get(table, 0) for table, name in _COUNTED.items()}
-        others = {table: n for table, n in counts.items() if n and table not in _COUNTED}
-        return cls(**own, others=others, **rest)
+        left = {table: count for table, count in counts.items() if count}
+        return cls(
+            questions=left.pop(tables.QUESTIONS.name, 0),
+            dynamics=left.pop(tables.DYNAMICS_REFERENCES.name, 0),
+            frames=left.pop(tables.FRAME_REFERENCES.name, 0),
+            moments=left.pop(tables.MOMENTS.name, 0),
+            others=left,
+            **rest,
+        )
 
     @property
     def counts(self) -> dict[str, int]:
-        names = ["moments"] if self.moments else ["questions", "dynamics", "frames"]
-        items = {name: getattr(self, name) for name in names}
-        return {**items, **self.others, "videos": self.videos, **self.tallies}
+        """As the command prints them. A set of training moments has no other items."""
+        counts = {name: value for name, value in vars(self).items() if isinstance(value, int)}
+        moments, videos = counts.pop("moments"), counts.pop("videos")
+        items = {"moments": moments} if moments else counts
+        return {**items, **self.others, "videos": videos, **self.tallies}
 
 
 @dataclass(frozen=True, kw_only=True)

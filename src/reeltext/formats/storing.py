@@ -47,7 +47,7 @@ def store(
         except BadCell as error:
             problems.append(Problem(place, str(error)))
         else:
-            item = replace(_clamped(row.item, video), id=item_id, video_id=video.video_id)
+            item = replace(_fitted(row.item, video), id=item_id, video_id=video.video_id)
             rows[place] = replace(row, item=item, domain=domain)
 
     with FileLock(study.root / ".imports.lock"):
@@ -139,7 +139,12 @@ def _check(row: Imported, video: Video) -> None:
             )
 
 
-def _clamped(item: Item, video: Video) -> Item:
-    if isinstance(item, Question) and (item.end or 0.0) > video.duration:
+def _fitted(item: Item, video: Video) -> Item:
+    """A question ends with its video, and a still image's one frame is its evidence."""
+    if not isinstance(item, Question):
+        return item
+    if item.time is None and video.duration <= STILL_SECONDS:
+        item = replace(item, time=0.0)
+    if (item.end or 0.0) > video.duration:
         return replace(item, end=max(video.duration, item.time or 0.0))
     return item

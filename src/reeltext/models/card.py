@@ -23,6 +23,8 @@ _REVISION = r"^\w[\w.+-]*(/\w[\w.+-]*)*$"
 
 
 class Base(Section):
+    """The model that an adapter was tuned from."""
+
     model: str
     revision: str | None = Field(default=None, pattern=_REVISION)
     weights: str
@@ -38,6 +40,8 @@ class Asking(Section):
 
 
 class SetSummary(Section):
+    """The size of one instruction set that it was trained on."""
+
     name: str
     stage: int
     examples: int
@@ -48,6 +52,8 @@ class SetSummary(Section):
 
 
 class Training(Section):
+    """What it was trained on, and how."""
+
     key: str
     """Equal for equal base weights, examples and settings."""
     settings: dict[str, int | float | str | list[str]]
@@ -57,6 +63,8 @@ class Training(Section):
 
 
 class Card(Section):
+    """An adapter's `reeltext.json`."""
+
     format: Literal[1] = 1
     base: Base
     scheme: Scheme
@@ -91,7 +99,7 @@ class Card(Section):
 
     def restore(self, spec: LocalSpec) -> LocalSpec:
         """The spec with the prompts of training, wherever it names none of its own."""
-        trained = {"needle": self.needle.prompt, "grounding": self.grounding.prompt}
+        trained = {task: asked.prompt for task, asked in self if isinstance(asked, Asking)}
         prompts = spec.prompts.model_copy(
             update=trained | spec.prompts.model_dump(exclude_none=True)
         )
