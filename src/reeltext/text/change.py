@@ -18,8 +18,8 @@ _SHARE = 0.35
 """The least change as a share of the contrast nearby, since codecs ring around sharp edges."""
 _VISIBLE = 16
 """The least change of a pixel that counts towards a sample's score, in levels."""
-_SAME = 0.04
-"""An 8 that becomes a 9 changes about twice this share of the strokes around it."""
+_SAME, _THINNEST = 0.04, 20
+"""In a line of at least so many pixels, any other digit changes more of the strokes around it."""
 _MARGIN, _GRID = 16, 32
 
 
@@ -45,6 +45,8 @@ def changed(old: Picture, new: Picture) -> Mask:
 
 def same_strokes(old: Picture, new: Picture) -> bool:
     """Whether two details of a line share their strong strokes, whatever moves behind them."""
+    if min(old.shape[:2]) < _THINNEST:
+        return False
     grey = np.full_like(old, 128)
     contrast = _strongest(cv2.max(cv2.absdiff(old, grey), cv2.absdiff(new, grey)))
     strong = contrast > max(_FLOOR, 0.45 * strong_level(contrast[::2, ::2]))

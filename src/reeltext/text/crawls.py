@@ -57,6 +57,8 @@ def _gone(old: Track, new: Track) -> int | None:
     """How many words have left, or None if `new` is not `old` slid to the left."""
     if old.length > 1 or not same_row(old.last_box, new.first_box):
         return None
+    if old.going and old.going.still:
+        return None
     old_text, new_text = old.best.reading.text, new.best.reading.text
     before, after = _WORD.findall(old_text), _WORD.findall(new_text)
     advances = new.first_box[0] < old.last_box[0] - height(old.last_box)

@@ -34,6 +34,8 @@ class Edge:
     """When a line is first whole, or first gone."""
 
     time: float
+    still: bool = False
+    """Whether it held its place."""
     redrawn: bool = False
     """Whether it held still, and then letters of it were wiped out: no misreading does that."""
 
@@ -79,7 +81,8 @@ class Thumbnails:
             return None
         strong = _strong(strokes)
         steady = strong & self._steady(time, area)
-        if moving or steady.sum() < 0.5 * strong.sum():
+        still = not moving and bool(steady.sum() >= 0.5 * strong.sum())
+        if not still:
             lost, redrawn = self._lost(box, own, path), False
             lost = path[len(path) // 2] if lost is None and not moving else lost
         else:
@@ -89,7 +92,8 @@ class Thumbnails:
             lost, redrawn = self._faded(area, gone, own, path), densest(gone, steady) > _REDRAWN
         if lost is None:
             return None
-        return Edge(self._times[lost] if way > 0 else min(time, self._times[lost + 1]), redrawn)
+        moment = self._times[lost] if way > 0 else min(time, self._times[lost + 1])
+        return Edge(moment, still, redrawn)
 
     def shows_the_same(self, box: Box, time: float, other: float) -> bool:
         """Whether all the strokes in a box are also there at the `other` time."""

@@ -6,11 +6,15 @@ import cv2
 import numpy as np
 from rapidocr.utils.process_img import get_rotate_crop_image
 
+from reeltext.text.boxes import width
+from reeltext.text.change import pixels_of
 from reeltext.text.engine import Picture, Quad
+from reeltext.text.span import Box
 
 _COMBED = 1.3
 """Neighbouring rows that differ this many times more than every other row are two fields."""
 _COLUMN = 1.5
+_LEAST_FOR_TWO = 24
 
 
 def size_of(quad: Quad) -> tuple[float, float]:
@@ -37,3 +41,17 @@ def crop_of(frame: Picture, quad: Quad) -> Picture:
             region = np.asarray(cv2.resize(region[::2], region.shape[1::-1]))
     crop: Picture = get_rotate_crop_image(region, quad - np.array([left, top], np.float32))
     return crop
+
+
+def two_rows(picture: Picture, box: Box) -> list[Box]:
+    """The two halves of a box that has a clear gap near its middle, or else none."""
+    left, top, right, bottom = box
+    crop, rows = picture[pixels_of(box)].astype(np.int16), round(bottom - top)
+    if rows < _LEAST_FOR_TWO or width(box) < 1.5 * rows:
+        return []
+    ink = np.abs(np.diff(crop, axis=1)).max(axis=2).mean(axis=1)
+    gap = int(0.35 * rows) + int(ink[int(0.35 * rows) : int(0.65 * rows)].argmin())
+    if ink[gap] > 0.45 * min(ink[:gap].max(), ink[gap:].max()):
+        return []
+    overlap = rows // 20
+    return [(left, top, right, top + gap + overlap + 1), (left, top + gap - overlap, right, bottom)]

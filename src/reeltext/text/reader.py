@@ -17,11 +17,13 @@ from reeltext.text.engine import (
     quad_of,
     read_lines,
 )
+from reeltext.text.lines import two_rows
 from reeltext.text.recent import RecentLines
 from reeltext.text.span import Box
 
 _COUNTER_LENGTH, _COUNTER_CONFIDENCE = 8, 0.8
 _WORD_CONFIDENCE = 0.93
+_TALLER = 1.7
 
 
 class Reader:
@@ -65,7 +67,7 @@ class Reader:
         unchanged = [line for line in self.lines if not is_touched(line.box)]
         touched = [_without_tail(quad, unchanged) for quad in quads if is_touched(box_of(quad))]
         boxes = [box_of(quad) for quad in touched]
-        kept = [line for line in unchanged if not _is_under(line.box, boxes)]
+        kept = [line for line in unchanged if not _is_under(line.box, self._rivals(line, boxes))]
         # What is left of a line that changed, or one that the detector missed before.
         kept_boxes = [line.box for line in kept]
         uncovered = [
@@ -74,6 +76,8 @@ class Reader:
             if not is_touched(box_of(quad)) and not _is_under(box_of(quad), kept_boxes)
         ]
         lines = kept + self._read(frame, detail, touched + uncovered)
+        if self._follows:
+            lines = [row for line in lines for row in self._in_rows(frame, detail, line, kept)]
         self.lines = self._with_lost(frame, detail, lines)
         self._remember(detail, bands, kept_boxes)
         return True
@@ -105,6 +109,24 @@ class Reader:
         fresh = read_lines(self._engine, frame, unknown)
         return [*filter(None, known), *(self._recent.add(reading, detail) for reading in fresh)]
 
+    def _rivals(self, line: Reading, boxes: Sequence[Box]) -> Sequence[Box]:
+        """Those that may take a line's place. A far taller box is a blur, or several lines."""
+        if not (self._follows and _is_sure(line)):
+            return boxes
+        return [box for box in boxes if height(box) < _TALLER * height(line.box)]
+
+    def _in_rows(
+        self, frame: Picture, detail: Picture, line: Reading, kept: Sequence[Reading]
+    ) -> list[Reading]:
+        """The detector may take two tight rows for one line, which then cannot be read."""
+        if line.confidence >= _COUNTER_CONFIDENCE or line in kept:
+            return [line]
+        halves = two_rows(detail, line.box)
+        new = [box for box in halves if not _is_under(box, [each.box for each in kept])]
+        rows = self._read(frame, detail, [quad_of(box) for box in new])
+        sure = [row for row in rows if _is_sure(row)]
+        return sure if sure or len(new) < len(halves) else [line]
+
     def _with_lost(self, frame: Picture, detail: Picture, found: list[Reading]) -> list[Reading]:
         """Read again where a counter or a word was, if the detector now misses some of it."""
         for old in self.lines:
@@ -113,7 +135,9 @@ class Reader:
                 continue
             there = [line for line in found if covered(core(old.box), line.box) > 0.1]
             if self._follows:  # The next line's padding may reach into it.
-                there = [line for line in there if same_row(old.box, line.box)]
+                there = [
+                    x for x in there if same_row(old.box, x.box) and self._rivals(old, [x.box])
+                ]
             boxes = [line.box for line in there]
             if _is_under(old.box, boxes) or not all(_is_under(box, [old.box]) for box in boxes):
                 continue

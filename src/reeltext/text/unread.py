@@ -17,6 +17,8 @@ _LEAST_SIZE, _LEAST_PIXELS = 0.028, 16
 _LEAST_CONTRAST = 60
 _ENOUGH = 4.0
 """Evidence, which is a line's length in its own heights for each sample in which it stays."""
+_PASSAGE = 60
+"""Samples that are judged together, so that an hour of English hides no minute of Russian."""
 _READ = 0.85
 
 
@@ -28,14 +30,18 @@ class UnreadLines:
         """For each so far, whether it shows one."""
         self._last: list[Reading] = []
         self._unread = self._read = 0.0
+        """Since the present passage began."""
+        self._mattered = False
 
     @property
     def matter(self) -> bool:
         """Whether there are too many to be a logo or a blur among the lines that were read."""
-        return self._unread >= max(_ENOUGH, 0.15 * self._read)
+        return self._mattered or self._unread >= max(_ENOUGH, 0.15 * self._read)
 
     def add(self, frame: Picture, lines: Sequence[Reading], *, is_only: bool) -> Reading | None:
         """Take a sample's lines, illegible ones too. Returns the longest unread one."""
+        if len(self.samples) % _PASSAGE == 0:
+            self._mattered, self._unread, self._read = self.matter, 0.0, 0.0
         main = [line for line in lines if _is_main(line, frame)]
         doubtful = [line for line in main if line.confidence < DOUBTFUL and _is_clear(line, frame)]
         stayed = [line for line in doubtful if any(_coincide(line, old) for old in self._last)]

@@ -53,7 +53,7 @@ def is_found(label: Label, spans: Sequence[Span], *, exact: bool = False) -> boo
     moments = {max(span.start, first) for span in during}
     screens = (text_of(s for s in during if s.start <= time < s.end) for time in moments)
     wanted = letters(label.text)
-    if wanted.isdecimal() and len(wanted) < 3:  # It would be found inside any longer number.
+    if label.text.isdecimal() and len(wanted) < 3:  # It would be found inside any longer number.
         return any(re.search(rf"(?<![\d:.]){wanted}(?![\d:.])", text) for text in screens)
     return any(wanted in text if exact else holds(text, wanted) for text in map(letters, screens))
 
