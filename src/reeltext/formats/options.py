@@ -127,7 +127,7 @@ def _at_labels(text: str) -> list[str]:
     for letter in letters:
         label = re.escape(first[0].strip().replace(letters[0], letter))
         # An option may end in "Plan B." itself, so a label after a separator is preferred.
-        patterns = (rf"(?:^|(?<=[\n|;；]))\s*{label}", rf"(?<=[\s,，]){label}")
+        patterns = (rf"(?:^|(?<=[\n|;；]))[ \t]*+{label}", rf"(?<=[\s,，]){label}")
         found = (
             re.compile(each).search(text, starts[-1] + 2 if starts else 0) for each in patterns
         )
