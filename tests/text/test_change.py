@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from reeltext.text.change import bands_around, changed, changed_share, detail_of
+from reeltext.text.change import bands_around, changed, changed_share, detail_of, same_strokes
 from tests.support.pictures import picture
 
 
@@ -21,6 +21,19 @@ def test_every_change_of_one_digit_is_seen(text_size, ink, paper):
     details = {n: detail_of(picture((f"1{n}4", 8, 8), **style)) for n in range(10)}
     pairs = combinations(details, 2)
     assert [(a, b) for a, b in pairs if not changed(details[a], details[b]).any()] == []
+
+
+@pytest.mark.parametrize("size", [16, 24, 48])
+def test_strokes_outlast_their_background_but_no_change_of_a_digit(size):
+    style = {"size": (7 * size, size * 5 // 4), "text_size": size}
+    frames = {n: picture((f"Gold 4{n}7", 4, 0), **style) for n in range(10)}
+    details = {n: detail_of(frame) for n, frame in frames.items()}
+    assert not any(same_strokes(details[a], details[b]) for a, b in combinations(details, 2))
+    striped = detail_of(
+        np.minimum(frames[0], np.uint8(255 - np.arange(7 * size) // 5 % 2 * 40)[:, None])
+    )
+    assert changed(details[0], striped).any()
+    assert same_strokes(details[0], striped)
 
 
 def test_a_codecs_noise_is_no_change():

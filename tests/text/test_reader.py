@@ -1,5 +1,6 @@
 import numpy as np
 
+from reeltext.text.engine import quad_of
 from reeltext.text.reader import Reader
 from tests.support.pictures import Watched, picture
 
@@ -52,6 +53,14 @@ def test_a_slow_dissolve_adds_up_even_beside_a_blinking_cursor():
     for frame in frames[::2]:
         frame[150:175, 500:503] = 0
     assert after(old, *frames)[0] - {"|", "I", "1"} == {"Score 18"}
+
+
+def test_two_rows_that_the_detector_takes_for_one_line_are_read_apart():
+    engine = Watched()
+    engine.detect = lambda frame, bands, pixels: [quad_of((24, 100, 140, 156))]
+    reader = Reader(engine, follows=True)
+    reader.advance(picture(("PLAYER", 30, 100), ("025200", 30, 126)))
+    assert [reading.text for reading in reader.readings] == ["PLAYER", "025200"]
 
 
 def test_text_that_leaves_is_forgotten():

@@ -1,5 +1,10 @@
+from itertools import pairwise
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from reeltext.text.span import Span
-from reeltext.text.subtitles import format_srt
+from reeltext.text.subtitles import Cue, cues_of, format_srt, format_vtt
 
 
 def span(text, start, end, top=0):
@@ -25,3 +30,26 @@ def test_text_that_looks_like_markup_stays_text():
 
 def test_no_spans_give_no_cues():
     assert format_srt([]) == ""
+
+
+def test_two_lines_that_fade_a_frame_apart_are_one_cue():
+    spans = [span("Above", 1, 3), span("Below", 1.04, 3.04, top=30), span("Blink", 4, 4.2)]
+    assert cues_of(spans) == [Cue(1.04, 3, "Above\nBelow"), Cue(4, 4.2, "Blink")]
+
+
+def test_webvtt_escapes_its_text():
+    assert format_vtt([span("<b> & -->", 61, 62.5)]) == (
+        "WEBVTT\n\n00:01:01.000 --> 00:01:02.500\n&lt;b&gt; &amp; --&gt;\n\n"
+    )
+
+
+@settings(derandomize=True)
+@given(st.lists(st.tuples(st.integers(0, 200), st.integers(1, 60)), max_size=8))
+def test_cues_never_overlap_and_say_only_what_is_shown(lives):
+    spans = [span(f"w{n}", a / 25, (a + b) / 25, 30 * n) for n, (a, b) in enumerate(lives)]
+    cues, by_text = cues_of(spans), {each.text: each for each in spans}
+    assert all(one.end <= later.start for one, later in pairwise(cues))
+    for cue in cues:
+        assert all(
+            by_text[x].start <= cue.start < cue.end <= by_text[x].end for x in cue.text.split()
+        )

@@ -24,6 +24,8 @@ def lacks(spec: OcrSpec) -> str | None:
 
 
 class OcrModel:
+    """An OCR engine behind the protocol of a model."""
+
     def __init__(self, spec: OcrSpec, root: Path) -> None:
         """`root` is the folder that a relative `weights` starts from."""
         self._choice = EngineChoice.of(spec.model, spec.languages, spec.weights, root)

@@ -42,6 +42,8 @@ class Colour:
 
 @dataclass(frozen=True)
 class TextColours:
+    """The colours of a text's letters and of what is behind them."""
+
     letters: Colour
     background: Colour
 

@@ -13,6 +13,8 @@ FIND_SCENE = "Find this scene: {scene}. {question}"
 
 @dataclass(frozen=True, kw_only=True)
 class Draft:
+    """A question as a generator proposes it, before the verifiers."""
+
     generator: str
     question: str
     answer: str

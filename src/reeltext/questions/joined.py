@@ -18,6 +18,8 @@ _QUOTED = re.compile(r'["“]([^"”]{2,})["”]')
 
 @dataclass(frozen=True)
 class Clip:
+    """One source clip of a joined video."""
+
     screen: VideoText
     pictures: PictureIndex | None
 

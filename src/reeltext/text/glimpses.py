@@ -12,7 +12,7 @@ from reeltext.text.change import bands_around
 from reeltext.text.edges import Thumbnails
 from reeltext.text.engine import Engine, Picture, Quad, Reading, box_of, read_lines
 from reeltext.text.likeness import folded, identity, numbers
-from reeltext.text.lines import size_of
+from reeltext.text.lines import size_of, without_overlaps
 from reeltext.text.span import Box, Span
 from reeltext.text.stretches import Frame
 
@@ -56,7 +56,7 @@ class Glimpses:
             if rows.any():
                 quads += self._engine.detect(frame, bands_around(rows, []), pixels)
             times = [before.time, after.time, *{span.time for span in found}]
-            quads.sort(key=lambda quad: -size_of(quad)[1])
+            quads = sorted(without_overlaps(quads), key=lambda quad: -size_of(quad)[1])
             unseen = (quad for quad in quads if self._is_new(box_of(quad), time, times))
             new = list(islice(unseen, _MOST_LINES))
             for reading in read_lines(self._engine, frame, new):

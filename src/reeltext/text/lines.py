@@ -1,14 +1,15 @@
-"""Cutting a line of text out of its frame."""
+"""A line's outline: mending the detector's, and cutting it out of its frame."""
 
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 from rapidocr.utils.process_img import get_rotate_crop_image
 
-from reeltext.text.boxes import width
+from reeltext.text.boxes import around, height, same_row, width
 from reeltext.text.change import pixels_of
-from reeltext.text.engine import Picture, Quad
+from reeltext.text.engine import Picture, Quad, box_of, quad_of
 from reeltext.text.span import Box
 
 _COMBED = 1.3
@@ -41,6 +42,24 @@ def crop_of(frame: Picture, quad: Quad) -> Picture:
             region = np.asarray(cv2.resize(region[::2], region.shape[1::-1]))
     crop: Picture = get_rotate_crop_image(region, quad - np.array([left, top], np.float32))
     return crop
+
+
+def without_overlaps(quads: Sequence[Quad]) -> list[Quad]:
+    """Level pieces of one row that overlap are made one, or a letter would be read in both."""
+    level: list[tuple[Box, Quad]] = []
+    slanted = []
+    for box, quad in sorted(((box_of(quad), quad) for quad in quads), key=lambda pair: pair[0]):
+        if height(box) > 1.15 * size_of(quad)[1]:
+            slanted.append(quad)
+            continue
+        for place, (other, _quad) in enumerate(level):
+            small, large = sorted((height(box), height(other)))
+            if other[2] - box[0] > 0.35 * small and large < 1.25 * small and same_row(box, other):
+                level[place] = (both := around([box, other])), quad_of(both)
+                break
+        else:
+            level.append((box, quad))
+    return [quad for _box, quad in level] + slanted
 
 
 def two_rows(picture: Picture, box: Box) -> list[Box]:

@@ -28,6 +28,8 @@ def words_of(text: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Query:
+    """The words of a question that may be on screen."""
+
     quotes: tuple[str, ...]
     unquoted: tuple[str, ...] = ()
     """The words outside quotation marks, in lower case."""

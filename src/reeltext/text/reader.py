@@ -17,7 +17,7 @@ from reeltext.text.engine import (
     quad_of,
     read_lines,
 )
-from reeltext.text.lines import two_rows
+from reeltext.text.lines import two_rows, without_overlaps
 from reeltext.text.recent import RecentLines
 from reeltext.text.span import Box
 
@@ -101,7 +101,7 @@ class Reader:
             # A line runs out of its band, so it may be taller than it looks.
             bands = [(0, len(frame))]
             quads = self._engine.detect(frame, bands, pixels)
-        return bands, quads
+        return bands, without_overlaps(quads) if self._follows else quads
 
     def _read(self, frame: Picture, detail: Picture, quads: Sequence[Quad]) -> list[Reading]:
         known = [self._recent.find(box_in(frame, quad), detail) for quad in quads]
@@ -118,14 +118,13 @@ class Reader:
     def _in_rows(
         self, frame: Picture, detail: Picture, line: Reading, kept: Sequence[Reading]
     ) -> list[Reading]:
-        """The detector may take two tight rows for one line, which then cannot be read."""
-        if line.confidence >= _COUNTER_CONFIDENCE or line in kept:
-            return [line]
-        halves = two_rows(detail, line.box)
+        """The detector may take two tight rows for one line, of which at most one is read."""
+        halves = [] if line in kept else two_rows(detail, line.box)
         new = [box for box in halves if not _is_under(box, [each.box for each in kept])]
         rows = self._read(frame, detail, [quad_of(box) for box in new])
-        sure = [row for row in rows if _is_sure(row)]
-        return sure if sure or len(new) < len(halves) else [line]
+        sure = [row for row in rows if _is_sure(row) or _is_counter(row)]
+        needed = 1 if line.confidence < _COUNTER_CONFIDENCE else 2
+        return sure if len(sure) + len(halves) - len(new) >= needed else [line]
 
     def _with_lost(self, frame: Picture, detail: Picture, found: list[Reading]) -> list[Reading]:
         """Read again where a counter or a word was, if the detector now misses some of it."""

@@ -34,6 +34,8 @@ def instant(time: float) -> Window:
 
 @dataclass(frozen=True)
 class Match:
+    """A span, and how well it fits a query."""
+
     span: Span
     score: float
     """From 0 to 1, where the line holds all that the question names."""

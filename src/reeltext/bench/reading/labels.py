@@ -30,6 +30,7 @@ class Label:
     start: float
     end: float
     role: str = "any"
+    language: str | None = None
 
     @property
     def script(self) -> str:
@@ -39,9 +40,11 @@ class Label:
 
 
 def read_labels(path: Path) -> list[Label]:
-    rows = read_rows(path, ["video", "text", "start", "end"], ["role"])
+    rows = read_rows(path, ["video", "text", "start", "end"], ["role", "language"])
     try:
-        return TypeAdapter(list[Label]).validate_python([row.cells for row in rows])
+        return TypeAdapter(list[Label]).validate_python(
+            [{k: v for k, v in row.cells.items() if v not in {None, ""}} for row in rows]
+        )
     except ValidationError as error:
         raise ReeltextError(f"{path}: {describe_invalid(error)}. Correct the file.") from error
 

@@ -1,9 +1,7 @@
-"""`reeltext bench read`: the timeline against stock RapidOCR on every frame, and what it keeps."""
+"""`reeltext bench read`: the timeline against stock RapidOCR at 1 fps, and what each finds."""
 
-import math
 import tempfile
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +9,13 @@ from pydantic import TypeAdapter
 
 from reeltext.bench.process import run_module
 from reeltext.bench.reading import sides
-from reeltext.bench.reading.timeline import TEXT_SIZES, Tally, recipe_for, words_of
+from reeltext.bench.reading.labels import Label, lines_found
+from reeltext.bench.reading.timeline import TEXT_SIZES, Tally, recipe_for
 from reeltext.errors import ReeltextError
 from reeltext.progress import say
 from reeltext.text.engines.catalog import EngineChoice
 from reeltext.text.span import Span
-from reeltext.text.timeline import STEP
+from reeltext.text.timeline import read_video
 from reeltext.video.probe import probe
 from reeltext.video.render import render_video
 
@@ -26,22 +25,40 @@ Read = list[list[Span]]
 """The spans of each video."""
 
 
-def measure_reading(videos: Sequence[Path], threads: int) -> dict[str, Any]:
-    """Stock computes in float32, so `speedup` is that of our float32 side."""
+def measure_reading(
+    videos: Sequence[Path], threads: int, labels: Sequence[Label] = ()
+) -> dict[str, Any]:
+    """Each side has its default settings. Stock computes in float32."""
     _require_stock()
     seconds = sum(probe(video).duration for video in videos)
     spans, costs = {}, {}
     for side in sides.SIDES:
         spans[side], costs[side] = _run(side, threads, videos)
-    return {
-        "videos": len(videos),
-        "video_seconds": round(seconds),
-        "threads": threads,
-        **costs,
-        "speedup": costs["stock"]["wall_s"] / costs["reeltext_float32"]["wall_s"],
-        "speedup_at_default_precision": costs["stock"]["wall_s"] / costs["reeltext"]["wall_s"],
-        **words_kept(spans["reeltext"], spans["every_frame"]),
+    speedups = {
+        f"{name}{suffix}": costs["stock"][unit] / costs[side][unit]
+        for name, side in (
+            ("speedup", "reeltext_float32"),
+            ("speedup_at_default_precision", "reeltext"),
+        )
+        for suffix, unit in (("", "wall_s"), ("_in_cpu_time", "cpu_s"))
     }
+    figures = {"videos": len(videos), "video_seconds": round(seconds), "threads": threads}
+    return figures | costs | speedups | (_lines_found(videos, spans, labels) if labels else {})
+
+
+def _lines_found(
+    videos: Sequence[Path], spans: Mapping[str, Read], labels: Sequence[Label]
+) -> dict[str, Any]:
+    """Also with the languages that the labels name, for which those videos are read again."""
+    names = [video.name for video in videos]
+    read = {side: dict(zip(names, spans[side], strict=True)) for side in ("stock", "reeltext")}
+    read["languages_given"] = dict(read["reeltext"])
+    for video in videos:
+        if codes := sorted({x.language for x in labels if x.language and x.video == video.name}):
+            read["languages_given"][video.name] = read_video(
+                video, EngineChoice().adding(*codes)
+            ).spans
+    return {f"{side}_lines": lines_found(labels, each) for side, each in read.items()}
 
 
 def measure_true_words(threads: int) -> dict[str, Any]:
@@ -56,28 +73,6 @@ def measure_true_words(threads: int) -> dict[str, Any]:
                 tally.add(spans, truth)
     found = {f"{side}_found": tally.found for side, tally in tallies.items()}
     return {"true_words": tallies["stock"].shown, **found}
-
-
-def words_kept(ours: Read, full: Read) -> dict[str, float | None]:
-    """Of `full`'s words, the share in ours: counted in each sample, and once a video."""
-    kept, found = Counter[str](), Counter[str]()
-    for own, all_spans in zip(ours, full, strict=True):
-        mine, theirs = _by_sample(own), _by_sample(all_spans)
-        kept["words_kept"] += (mine & theirs).total()
-        found["words_kept"] += theirs.total()
-        distinct = {word for _sample, word in theirs}
-        kept["distinct_words_kept"] += len(distinct & {word for _sample, word in mine})
-        found["distinct_words_kept"] += len(distinct)
-    return {name: kept[name] / count if count else None for name, count in found.items()}
-
-
-def _by_sample(spans: Sequence[Span]) -> Counter[tuple[int, str]]:
-    return Counter(
-        (sample, word)
-        for span in spans
-        for sample in range(round(span.start / STEP), math.ceil(span.end / STEP))
-        for word in words_of(span.text).elements()
-    )
 
 
 def _run(side: str, threads: int, videos: Sequence[Path]) -> tuple[Read, dict[str, float]]:

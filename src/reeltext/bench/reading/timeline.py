@@ -25,6 +25,8 @@ _SCENE_SECONDS = 10.3
 
 @dataclass
 class Tally:
+    """Counts of the true words, and of those found."""
+
     shown: int = 0
     """The words of lines that are whole on screen for two seconds or longer."""
     found: int = 0

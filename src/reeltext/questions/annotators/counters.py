@@ -25,6 +25,8 @@ _FIRST_ALONE_SHARE = 0.2
 
 @dataclass(frozen=True)
 class Shown:
+    """One value, and when it is on screen."""
+
     value: str
     start: float
     end: float
@@ -32,6 +34,8 @@ class Shown:
 
 @dataclass(frozen=True)
 class Counter:
+    """A line that holds its place while its number changes."""
+
     label: str
     """Empty for a bare number."""
     box: Box

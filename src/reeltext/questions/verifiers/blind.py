@@ -13,6 +13,8 @@ from reeltext.questions.funnel import MODEL_ERROR
 
 @dataclass(frozen=True)
 class BlindGate:
+    """A verifier that rejects what a model answers with no frames."""
+
     model: str
 
     def verify(self, context: Context, drafts: Sequence[Draft]) -> Sequence[Rejection | None]:

@@ -9,6 +9,8 @@ from reeltext.text.engines.catalog import DEFAULT_ENGINE, EngineName
 
 
 class DownloadSettings(Section):
+    """`[download]`: how videos are fetched."""
+
     cookies_file: str | None = None
     cookies_from_browser: str | None = None
     max_height: int = Field(default=1080, ge=144)
@@ -17,6 +19,8 @@ class DownloadSettings(Section):
 
 
 class TimelineSettings(Section):
+    """`[timeline]`: how their text is read."""
+
     engine: EngineName = DEFAULT_ENGINE
     languages: tuple[str, ...] = ("en",)
     weights: str | None = None
@@ -27,6 +31,8 @@ class TimelineSettings(Section):
 
 
 class QuestionSettings(Section):
+    """`[questions]`: how questions are written and verified."""
+
     templates: bool = True
     filter: str | None = None
     designer: str | None = None
@@ -52,5 +58,7 @@ class QuestionSettings(Section):
 
 
 class JoinSettings(Section):
+    """`[join]`: how short clips become long videos."""
+
     minutes: float | None = Field(default=None, gt=0, le=600)
     """Ask questions on each domain's clips joined into videos of about this length."""

@@ -34,15 +34,17 @@ class WithScripts:
         firsts = [_distrusted(*result) for result in self._first.recognise(frame, quads)]
         best: dict[int, tuple[str, float]] = {}
         for language, recogniser in self._others.items():
+            script = language.script
             needed = {
                 index: least
                 for index, first in enumerate(firsts)
-                if (least := _to_overrule(*first, language.script))
-                and size_of(quads[index])[1] >= _SMALLEST
+                if (least := _to_overrule(*first, script)) and size_of(quads[index])[1] >= _SMALLEST
             }
             results = recogniser.recognise(frame, [quads[index] for index in needed])
             for (index, least), (text, confidence) in zip(needed.items(), results, strict=True):
-                if language.script.fits(text) and confidence > best.get(index, ("", least))[1]:
+                first, sureness = firsts[index]
+                fits = script.fits(text) and (sureness < _SURE or script.explains(first, text))
+                if fits and confidence > best.get(index, ("", least))[1]:
                     best[index] = text, confidence
         return [best.get(index, first) for index, first in enumerate(firsts)]
 

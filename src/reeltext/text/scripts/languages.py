@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import regex
+from rapidfuzz.distance import LCSseq
+
+from reeltext.text.likeness import letters
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,8 @@ class Script:
     """A pattern for letters that it does have, in a word that it cannot then be trusted with."""
     least_share: float = 0.3
     """Of a line's letters, for the line to be in this script."""
+    look_alikes: tuple[str, str] = ("", "")
+    """Letters of its own, and the Latin ones that they are taken for."""
 
     def fits(self, text: str) -> bool:
         own = len(regex.findall(self.letters, text))
@@ -27,6 +32,12 @@ class Script:
         """Whether a sure reading by the bundled recogniser may yet be of this script."""
         looks_so = self.mistaken_for and regex.fullmatch(self.mistaken_for, text)
         return bool(looks_so) and any(map(str.isalpha, text))
+
+    def explains(self, misreading: str, text: str) -> bool:
+        """Whether `text` comes out as `misreading`, once its other letters are skipped."""
+        latin = str.maketrans(*self.look_alikes)
+        seen, made = (letters(each).translate(latin) for each in (misreading, text))
+        return LCSseq.similarity(seen, made) >= 0.8 * len(seen)
 
     def is_betrayed_by(self, text: str) -> bool:
         return bool(self.betrayed_by and regex.search(self.betrayed_by, text))
@@ -47,11 +58,16 @@ def _script(name: str) -> Script:
     return Script(rf"\p{{{name}}}")
 
 
-_CYRILLIC = Script(r"\p{Cyrillic}", mistaken_for=r"[^DFGLQSVZdfglqsvz\p{Han}]+")
+_CYRILLIC = Script(
+    r"\p{Cyrillic}",
+    mistaken_for=r"[^DFGLQSVZdfglqsvz\p{Han}]+",
+    look_alikes=("авсенкмортхупгиьбзі", "abcehkmoptxynrub63i"),
+)
 _GREEK = Script(
     r"\p{Greek}",
     mistaken_for=r"[^CDFGJLQRSUVWa-z\p{Han}]+|.*\p{Greek}.*",
     betrayed_by="[α-ω]{3}",
+    look_alikes=("αβεζηικμνορτυχ", "abezhikmnoptyx"),
 )
 _VIETNAMESE = Script("[\u1ea0-\u1ef9ơưƠƯ]", r"\P{Han}+", "[ơưƠƯồẠ]", least_share=0)
 _ARABIC, _DEVANAGARI = _script("Arabic"), _script("Devanagari")
