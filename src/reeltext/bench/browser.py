@@ -20,6 +20,8 @@ def chromium_page() -> Iterator["Page"]:
     try:
         from playwright.sync_api import sync_playwright
     except ImportError as error:
-        raise ReeltextError("This benchmark needs Playwright. Install reeltext[dev].") from error
+        raise ReeltextError(
+            'This benchmark needs Playwright. In a clone, `pip install ".[dev]"`.'
+        ) from error
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=_FLAGS).new_page()

@@ -17,6 +17,7 @@ from reeltext.files import write_text
 from reeltext.study import tables
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Question, Video
+from reeltext.study.tags import tags_of
 from reeltext.tasks.catalog import TASKS
 from reeltext.tasks.rows import Prediction
 from reeltext.video.write import write_video
@@ -135,6 +136,7 @@ def _answer(
             predictions.append(Prediction(**row, request_key="", prompt=item.question, times=times))
             case = task.case(item, video, reply)
             row |= vars(case) | vars(task.score(case, [])) | {"source_hash": item.video_id}
+            row["tags"] = tags_of(item)
             scores.append(task.score_row(**row, missed=missed, needle_place=place / span))
         study.write(task.predictions, predictions, domain=domain, model=model)
         study.write(task.scores, scores, domain=domain, model=model)

@@ -18,6 +18,7 @@ from tests.support.reviewing import (
 )
 
 expect.set_options(timeout=20_000)
+SEEN = "import('./queue.js').then(({ queue }) => queue.seen.handle)"
 
 
 @pytest.fixture
@@ -213,6 +214,7 @@ def test_the_whole_list_scrolls_and_the_place_outlasts_a_reload_and_a_restart(st
         expect(page.locator("#position")).to_have_text("400 of 400")
         page.eval_on_selector("#scroller", "list => list.scrollTop = 0")
         expect(page.locator("#queue b").first).to_have_text(first)
+        page.wait_for_url(lambda url, seen=page.evaluate(SEEN): url.endswith(seen))
         page.reload()
         expect(page.locator("#position")).to_have_text("400 of 400")
         page.goto("about:blank")

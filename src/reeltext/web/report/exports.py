@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from reeltext.errors import printable
 from reeltext.study.sheets import csv_text
@@ -24,6 +25,7 @@ _LATEX = str.maketrans(
         "–": "--",
         "“": "``",
         "”": "''",
+        "−": "$-$",
         "·": r"$\cdot$",
         "×": r"$\times$",
         "▴": r"$\uparrow$",
@@ -86,6 +88,7 @@ def markdown_text(text: str) -> str:
 
 def as_latex(table: Table) -> str:
     """For the booktabs package. Columns share the line's width, so that no table overflows it."""
+    table = replace(table, rows=[_with_marks(row) for row in table.rows])
     longest = max(_SHORT_NAME, *(len(row.label) for row in table.rows))
     parts = [
         (rows, columns)
@@ -99,7 +102,7 @@ def as_latex(table: Table) -> str:
         remarks = _latex(_remarks(table.rows[rows]))
         lines = [
             r"\begin{table}[htbp]",
-            r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+            r"\centering\footnotesize\setlength{\tabcolsep}{3pt}\setlength{\belowcaptionskip}{5pt}",
             rf"\caption{{\sloppy {_latex(f'{title}. {_caption(table)}')}}}",
             rf"\label{{tab:{label}}}",
             *_tabular(table, rows, columns),
@@ -108,6 +111,12 @@ def as_latex(table: Table) -> str:
         ]
         floats.append("\n".join([*lines, ""]))
     return "\n".join(floats)
+
+
+def _with_marks(row: Row) -> Row:
+    """On paper, a mark says more briefly how a score stands to chance."""
+    cells = (replace(c, note="") if c.style.startswith("score") else c for c in row.cells)
+    return replace(row, cells=list(cells))
 
 
 def _tabular(table: Table, rows: slice, columns: slice) -> Iterator[str]:
@@ -132,6 +141,8 @@ def _tabular(table: Table, rows: slice, columns: slice) -> Iterator[str]:
             words = rf"\emph{{{_latex(heading)}}}"
             yield rf"\multicolumn{{{len(shares)}}}{{l}}{{{words}}} \tabularnewline"
         yield line(_ranked(row), [stacked(cell) for cell in row.cells[columns]])
+        if any(cell.detail for cell in row.cells):
+            yield r"\addlinespace[2pt]"
     yield from (r"\bottomrule", r"\end{tabular}")
 
 
@@ -182,4 +193,5 @@ def _latex(text: str) -> str:
         cut = (re.findall(f".{{1,{_LONGEST_WORD}}}", piece) for piece in pieces)
         return "\0".join("\1".join(parts) for parts in cut)
 
-    return re.sub(rf"\S{{{_LONGEST_WORD + 5},}}", breakable, _plain(text)).translate(_LATEX)
+    signed = re.sub(r"(?<!\S)-(?=\d)", "−", _plain(text))
+    return re.sub(rf"\S{{{_LONGEST_WORD + 5},}}", breakable, signed).translate(_LATEX)

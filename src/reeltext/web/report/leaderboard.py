@@ -133,7 +133,8 @@ def _caption(board: Board, grid: Grid, most: Standing) -> str:
     origins = board.tags.get("origin", [])
     shared = "; ".join(grid.shared_remarks)
     parts = [
-        f"Ranked by {title_of(board.first)}, counting only real gaps." if board.headline else "",
+        board.warning.replace("`", "")
+        or f"Ranked by {title_of(board.first)}, counting only real gaps.",
         f"Of {most.n:,} items, {most.n_reviewed:,} were reviewed and "
         f"{most.n_model_labelled:,} are model-labelled.",
         f"All are {origins[0].removeprefix('origin:')}." if len(origins) == 1 else "",

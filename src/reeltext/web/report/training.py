@@ -1,6 +1,7 @@
 """Plots of a fine-tune, written beside the report as files that stand alone."""
 
 from collections.abc import Iterator, Sequence
+from math import isfinite
 from pathlib import Path
 from statistics import fmean
 
@@ -17,23 +18,25 @@ _MOST_POINTS = 400
 
 def plot_all(study: StudyFolder) -> Iterator[str]:
     """Draw every fine-tune's plots from its tables. Yields their names."""
-    for table, plot in ((TRAINING_LOSS, plot_loss), (CHANNEL_SCORES, plot_attention)):
-        for name in study.frame(table)["finetune"].unique():
-            yield plot(study, name).name
+    for name in study.frame(TRAINING_LOSS)["finetune"].unique():
+        yield plot_loss(study, name).name
+    for name in study.frame(CHANNEL_SCORES)["finetune"].unique():
+        yield plot_attention(study, name).name
 
 
 def plot_loss(study: StudyFolder, name: str) -> Path:
     """The running mean of the loss, stage by stage."""
     rows, series = study.read(TRAINING_LOSS, finetune=name), []
     for stage in sorted({row.stage for row in rows}):
-        own = [row for row in rows if row.stage == stage]
+        own = [row for row in rows if row.stage == stage and isfinite(row.loss)]
         span = max(1, len(own) // _WINDOWS)
         ends = range(len(own), 0, -(len(own) // _MOST_POINTS + 1))
         points = [
             Point(own[end - 1].step, fmean(row.loss for row in own[max(0, end - span) : end]))
             for end in reversed(ends)
         ]
-        series.append(Series(f"stage {stage}" + f", mean of {span}" * (span > 1), "", points))
+        if points:
+            series.append(Series(f"stage {stage}" + f", mean of {span}" * (span > 1), "", points))
     plot = charts.lines(series, "step", "loss, in nats a token")
     return _save(study.report / f"loss-{name}.svg", name, [plot])
 

@@ -31,6 +31,7 @@ export function choose(values) {
 
 /** The items that the filters let through. Those named in `ignored` are left out of it. */
 export function narrow(items, ignored = []) {
+  if (!isFiltered()) return items;
   const { words = "", ...picked } = chosen;
   const sought = words.toLowerCase().split(/\s+/).filter(Boolean);
   const picks = Object.entries(picked).filter(([name]) => !ignored.includes(name));

@@ -15,9 +15,12 @@ let pick = null;
 
 export function showList(items, handle, onPick) {
   pick = onPick;
-  lines = items.flatMap((item, index) =>
-    item.place[0] === items[index - 1]?.place[0] ? [item] : [TIERS[item.place[0]], item],
-  );
+  lines = [];
+  let tier = null;
+  for (const item of items) {
+    if (tier !== item.place[0]) lines.push(TIERS[(tier = item.place[0])]);
+    lines.push(item);
+  }
   byId("queue").style.height = `${lines.length * ROW_PIXELS}px`;
   if (marked !== (marked = handle)) scrollToMarked();
   paint();

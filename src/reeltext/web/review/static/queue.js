@@ -13,6 +13,7 @@ import * as stage from "./stage.js";
 import { isFree, isOpen, store, sync, videoOf } from "./store.js";
 
 const PAINT_MS = 60;
+const PAUSE_MS = 1000;
 const FETCHED_AHEAD = 3;
 const CANDIDATES = 12;
 
@@ -21,36 +22,47 @@ export const queue = { table: null, seen: null, outdated: false };
 let items = [];
 let staged = null;
 let aheadTimer;
+let pickersTimer;
+let pickersBasis = [];
 
 const live = () => store.items.get(queue.seen?.handle);
 const placeKey = () => `place/${store.study.name}/${store.study.reviewer}`;
 
 function listItems() {
   const all = store.ordered.filter((item) => item.table === queue.table);
-  const passing = new Set(narrow(all));
-  items = all.filter((item) => passing.has(item) || item === live());
+  const [shown, passing] = [live(), isFiltered() && new Set(narrow(all))];
+  items = passing ? all.filter((item) => item === shown || passing.has(item)) : all;
   return all;
+}
+
+/** Going through every item's labels is slow, so after a mere decision it waits for a pause. */
+function offerPickers(all) {
+  const basis = [store.ordered, queue.table, choices()];
+  const same = basis.every((part, index) => part === pickersBasis[index]);
+  pickersBasis = basis;
+  clearTimeout(pickersTimer);
+  if (same) pickersTimer = setTimeout(showPickers, PAUSE_MS, all);
+  else showPickers(all);
 }
 
 /** The items left to review, from the one after that on show. */
 function coming() {
   const at = items.indexOf(live());
-  return [...items.slice(at + 1), ...items.slice(0, Math.max(at, 0))].filter(isOpen);
+  return items.slice(at + 1).concat(items.slice(0, Math.max(at, 0))).filter(isOpen);
 }
 
 store.wanted = () =>
-  [live(), ...coming()]
+  [live(), ...coming().slice(0, CANDIDATES)]
     .filter((item) => item && isOpen(item))
-    .slice(0, CANDIDATES)
     .map((item) => item.handle);
 
 /** Draw the page again, on the same item. */
 export function refresh() {
-  showPickers(listItems());
+  offerPickers(listItems());
   if (!queue.seen && items.length && !isEditing()) return show(first());
   const { seen, table } = queue;
-  showHeader(table, pickTable);
   showList(items, seen?.handle, pickItem);
+  showHeader(table, pickTable);
   const at = items.indexOf(live());
   byId("position").textContent = at < 0 ? "" : `${at + 1} of ${items.length}`;
   byId("previous").disabled = at <= 0;
@@ -66,21 +78,20 @@ export function refresh() {
 export function show(item, copy = item) {
   queue.seen = copy ? { ...copy } : null;
   refresh();
+  const evidence = item && JSON.stringify([item.handle, copy.fields]);
+  if (item && staged !== evidence && videoOf(copy)) stage.show(queue.seen);
+  staged = evidence;
+  clearTimeout(aheadTimer);
+  aheadTimer = setTimeout(afterPainting, PAINT_MS);
+}
+
+/** Keep the place, and fetch the frames to come. Either would compete with painting this one. */
+function afterPainting() {
   const place = new URLSearchParams({ ...choices(), table: queue.table, item: queue.seen?.handle ?? "" });
   history.replaceState(null, "", `#${place}`);
   localStorage.setItem(placeKey(), place);
-  if (!item) return;
-  const evidence = JSON.stringify([item.handle, copy.fields]);
-  if (staged !== evidence && videoOf(copy)) stage.show(queue.seen);
-  staged = evidence;
-  // Decoding the frames to come would compete with painting this one.
-  clearTimeout(aheadTimer);
-  aheadTimer = setTimeout(fetchAhead, PAINT_MS);
-}
-
-function fetchAhead() {
   const next = items[items.indexOf(live()) + 1];
-  [next, ...coming().filter(isFree).slice(0, FETCHED_AHEAD)].filter(Boolean).forEach(stage.fetchAhead);
+  [next, ...coming().slice(0, CANDIDATES).filter(isFree).slice(0, FETCHED_AHEAD)].filter(Boolean).forEach(stage.fetchAhead);
 }
 
 /** Show a video that no item is about, until the next item is shown. */
