@@ -43,7 +43,7 @@ class Guides:
         if joined is not None:
             self._joined = joined
         self.index = lru_cache(maxsize=1)(self._index)
-        self.evidence = lru_cache(maxsize=1)(self._evidence)
+        self.evidence = lru_cache(maxsize=2)(self._evidence)
 
     def of(self, video: Video, settings: Guidance) -> Guide | FusedGuide:
         if settings.method == "fused":

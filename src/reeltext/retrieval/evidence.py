@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import maximum_filter1d
 
 from reeltext.models.protocol import FrameSource
 from reeltext.models.vectors import Vectors
@@ -24,6 +25,7 @@ from reeltext.text.span import WHOLE, Span, Window
 WEIGHTS = {
     # Of the moment.
     "picture": 120.0,
+    "surroundings": 120.0,
     "named_there": 3.0,
     "meant_there": 2.0,
     # Of the text, against the question's words.
@@ -45,9 +47,11 @@ WEIGHTS = {
     "length": 0.9,
     "clearest": 0.3,
 }
-"""Set by hand on half of the real clips. `picture` is a cosine, less the window's best."""
+"""Set by hand on half of the real clips. The first two are cosines, less the window's best."""
 _BESIDE_OVERLAYS = 0.3
 """What the picture counts for when the question is on text that is laid over it."""
+_AROUND = 15
+"""In seconds. In a long video, the best picture near a text tells which part of it is meant."""
 _UNRELATED = 0.3
 _TIE = 1.0
 """Among candidates this close to the best, "first" and "last" decide."""
@@ -135,6 +139,8 @@ class EvidenceIndex:
         if self.pictures:
             places = np.searchsorted(self.pictures.times, rows.times, side="right") - 1
             likeness = self.pictures.match(asked.question)[np.maximum(0, places)].astype(float)
+            around = _best_around(likeness, rows.times)
+            signals["surroundings"] = around - around.max()
             roles = asked.cues.roles
             share = _BESIDE_OVERLAYS if roles & OVERLAYS and "scene" not in roles else 1.0
             signals |= {"likeness": likeness, "picture": share * (likeness - likeness.max())}
@@ -161,6 +167,14 @@ class EvidenceIndex:
 
 def _sum(signals: Mapping[str, Scores]) -> Scores:
     return np.asarray(sum(WEIGHTS.get(name, 0) * values for name, values in signals.items()))
+
+
+def _best_around(values: Scores, times: NDArray[np.float64]) -> Scores:
+    """For each row, the highest value within `_AROUND` seconds of it."""
+    seconds = (times - times.min()).astype(int)
+    best = np.full(seconds.max() + 1, -np.inf)
+    np.maximum.at(best, seconds, values)
+    return np.asarray(maximum_filter1d(best, 2 * _AROUND + 1, mode="nearest")[seconds])
 
 
 def _in_order(scores: Scores, times: NDArray[np.float64], cues: Cues) -> Scores:

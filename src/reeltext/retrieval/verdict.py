@@ -15,8 +15,7 @@ _ENOUGH = {
     "meant_there": 0.25,
     "role": 0.5,
     "form": 0.5,
-    "colour": 0.6,
-    "likeness": 0.075,
+    "likeness": 0.08,
 }
 """Any one of these ties the question to the video. The other signals only choose among texts."""
 _CLEAR_LEAD = 1.0

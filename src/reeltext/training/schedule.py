@@ -7,7 +7,7 @@ from random import Random
 
 
 @dataclass(frozen=True)
-class Step:
+class OptimizerStep:
     """One update of the weights."""
 
     stage: int
@@ -26,7 +26,7 @@ def plan_steps(
     warmup: float,
     seed: int,
     limit: int | None = None,
-) -> list[Step]:
+) -> list[OptimizerStep]:
     """`stages` has each example's stage. Each stage warms up, then decays along a cosine.
 
     The plan is the same for any number of processes, and an epoch's last batch may be short.
@@ -41,12 +41,12 @@ def plan_steps(
             batches += [tuple(order[first : first + batch]) for first in range(0, len(own), batch)]
     total = sum(map(len, planned.values()))
     allowed, passed = min(total, limit or total), 0
-    steps: list[Step] = []
+    steps: list[OptimizerStep] = []
     for stage, whole in planned.items():
         passed += len(whole)
         batches = whole[: passed * allowed // total - len(steps)]
         steps += [
-            Step(stage, place, examples, rate * _share(place, len(batches), warmup))
+            OptimizerStep(stage, place, examples, rate * _share(place, len(batches), warmup))
             for place, examples in enumerate(batches)
         ]
     return steps

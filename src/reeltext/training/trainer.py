@@ -14,7 +14,7 @@ from torch import distributed
 
 from reeltext.errors import ReeltextError
 from reeltext.files import replacing
-from reeltext.training.schedule import Step
+from reeltext.training.schedule import OptimizerStep
 
 Backward = Callable[[int, float], float]
 """Given an example and a weight, adds the gradient of weight × its summed loss; returns that."""
@@ -37,7 +37,7 @@ class Trainer:
     def __init__(
         self,
         weights: Mapping[str, torch.nn.Parameter],
-        steps: Sequence[Step],
+        steps: Sequence[OptimizerStep],
         weight_decay: float,
         checkpoint: Path,
         validation: Validation | None = None,
@@ -70,7 +70,7 @@ class Trainer:
         for name, best in self._best.items():
             self._weights[name].copy_(best)
 
-    def run(self, backward: Backward, labels: Sequence[int], save_seconds: float) -> Iterator[Step]:
+    def run(self, backward: Backward, labels: Sequence[int], save_seconds: float) -> Iterator[OptimizerStep]:
         """Take the steps that are left, yielding each. `labels` counts each example's tokens.
 
         An interrupt or a failure within a step saves those before it.
@@ -90,7 +90,7 @@ class Trainer:
                 saved, saved_at = len(self.losses), monotonic()
             yield step
 
-    def _take(self, step: Step, backward: Backward, tokens: int) -> None:
+    def _take(self, step: OptimizerStep, backward: Backward, tokens: int) -> None:
         self._optimizer.zero_grad()
         own = step.examples[self._rank :: self._processes]
         loss = sum(backward(example, 1 / tokens) for example in own)

@@ -40,8 +40,8 @@ def test_agreement_falls_when_packing_changes_answers(model, monkeypatch):
 
 
 def test_more_questions_than_frames_are_refused(model):
-    with pytest.raises(ReeltextError, match="no more than frames"):
-        bench_ask(model(), 2, 3)
+    with pytest.raises(ReeltextError, match="2 for each frame"):
+        bench_ask(model(), 2, 5)
 
 
 def test_an_environment_without_python_is_named(model, tmp_path):

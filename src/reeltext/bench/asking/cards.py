@@ -17,19 +17,23 @@ from reeltext.video.write import write_video
 SIZE = (1280, 720)
 MOST_FRAMES = 1000
 _FPS = 5
+_WORDINGS = ('Which city is written under "{}"?', 'Name the city on the card headed "{}".')
 
 
 @dataclass(frozen=True)
 class Question:
+    """A question on one card, with its right answer."""
+
     text: str
     answer: str
 
 
 def render_cards(path: Path, frames: int, questions: int) -> tuple[Prefix, list[Question]]:
-    """A card a second, each with a heading that no other has. Each question has its own card."""
-    if not 1 <= questions <= frames <= MOST_FRAMES:
+    """A card a second, each with a heading that no other has. No question comes twice."""
+    if not (1 <= frames <= MOST_FRAMES and 1 <= questions <= frames * len(_WORDINGS)):
         raise ReeltextError(
-            f"Ask for 1 to {MOST_FRAMES} frames, and at least one question but no more than frames."
+            f"Ask for 1 to {MOST_FRAMES} frames, and for at least one question but no more than "
+            f"{len(_WORDINGS)} for each frame."
         )
     phrases = Phrases(Random(0))
     cards: dict[str, str] = {}
@@ -43,10 +47,12 @@ def render_cards(path: Path, frames: int, questions: int) -> tuple[Prefix, list[
     )
     write_video(path, timed, SIZE, _FPS)
     video = VideoFile(path, file_hash(path), SIZE)
+    drawn = Random(0).sample(list(cards.items()), min(questions, frames))
     asked = [
-        Question(f'Which city is written under "{heading}"?\nAnswer with one word.', city)
-        for heading, city in Random(0).sample(list(cards.items()), questions)
-    ]
+        Question(f"{wording.format(heading)}\nAnswer with one word.", city)
+        for wording in _WORDINGS
+        for heading, city in drawn
+    ][:questions]
     return Prefix(video, tuple(map(Frame, range(frames))), MAX_SIDE), asked
 
 

@@ -7,11 +7,13 @@ import polars as pl
 
 from reeltext.asking.request import View
 from reeltext.errors import ReeltextError
-from reeltext.evaluation.trials import guided, plan_trials
+from reeltext.evaluation.trials import Trial, guided, plan_trials
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains, entries_of
 from reeltext.study.records import Question, Split, Video
+from reeltext.study.sections.training import InstructionSettings
 from reeltext.tasks.catalog import TASKS
+from reeltext.tasks.diagnosis import times_showing
 from reeltext.training.instructions.answers import turn_for
 from reeltext.training.instructions.example import INSTRUCTION_SET, SETS, STAGES, Example
 from reeltext.training.instructions.leaks import refuse_leaks
@@ -80,6 +82,14 @@ def count_sets(study: StudyFolder) -> list[dict[str, object]]:
     return rows
 
 
+def _is_cropped_away(trial: Trial, settings: InstructionSettings) -> bool:
+    """Fused guidance may enlarge another text of the right moment, which would teach guessing."""
+    is_fused = settings.guided is not None and settings.guided.method == "fused"
+    if not (is_fused and settings.visible_only and isinstance(trial.item, Question)):
+        return False
+    return times_showing(trial.item, trial.request.view.times, trial.request.view.crops) == []
+
+
 def _elite_examples(study: StudyFolder, split: Split) -> Iterator[Example]:
     by_video: dict[Video, list[Turn]] = defaultdict(list)
     for video, turn in _elite_turns(study, split):
@@ -98,6 +108,8 @@ def _elite_turns(study: StudyFolder, split: Split) -> Iterator[tuple[Video, Turn
             for trial in trials:
                 # A public set's questions belong to VideoTextQA.
                 if isinstance(trial.item, Question) and trial.item.dataset:
+                    continue
+                if _is_cropped_away(trial, settings):
                     continue
                 if turn := turn_for(task, trial.item, trial.request, settings):
                     yield trial.video, turn
