@@ -4,12 +4,16 @@ import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from PIL import Image
 
 from reeltext.errors import ReeltextError
+from reeltext.evaluation.guides import Guides
 from reeltext.models.protocol import Answer
+from reeltext.retrieval.picture_index import PictureIndex
 from reeltext.study.tables import QUESTIONS, TEXT_SPANS
 from tests.support.scripted import Scripted
 from tests.support.studies import oracle, reeltext, render
@@ -86,3 +90,16 @@ def test_ask_reads_a_file_with_no_study_and_leaves_none(tmp_path, monkeypatch):
     assert not (tmp_path / "study").exists()
     with pytest.raises(ReeltextError, match="no such file"):
         reeltext(None, "ask", "tlak.mp4", "What is the gate?")
+
+
+def test_search_finds_a_described_scene_unless_a_line_is_exact(built, monkeypatch):
+    def pictures(_guides, video):
+        vectors = np.eye(3, dtype=np.float32) * (video.video_id.startswith("talk1"))
+        encoder = SimpleNamespace(texts=lambda _texts: np.array([[0.05, 0.13, 0.0]]))
+        return PictureIndex(built.file_of(video), [0, 4, 8], 12, vectors, encoder, built.cache)
+
+    monkeypatch.setattr(Guides, "pictures", pictures)
+    (hit,) = reeltext(built, "search", "xylophonist", "--json")
+    assert (hit["match"], hit["start"], hit["end"], hit["score"]) == ("picture", 4, 8, 0.13)
+    hits = reeltext(built, "search", built.read(TEXT_SPANS)[0].text, "--json")
+    assert {hit["match"] for hit in hits} == {"text"}

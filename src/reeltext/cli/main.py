@@ -68,6 +68,7 @@ bench.app.command("tune")(tuning.bench_tune)
 bench.app.command("ablate")(tuning.bench_ablate)
 exchange.export.command("model")(tuning.export_model)
 bench.app.command("guidance")(finding.bench_guidance)
+bench.app.command("questions")(finding.bench_questions)
 for benchmarks in (bench_asking, bench_reading, bench_scale):
     bench.app.add_typer(benchmarks.app)
 app.add_typer(bench.app, name="bench")

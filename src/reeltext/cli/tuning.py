@@ -153,13 +153,19 @@ def bench_train(
 
 
 def bench_ablate(
-    study: Workplace = Path("demo-ablate"), seed: Seed = None, as_json: AsJson = False
+    study: Workplace = Path("demo-ablate"),
+    seed: Seed = None,
+    seeds: Seeds = None,
+    videos: Annotated[int, typer.Option(min=2, max=1000, help="To train on.")] = 8,
+    epochs: Epochs = None,
+    as_json: AsJson = False,
 ) -> None:
     """Run the ablations on SmolVLM2-256M and rendered videos, at 32 and 160 frames."""
     from reeltext.training.demo import prepare_ablation
 
     name = f"tuned-{seed}" if seed else "tuned"
-    ablate(name, seed=seed, study=prepare_ablation(study).root, as_json=as_json)
+    root = prepare_ablation(study, videos).root
+    ablate(name, epochs=epochs, seed=seed, seeds=seeds, study=root, as_json=as_json)
 
 
 def bench_tune(
@@ -176,7 +182,10 @@ def bench_tune(
     finetune = _declared(prepare_tuning(study).root, "tuned", {}, None)
     opened, models = finetune.study, [finetune.name, finetune.settings.model]
     _ready(finetune).train(finetune.name)
-    scope = chosen_tasks(["needle", "grounding"]), chosen_domains(opened, None)
+    scope = (
+        chosen_tasks(list(opened.settings.instructions.elite_tasks)),
+        chosen_domains(opened, None),
+    )
     if stopped := Evaluation(opened, models, *scope).run():
         raise ReeltextError(" ".join(stopped))
     print_rows(gains(finetune, *scope), as_json=as_json)

@@ -28,6 +28,8 @@ class Stretch:
 
 @dataclass(frozen=True, kw_only=True)
 class Scheme:
+    """How a fine-tune rotates positions: its IT-RoPE, and its RoPE factors."""
+
     it_rope: ItRope = "off"
     stretch: Stretch | None = None
 

@@ -13,6 +13,7 @@ from reeltext.study.manifest import add_sources
 from reeltext.study.records import Split
 from reeltext.study.settings import FORMAT
 from reeltext.tasks.catalog import TASKS, AnyTask
+from reeltext.tasks.grounding import Grounding
 from reeltext.training.finetune import Finetune
 from reeltext.video.render import Recipe, render_video, truth_file
 
@@ -46,7 +47,7 @@ epochs = {epochs}
 weights = {{ video_text_cap = 0, video_text_qa = 0, video_time = 0 }}
 {more}"""
 _ABLATING = """\
-elite_tasks = ["grounding"]
+elite_tasks = ["{task}"]
 
 [training.nupi]
 evaluations = 5
@@ -66,15 +67,24 @@ def prepare_tuning(root: Path) -> StudyFolder:
     return _prepare(root, videos, frames=4, questions=8, epochs=2, more="")
 
 
-def prepare_ablation(root: Path) -> StudyFolder:
-    """Eight slides a video, for 32 frames. Those of 320 seconds also give NUPI its 160."""
+def prepare_ablation(root: Path, trained: int = 8) -> StudyFolder:
+    """Eight slides a video, for 32 frames. Those of 320 seconds also give NUPI its 160.
+
+    A quarter as many videos as are `trained` on are tested on, and at least three.
+    """
     videos: Videos = {}
-    counts: dict[Split, tuple[int, int]] = {"train": (7, 1), "val": (0, 1), "test": (0, 3)}
+    counts: dict[Split, tuple[int, int]] = {
+        "train": (trained - 1, 1),
+        "val": (0, 1),
+        "test": (max(0, trained // 4 - 3), 3),
+    }
     for split, (short, long) in counts.items():
         for scene in [32] * short + [40] * long:
             seed = 2000 + len(videos)
             videos[split, f"slides-{seed}"] = _slides(seed, 8, scene)
-    return _prepare(root, videos, frames=32, questions=16, epochs=1, more=_ABLATING)
+    return _prepare(
+        root, videos, frames=32, questions=16, epochs=1, more=_ABLATING.format(task=Grounding.name)
+    )
 
 
 def gains(
@@ -84,10 +94,11 @@ def gains(
     study, models = finetune.study, {"base": finetune.settings.model, "tuned": finetune.name}
     rows: list[dict[str, object]] = []
     for comparison in compare(study, models["tuned"], models["base"], tasks, domains):
-        scores = study.frame(TASKS[comparison.task].scores)
+        task = TASKS[comparison.task]
+        scores = study.frame(task.scores)
         unparsed = {
-            f"{role}_unparsed": scores.filter(model=name)["seconds"].is_null().mean()
-            if comparison.task == "grounding"
+            f"{role}_unparsed": scores.filter(model=name)[task.parsed].is_null().mean()
+            if task.parsed
             else None
             for role, name in models.items()
         }

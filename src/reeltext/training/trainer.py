@@ -70,7 +70,9 @@ class Trainer:
         for name, best in self._best.items():
             self._weights[name].copy_(best)
 
-    def run(self, backward: Backward, labels: Sequence[int], save_seconds: float) -> Iterator[OptimizerStep]:
+    def run(
+        self, backward: Backward, labels: Sequence[int], save_seconds: float
+    ) -> Iterator[OptimizerStep]:
         """Take the steps that are left, yielding each. `labels` counts each example's tokens.
 
         An interrupt or a failure within a step saves those before it.

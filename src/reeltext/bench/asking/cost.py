@@ -16,6 +16,8 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Cost:
+    """Wall time, CPU time, and the peak of GPU memory where there is one."""
+
     seconds: float
     cpu_seconds: float
     gpu_bytes: int | None = None

@@ -23,6 +23,8 @@ _PACKAGES = "`pip install lmms-eval==0.7.3 decord num2words 'filelock<4'`"
 
 @dataclass(frozen=True)
 class PeerRun:
+    """A rival's replies to a group, and what they cost it."""
+
     version: str
     replies: list[str]
     cost: Cost

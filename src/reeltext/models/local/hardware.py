@@ -15,6 +15,8 @@ PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": t
 
 @dataclass(frozen=True)
 class Hardware:
+    """The device that a model runs on, and its precision."""
+
     device: torch.device
     dtype: torch.dtype
 

@@ -19,6 +19,8 @@ TEXT = -1
 
 @dataclass(frozen=True)
 class Layout:
+    """A group as tokens: the shared prefix, and each prompt's ending."""
+
     view: View
     ids: list[int]
     """The shared prefix, the same whichever prompts the group has."""

@@ -22,6 +22,8 @@ _resident: dict[tuple[str, Hardware], "Loaded"] = {}
 
 @dataclass(frozen=True)
 class Loaded:
+    """A model's weights in memory, with its family and position scheme."""
+
     family: Family
     network: Network
     hardware: Hardware

@@ -22,6 +22,8 @@ from reeltext.models.protocol import Answer, Group, Prefix
 
 
 class PackedEngine:
+    """Answers each group's prompts together, over one copy of its prefix."""
+
     def __init__(
         self,
         loaded: Loaded,

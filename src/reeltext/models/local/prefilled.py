@@ -19,6 +19,8 @@ CHUNK = 512
 
 
 class Prefilled:
+    """The keys and values of one prefix, on which packs of prompts are decoded."""
+
     @torch.inference_mode()
     def __init__(
         self,

@@ -10,6 +10,8 @@ from reeltext.method.scheme import Scheme
 
 @dataclass(frozen=True)
 class Tuning:
+    """An adapter's folder and position scheme, and the weights that it was tuned from."""
+
     folder: Path
     scheme: Scheme
     base_weights: str

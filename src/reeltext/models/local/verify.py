@@ -20,6 +20,8 @@ QUESTIONS = (
 
 @dataclass(frozen=True)
 class Comparison:
+    """One question's answers from the packed engine and from `generate`."""
+
     case: str
     question: str
     packed: Answer

@@ -9,6 +9,8 @@ from reeltext.study.settings import Settings
 
 @dataclass(frozen=True)
 class Clip:
+    """A stretch of a training video."""
+
     start: float
     end: float
 

@@ -18,6 +18,8 @@ STAGES: dict[SetName, int] = {
 
 @dataclass(frozen=True, kw_only=True)
 class Example:
+    """A row of an instruction set: a view, and the turns that are taught on it."""
+
     id: str
     """Made from its content. The mix has an example of weight 2 twice, under one id."""
     set_name: SetName

@@ -17,6 +17,8 @@ from reeltext.video.joined import JoinedVideo
 
 @dataclass(frozen=True, kw_only=True)
 class Turn:
+    """One prompt and its reply, with the view and the item that they come from."""
+
     kind: str
     view: View
     prompt: str

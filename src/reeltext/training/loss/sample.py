@@ -29,6 +29,8 @@ def sample_of(
 
 @dataclass(frozen=True)
 class TokenizedSample:
+    """A training sample as tokens, each marked with whether it carries loss."""
+
     prefix: Prefix
     layout: Layout
     chats: list[list[tuple[int, bool]]]

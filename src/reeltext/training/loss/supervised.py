@@ -23,6 +23,8 @@ from reeltext.training.loss.sample import TokenizedSample
 
 
 class SupervisedLoss:
+    """The cross-entropy of a sample's replies, and its gradient."""
+
     def __init__(self, family: Adapter, network: Network, features: FeatureCache) -> None:
         self.network = network
         self._family = family

@@ -9,6 +9,8 @@ from reeltext.models.local.families.base import Adapter, Inputs, Network, Size, 
 
 
 class Gemma3(Adapter):
+    """Gemma 3: each frame is one square image, whose tokens attend both ways."""
+
     shot_padding = "\n\n"
     trims_texts = True
     causal = False

@@ -10,6 +10,8 @@ from reeltext.models.local.families.base import Adapter, Inputs, Network, Size, 
 
 
 class Llava(Adapter):
+    """A LLaVA video model: pooled frames, or tiled images where slices allow."""
+
     @property
     def context(self) -> int:
         """Under linear RoPE scaling, these configs still state the base model's length."""

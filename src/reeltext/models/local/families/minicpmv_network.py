@@ -19,6 +19,8 @@ VIEWS_AT_ONCE = 16
 
 @dataclass(frozen=True)
 class MiniCpmVConfig:
+    """The sizes of MiniCPM-V's tower, resampler and decoder."""
+
     text_config: Qwen2Config
     vision_config: SiglipVisionConfig
     queries: int
@@ -71,6 +73,8 @@ class PatchEmbeddings(nn.Module):
 
 
 class Tower(nn.Module):
+    """MiniCPM-V's SigLIP vision tower."""
+
     def __init__(self, config: Any) -> None:
         super().__init__()
         self.embeddings = PatchEmbeddings(config)
