@@ -115,7 +115,7 @@ class Thumbnails:
             held = 5 * np.abs(own - _uprights(self._greys[self._place(moment)])) < np.abs(own)
             brief, loose = (_density(mask) for mask in (new & held, strong & ~held))
             dense |= ((brief > _BRIEF_DENSITY) & (brief > loose)).any(axis=1)
-        return dense[np.arange(rows) * len(dense) // rows]
+        return np.take(dense, np.arange(rows) * len(dense) // rows)
 
     def _steady(self, time: float, area: tuple[slice, slice]) -> Mask:
         """The strokes that are the same a moment earlier, or a moment later."""

@@ -45,7 +45,7 @@ def lazy_frames(path: Path, size: Size | None = None) -> Iterator[LazyFrame]:
             frame = shown.frame
             is_as_stored = (frame.width, frame.height) == upright.stored_size and not is_turned
             if is_as_stored and frame.format.name in _PLANAR and not frame.interlaced_frame:
-                luma = np.frombuffer(frame.planes[0], np.uint8).reshape(frame.height, -1)
+                luma = np.asarray(frame.planes[0], np.uint8).reshape(frame.height, -1)
                 yield LazyFrame(time, luma[:, : frame.width], cache(partial(upright.pixels, shown)))
             else:
                 yield LazyFrame.of(time, playhead.pixels_at(time))

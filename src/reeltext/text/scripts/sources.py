@@ -39,7 +39,7 @@ def how_to_install(language: Language, weights: Path | None) -> str:
     if not language.rapidocr:
         return pack
     file = network_file(language, weights)
-    address = InferSession.model_info["onnxruntime"]["PP-OCRv5"]["rec"][file.stem]["model_dir"]
+    address = getattr(InferSession.model_info.onnxruntime, "PP-OCRv5").rec[file.stem].model_dir
     return f"`curl -fLo {shlex.quote(str(file))} {address}`, or {pack}"
 
 

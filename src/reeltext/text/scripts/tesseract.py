@@ -89,7 +89,9 @@ def _strokes(line: Picture) -> Picture:
 def _page(lightness: np.ndarray) -> Picture:
     """With a margin, and without what reaches in from the lines above and below."""
     page = (lightness.clip(0, 1) * 255).astype(np.uint8)
-    _count, shapes, extents, _centres = cv2.connectedComponentsWithStats(np.uint8(page < 200))
+    _count, shapes, extents, _centres = cv2.connectedComponentsWithStats(
+        (page < 200).view(np.uint8)
+    )
     top, rows = extents[:, cv2.CC_STAT_TOP], extents[:, cv2.CC_STAT_HEIGHT]
     intrudes = ((top == 0) | (top + rows == _HEIGHT)) & (rows < _HEIGHT / 3)
     page[intrudes[shapes]] = 255
@@ -117,7 +119,7 @@ def _read(pages: Sequence[Picture], packs: str) -> list[tuple[str, float]]:
             raise ReeltextError(f"Tesseract failed with {packs}: {cause}. Install it again.")
         texts = Path(folder, "read.txt").read_text("utf-8").split("\f")
         table = Path(folder, "read.tsv").read_text("utf-8").splitlines()
-    by_letter = defaultdict(list)
+    by_letter: dict[int, list[float]] = defaultdict(list)
     for word in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE):
         by_letter[int(word["page_num"]) - 1] += [float(word["conf"])] * len(word["text"].strip())
     return [
