@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reeltext.video.decode import every_frame, frames_at, stream_frames
+from reeltext.video.decode import frames_at, stream_frames
+from reeltext.video.lazy_frames import lazy_frames
 from reeltext.video.probe import probe
 from reeltext.video.track import Track
 from tests.support import needs
@@ -24,6 +25,10 @@ from tests.support.clips import (
 
 def numbers_at(path, times):
     return [number_on(image) for image in frames_at(path, times)]
+
+
+def every_frame(path, size=None):
+    return [(frame.time, frame.pixels()) for frame in lazy_frames(path, size)]
 
 
 def streamed(path, step=1.0):

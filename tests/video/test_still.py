@@ -4,8 +4,9 @@ from PIL import ExifTags, Image
 from pillow_heif import register_heif_opener
 
 from reeltext import limits
-from reeltext.video.decode import every_frame, frames_at, stream_frames
+from reeltext.video.decode import frames_at, stream_frames
 from reeltext.video.facts import UnreadableVideo
+from reeltext.video.lazy_frames import lazy_frames
 from reeltext.video.probe import probe
 from tests.support.clips import number_on, picture, truncate
 
@@ -43,7 +44,7 @@ def test_a_photo_is_upright_by_its_tag(tmp_path, suffix, orientation):
 
 def test_it_is_a_video_of_one_frame_whatever_its_name(tmp_path):
     Image.fromarray(UPRIGHT).save(path := tmp_path / "video.unknown_video", "BMP")
-    assert [time for time, _ in stream_frames(path)] == [t for t, _ in every_frame(path)] == [0]
+    assert [time for time, _ in stream_frames(path)] == [f.time for f in lazy_frames(path)] == [0]
     assert [frame.size for frame in frames_at(path, [0, 5], 48)] == [(48, 32)] * 2
     assert (probe(path).duration, probe(path).codec, probe(path).damage) == (0.04, "bmp", "")
 

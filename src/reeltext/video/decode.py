@@ -37,19 +37,6 @@ def stream_frames(
         yield time, pixels
 
 
-def every_frame(path: Path, size: Size | None = None) -> Iterator[tuple[float, Pixels]]:
-    """Each frame in order of display, with the time at which `frames_at` gives it."""
-    if is_still(path):
-        yield 0.0, np.array(read_still(path))
-        return
-    with open_track(path) as track:
-        playhead = Playhead(track, shortcuts=False, size=size)
-        time: float | None = 0.0
-        while time is not None:
-            yield time, playhead.pixels_at(time)
-            time = playhead.next_time
-
-
 def _play(
     path: Path, times: Iterable[float], max_side: int | None, size: Size | None
 ) -> Iterator[tuple[float, Pixels, bool]]:
