@@ -40,8 +40,8 @@ def _recipes() -> dict[str, Recipe]:
     plain = Recipe(size=(640, 360), fps=2, text_sizes=(36,), lines=2, variable_rate=True)
     talk = replace(plain, kinds=("slide",), seconds=120, scene_seconds=60)
     match = replace(plain, kinds=("scoreboard", "signs"), seconds=20, scene_seconds=12)
-    talks = {f"knowledge/talk-{seed}": replace(talk, seed=seed) for seed in range(11, 19)}
-    return talks | {f"sports/match-{seed}": replace(match, seed=seed) for seed in range(21, 24)}
+    talks = {f"knowledge/talk-{seed}": replace(talk, seed=seed) for seed in range(11, 17)}
+    return talks | {f"sports/match-{seed}": replace(match, seed=seed) for seed in range(21, 26)}
 
 
 def prepare_demo(root: Path) -> Path:
