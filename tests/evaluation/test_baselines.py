@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from reeltext.evaluation import baselines
 from reeltext.evaluation.baselines import score_baselines
 from reeltext.study.tables import QUESTIONS
+from reeltext.tasks.built_in.grounding import best_constant
 from reeltext.tasks.catalog import TASKS
-from reeltext.tasks.grounding import best_constant
 from tests.support.studies import overall, reeltext
 
 NEEDLE = TASKS["needle"]

@@ -165,7 +165,7 @@ def test_a_guided_row_is_its_own_and_gives_back_the_pictures_that_the_model_had(
 
 
 def test_a_needle_is_looked_for_in_its_window_alone(built, cast, monkeypatch):
-    monkeypatch.setattr("reeltext.tasks.needle._windows", lambda *_: {1: range(2, 4)})
+    monkeypatch.setattr("reeltext.tasks.built_in.needle._windows", lambda *_: {1: range(2, 4)})
     cast.add(built, "m", more="guided = { least_frames = 4 }")
     trials = plan_trials(built, NEEDLE, "talks", "m")
     assert {4 <= time < 8 for trial in trials for time in trial.request.view.times} == {True}

@@ -1,7 +1,7 @@
 from reeltext.asking.request import Outcome
 from reeltext.evaluation.scores import judged
 from reeltext.models.protocol import Answer
-from reeltext.tasks.dynamics import Dynamics, DynamicsCase
+from reeltext.tasks.built_in.dynamics import Dynamics, DynamicsCase
 
 
 def test_refusals_are_not_the_only_rows_scored_while_the_judge_is_down():

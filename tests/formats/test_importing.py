@@ -12,7 +12,7 @@ from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources
 from reeltext.study.sheets import write_csv
 from reeltext.study.tables import FRAME_REFERENCES, QUESTIONS
-from reeltext.tasks.multiple_choice import CHOICE_QUESTIONS
+from reeltext.tasks.built_in.multiple_choice import CHOICE_QUESTIONS
 from tests.support import needs
 from tests.support.clips import write_clip
 

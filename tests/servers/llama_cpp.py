@@ -16,7 +16,7 @@ from reeltext.models.hosted.apis import openai as openai_chat
 from reeltext.models.hosted.model import HostedModel
 from reeltext.models.protocol import Frame, Group, Prefix, Prompt
 from reeltext.study.folder import StudyFolder
-from reeltext.tasks.needle import Needle, NeedleCase
+from reeltext.tasks.built_in.needle import Needle, NeedleCase
 from tests.support.groups import answers_of
 from tests.support.llama_cpp import llama_server
 from tests.support.still_frames import StillFrames, sign

@@ -1,12 +1,12 @@
 import pytest
 
 from reeltext.study.records import DynamicsReference
+from reeltext.tasks.built_in.dynamics import DynamicsResult
+from reeltext.tasks.built_in.frame_ocr import FrameOcrResult
+from reeltext.tasks.built_in.grounding import GroundingResult
+from reeltext.tasks.built_in.needle import NeedleResult
 from reeltext.tasks.catalog import TASKS
 from reeltext.tasks.diagnosis import evidence_frame
-from reeltext.tasks.dynamics import DynamicsResult
-from reeltext.tasks.frame_ocr import FrameOcrResult
-from reeltext.tasks.grounding import GroundingResult
-from reeltext.tasks.needle import NeedleResult
 from reeltext.tasks.rows import Prediction
 from tests.support.items import a_question
 

@@ -5,8 +5,8 @@ import pytest
 from reeltext.asking.runner import Runner
 from reeltext.evaluation.scores import judged
 from reeltext.study.folder import StudyFolder
-from reeltext.tasks.dynamics import Dynamics, DynamicsCase
-from reeltext.tasks.needle import Needle, NeedleCase
+from reeltext.tasks.built_in.dynamics import Dynamics, DynamicsCase
+from reeltext.tasks.built_in.needle import Needle, NeedleCase
 from tests.support.scripted import Scripted
 
 CHANGE = DynamicsCase(prediction="12, 15", values=("12", "15"))

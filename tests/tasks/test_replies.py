@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 import reeltext
 from reeltext.study.records import DynamicsReference
-from reeltext.tasks.dynamics import Dynamics, DynamicsCase, judge_score
-from reeltext.tasks.frame_ocr import FrameOcr, FrameOcrCase
-from reeltext.tasks.grounding import Grounding, GroundingCase
-from reeltext.tasks.needle import Needle
+from reeltext.tasks.built_in.dynamics import Dynamics, DynamicsCase, judge_score
+from reeltext.tasks.built_in.frame_ocr import FrameOcr, FrameOcrCase
+from reeltext.tasks.built_in.grounding import Grounding, GroundingCase
+from reeltext.tasks.built_in.needle import Needle
 from tests.support.items import a_question, a_video
 
 ROWS = list(map(json.loads, Path(__file__).with_name("replies.jsonl").read_text().splitlines()))

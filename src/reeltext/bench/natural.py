@@ -22,7 +22,7 @@ from reeltext.study.cells import BadCell
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Question, Video
 from reeltext.study.sheets import read_rows
-from reeltext.tasks.needle import Needle, prediction_from
+from reeltext.tasks.built_in.needle import Needle, prediction_from
 from reeltext.video.joined import JoinedVideo
 from reeltext.video.render.lecture import SECONDS
 

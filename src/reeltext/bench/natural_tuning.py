@@ -14,7 +14,7 @@ from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.study.settings import overlay
 from reeltext.study.tables import VIDEOS
-from reeltext.tasks.needle import Needle
+from reeltext.tasks.built_in.needle import Needle
 from reeltext.training.adapter import train_adapter
 from reeltext.training.finetune import Finetune
 from reeltext.training.instructions.sets import build_elite_set, mix_instruction_set

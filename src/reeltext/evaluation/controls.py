@@ -9,6 +9,7 @@ from reeltext.evaluation.trials import Trial, settings_for
 from reeltext.models.registry import RegisteredModel
 from reeltext.models.spec import HostedSpec, LocalSpec, ModelSpec, PythonSpec, RandomWordSpec
 from reeltext.retrieval.frames import Guide
+from reeltext.retrieval.fused import FusedGuide
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Item
 from reeltext.study.settings import Settings
@@ -70,7 +71,7 @@ def _wants_controls(entry: RegisteredModel) -> bool:
 
 
 def _on_the_evidence(
-    task: AnyTask, trial: Trial, settings: Settings, guide: Guide | None
+    task: AnyTask, trial: Trial, settings: Settings, guide: Guide | FusedGuide | None
 ) -> Request | None:
     item, pixels = trial.item, trial.request.view.video
     if pixels is None or (time := task.evidence_time(item)) is None:

@@ -27,7 +27,7 @@ from reeltext.retrieval.fused import FusedGuide, crop_of
 from reeltext.retrieval.verdict import Confidence, as_read, confidence_of, is_found, states_a_number
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Question, Video
-from reeltext.tasks.needle import Needle, prediction_from
+from reeltext.tasks.built_in.needle import Needle, prediction_from
 from reeltext.text.boxes import covered, text_of
 from reeltext.text.likeness import folded
 from reeltext.text.query import Query

@@ -9,7 +9,7 @@ from reeltext.formats.reading import tidy
 from reeltext.study.cells import BadCell, is_blank, load_json, parse_answers, parse_text
 from reeltext.study.records import Question
 from reeltext.study.sheets import SheetRow
-from reeltext.tasks.multiple_choice import ChoiceQuestion, problem_with
+from reeltext.tasks.built_in.multiple_choice import ChoiceQuestion, problem_with
 
 OPTIONS_COLUMN = ("options", "choices", "candidates", "option")
 _OWN_COLUMN = re.compile(r"(?:(?:option|choice|opt)_?(?:([a-z])|(\d\d?))|([a-j])|a(\d))")

@@ -15,12 +15,12 @@ from pydantic import (
     model_validator,
 )
 
-from reeltext.plugins import declared, names
+from reeltext.plugins import names
 from reeltext.text.engines.catalog import EngineName
 
 TimePrompt = Literal["list", "interleaved", "none"]
-ALL_TASKS: tuple[str, ...] = ("needle", "grounding", "dynamics", "frame_ocr", "multiple_choice")
-ALL_TASKS += tuple(declared("reeltext.tasks"))
+TASK_PACKAGE, TASK_GROUP = "reeltext.tasks.built_in", "reeltext.tasks"
+ALL_TASKS = names(TASK_PACKAGE, TASK_GROUP)
 PROVIDER_PACKAGE, PROVIDER_GROUP = "reeltext.models.hosted.apis", "reeltext.providers"
 PROVIDER_NAMES = tuple(name.replace("_", "-") for name in names(PROVIDER_PACKAGE, PROVIDER_GROUP))
 if TYPE_CHECKING:

@@ -86,5 +86,5 @@ class ItemType(Table[Row]):
     fields: tuple[Field, ...]
     truth: str
     """The field that models are scored against."""
-    problem: Callable[[Mapping[str, Any]], str | None] = lambda _item: None
+    problem: Callable[[Mapping[str, Any]], str | None] = lambda item: None
     """What is wrong between the fields of an item that a reviewer wrote, and how to mend it."""

@@ -1,1 +1,1 @@
-"""One module a task: plan requests, read replies, score."""
+"""What a task is, and the parts that tasks share."""

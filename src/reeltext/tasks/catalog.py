@@ -3,10 +3,11 @@
 from typing import Any
 
 from reeltext import plugins
+from reeltext.models.spec import TASK_GROUP, TASK_PACKAGE
 from reeltext.study.tables import ItemType
 from reeltext.tasks.task import AnyTask as AnyTask
 
-_FOUND: list[type[AnyTask]] = plugins.discover("reeltext.tasks", "TASK", "reeltext.tasks")
+_FOUND: list[type[AnyTask]] = plugins.discover(TASK_PACKAGE, "TASK", TASK_GROUP)
 TASKS: dict[str, AnyTask] = {
     task.name: task() for task in sorted(_FOUND, key=lambda task: task.order)
 }

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from reeltext.asking.request import Request
 from reeltext.metrics.anls import accuracy
-from reeltext.tasks.needle import NeedleCase
+from reeltext.tasks.built_in.needle import NeedleCase
 from reeltext.tasks.task import AnyTask, Case
 
 _WRAPPED = re.compile(

@@ -16,9 +16,9 @@ from reeltext.metrics.intervals import clustered_interval
 from reeltext.progress import say, taking_turns
 from reeltext.study.experiments import ABLATIONS, Ablation, Arm
 from reeltext.study.manifest import domains
+from reeltext.tasks.built_in.grounding import Grounding
+from reeltext.tasks.built_in.needle import Needle
 from reeltext.tasks.catalog import AnyTask
-from reeltext.tasks.grounding import Grounding
-from reeltext.tasks.needle import Needle
 from reeltext.training.adapter import train_adapter
 from reeltext.training.factors import search_factors
 from reeltext.training.finetune import Finetune

@@ -9,7 +9,7 @@ from reeltext.asking.prefix import prefix_of
 from reeltext.asking.request import View
 from reeltext.progress import say
 from reeltext.study.experiments import CHANNEL_SCORES, Arm, ChannelScore
-from reeltext.tasks.grounding import Grounding
+from reeltext.tasks.built_in.grounding import Grounding
 from reeltext.training.ablation import grounding_trials, twin_of
 from reeltext.training.finetune import Finetune
 from reeltext.training.instructions.answers import turn_for

@@ -12,8 +12,8 @@ from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources
 from reeltext.study.records import Split
 from reeltext.study.settings import FORMAT
+from reeltext.tasks.built_in.grounding import Grounding
 from reeltext.tasks.catalog import TASKS, AnyTask
-from reeltext.tasks.grounding import Grounding
 from reeltext.training.finetune import Finetune
 from reeltext.video.render import Recipe, render_video, truth_file
 

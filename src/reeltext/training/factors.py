@@ -18,7 +18,7 @@ from reeltext.method.scheme import Stretch
 from reeltext.progress import progress, say
 from reeltext.study.experiments import SCALING_LOSS, ScalingLoss
 from reeltext.study.records import Question, Split, Video
-from reeltext.tasks.needle import Needle
+from reeltext.tasks.built_in.needle import Needle
 from reeltext.training.finetune import Finetune
 from reeltext.training.instructions.answers import turn_for
 from reeltext.training.instructions.example import Example

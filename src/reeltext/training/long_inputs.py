@@ -6,7 +6,7 @@ from reeltext.evaluation.trials import Trial, settings_for
 from reeltext.study.manifest import domains
 from reeltext.study.records import Split
 from reeltext.study.tables import QUESTIONS
-from reeltext.tasks.needle import Needle
+from reeltext.tasks.built_in.needle import Needle
 from reeltext.tasks.sampling import GRID_SECONDS
 from reeltext.training.finetune import Finetune
 

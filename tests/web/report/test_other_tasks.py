@@ -12,8 +12,8 @@ from reeltext.evaluation.summary import LEADERBOARD
 from reeltext.evaluation.sweeps import expand
 from reeltext.models import spec
 from reeltext.study.tables import QUESTIONS
+from reeltext.tasks.built_in.multiple_choice import CHOICE_QUESTIONS, ChoiceQuestion
 from reeltext.tasks.catalog import TASKS
-from reeltext.tasks.multiple_choice import CHOICE_QUESTIONS, ChoiceQuestion
 from reeltext.tasks.panel import ScorePanel
 from reeltext.tasks.rows import Scored
 from reeltext.tasks.task import Case, Metric, Task

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from reeltext.tasks.multiple_choice import CHOICE_QUESTIONS, ChoiceQuestion
+from reeltext.tasks.built_in.multiple_choice import CHOICE_QUESTIONS, ChoiceQuestion
 from tests.support.reviewing import (
     AGENT,
     DOCK,

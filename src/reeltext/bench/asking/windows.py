@@ -21,7 +21,7 @@ from reeltext.models.protocol import Group, Prompt
 from reeltext.study.records import Question, Video
 from reeltext.study.settings import NeedleSettings, Settings
 from reeltext.tasks import sampling
-from reeltext.tasks.needle import Needle
+from reeltext.tasks.built_in.needle import Needle
 
 Windows = Literal["shared", "independent"]
 

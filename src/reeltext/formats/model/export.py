@@ -16,8 +16,8 @@ from reeltext.models.card import CARD, Card
 from reeltext.models.local.weights import read_json
 from reeltext.progress import say
 from reeltext.study.folder import StudyFolder
-from reeltext.tasks.grounding import Grounding
-from reeltext.tasks.needle import Needle
+from reeltext.tasks.built_in.grounding import Grounding
+from reeltext.tasks.built_in.needle import Needle
 
 _LORA_KEYS = ("peft_type", "r", "lora_alpha", "target_modules")
 

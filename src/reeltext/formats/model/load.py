@@ -15,8 +15,8 @@ from reeltext.models.spec import CommonSpec
 from reeltext.progress import say
 from reeltext.study.records import Question, Video
 from reeltext.study.settings import Settings
-from reeltext.tasks.grounding import Grounding
-from reeltext.tasks.needle import Needle
+from reeltext.tasks.built_in.grounding import Grounding
+from reeltext.tasks.built_in.needle import Needle
 from reeltext.tasks.task import AnyTask
 from reeltext.video.file import VideoFile
 from reeltext.video.supervised import probe

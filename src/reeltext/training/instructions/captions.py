@@ -17,7 +17,7 @@ from reeltext.questions.video_text import VideoText, holds, is_legible
 from reeltext.questions.wording import is_clean, squash, without_bullet
 from reeltext.study.records import ClipCaption, Video
 from reeltext.study.settings import Settings
-from reeltext.tasks.dynamics import clip_view
+from reeltext.tasks.built_in.dynamics import clip_view
 from reeltext.training.instructions.clips import Clip, random_clips
 from reeltext.training.instructions.example import Example
 from reeltext.training.instructions.views import Turn, example_of

@@ -9,8 +9,8 @@ from reeltext.files import content_key
 from reeltext.questions.wording import squash
 from reeltext.study.records import Question, Video
 from reeltext.study.settings import Settings
+from reeltext.tasks.built_in.needle import Needle
 from reeltext.tasks.diagnosis import known_showing
-from reeltext.tasks.needle import Needle
 from reeltext.text.query import Query
 from reeltext.text.span import Span
 from reeltext.training.instructions.answers import planned_turns

@@ -11,7 +11,7 @@ from reeltext.questions.video_text import VideoText, appearances
 from reeltext.questions.wording import is_clean, squash, without_bullet
 from reeltext.study.records import Moment, Question, Video
 from reeltext.study.settings import Settings
-from reeltext.tasks.grounding import Grounding
+from reeltext.tasks.built_in.grounding import Grounding
 from reeltext.training.instructions.answers import planned_turns
 from reeltext.training.instructions.clips import Clip, random_clips
 from reeltext.training.instructions.example import Example

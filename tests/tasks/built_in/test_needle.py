@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reeltext.study.settings import Settings
-from reeltext.tasks.needle import Needle, NeedleCase, prediction_from
+from reeltext.tasks.built_in.needle import Needle, NeedleCase, prediction_from
 from tests.support.items import PIXELS, a_question, a_video
 
 

@@ -18,8 +18,8 @@ from reeltext.study.sections.training import InstructionSettings
 from reeltext.study.settings import Settings
 from reeltext.study.tables import QUESTIONS
 from reeltext.tasks.baseline import Baseline, BaselineInput
+from reeltext.tasks.built_in.needle import LookUp, Needle, PerfectReader
 from reeltext.tasks.diagnosis import frames_showing, known_showing, times_showing
-from reeltext.tasks.needle import LookUp, Needle, PerfectReader
 from reeltext.tasks.panel import ScorePanel, by_domain
 from reeltext.tasks.rows import Prediction, Scored
 from reeltext.tasks.sampling import uniform_times

@@ -1,6 +1,6 @@
 import pytest
 
-from reeltext.tasks.frame_ocr import FrameOcr, FrameOcrCase
+from reeltext.tasks.built_in.frame_ocr import FrameOcr, FrameOcrCase
 
 
 def score(reference, prediction):

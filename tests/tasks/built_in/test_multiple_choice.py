@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reeltext.study.settings import Settings
+from reeltext.tasks.built_in.multiple_choice import ChoiceQuestion, official_choice, read_choice
 from reeltext.tasks.catalog import TASKS
-from reeltext.tasks.multiple_choice import ChoiceQuestion, official_choice, read_choice
 from tests.support.items import PIXELS, a_question, a_video
 from tests.support.screens import line, screen_of
 

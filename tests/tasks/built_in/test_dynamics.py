@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from reeltext.tasks.dynamics import Dynamics, DynamicsCase, judge_score
+from reeltext.tasks.built_in.dynamics import Dynamics, DynamicsCase, judge_score
 
 
 def case(prediction, **more):

@@ -1,7 +1,7 @@
 import pytest
 
 from reeltext.study.settings import Settings
-from reeltext.tasks.grounding import Grounding, GroundingCase
+from reeltext.tasks.built_in.grounding import Grounding, GroundingCase
 from tests.support.items import PIXELS, a_question, a_video
 
 

@@ -23,7 +23,7 @@ from reeltext.study.records import Question, Video
 from reeltext.study.settings import Settings
 from reeltext.study.tables import QUESTIONS, Field, ItemType
 from reeltext.tasks.baseline import Baseline, BaselineInput
-from reeltext.tasks.needle import plan_windows
+from reeltext.tasks.built_in.needle import plan_windows
 from reeltext.tasks.panel import ScorePanel, by_domain
 from reeltext.tasks.rows import Scored
 from reeltext.tasks.task import Case, Metric, Planned, Task, fill

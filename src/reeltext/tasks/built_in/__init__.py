@@ -1,0 +1,1 @@
+"""One module a task, named as the task is, which sets `TASK`."""
