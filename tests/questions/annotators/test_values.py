@@ -99,3 +99,11 @@ def test_a_score_that_changes_after_the_last_sample_is_read_from_real_frames(tmp
     ((question, values),) = find_dynamics(study, "d").select("question", "values").rows()
     assert question == 'How does the "LAKE" value at the bottom right of the screen change?'
     assert values == ["38", "40"]
+
+
+def test_one_box_that_takes_in_an_icon_does_not_widen_the_place():
+    lines = [
+        line(text, n, n + 1, x=x)
+        for n, (text, x) in enumerate([("×31", 90), ("×32", 60), ("×33", 90)])
+    ]
+    assert Place(lines, 0, is_trimmed=True).box[0] == 90

@@ -12,9 +12,13 @@ from reeltext.text.engine import Reading
 from tests.support.screens import filmed, line
 
 
-def verdict(enlarged, in_place="", confidence=0.95, role="scene", page=()):
+def verdict(enlarged, in_place="", confidence=0.95, role="scene", page=(), language=None):
     """`enlarged` is what each other frame reads, in turn."""
-    screen = filmed(sign := line("Chennai", 5, 9, x=500, y=300, confidence=confidence))
+    screen = filmed(
+        sign := replace(
+            line("Chennai", 5, 9, x=500, y=300, confidence=confidence), language=language
+        )
+    )
     texts = iter(enlarged)
     reader = SimpleNamespace(
         enlarged=lambda *_: [Reading(text, sign.box, 0.99) for text in next(texts).split()],
@@ -38,6 +42,10 @@ def test_another_spelling_or_a_longer_text_rejects_it(read):
 def test_text_that_is_not_found_again_is_doubted_unless_it_was_certain():
     assert isinstance(verdict([""] * 4, "Chennai"), Doubt)
     assert verdict([""] * 4, "Chennai", confidence=0.999) is None
+
+
+def test_what_a_further_recogniser_reads_is_doubted_though_it_reads_it_again():
+    assert isinstance(verdict(["Chennai"] * 2, language="uk"), Doubt)
 
 
 def test_a_sure_word_on_a_page_of_unread_lines_is_rejected():

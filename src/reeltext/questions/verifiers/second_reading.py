@@ -20,6 +20,7 @@ from reeltext.text.likeness import letters
 from reeltext.text.span import Span
 
 UNCONFIRMED = "no second reading confirms the answer"
+FURTHER_SCRIPT = "its script is read less surely"
 _STEPS = (0.05, -0.05, 0.2, -0.2)
 """Seconds from the evidence: other frames, on which moving text has not gone far."""
 _ENOUGH = 2
@@ -34,9 +35,11 @@ def second_reading(context: Context, draft: Draft) -> Rejection | None:
     if _is_among_unread(context, draft):
         return Rejection("most text around it cannot be read")
     verdict = _verdict(context, draft)
-    if verdict or not (draft.anchor and isinstance(draft.anchor_line, Block)):
-        return verdict
-    return _verdict(context, replace(draft, answer=draft.anchor, line=draft.anchor_line))
+    if not verdict and draft.anchor and isinstance(draft.anchor_line, Block):
+        verdict = _verdict(context, replace(draft, answer=draft.anchor, line=draft.anchor_line))
+    # Tesseract makes the same slip on every frame, and is sure of it.
+    line = draft.line.lines[0] if isinstance(draft.line, Block) else draft.line
+    return verdict or (Doubt(FURTHER_SCRIPT) if line and line.language else None)
 
 
 def _is_among_unread(context: Context, draft: Draft) -> bool:

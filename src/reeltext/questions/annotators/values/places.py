@@ -32,11 +32,18 @@ class Place:
 
     lines: Sequence[Span]
     slot: int
+    is_trimmed: bool = False
+    """Whether its box passes over an odd wide one, which may take in an icon."""
 
     @property
     def box(self) -> Box:
         """Wide enough for its longest value."""
         lefts, tops, rights, bottoms = zip(*(line.box for line in self.lines), strict=True)
+        if self.is_trimmed:
+            longest = max(len(without_icon(line.text)) for line in self.lines)
+            full = (line.box for line in self.lines if len(without_icon(line.text)) == longest)
+            lefts, _tops, rights, _bottoms = zip(*full, strict=True)
+            return median(lefts), median(tops), median(rights), median(bottoms)
         return min(lefts), median(tops), max(rights), median(bottoms)
 
     @property
@@ -64,7 +71,7 @@ def find_places(screen: VideoText) -> Iterator[Place]:
     for lines in _runs(screen):
         on_scoreboard = any(screen.block_of(line).role == "scoreboard" for line in lines)
         for slot in range(len(values_of(without_icon(lines[0].text)))):
-            place = Place(lines, slot)
+            place = Place(lines, slot, is_trimmed=bool(screen.off_grid.times))
             if (on_scoreboard or len(place.shown) > 1) and not _is_in_a_column(place, screen):
                 yield place
 
