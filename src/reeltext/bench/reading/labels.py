@@ -7,11 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
-
-from reeltext.errors import ReeltextError, describe_invalid
+from reeltext.errors import ReeltextError
 from reeltext.questions.video_text import holds
-from reeltext.study.sheets import read_rows
+from reeltext.study.cells import BadCell
+from reeltext.study.sheets import SheetRow, read_rows
 from reeltext.text.boxes import text_of
 from reeltext.text.likeness import letters
 from reeltext.text.span import Span
@@ -41,12 +40,18 @@ class Label:
 
 def read_labels(path: Path) -> list[Label]:
     rows = read_rows(path, ["video", "text", "start", "end"], ["role", "language"])
+    return [_label(row, path) for row in rows]
+
+
+def _label(row: SheetRow, path: Path) -> Label:
     try:
-        return TypeAdapter(list[Label]).validate_python(
-            [{k: v for k, v in row.cells.items() if v not in {None, ""}} for row in rows]
-        )
-    except ValidationError as error:
-        raise ReeltextError(f"{path}: {describe_invalid(error)}. Correct the file.") from error
+        start, end = row.time("start"), row.time("end")
+    except BadCell as error:
+        raise ReeltextError(f"{path}, line {row.line}: {error}. Correct the file.") from error
+    if start is None or end is None or not letters(row.text("text")):
+        raise ReeltextError(f"{path}, line {row.line}: give a text, its start and its end.")
+    role, language = row.text("role").lower() or "any", row.text("language") or None
+    return Label(row.text("video"), row.text("text"), start, end, role, language)
 
 
 def is_found(label: Label, spans: Sequence[Span], *, exact: bool = False) -> bool:
