@@ -56,6 +56,8 @@ def test_ask_doubts_a_reply_that_ocr_did_not_read_and_stops_at_a_refusal(built, 
     line = ("ask", question.video_id, question.question, "-m", "m", "--json")
     cast.add(built, "m", Scripted(lambda *_: "xylophonist"))
     assert {"answer": "xylophonist", "confidence": "low"}.items() <= reeltext(built, *line).items()
+    cast.add(built, "m", Scripted(lambda *_: "xylophonist"), more="guided = { frames = 1 }")
+    assert reeltext(built, *line)["answer"] == question.answers[0]
     cast.add(built, "m", Scripted(lambda *_: Answer("refused")), more="frame_size = 64")
     with pytest.raises(ReeltextError, match="gave no answer"):
         reeltext(built, *line)

@@ -137,7 +137,7 @@ def answer(study: StudyFolder, guides: Guides, video: Video, question: str, mode
         text, agreed = best.answer, True
     else:
         reply = _reply(study, model, spec, guide, video, question)
-        best, text, agreed = _settled(reply, guide.chosen(ranked))
+        best, text, agreed = _settled(reply, guide.chosen(ranked), guide.lexical.settings.frames)
     if not text:
         return Found()
     leading = [best, *(other for other in ranked if other.text is not best.text)]
@@ -177,12 +177,14 @@ def _reply(
     return prediction_from(given.reply, [])
 
 
-def _settled(reply: str, shown: list[Evidence]) -> tuple[Evidence, str, bool]:
-    """The evidence that a reply is from, the answer, and whether OCR read that too."""
+def _settled(reply: str, shown: list[Evidence], frames: int) -> tuple[Evidence, str, bool]:
+    """The evidence that a reply is from, the answer, and whether the model and OCR agree on it."""
     for evidence in shown:
         if read := as_read(reply, evidence):
             return evidence, read, True
-    return shown[0], reply or shown[0].answer, False
+    # A model that saw only the enlarged text, and says something else, has made that up.
+    read = shown[0].answer
+    return shown[0], (read or reply) if frames == 1 else (reply or read), False
 
 
 def _outlined(study: StudyFolder, video: Video, time: float, crop: Box) -> Path:
