@@ -18,7 +18,7 @@ from reeltext.study.sources import is_url
 from reeltext.study.tables import VIDEOS
 from reeltext.video.download import Download
 
-_DEVICE_TYPES = ("cpu", "cuda", "mps", "xpu")
+_DEVICE_TYPES = ("cpu", "openvino", "cuda", "mps", "xpu")
 _PRECISIONS = ("float32", "bfloat16", "float16")
 
 

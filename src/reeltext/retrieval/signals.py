@@ -87,7 +87,7 @@ class TextSignals:
         for place in np.flatnonzero(self.named):
             text = self.texts[place]
             echo[place] = 1 - len(unnamed_words(self.query, text)) / max(1, len(text.text.split()))
-        return echo**2
+        return np.square(echo)
 
     @cached_property
     def _places(self) -> dict[int, int]:

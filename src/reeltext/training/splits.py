@@ -13,7 +13,8 @@ from reeltext.study.manifest import domains, entries_of, set_splits
 from reeltext.study.records import Split, Video
 from reeltext.training.near_copies import near_copies
 
-_DEALT: tuple[Split, ...] = ("train", "test", "train", "train", "val", *["train"] * 4, "test")
+_OPENING: tuple[Split, ...] = ("train", "test", "train", "train")
+_DEALT: tuple[Split, ...] = (*_OPENING, "val", "train", "train", "train", "train", "test")
 """Seven, one and two in ten, in an order that suits a study of few videos too."""
 _STRICTEST_FIRST: tuple[Split, ...] = ("test", "val", "train")
 
@@ -57,10 +58,10 @@ def _chosen(
     groups: Sequence[Sequence[Video]], undecided: set[str], *, by_shares: bool
 ) -> dict[Video, Split]:
     """A split for each undecided video. A playlist's videos have no row of their own, and stay."""
-    dealt, chosen = cycle(_DEALT), {}
+    dealt, chosen = cycle(_DEALT), dict[Video, Split]()
     for group in groups:
         free = [video for video in group if video.source in undecided]
         held = {video.split for video in group if by_shares or video not in free}
-        split = next((split for split in _STRICTEST_FIRST if split in held), None) or next(dealt)
+        split = min(held, key=_STRICTEST_FIRST.index) if held else next(dealt)
         chosen |= dict.fromkeys(free, split)
     return chosen

@@ -122,7 +122,7 @@ class Checkpoint:
             return list(answer_plainly(loaded, [group]))
 
     def engine(self, loaded: Loaded) -> PackedEngine:
-        tower = tower_key(self._fingerprint(), self.hardware.device.type, self.hardware.precision)
+        tower = tower_key(self._fingerprint(), self.hardware.kind, self.hardware.precision)
         assert self._chat_tokenizer is not None
         return PackedEngine(
             loaded, self._chat_tokenizer, self._cache / "features" / tower, self._bound

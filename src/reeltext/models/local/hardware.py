@@ -19,22 +19,30 @@ class Hardware:
 
     device: torch.device
     dtype: torch.dtype
+    openvino: bool = False
+    """Whether OpenVINO runs the vision tower, beside a decoder on the CPU."""
+
+    @property
+    def kind(self) -> str:
+        """Machines of one kind and precision share their frame features."""
+        return "openvino" if self.openvino else self.device.type
 
     @property
     def precision(self) -> str:
         return str(self.dtype).removeprefix("torch.")
 
     def __str__(self) -> str:
-        return f"{self.device}, {self.precision}"
+        return f"{self.kind if self.openvino else self.device}, {self.precision}"
 
 
 def choose(device: str = "auto", precision: str = "auto") -> Hardware:
-    place = _device(device)
+    openvino = device == "openvino"
+    place = _device("cpu" if openvino else device)
     if precision == "auto":
-        return Hardware(place, _fastest_dtype(place))
+        return Hardware(place, _fastest_dtype(place), openvino)
     if precision not in PRECISIONS:
         raise ReeltextError(f"Unknown precision {precision}; use auto, {', '.join(PRECISIONS)}.")
-    return Hardware(place, PRECISIONS[precision])
+    return Hardware(place, PRECISIONS[precision], openvino)
 
 
 def why_gpu_is_idle() -> str | None:
@@ -81,7 +89,9 @@ def _device(name: str) -> torch.device:
     try:
         device = torch.device(name)
     except RuntimeError as error:
-        raise ReeltextError(f"Unknown device {name}; use auto, cpu, cuda or mps.") from error
+        raise ReeltextError(
+            f"Unknown device {name}; use auto, cpu, openvino, cuda or mps."
+        ) from error
     if device.type != "cpu" and (
         accelerator is None
         or accelerator.type != device.type

@@ -68,7 +68,10 @@ def load_apart(family: Family, hardware: Hardware) -> Loaded:
     gc.collect()
     logging.disable_progress_bar()
     with explaining_failures(family.folder):
-        return Loaded(family, family.load(hardware.dtype).to(hardware.device).eval(), hardware)
+        network = family.load(hardware.dtype).to(hardware.device).eval()
+    if hardware.openvino:
+        family.compile_tower(network)
+    return Loaded(family, network, hardware)
 
 
 @contextmanager

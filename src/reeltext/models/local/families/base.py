@@ -171,6 +171,10 @@ class Family:
             )
         return network
 
+    def compile_tower(self, network: Network) -> None:
+        """Have OpenVINO run the network's vision tower."""
+        raise ReeltextError(f'OpenVINO cannot run the tower of {self.folder}. Use device = "cpu".')
+
     def stop_ids(self, network: Network) -> list[int]:
         named = network.generation_config.eos_token_id
         ids = [*(named if isinstance(named, list) else [named]), self.tokenizer.eos_token_id]

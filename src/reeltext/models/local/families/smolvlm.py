@@ -29,6 +29,12 @@ class SmolVlm(Adapter):
         images = [image.resize(view.seen, Image.Resampling.LANCZOS) for (image,) in shots]
         return {"images": [images], "do_resize": False, "do_image_splitting": view.grid != (1, 1)}
 
+    def compile_tower(self, network: Network) -> None:
+        from reeltext.models.local.openvino_tower import CompiledEncoder
+
+        tower = network.model.vision_model
+        tower.encoder = CompiledEncoder(tower.encoder.layers, tower.config, network.dtype)
+
     def encode(self, network: Network, inputs: Inputs, view: View) -> torch.Tensor:
         # Tiles are never padded, so they need no mask. One at a time is fastest on a CPU.
         tiles = inputs["pixel_values"][0].split(1)
