@@ -63,7 +63,7 @@ def timeline(as_json: AsJson = False) -> None:
 def subtitles(
     backgrounds: Annotated[list[Path] | None, typer.Argument(metavar="[VIDEO]...")] = None,
     cues: Annotated[int, typer.Option(min=1, max=5000)] = 100,
-    seed: int = 101,
+    seed: int = 201,
     as_json: AsJson = False,
 ) -> None:
     """How many cues come back exact and on time, when drawn over moving shapes or your videos."""

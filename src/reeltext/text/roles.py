@@ -250,7 +250,19 @@ class _TimedLayout(_Layout):
             and block.end - block.start < min(_USUAL_CUE, self._long_life)
             and len(self._with(block)) <= 2
         )
-        return is_alone_below or super()._is_subtitle(block)
+        return (is_alone_below or super()._is_subtitle(block)) and not self._is_behind_a_cue(block)
+
+    def _is_behind_a_cue(self, block: Block) -> bool:
+        """Filmed text may pause where cues stand. It soon moves, or passes within a larger cue."""
+        seconds = range(int(block.start) - 1, int(block.end) + 2)
+        near = (other for second in seconds for other in self._by_second.get(second, ()))
+        return any(o.moving and letters(o.text) == letters(block.text) for o in near) or any(
+            other.start + _SHORTEST_CUE < block.start
+            and block.end + _SHORTEST_CUE < other.end
+            and other.line_height > 1.2 * block.line_height
+            and self._could_be_cue(other)
+            for other in self._with(block)
+        )
 
     def _could_be_cue(self, block: Block) -> bool:
         across, down = self._place(block)
