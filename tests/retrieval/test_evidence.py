@@ -93,6 +93,13 @@ def test_each_kind_of_question_finds_its_text(index, question, answer):
     assert index.rank(question)[0].answer == answer
 
 
+def test_a_word_that_describes_the_scene_is_not_sought_as_text(index):
+    spans = [text("SCHOOL BUS STOP", 30), text("KX12 ABC", 30, top=300)]
+    assert (
+        replace(index, spans=spans).rank("What is the plate of the bus ?")[0].answer == "KX12 ABC"
+    )
+
+
 def test_a_question_on_something_else_finds_nothing(index):
     assert all(is_found(index.rank(f"What is the {x} ?")) for x in ("bus", "gate", "headline"))
     assert not is_found(index.rank("What breed is the dog?"))

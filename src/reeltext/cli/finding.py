@@ -1,5 +1,6 @@
 """Commands that find text, and measure how much that helps a model."""
 
+import json
 import os
 from dataclasses import asdict
 from pathlib import Path
@@ -55,8 +56,8 @@ def ask(
     ] = 300,
 ) -> None:
     """Answer a question on a video's text, with the time and the frame. Needs no study."""
-    from reeltext.cli.output import print_record
     from reeltext.cli.resident import ask_here, ask_resident
+    from reeltext.errors import printable
 
     caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "reeltext"
     alone = study == DEFAULT_STUDY and not (study / "study.toml").exists()
@@ -66,8 +67,12 @@ def ask(
         found = ask_resident(job | where, caches / "resident", keep_warm)["found"]
     else:
         found = ask_here(job | where)["found"]
-    if as_json or found["answer"] is not None:
-        print_record(found, as_json=as_json)
+    # Not through `cli.output`, whose imports take as long as the answer.
+    if as_json:
+        print(json.dumps(found, ensure_ascii=False))
+    elif found["answer"] is not None:
+        for name, value in found.items():
+            print(f"{name}: {printable(' '.join(str(value).splitlines()))}")
     else:
         print("Nothing in the video fits the question. Describe the scene, or quote its text.")
 

@@ -25,8 +25,8 @@ _ROLES: dict[TextRole, str] = {
     "clock": "clock, timestamp, timer",
     "watermark": "watermark, logo, channel",
     "interface": "button, menu, tab, toolbar, status bar",
-    "scene": """sign, signs, signboard, board, billboard, banner, poster, plate, painted, printed,
-        shirt, jersey, wall, cover, brand, sponsor, advertised""",
+    "scene": """sign, signs, signboard, board, billboard, banner, poster, plate, registration,
+        painted, printed, shirt, jersey, wall, cover, brand, sponsor, advertised""",
 }
 _FORMS: dict[str, Pattern] = {
     "website, address, url, link, site": forms.WEB_ADDRESS,

@@ -21,6 +21,7 @@ from reeltext.text.span import Box, TextRole, Window
 OVERLAYS: set[TextRole] = {"watermark", "clock", "scoreboard", "ticker", "interface"}
 _NAME = regex.compile(r"(?<=\s)\p{Lu}[\w.]+(?: \p{Lu}[\w.]+)*")
 _ANCHORS = 8
+_DESCRIBING = 0.2
 _USUAL_HEIGHT = 0.04
 
 
@@ -75,10 +76,12 @@ class TextSignals:
         said = {word for phrase in self.cues.said for word in phrase.split()}
         names = (name for name in _NAME.findall(self.question) if name.casefold() not in said)
         words = tuple(word for word in self.query.unquoted if word not in said)
-        named = np.zeros(len(self.texts))
-        for match in self.index.rank(Query(self.query.quotes or tuple(names), words), self.window):
+        named, quotes = np.zeros(len(self.texts)), self.query.quotes or tuple(names)
+        for match in self.index.rank(Query(quotes, words), self.window):
             named[self._places[id(match.span)]] = match.score**2
-        return named
+        # In "the plate of the red bus", the words name a thing, though a text may hold them too.
+        describes = self.cues.colours or "scene" in self.cues.roles
+        return named * _DESCRIBING if describes and not quotes else named
 
     @cached_property
     def echo(self) -> Scores:
