@@ -96,7 +96,8 @@ def test_each_kind_of_question_finds_its_text(index, question, answer):
 def test_a_word_that_describes_the_scene_is_not_sought_as_text(index):
     spans = [text("SCHOOL BUS STOP", 30), text("KX12 ABC", 30, top=300)]
     assert (
-        replace(index, spans=spans).rank("What is the plate of the bus ?")[0].answer == "KX12 ABC"
+        replace(index, spans=spans, embed=None).rank("What is the plate of the bus ?")[0].answer
+        == "KX12 ABC"
     )
 
 

@@ -14,6 +14,8 @@ from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Video
 from reeltext.video import supervised
 
+_STEP = 0.25
+"""In seconds. A moving camera's picture half a second later is already another."""
 _SIDE, _FREQUENCIES = 64, 12
 _BAR = 24
 """Rows and columns at the edge that are nowhere brighter than this are no part of the picture."""
@@ -62,7 +64,7 @@ def signature(frames: Iterator[Image.Image]) -> Vectors:
 
 def _signature_of(study: StudyFolder, video: Video) -> Vectors:
     def compute() -> Vectors:
-        with closing(supervised.stream_frames(study.file_of(video).path, 1.0)) as frames:
+        with closing(supervised.stream_frames(study.file_of(video).path, _STEP)) as frames:
             return signature(Image.fromarray(pixels) for _time, pixels in frames)
 
     return cached_vectors(study.cache / "pictures" / f"{video.key}-signature.npz", compute)
