@@ -87,7 +87,7 @@ class TextSignals:
     def echo(self) -> Scores:
         """How much of each text only repeats the question, and so cannot be its answer."""
         echo = np.zeros(len(self.texts))
-        for place in np.flatnonzero(self.named):
+        for place in np.flatnonzero(self.named).tolist():
             text = self.texts[place]
             echo[place] = 1 - len(unnamed_words(self.query, text)) / max(1, len(text.text.split()))
         return np.square(echo)
