@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
@@ -105,3 +106,14 @@ def test_search_finds_a_described_scene_unless_a_line_is_exact(built, monkeypatc
     assert (hit["match"], hit["start"], hit["end"], hit["score"]) == ("picture", 4, 8, 0.13)
     hits = reeltext(built, "search", built.read(TEXT_SPANS)[0].text, "--json")
     assert {hit["match"] for hit in hits} == {"text"}
+
+
+def test_search_finds_a_caption_that_runs_over_two_lines(built):
+    first = replace(built.read(TEXT_SPANS, domain="talks")[0], box=(20, 20, 200, 40))
+    rows = [replace(first, text="Harbour tours"), replace(first, box=(20, 42, 200, 62))]
+    built.write(TEXT_SPANS, [rows[0], replace(rows[1], text="leave hourly")], domain="talks")
+    found = [reeltext(built, "search", text, "--json") for text in ("tours leave", "leave hourly")]
+    assert [[hit["text"] for hit in hits] for hits in found] == [
+        ["Harbour tours leave hourly"],
+        ["leave hourly"],
+    ]

@@ -28,9 +28,11 @@ from reeltext.retrieval.verdict import Confidence, as_read, confidence_of, is_fo
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Question, Video
 from reeltext.tasks.built_in.needle import Needle, prediction_from
+from reeltext.text.blocks import Block, join_lines
 from reeltext.text.boxes import covered, text_of
 from reeltext.text.likeness import folded
 from reeltext.text.query import Query
+from reeltext.text.search import Match, TextIndex
 from reeltext.text.span import Box
 from reeltext.text.unread import warning
 
@@ -81,9 +83,7 @@ def search(study: StudyFolder, text: str, domains: list[str]) -> list[Hit]:
     }
     videos = [(d, v) for d in domains for v in study.usable_videos(domain=d).values() if v.build]
     for domain, video in videos:
-        for match in takewhile(
-            lambda m: m.score >= _FOUND, guides[domain].index(video).rank(query)
-        ):
+        for match in _matches(guides[domain].index(video), query):
             span, score = match.span, round(match.score, 2)
             hits.append(Hit(video.video_id, domain, span.start, span.end, span.text, score))
     if not any(hit.score >= _EXACT for hit in hits):
@@ -142,6 +142,23 @@ def answer(study: StudyFolder, guides: Guides, video: Video, question: str, mode
         return Found()
     leading = [best, *(other for other in ranked if other.text is not best.text)]
     return found(text, best.time, crop_of(best, size), confidence_of(leading, agreed=agreed))
+
+
+def _matches(lines: TextIndex, query: Query) -> Iterator[Match]:
+    """Single lines; or their block, where the text runs over several."""
+
+    def found(index: TextIndex) -> list[Match]:
+        return list(takewhile(lambda match: match.score >= _FOUND, index.rank(query)))
+
+    alone = {id(match.span): match for match in found(lines)}
+    for match in found(TextIndex([b for b in join_lines(lines.spans) if len(b.lines) > 1])):
+        assert isinstance(match.span, Block)
+        own = [id(line) for line in match.span.lines if id(line) in alone]
+        if all(alone[line].score < match.score for line in own):
+            for line in own:
+                del alone[line]
+            yield match
+    yield from alone.values()
 
 
 def _scenes(guides: Guides, video: Video, domain: str, description: str) -> Iterator[Hit]:
