@@ -67,7 +67,7 @@ def test_a_task_with_its_own_items_settings_axis_and_form_works_end_to_end(
         bad.register(built, "guesses")
         shown = command("evaluate", "--task", "copying", "--domain", "talks")
     assert {asked.text for asked in good.asked} == {"Copy it."}
-    assert set(table("lines")["review"]) == {"edited"}
+    assert set(table("lines").filter(domain="talks")["review"]) == {"edited"}
     assert shown.index("reads") < shown.index("guesses")
     board = overall(built, "wrong")
     assert board["reads"].value < 0.25

@@ -3,8 +3,12 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reeltext.asking.runner import Runner
 from reeltext.evaluation import baselines
 from reeltext.evaluation.baselines import score_baselines
+from reeltext.steps.fingerprint import perform
+from reeltext.steps.results import BASELINES
+from reeltext.steps.step import Work
 from reeltext.study.tables import QUESTIONS
 from reeltext.tasks.built_in.grounding import best_constant
 from reeltext.tasks.catalog import TASKS
@@ -37,16 +41,19 @@ def test_the_perfect_reader_misses_only_what_was_not_sampled(built):
 
 
 def test_they_are_worked_out_again_only_when_something_changes(built, monkeypatch):
-    score_baselines(built)
+    def run_step():
+        perform(BASELINES, Work(built, {}, Runner(built)))
+
+    run_step()
     with monkeypatch.context() as patch:
         patch.delattr(baselines, "plan_trials")
-        score_baselines(built)
+        run_step()
     built.table_file(NEEDLE.scores, domain="talks", model="ocr-lookup").write_text("damaged")
-    score_baselines(built)
+    run_step()
     assert anls(built, "ocr-lookup") == 1
     edited = [replace(q, answers=("0000",)) for q in built.read(QUESTIONS, domain="talks")]
     built.write(QUESTIONS, edited, domain="talks")
-    score_baselines(built)
+    run_step()
     assert anls(built, "ocr-lookup") < 1
 
 

@@ -89,7 +89,8 @@ def configure(study, **sections):
 
 def contents(study):
     """Every table's rows, less what tells one run from another: timings and the study's place."""
-    varying = ("elapsed", "seconds_per_request", "path", "source")
+    # `answerer` hashes a model's options, and the parrot's name that place.
+    varying = ("elapsed", "seconds_per_request", "path", "source", "answerer")
     tables = {
         name: study.frame(table).drop(varying, strict=False) for name, table in TABLES.items()
     }

@@ -41,7 +41,9 @@ def template(opening, image, closing):
 
 def in_turns(asked, replied):
     return (
-        "{% for message in messages %}{% if message.role == 'user' %}" + asked + "{% else %}"
+        "{% for message in messages %}{% if message.role == 'system' %}"
+        "system\n{{ message.content[0].text }}{{ eos_token + '\\n' }}"
+        "{% elif message.role == 'user' %}" + asked + "{% else %}"
         + replied + "{{ eos_token + '\\n' }}{% endif %}{% endfor %}"
     )  # fmt: skip
 

@@ -210,11 +210,15 @@ def test_each_kind_of_model_has_its_queue(built, cast, daemon):
     assert queue_for(valid(["hosted", "smolvlm2-256m"])) == "gpu"
 
 
-def test_a_command_on_one_domain_touches_no_other(built, cast, daemon):
+def test_a_command_on_one_domain_touches_no_others_items_or_answers(built, cast, daemon):
     def touched():
         files = built.tables.glob("*/domain=sports/**/*.parquet")
         own = (file for file in files if file.parent.name in {"domain=sports", "model=m"})
-        return {file: file.stat().st_mtime_ns for file in own}
+        return {
+            file: file.stat().st_mtime_ns
+            for file in own
+            if "_scores" not in str(file.relative_to(built.tables))
+        }
 
     model = cast.add(built, "m", more=NEEDLE)
     reeltext(built, "evaluate")
@@ -224,5 +228,7 @@ def test_a_command_on_one_domain_touches_no_other(built, cast, daemon):
     reeltext(built, "build", "--domain", "talks")
     reeltext(built, "evaluate", "--domain", "talks")
     assert touched() == before
+    # Its answers were to other settings, so they no longer count.
+    assert built.frame(TASKS["needle"].scores, domain="sports", model="m")["anls"].count() == 0
     talks = {video.key for video in built.usable_videos(domain="talks").values()}
     assert {group.prefix.video.key for group in model.groups} == talks

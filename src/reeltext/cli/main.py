@@ -87,4 +87,6 @@ def reeltext(
 
 def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # Threads that spin while they wait starve one another on a busy machine.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     run_and_exit(app, sys.argv[1:] or ["--help"])

@@ -22,7 +22,7 @@ class Tally:
         self.rows, self.values, self.size = self.rows + rows, self.values + values, self.size + size
         if columns > limits.TABLE_COLUMNS:
             raise self._over(f"{limits.TABLE_COLUMNS:,} columns")
-        if self.rows > (most := self.most_rows or limits.TABLE_ROWS):
+        if self.rows > (most := min(self.most_rows or limits.TABLE_ROWS, limits.TABLE_ROWS)):
             raise self._over(f"{most:,} rows")
         if self.values > limits.TABLE_VALUES:
             raise self._over(f"{limits.TABLE_VALUES:,} values")

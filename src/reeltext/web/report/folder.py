@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from reeltext.files import replacing, write_text
+from reeltext.files import read_cached, replacing, write_cached
 
 DATA, FRAMES, TABLES = "data", "frames", "tables"
 OWN_FOLDERS = (DATA, FRAMES, TABLES)
@@ -19,7 +19,7 @@ class ReportFolder:
     def __init__(self, root: Path, ledger: Path) -> None:
         self.root = root
         self._ledger = ledger
-        self._before: dict[str, Any] = read_memo(ledger)
+        self._before: dict[str, Any] = read_cached(ledger) or {}
         self._parts: dict[str, Any] = {}
 
     def part(self, name: str, key: str, write: Callable[[], Iterable[str]]) -> None:
@@ -55,16 +55,9 @@ class ReportFolder:
             for path in list((self.root / folder).rglob("*")):
                 if path not in used and path.is_file():
                     path.unlink()
-        write_text(self._ledger, json.dumps(self._parts))
+        write_cached(self._ledger, self._parts)
 
     def _size(self, file: str) -> int | None:
         with suppress(FileNotFoundError):
             return (self.root / file).stat().st_size
         return None
-
-
-def read_memo(path: Path) -> dict[str, Any]:
-    """A cached JSON object; an empty one if it is missing or damaged."""
-    with suppress(FileNotFoundError, ValueError):
-        return dict(json.loads(path.read_bytes()))
-    return {}

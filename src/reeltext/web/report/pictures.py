@@ -1,7 +1,6 @@
 """The report's pictures: each is decoded once, and stored once however many frames show it."""
 
 import hashlib
-import json
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from contextlib import suppress
@@ -12,10 +11,10 @@ from PIL.Image import Image
 
 from reeltext.asking.request import View
 from reeltext.errors import ReeltextError
-from reeltext.files import replacing, write_text
+from reeltext.files import read_cached, replacing, write_cached
 from reeltext.models.protocol import FrameSource
 from reeltext.text.span import Box
-from reeltext.web.report.folder import FRAMES, read_memo
+from reeltext.web.report.folder import FRAMES
 
 
 class Thumbnail(NamedTuple):
@@ -39,7 +38,7 @@ def take_pictures(
 ) -> dict[Thumbnail, str]:
     """The name of each shot's picture. Those of a video that has gone or broken are left out."""
     memo = memos / f"{video.key}.json"
-    names: dict[str, str] = read_memo(memo)
+    names: dict[str, str] = read_cached(memo) or {}
     passes: dict[tuple[int, bool, int], list[Thumbnail]] = defaultdict(list)
     repeats: Counter[tuple[float, int, bool]] = Counter()
     for shot in sorted(shots, key=lambda shot: shot.time):
@@ -58,7 +57,7 @@ def take_pictures(
             for shot, picture in zip(wanted, pixels.frames_at(times, side), strict=True):
                 names[shot.key] = _store(picture, report)
     if passes:
-        write_text(memo, json.dumps(names))
+        write_cached(memo, names)
     return {shot: names[shot.key] for shot in shots if shot.key in names}
 
 
