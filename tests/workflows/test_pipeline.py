@@ -138,7 +138,8 @@ def test_a_sample_is_the_same_for_every_model_and_spans_the_domains(built, cast)
     reeltext(built, *NEEDLE, "--sample", 5)
     assert first.asked == second.asked
     assert len(first.asked) == overall(built)["a"].n == 5
-    assert {row.domain for row in built.read(LEADERBOARD)} == {"all", "sports", "talks"}
+    untagged = (row for row in built.read(LEADERBOARD) if row.tag is None)
+    assert {row.domain for row in untagged} == {"all", "sports", "talks"}
 
 
 def test_a_budget_buys_the_same_items_for_every_model(built, cast):

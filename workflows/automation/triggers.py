@@ -28,7 +28,11 @@ _SECONDS_BETWEEN_LOOKS = 10
 _SECONDS_BETWEEN_REPORTS = 900
 _SECONDS_A_LOOK = 30
 """Dagster gives up on a sensor after 60. The next look goes on from here."""
-_ON = dg.DefaultSensorStatus.RUNNING
+_sensor = partial(
+    dg.sensor,
+    default_status=dg.DefaultSensorStatus.RUNNING,
+    minimum_interval_seconds=_SECONDS_BETWEEN_LOOKS,
+)
 
 
 def _minutes_between_ticks() -> int:
@@ -46,31 +50,28 @@ _schedule = partial(
 )
 
 
-@dg.sensor(
+@_sensor(
     jobs=[jobs.build, jobs.share],
-    default_status=_ON,
-    minimum_interval_seconds=_SECONDS_BETWEEN_LOOKS,
+    description="Builds a domain whose videos, settings, imports or reviews have changed.",
 )
 def manifest_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> dg.SensorResult:
-    """Builds a domain whose manifest rows, files, settings, imports or reviews have changed."""
     runs.fail_dead_runs(store, context.instance)
     return _look(context, store, _builds, MANIFEST)
 
 
-@dg.sensor(
+@_sensor(
     jobs=[jobs.evaluate, jobs.share],
-    default_status=_ON,
-    minimum_interval_seconds=_SECONDS_BETWEEN_LOOKS,
+    description="Evaluates a new or changed model, and every model on items that have changed.",
 )
 def model_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> dg.SensorResult:
-    """Evaluates a new or changed model, and every model on items that have changed."""
     return _look(context, store, _evaluations, MODEL_FILES)
 
 
-@dg.sensor(job=jobs.publish, default_status=_ON, minimum_interval_seconds=_SECONDS_BETWEEN_LOOKS)
+@_sensor(
+    job=jobs.publish,
+    description="Writes the results when other runs end, and now and then during them.",
+)
 def results_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> dg.SensorResult:
-    """Writes the leaderboard and the report when other runs end, and now and then during them."""
-
     def idle(snapshot: Snapshot, busy: set[str]) -> list[goals.Goal]:
         goal = goals.PublishGoal(snapshot, {})
         started = (record.start_time or 0 for record in runs.latest_runs(context.instance, goal))
