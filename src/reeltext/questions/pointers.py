@@ -16,8 +16,7 @@ from reeltext.text.boxes import centre, width
 from reeltext.text.layout import region
 from reeltext.text.likeness import letters
 
-Rank = Literal["largest", "Latin", "topmost", "lowest"]
-_BY_HEIGHT: tuple[Rank, ...] = ("topmost", "lowest")
+Rank = Literal["largest", "Latin"]
 _PLATE = "licence plate"
 _SURFACES = {
     "a licence plate of a vehicle": _PLATE,
@@ -94,8 +93,6 @@ class Pointer:
         traits = (self.surface, self.letters, self.background, self.place, self.rank)
         block, (_across, down) = self.target.block, self.target.pictures.video.size
         is_large = self.rank == "largest" and block.line_height >= _LARGE * down
-        if self.rank in _BY_HEIGHT:  # A text that OCR missed may stand beyond it.
-            return sum(map(bool, traits)) >= 4
         return self.surface == _PLATE or is_large or sum(map(bool, traits)) >= 2
 
     @property
@@ -142,10 +139,6 @@ class Pointer:
         own = self.target.block
         if self.rank == "largest":
             return _LARGER * other.line_height < own.line_height
-        if self.rank in _BY_HEIGHT:
-            upper, lower = (own, other) if self.rank == "topmost" else (other, own)
-            is_apart = centre(upper.box)[1] < lower.box[1] and upper.box[3] < centre(lower.box)[1]
-            return is_apart and other.time == own.time
         return bool(self.rank) and is_unspaced(other.text) and not is_unspaced(own.text)
 
     def _is_elsewhere(self, other: Block) -> bool:
@@ -167,9 +160,7 @@ class Pointer:
         return self.place and at_the(self.place)
 
 
-def pointer_to(
-    target: Looks, others: Sequence[Block], *, holds_still: bool, by_height: bool = False
-) -> Pointer | None:
+def pointer_to(target: Looks, others: Sequence[Block], *, holds_still: bool) -> Pointer | None:
     """All that is plain to see of a block, and its rank if that sets it apart from the `others`."""
     block, colours = target.block, target.colours
     surfaces = target.surfaces if block.role == "scene" else {None: 1.0}
@@ -191,7 +182,6 @@ def pointer_to(
         pointer = replace(pointer, letters=None, background=None)
     stands_out = others and all(_LARGER * each.line_height < block.line_height for each in others)
     ranks: list[Rank | None] = ["largest"] if stands_out else [None, "largest", "Latin"]
-    ranks += _BY_HEIGHT if by_height and others else ()
     ranked = (replace(pointer, rank=rank) for rank in ([None] if is_plate else ranks))
     return next((p for p in ranked if p.is_telling and not any(map(p.could_mean, others))), None)
 

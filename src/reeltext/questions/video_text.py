@@ -61,6 +61,11 @@ class VideoText:
         """The lines joined into blocks, each with its role, in order of start."""
         return find_blocks(self.spans, self.samples, self.file.size)
 
+    @property
+    def is_timed(self) -> bool:
+        """Whether it is the third builder's, and so gets the rules that the first two lack."""
+        return bool(self.off_grid.times)
+
     @cached_property
     def is_document(self) -> bool:
         """Whether it is mostly slides or a screen recording."""

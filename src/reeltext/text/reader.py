@@ -133,10 +133,11 @@ class Reader:
             if not is_kept(old):
                 continue
             there = [line for line in found if covered(core(old.box), line.box) > 0.1]
+            doubtful = []
             if self._follows:  # The next line's padding may reach into it.
-                there = [
-                    x for x in there if same_row(old.box, x.box) and self._rivals(old, [x.box])
-                ]
+                row = [x for x in there if same_row(old.box, x.box) and self._rivals(old, [x.box])]
+                doubtful = [line for line in row if line.confidence < _COUNTER_CONFIDENCE]
+                there = [line for line in row if line not in doubtful]
             boxes = [line.box for line in there]
             if _is_under(old.box, boxes) or not all(_is_under(box, [old.box]) for box in boxes):
                 continue
@@ -150,7 +151,7 @@ class Reader:
                 else read_lines(self._engine, frame, place)
             )
             if is_kept(new) and len(new.text) > sum(len(line.text) for line in there):
-                found = [line for line in found if line not in there] + [new]
+                found = [line for line in found if line not in there + doubtful] + [new]
         return found
 
     def _remember(self, detail: Picture, bands: Iterable[Band], kept: Iterable[Box]) -> None:

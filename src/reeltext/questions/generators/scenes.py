@@ -147,9 +147,7 @@ def _naming(
     if not (context.reader and context.pictures):
         return None
     looks = Looks(block, context.reader, context.pictures)
-    pointer = pointer_to(
-        looks, others, holds_still=not block.moving, by_height=context.settings.builder >= 3
-    )
+    pointer = pointer_to(looks, others, holds_still=not block.moving)
     return (pointer.question, pointer.subject, pointer.could_mean) if pointer else None
 
 

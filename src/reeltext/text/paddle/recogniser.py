@@ -29,6 +29,7 @@ _STEP = 8
 """The columns of a line for which the network gives one class."""
 _NARROW, _WIDE = 2, 4
 """The steps to either side that a character accounts for."""
+_ICON = 4
 _ENOUGH = 0.9
 """The share of a line's ink that its characters must account for."""
 _SURE = 0.97
@@ -105,7 +106,10 @@ class CarefulRecogniser(PlainRecogniser):
             is_wide = character in "MWmw%@—" or unicodedata.east_asian_width(character) == "W"
             reach = _WIDE if is_wide else usual
             explained[max(0, step - reach) : step + reach + 1] = True
-        return min(1.0, float(explained[inked].mean()) / _ENOUGH) if inked.size else 1.0
+        # A number often stands by an icon.
+        is_number = not any(self._decoder.character[kind].isalpha() for kind in classes[steps])
+        share = explained[inked].sum() + _ICON * (is_number and steps.size > 0)
+        return min(1.0, float(share / inked.size) / _ENOUGH) if inked.size else 1.0
 
 
 def _inked_steps(line: Picture) -> NDArray[np.intp]:

@@ -9,7 +9,7 @@ from reeltext.questions.frame_reader import FrameReader
 from reeltext.questions.pointers import at_the
 from reeltext.questions.video_text import VideoText
 from reeltext.questions.wording import is_clean
-from reeltext.text import layout
+from reeltext.text import forms, layout
 from reeltext.text.boxes import height, padded, same_place, same_row
 from reeltext.text.span import Span
 
@@ -70,6 +70,8 @@ def _by_rank(place: Place, screen: VideoText) -> str:
         and screen.block_of(other).role == "scoreboard"
         and layout.region(other.box, video.width, video.height) == part
     ]
+    if screen.is_timed:
+        others = [other for other in others if not forms.PERIOD.fullmatch(other.text)]
     if not others:
         return "the number"
     rivals = [other for other in others if 1.25 * height(other.box) > height(line.box)]

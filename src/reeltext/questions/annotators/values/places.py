@@ -71,7 +71,7 @@ def find_places(screen: VideoText) -> Iterator[Place]:
     for lines in _runs(screen):
         on_scoreboard = any(screen.block_of(line).role == "scoreboard" for line in lines)
         for slot in range(len(values_of(without_icon(lines[0].text)))):
-            place = Place(lines, slot, is_trimmed=bool(screen.off_grid.times))
+            place = Place(lines, slot, is_trimmed=screen.is_timed)
             if (on_scoreboard or len(place.shown) > 1) and not _is_in_a_column(place, screen):
                 yield place
 
