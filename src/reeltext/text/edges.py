@@ -122,7 +122,8 @@ class Thumbnails:
         own = self._at(self._place(time))[area]
         moments = [each for each in (time - _STEADY_SECONDS, time + _STEADY_SECONDS) if each >= 0]
         others = (self._at(self._place(each))[area] for each in moments)
-        return np.logical_or.reduce([3 * np.abs(own - other) < np.abs(own) for other in others])
+        alike = [3 * np.abs(own - other) < np.abs(own) for other in others]
+        return np.asarray(np.logical_or.reduce(alike), dtype=bool)
 
     def _faded(self, area: tuple[slice, slice], gone: Mask, own: int, path: range) -> int:
         """The first frame that is nearer to the path's last than to the line, where they differ."""
