@@ -156,6 +156,7 @@ def reasons_for_none(
     drafted = set(study.column(tables.DRAFT_QUESTIONS, "video_id", domain=domain))
     spans = study.frame(tables.TEXT_SPANS, domain=domain)
     drops = study.frame(tables.QUESTION_FUNNEL, domain=domain).drop_nulls("reason")
+    unread = unread_warnings(study, domain)
     for video in bare:
         name = video.video_id
         if name not in read:
@@ -164,6 +165,8 @@ def reasons_for_none(
             yield video, "reviewers rejected them all"
         elif reasons := drops.filter(video_id=name).sort("count")["reason"].to_list():
             yield video, f"every draft was dropped (most often: {reasons[-1]})"
+        elif name in unread:
+            yield video, "OCR could not read its text, which may be in another script"
         else:
             yield video, _about_its_text(tables.TEXT_SPANS.rows(spans.filter(video_id=name)))
 
