@@ -8,12 +8,13 @@ from PIL import Image
 from reeltext.errors import ReeltextError
 from reeltext.text.blocks import join_lines
 from reeltext.text.boxes import text_of
-from reeltext.text.engine import Reading, read_frame, read_lines
+from reeltext.text.engine import Reading, quad_of, read_frame, read_lines
 from reeltext.text.engines.catalog import EngineChoice
 from reeltext.text.paddle import networks
 from reeltext.text.paddle.recogniser import CarefulRecogniser, _in_reading_order
 from reeltext.text.scripts import sources
 from reeltext.text.scripts.languages import LANGUAGES
+from reeltext.text.scripts.tesseract import Tesseract
 from reeltext.text.span import Span
 from tests.support.pictures import picture, weights_of
 from tests.support.scripts import LINES, reading, written
@@ -100,3 +101,11 @@ def test_japanese_columns_are_one_block_from_the_right():
     columns = {"いい天気ですね": (100, 20, 130, 230), "今日は": (138, 20, 168, 110)}
     spans = [Span(text=t, box=b, start=0, end=2, time=0, confidence=1) for t, b in columns.items()]
     assert [block.text for block in join_lines(spans)] == ["今日はいい天気ですね"]
+
+
+def test_a_failing_tesseract_is_named_and_the_next_reading_is_sound():
+    text, family = LINES["ru"]
+    choice, frame = reading("ru"), written(text, family)
+    with pytest.raises(ReeltextError, match="Tesseract failed with no_such_pack"):
+        Tesseract("no_such_pack").recognise(frame, [quad_of((0, 0, 200, 60))])
+    assert text_of(lines_of(choice, frame)) == text

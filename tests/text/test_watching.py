@@ -149,3 +149,19 @@ def test_an_earlier_study_keeps_whole_seconds_until_it_opts_in(tmp_path):
 def test_the_base_rate_is_a_setting(tmp_path):
     study = study_of(tmp_path, [caption("Lap 17")] * 10, "timeline.fps = 2")
     assert index_frames(study, "news")["time"].to_list() == [0, 0.5, 1, 1.5]
+
+
+def test_a_slide_that_is_wiped_ends_its_lines_and_costs_no_detection(monkeypatch):
+    engine, asked = EngineChoice().load(), []
+    detect = engine.detect
+
+    def counted(frame, bands, pixels=None):
+        asked.extend(bands)
+        return detect(frame, bands, pixels)
+
+    monkeypatch.setattr(engine, "detect", counted)
+    assert story(watched((50, caption("Lap 17 of 40")), (50, caption("")))) == [
+        ("Lap 17 of 40", 0, 2)
+    ]
+    ((top, bottom),) = asked
+    assert bottom - top < SIZE[1]

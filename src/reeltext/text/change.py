@@ -16,6 +16,8 @@ _FLOOR = 7
 """The least change of detail that counts, in half levels: below it lies a codec's noise."""
 _SHARE = 0.35
 """The least change as a share of the contrast nearby, since codecs ring around sharp edges."""
+_FAINTEST = 10
+"""The least contrast of a stroke, in half levels."""
 _VISIBLE = 16
 """The least change of a pixel that counts towards a sample's score, in levels."""
 _SAME, _THINNEST = 0.04, 20
@@ -40,6 +42,13 @@ def changed(old: Picture, new: Picture) -> Mask:
         strokes = _strongest(cv2.max(cv2.absdiff(old[area], grey), cv2.absdiff(new[area], grey)))
         contrast = cv2.dilate(strokes, np.ones((5, 5), np.uint8))
         mask[area] &= difference[area] > cv2.convertScaleAbs(contrast, alpha=_SHARE)
+    return mask
+
+
+def inked(detail: Picture) -> Mask:
+    """The pixels that could be part of a stroke."""
+    flat = cv2.inRange(detail, (128 - _FAINTEST,) * 3, (128 + _FAINTEST,) * 3)
+    mask: Mask = flat == 0
     return mask
 
 

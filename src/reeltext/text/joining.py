@@ -1,14 +1,17 @@
 """From tracks to spans: misreadings and fragments join the line that they belong to."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal
 
+from Levenshtein import ratio
+
 from reeltext.text import likeness
-from reeltext.text.boxes import height, same_place, same_row, width
+from reeltext.text.boxes import height, same_place, same_row, shift, width
 from reeltext.text.crawls import cut_crawls
 from reeltext.text.span import Box, Span
-from reeltext.text.tracks import Track, has_moved
+from reeltext.text.tracks import Spelling, Track, has_moved
 
 _BRIEF = 2
 """The most samples for which a fragment stays. Longer, it is text of its own."""
@@ -17,21 +20,29 @@ _LONG = 20
 _SURE, _PLAUSIBLE = 0.95, 0.85
 _LEAST_GLIMPSE = 0.75
 """The confidence needed by what only one sample shows."""
+_SHORT, _REACH, _PASSING = (5, 14), 12, 0.7
+"""Of a passing text: its letters, the heights that it moves a step, its readings' likeness."""
 
 Kinship = Literal["same", "part"]
 
 
-def join(tracks: Sequence[Track], times: Sequence[float], frame_width: int) -> list[Span]:
-    """Spans by start, then from the top. `times` has each sample's time, then the video's end."""
+def join(
+    tracks: Sequence[Track], times: Sequence[float], frame_width: int, *, follows: bool = False
+) -> list[Span]:
+    """Spans by start, then from the top. `times` has each sample's time, then the video's end.
+
+    If it `follows` lines, the readings of one that passes by are joined, and vote on its spelling.
+    """
     tracks = cut_crawls(tracks)
-    joiner = _Joiner(tracks, frame_width)
+    joiner = _Joiner(tracks, frame_width, follows=follows)
     for track in sorted(tracks, key=lambda track: -track.weight):
         if track not in joiner.absorbed:
             joiner.grow(track, forward=True)
             joiner.grow(track, forward=False)
     kept = [track for track in tracks if track not in joiner.absorbed and _is_text(track)]
     _hand_over(kept)
-    return with_glimpses([_span(track, times) for track in kept], [])
+    spans = [_span(track, track.agreed if follows else track.best, times) for track in kept]
+    return with_glimpses(spans, [])
 
 
 def with_glimpses(spans: Sequence[Span], glimpses: Sequence[Span]) -> list[Span]:
@@ -55,9 +66,9 @@ def _hand_over(tracks: Sequence[Track]) -> None:
 class _Joiner:
     """Tracks by the samples at which they start and stop, and those that have joined another."""
 
-    def __init__(self, tracks: Sequence[Track], frame_width: int) -> None:
+    def __init__(self, tracks: Sequence[Track], frame_width: int, *, follows: bool) -> None:
         self.absorbed: set[Track] = set()
-        self._frame_width = frame_width
+        self._frame_width, self._follows = frame_width, follows
         self._starting: dict[int, list[Track]] = defaultdict(list)
         self._stopping: dict[int, list[Track]] = defaultdict(list)
         for track in tracks:
@@ -101,6 +112,8 @@ class _Joiner:
             ):
                 return "part"
             return "same" if _is_misreading(other, track) else None
+        if self._follows and _has_passed(track, box, other, other_box):
+            return "same"
         # A page may scroll just as a line of it is completed.
         scrolled = abs(box[0] - other_box[0]) < height(box) and len(other_text) >= _LONG
         return "part" if brief and scrolled and text.startswith(other_text) else None
@@ -150,6 +163,21 @@ def _is_misreading(other: Track, track: Track) -> bool:
     return doubtful and not completes and likeness.is_misspelling(text, reading.text)
 
 
+def _has_passed(track: Track, box: Box, other: Track, other_box: Box) -> bool:
+    """Whether both are one short text on the move, such as a plate, which each frame misreads."""
+    ours, theirs = track.best.reading, other.best.reading
+    small, large = sorted((height(box), height(other_box)))
+    text = likeness.folded(theirs.text)
+    return (
+        all(each.moving or each.length == 1 for each in (track, other))
+        and min(ours.confidence, theirs.confidence) < _SURE
+        and _SHORT[0] <= len(text) <= _SHORT[1]
+        and large < 2 * small
+        and math.hypot(*shift(box, other_box)) < _REACH * large
+        and any(ratio(likeness.folded(own), text) >= _PASSING for own in track.spellings)
+    )
+
+
 def _lengthen(track: Track, other: Track) -> None:
     track.moving |= other.moving or has_moved(track.first_box, other.first_box)
     if other.start < track.start:
@@ -173,8 +201,7 @@ def _is_text(track: Track) -> bool:
     return track.length > 1 or reading.confidence >= _LEAST_GLIMPSE
 
 
-def _span(track: Track, times: Sequence[float]) -> Span:
-    best = track.best
+def _span(track: Track, best: Spelling, times: Sequence[float]) -> Span:
     return Span(
         text=best.reading.text,
         start=track.coming.time if track.coming else times[track.start],

@@ -1,6 +1,7 @@
 """A line's outline: mending the detector's, and cutting it out of its frame."""
 
 import math
+import re
 from collections.abc import Sequence
 
 import cv2
@@ -9,7 +10,7 @@ from rapidocr.utils.process_img import get_rotate_crop_image
 
 from reeltext.text.boxes import around, height, same_row, width
 from reeltext.text.change import pixels_of
-from reeltext.text.engine import Picture, Quad, box_of, quad_of
+from reeltext.text.engine import Picture, Quad, Reading, box_of, quad_of
 from reeltext.text.span import Box
 
 _COMBED = 1.3
@@ -62,13 +63,19 @@ def without_overlaps(quads: Sequence[Quad]) -> list[Quad]:
     return [quad for _box, quad in level] + slanted
 
 
-def two_rows(picture: Picture, box: Box) -> list[Box]:
-    """The two halves of a box that has a clear gap near its middle, or else none."""
-    left, top, right, bottom = box
-    crop, rows = picture[pixels_of(box)].astype(np.int16), round(bottom - top)
-    if rows < _LEAST_FOR_TWO or width(box) < 1.5 * rows:
+def two_rows(picture: Picture, line: Reading) -> list[Box]:
+    """The two halves of a line that has a clear gap near its middle, or else none.
+
+    Of narrow lines, only two digits are split: a scoreboard has one above the other.
+    """
+    left, top, right, bottom = line.box
+    crop, rows = picture[pixels_of(line.box)], round(bottom - top)
+    if rows >= _COLUMN * width(line.box) and re.fullmatch(r"\d ?\d", line.text):
+        margin, middle = width(line.box) / 6, top + rows / 2
+        return [(left, top + margin, right, middle), (left, middle, right, bottom - margin)]
+    if rows < _LEAST_FOR_TWO or width(line.box) < 1.5 * rows:
         return []
-    ink = np.abs(np.diff(crop, axis=1)).max(axis=2).mean(axis=1)
+    ink = np.maximum.reduce(cv2.split(cv2.absdiff(crop[:, 1:], crop[:, :-1]))).mean(axis=1)
     gap = int(0.35 * rows) + int(ink[int(0.35 * rows) : int(0.65 * rows)].argmin())
     if ink[gap] > 0.45 * min(ink[:gap].max(), ink[gap:].max()):
         return []

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from reeltext.text.boxes import core, covered, height, same_row, width
-from reeltext.text.change import Mask, bands_around, changed, detail_of, pixels_of, resembles
+from reeltext.text.change import Mask, bands_around, changed, detail_of, inked, pixels_of, resembles
 from reeltext.text.engine import (
     Band,
     Engine,
@@ -33,8 +33,8 @@ class Reader:
         """If it `follows` lines, they outlast a changing background and a lapse of the detector."""
         self._engine = engine
         self._follows = follows
-        self.is_coarse = False
-        """Whether the latest frame was shrunk for the detector."""
+        self._coarse_rows: Mask = np.zeros(0, np.bool_)
+        """The rows that were last looked at on a shrunken frame."""
         self._recent = RecentLines(lenient=follows)
         self.lines: list[Reading] = []
         """Illegible lines too, so that they are not tried again."""
@@ -46,6 +46,11 @@ class Reader:
         """The legible lines of the latest frame."""
         return [line for line in self.lines if line.text]
 
+    @property
+    def is_coarse(self) -> bool:
+        """Whether small text may have been missed, which is looked for once the picture rests."""
+        return bool(self._coarse_rows.any())
+
     def advance(self, frame: Picture, pixels: int | None = None) -> bool:
         """Take the next frame, and `pixels` for the detector. Returns whether any was read."""
         detail = detail_of(frame)
@@ -54,15 +59,15 @@ class Reader:
         else:
             self.lines, self._seen = [], detail
             mask = np.ones(frame.shape[:2], np.bool_)
-        # Once the picture comes to rest, what a coarse look missed is looked for.
-        rows = np.asarray(mask.any(axis=1)) | (self.is_coarse and pixels is None)
-        self.is_coarse = pixels is not None
-        if not rows.any():
-            return False
+            self._coarse_rows = np.zeros(len(frame), np.bool_)
 
         def is_touched(box: Box) -> bool:
             return bool(mask[pixels_of(core(box))].any())
 
+        changed_rows = np.asarray(mask.any(axis=1))
+        rows = self._due_rows(detail, mask, pixels) if self._follows else changed_rows
+        if not (rows.any() or changed_rows.any()):
+            return False
         bands, quads = self._detect(frame, rows, pixels)
         unchanged = [line for line in self.lines if not is_touched(line.box)]
         touched = [_without_tail(quad, unchanged) for quad in quads if is_touched(box_of(quad))]
@@ -80,7 +85,22 @@ class Reader:
             lines = [row for line in lines for row in self._in_rows(frame, detail, line, kept)]
         self.lines = self._with_lost(frame, detail, lines)
         self._remember(detail, bands, kept_boxes)
+        blank = changed_rows & ~rows
+        self._seen[blank] = detail[blank]
         return True
+
+    def _due_rows(self, detail: Picture, mask: Mask, pixels: int | None) -> Mask:
+        """Those with new strokes or a changed line; at rest, also those seen only coarsely."""
+        strokes = inked(detail)
+        rows = np.asarray((mask & strokes).any(axis=1))
+        for area in (pixels_of(core(line.box)) for line in self.lines):
+            rows[area[0]] |= bool(mask[area].any() and strokes[area].any())
+        if pixels:
+            self._coarse_rows |= rows
+        else:
+            rows |= self._coarse_rows & strokes.any(axis=1)
+            self._coarse_rows[:] = False
+        return rows
 
     def _detect(
         self, frame: Picture, rows: Mask, pixels: int | None
@@ -119,7 +139,7 @@ class Reader:
         self, frame: Picture, detail: Picture, line: Reading, kept: Sequence[Reading]
     ) -> list[Reading]:
         """The detector may take two tight rows for one line, of which at most one is read."""
-        halves = [] if line in kept else two_rows(detail, line.box)
+        halves = [] if line in kept else two_rows(detail, line)
         new = [box for box in halves if not _is_under(box, [each.box for each in kept])]
         rows = self._read(frame, detail, [quad_of(box) for box in new])
         sure = [row for row in rows if _is_sure(row) or _is_counter(row)]
@@ -143,6 +163,8 @@ class Reader:
                 continue
             area = pixels_of(core(old.box))
             if is_kept is _is_sure and not resembles(self._seen[area], detail[area]):
+                continue
+            if self._follows and not (detail[area].size and inked(detail[area]).any()):
                 continue
             place = [quad_of(old.box)]
             (new,) = (

@@ -235,22 +235,24 @@ class _TimedLayout(_Layout):
             for o in self._with(block)
             if min(abs(o.start - block.start), abs(o.end - block.end)) < 0.2
         )
-        is_apart = abs(self._place(block)[0] - 0.5) < 0.02 and sum(1 for _ in along) < 2
+        is_apart = self._is_centred(block) and sum(1 for _ in along) < 2
         return super()._is_on_a_page(block) and not is_apart
 
     def _is_ticker(self, block: Block) -> bool:
         return super()._is_ticker(block) and (block.moving or not super()._is_subtitle(block))
 
     def _is_subtitle(self, block: Block) -> bool:
-        across, down = self._place(block)
         is_alone_below = (
-            abs(across - 0.5) < 0.02
-            and down > 0.75
+            self._is_centred(block)
+            and self._place(block)[1] > 0.75
             and self._could_be_cue(block)
             and block.end - block.start < min(_USUAL_CUE, self._long_life)
             and len(self._with(block)) <= 2
         )
         return (is_alone_below or super()._is_subtitle(block)) and not self._is_behind_a_cue(block)
+
+    def _is_centred(self, block: Block) -> bool:
+        return abs(self._place(block)[0] - 0.5) < 0.02
 
     def _is_behind_a_cue(self, block: Block) -> bool:
         """Filmed text may pause where cues stand. It soon moves, or passes within a larger cue."""
@@ -261,12 +263,14 @@ class _TimedLayout(_Layout):
             and block.end + _SHORTEST_CUE < other.end
             and other.line_height > 1.2 * block.line_height
             and self._could_be_cue(other)
+            and self._is_centred(other)
+            and not other.moving
             for other in self._with(block)
         )
 
     def _could_be_cue(self, block: Block) -> bool:
-        across, down = self._place(block)
-        is_centred = abs(across - 0.5) < 0.02 and block.end - block.start <= _USUAL_CUE
+        down = self._place(block)[1]
+        is_centred = self._is_centred(block) and block.end - block.start <= _USUAL_CUE
         if block.end - block.start < _SHORTEST_CUE:
             return False
         is_placed = down > 0.75 or (len(self._with(block)) <= 2 and not self._is_still(block))

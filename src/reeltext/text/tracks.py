@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from Levenshtein import ratio
+
 from reeltext.text.boxes import height, same_place, shift
 from reeltext.text.edges import Edge
 from reeltext.text.engine import Reading
@@ -47,6 +49,17 @@ class Track:
     @property
     def best(self) -> Spelling:
         return max(self.spellings.values(), key=lambda spelling: spelling.weight)
+
+    @property
+    def agreed(self) -> Spelling:
+        """The spelling that the others bear out most. Misreadings seldom err in the same letter."""
+        spellings = self.spellings.values()
+        return max(
+            spellings,
+            key=lambda own: sum(
+                each.weight * ratio(own.reading.text, each.reading.text) ** 2 for each in spellings
+            ),
+        )
 
     @property
     def weight(self) -> float:

@@ -68,7 +68,8 @@ class Watcher:
     def finish(self, languages: Sequence[Language]) -> tuple[list[Sample], list[Span]]:
         self._time_last(len(self._times) - 1)
         times = [*self._times, max([self._duration, *self._times])]
-        spans = with_glimpses(join(self._tracker.tracks, times, self._frame_width), self._glimpsed)
+        joined = join(self._tracker.tracks, times, self._frame_width, follows=True)
+        spans = with_glimpses(joined, self._glimpsed)
         spans = [replace(span, language=_language(span.text, languages)) for span in spans]
         if not self.unread.matter:
             return self._samples, spans

@@ -1,5 +1,6 @@
 """The picture track of a file: its packets, on one unbroken clock, and its decoder."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -48,6 +49,8 @@ class Track:
         if self.stream.codec_context is None or not self.stream.time_base:
             raise UnreadableVideo(path, "its codec is unknown")
         self.stream.thread_type = "AUTO"
+        if (threads := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+            self.stream.thread_count = int(threads)
         self.format = container.format.name.split(",")[0]
         self.tick = float(self.stream.time_base)
         self.rate = float(self.stream.guessed_rate or 25)

@@ -67,6 +67,7 @@ SIDES = {
 
 def main(side: str, threads: str, *videos: str) -> None:
     os.environ["OMP_NUM_THREADS"] = threads
+    os.environ["OPENCV_FOR_THREADS_NUM"] = "1"  # As the command line has it.
     read = SIDES[side]()
     for video in videos:
         print(json.dumps([asdict(span) for span in read(Path(video))]))

@@ -21,8 +21,9 @@ _THINNEST = 4
 class Detector:
     """The bundled detector, on bands of a frame."""
 
-    def __init__(self, precision: str | None) -> None:
-        self._network = networks.detector(precision)
+    def __init__(self, precision: str | None, *, as_shipped: bool = False) -> None:
+        """The first two builders keep the network `as_shipped`, to round as it always has."""
+        self._network = networks.detector(precision, as_shipped=as_shipped)
         self._outline = DBPostProcess(box_thresh=0.5, unclip_ratio=1.6, use_dilation=True)
 
     def detect(
@@ -33,8 +34,11 @@ class Detector:
         if pixels:
             scale = min(scale, math.sqrt(pixels / math.prod(sides)))
         rows, columns = (max(1, round(side * scale)) for side in sides)
-        method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
-        scaled = cv2.resize(frame, (columns, rows), interpolation=method)
+        method = cv2.INTER_AREA if scale < 1 and not pixels else cv2.INTER_LINEAR
+        # Averaging by a whole factor is many times quicker than by any other.
+        factor = max(1, round(1 / scale / 1.2)) if pixels else 1
+        shrunk = cv2.resize(frame, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
+        scaled = cv2.resize(shrunk, (columns, rows), interpolation=method)
         rows += 2 * _RIM
         padded = cv2.copyMakeBorder(
             scaled, _RIM, _RIM + -rows % _STRIDE, 0, -columns % _STRIDE, cv2.BORDER_REPLICATE

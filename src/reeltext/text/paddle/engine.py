@@ -12,7 +12,7 @@ from rapidocr.utils.model_resolver import route_to_model_key
 from rapidocr.utils.typings import TaskType
 
 from reeltext.errors import ReeltextError
-from reeltext.text.engine import Engine, EngineOptions, Picture, Quad, Recogniser
+from reeltext.text.engine import Engine, EngineOptions, Picture, Quad
 from reeltext.text.paddle.detector import Detector
 from reeltext.text.paddle.recogniser import CarefulRecogniser, PlainRecogniser
 from reeltext.text.scripts.engine import WithScripts, recogniser_for
@@ -22,25 +22,25 @@ from reeltext.text.scripts.languages import LANGUAGES, language_of, named
 class RapidEngine(Detector):
     """The bundled detector with a recogniser."""
 
-    def __init__(self, recogniser: Recogniser, precision: str | None) -> None:
-        super().__init__(precision)
-        self._recogniser = recogniser
+    def __init__(self, options: EngineOptions) -> None:
+        super().__init__(options.precision, as_shipped=options.first_edition)
+        recogniser = PlainRecogniser if options.first_edition else CarefulRecogniser
+        self._recogniser = recogniser(precision=options.precision)
 
     def recognise(self, frame: Picture, quads: Sequence[Quad]) -> list[tuple[str, float]]:
         return self._recogniser.recognise(frame, quads)
 
 
 def load(options: EngineOptions) -> Engine:
-    precision = options.precision
     if options.first_edition:
         options.refuse_weights("rapidocr")
         _require_bundled(options.languages, "For others, set `builder = 3`")
-        return RapidEngine(PlainRecogniser(precision=precision), precision)
+        return RapidEngine(options)
     bundled = [code for code in options.languages if not language_of(code)]
     _require_bundled(bundled, f"With a further recogniser it reads {', '.join(LANGUAGES)}")
     further = named(options.languages)
     others = {language: recogniser_for(language, options.weights) for language in further}
-    return WithScripts(RapidEngine(CarefulRecogniser(precision=precision), precision), others)
+    return WithScripts(RapidEngine(options), others)
 
 
 def _require_bundled(languages: Sequence[str], advice: str) -> None:

@@ -1,49 +1,36 @@
 """RapidOCR's networks, compiled by OpenVINO to take BGR bytes."""
 
 import os
-import sys
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-# OpenVINO reports its own import to Google Analytics, and has no switch for one process.
-# Where this package cannot be imported, it uses a silent stand-in.
-sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-
-import openvino as ov  # noqa: E402
-import openvino.opset13 as ops  # noqa: E402
-from openvino.preprocess import PrePostProcessor  # noqa: E402
+from reeltext.text.paddle.head import with_pointwise_head
+from reeltext.text.paddle.runtime import PrePostProcessor, ov
 
 _MODELS = Path(str(files("rapidocr") / "models"))
 DETECTOR, RECOGNISER = (_MODELS / f"PP-OCRv6_{task}_small.onnx" for task in ("det", "rec"))
 
 
 @cache
-def detector(precision: str | None) -> Any:
+def detector(precision: str | None, *, as_shipped: bool = False) -> Any:
     """1 × height × width × 3, sides in multiples of 32 → 1 × 1 × height × width chances of text."""
     # ImageNet's statistics, as PaddleOCR has them. With RapidOCR's plain 0.5 the detector misses
     # large, clear text among coloured shapes.
     model = _read(DETECTOR, mean=[0.485, 0.456, 0.406], deviation=[0.229, 0.224, 0.225])
-    return _compile(model, precision)
+    return _compile(model if as_shipped else with_pointwise_head(model), precision)
 
 
 @cache
 def recogniser(file: Path, precision: str | None) -> tuple[Any, list[str]]:
     """The network and its alphabet. Class 0 is the blank, and the last class is the space.
 
-    Lines × 48 × width × 3 → for each step: the best chance, its class, and a space's chance.
+    Lines × 48 × width × 3 → lines × steps × classes chances.
     """
     model = _read(file, mean=[0.5] * 3, deviation=[0.5] * 3)
     alphabet = model.get_rt_info(["framework", "character"]).astype(str).splitlines()
-    # Choosing inside the network saves copying out 18,710 chances for every step.
-    chances = model.get_results()[0].input_value(0)
-    best = ops.topk(chances, np.int32(1), axis=2, mode="max", sort="none")
-    space = ops.gather(chances, np.array([len(alphabet) + 1]), np.int32(2))
-    choosing = ov.Model([*best.outputs(), space.output(0)], model.get_parameters())
-    return _compile(choosing, precision), alphabet
+    return _compile(model, precision), alphabet
 
 
 def _read(file: Path, mean: list[float], deviation: list[float]) -> Any:

@@ -21,6 +21,11 @@ from reeltext.text.paddle import networks
 
 _LINE_HEIGHT = 48
 _WIDTHS = (96, 160, 224, 320, 448, 576, 704, 896, 1088, 1344, 1600, 1920, 2304, 2816, 3456, 4224)
+_FINER_WIDTHS = (*_WIDTHS, 128, 192, 272, 384, 512, 640, 800, 992)
+_LONG, _SQUEEZE = 400, 0.75
+"""A line of so many columns is read at this share of its width, which costs as much less."""
+_CROWDED = 1.75
+"""Steps a character. With fewer, as in a condensed font, doubled letters and spaces are lost."""
 _BATCH, _WIDEST_BATCHED = 4, 320
 _MIN_CONFIDENCE = 0.5
 _SPACE = 0.1
@@ -42,12 +47,14 @@ class _Spelled:
 
     text: str
     confidence: float
-    classes: NDArray[np.int32]
+    classes: NDArray[np.intp]
     """One for each step."""
 
 
 class PlainRecogniser:
     """A network's own readings and confidence, which the first two builders keep."""
+
+    _widths: Sequence[int] = _WIDTHS
 
     def __init__(self, file: Path = networks.RECOGNISER, precision: str | None = None) -> None:
         self._network, self.alphabet = networks.recogniser(file, precision)
@@ -61,11 +68,13 @@ class PlainRecogniser:
         ]
 
     def _spell(self, lines: Sequence[Picture]) -> list[_Spelled]:
-        padded, results = [_padded(line) for line in lines], {}
+        padded, results = [_padded(line, self._widths) for line in lines], {}
         for batch in _batches([line.shape[1] for line in padded]):
-            outputs = self._network(np.stack([padded[index] for index in batch])).to_tuple()
-            chances, classes, spaces = (output[..., 0] for output in outputs)
-            classes[(classes == 0) & (spaces > _SPACE)] = self._decoder.dict[" "]
+            # Sharing saves copying out 18,710 chances for every step.
+            every = self._network(np.stack([padded[i] for i in batch]), share_outputs=True)[0]
+            classes = every.argmax(axis=2)
+            chances = np.take_along_axis(every, classes[..., None], axis=2)[..., 0]
+            classes[(classes == 0) & (every[..., -1] > _SPACE)] = self._decoder.dict[" "]
             spelled, _words = self._decoder.decode(classes, chances, remove_duplicate=True)
             for index, result, steps in zip(batch, spelled, classes, strict=True):
                 results[index] = _Spelled(*result, steps)
@@ -78,9 +87,15 @@ class CarefulRecogniser(PlainRecogniser):
     The network skips the letters that it lacks, and is sure of those that are left.
     """
 
+    _widths = _FINER_WIDTHS
+
     def recognise(self, frame: Picture, quads: Sequence[Quad]) -> list[tuple[str, float]]:
         lines = [_fitted(crop_of(frame, quad)) for quad in quads]
-        results = self._judge(lines)
+        squeezed = [_squeezed(line) for line in lines]
+        results = self._judge(squeezed)
+        for index, (line, narrow) in enumerate(zip(lines, squeezed, strict=True)):
+            if narrow is not line and _CROWDED * _STEP * len(results[index][0]) > narrow.shape[1]:
+                (results[index],) = self._judge([line])
         columns = [i for i, quad in enumerate(quads) if is_column(quad) and results[i][1] < _SURE]
         upward = self._judge([lines[index][::-1, ::-1] for index in columns])
         for index, result in zip(columns, upward, strict=True):
@@ -94,7 +109,7 @@ class CarefulRecogniser(PlainRecogniser):
             for line, each in zip(lines, self._spell(lines), strict=True)
         ]
 
-    def _explained(self, line: Picture, classes: NDArray[np.int32]) -> float:
+    def _explained(self, line: Picture, classes: NDArray[np.intp]) -> float:
         """How much of the line's ink lies by a character that was read, up to 1 for enough."""
         inked = _inked_steps(line)
         explained = np.zeros(len(classes), np.bool_)
@@ -114,10 +129,11 @@ class CarefulRecogniser(PlainRecogniser):
 
 def _inked_steps(line: Picture) -> NDArray[np.intp]:
     """The steps whose strokes are nearly as strong as those of the line's clearest."""
-    middle = np.ascontiguousarray(line[_LINE_HEIGHT // 4 : -_LINE_HEIGHT // 4])
-    edges = np.abs(cv2.Sobel(middle, cv2.CV_32F, 1, 0)).max(axis=2).mean(axis=0)
+    middle = line[_LINE_HEIGHT // 4 : -_LINE_HEIGHT // 4]
+    edges = np.maximum.reduce(cv2.split(np.abs(cv2.Sobel(middle, cv2.CV_16S, 1, 0)))).mean(axis=0)
     steps = edges[: len(edges) // _STEP * _STEP].reshape(-1, _STEP).mean(axis=1)
-    return np.flatnonzero(steps > np.percentile(steps, 80) / 2) if steps.size else steps.astype(int)
+    clearest = np.sort(steps)[round(0.8 * (steps.size - 1))] if steps.size else 0
+    return np.flatnonzero(steps > clearest / 2)
 
 
 def _in_reading_order(text: str) -> str:
@@ -130,10 +146,16 @@ def _fitted(crop: Picture) -> Picture:
     return np.asarray(cv2.resize(crop, (columns, _LINE_HEIGHT)))
 
 
-def _padded(line: Picture) -> Picture:
+def _squeezed(line: Picture) -> Picture:
+    if line.shape[1] < _LONG:
+        return line
+    return np.asarray(cv2.resize(line, None, fx=_SQUEEZE, fy=1, interpolation=cv2.INTER_AREA))
+
+
+def _padded(line: Picture, widths: Sequence[int]) -> Picture:
     """In BGR, and with grey up to a width that its neighbours have no say in."""
     columns = line.shape[1]
-    padded = np.full((_LINE_HEIGHT, min(w for w in _WIDTHS if w >= columns), 3), 128, np.uint8)
+    padded = np.full((_LINE_HEIGHT, min(w for w in widths if w >= columns), 3), 128, np.uint8)
     padded[:, :columns] = line[..., ::-1]
     return padded
 

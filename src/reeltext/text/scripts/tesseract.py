@@ -1,32 +1,19 @@
 """Tesseract as a recogniser of lines that another detector has found."""
 
-import csv
-import os
-import subprocess
-import tempfile
-from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
-from statistics import fmean
 
 import cv2
 import numpy as np
-from PIL import Image
 
-from reeltext.errors import ReeltextError
 from reeltext.text.engine import Picture, Quad
 from reeltext.text.lines import crop_of, is_column
-from reeltext.text.scripts.sources import TESSERACT
+from reeltext.text.scripts.tesseract_process import read_page
 
 _HEIGHT, _MARGIN, _WIDEST = 52, 8, 6000
 _THICKEST_STROKE = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (13, 13))
 _PLAUSIBLE, _SURE = 0.45, 0.88
 _HEADROOM = 0.1
 """Of a line's height, above and below: the detector cuts off accents and vowel marks."""
-_SETTINGS = ("tessedit_do_invert=0", "tessedit_create_txt=1", "tessedit_create_tsv=1")
-_BY_SYLLABLE = ("kor", "tha")
-"""These take each syllable for a word, unless the spaces are kept as they were seen."""
-_DIRECTION_MARKS = dict.fromkeys(map(ord, "\N{LEFT-TO-RIGHT MARK}\N{RIGHT-TO-LEFT MARK}"))
 
 
 class Tesseract:
@@ -36,22 +23,18 @@ class Tesseract:
         self._pack = pack
 
     def recognise(self, frame: Picture, quads: Sequence[Quad]) -> list[tuple[str, float]]:
-        lines = [_grey(crop_of(frame, _with_headroom(quad))) for quad in quads]
+        return [self._read(_grey(crop_of(frame, _with_headroom(quad)))) for quad in quads]
+
+    def _read(self, line: Picture) -> tuple[str, float]:
         # A busy background needs the strokes alone, of either shade.
-        pages = [
-            page for line in lines for page in (_levelled(line), *map(_strokes, (line, ~line)))
-        ]
-        tries = _read(pages, self._pack)
-        best = [
-            max(range(n, n + 3), key=lambda i: _worth(*tries[i])) for n in range(0, len(pages), 3)
-        ]
+        pages = _levelled(line), _strokes(line), _strokes(~line)
+        tries = ((read_page(page, self._pack), page) for page in pages)
+        best, page = max(tries, key=lambda each: _worth(*each[0]))
         # A Latin word needs English, which also turns a hard word into a Latin one.
-        unsure = [page for page in best if _PLAUSIBLE <= tries[page][1] < _SURE]
-        mixed = _read([pages[page] for page in unsure], f"{self._pack}+eng")
-        for page, (text, confidence) in zip(unsure, mixed, strict=True):
-            if confidence >= max(_SURE, tries[page][1] + 0.08):
-                tries[page] = text, confidence
-        return [tries[page] for page in best]
+        if _PLAUSIBLE <= best[1] < _SURE:
+            mixed = read_page(page, f"{self._pack}+eng")
+            return mixed if mixed[1] >= max(_SURE, best[1] + 0.08) else best
+        return best
 
 
 def _worth(text: str, confidence: float) -> float:
@@ -96,33 +79,3 @@ def _page(lightness: np.ndarray) -> Picture:
     intrudes = ((top == 0) | (top + rows == _HEIGHT)) & (rows < _HEIGHT / 3)
     page[intrudes[shapes]] = 255
     return np.pad(page, _MARGIN, constant_values=255)
-
-
-def _read(pages: Sequence[Picture], packs: str) -> list[tuple[str, float]]:
-    """All in one process. A line's confidence is the mean of its words', by their lengths."""
-    if not pages:
-        return []
-    with tempfile.TemporaryDirectory() as folder:
-        first, *rest = map(Image.fromarray, pages)
-        first.save(Path(folder, "lines.tif"), save_all=True, append_images=rest)
-        spaces = f"preserve_interword_spaces={packs.startswith(_BY_SYLLABLE):d}"
-        settings = [word for setting in (*_SETTINGS, spaces) for word in ("-c", setting)]
-        run = subprocess.run(
-            [TESSERACT, "lines.tif", "read", "-l", packs, "--psm", "7", *settings],
-            cwd=folder,
-            env=os.environ | {"OMP_THREAD_LIMIT": "1"},
-            capture_output=True,
-            text=True,
-        )
-        if run.returncode:
-            cause = run.stderr.strip().rpartition("\n")[2] or f"exit status {run.returncode}"
-            raise ReeltextError(f"Tesseract failed with {packs}: {cause}. Install it again.")
-        texts = Path(folder, "read.txt").read_text("utf-8").split("\f")
-        table = Path(folder, "read.tsv").read_text("utf-8").splitlines()
-    by_letter: dict[int, list[float]] = defaultdict(list)
-    for word in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE):
-        by_letter[int(word["page_num"]) - 1] += [float(word["conf"])] * len(word["text"].strip())
-    return [
-        (" ".join(text.translate(_DIRECTION_MARKS).split()), fmean(by_letter[page] or [0]) / 100)
-        for page, text in enumerate(texts[: len(pages)])
-    ]
