@@ -109,3 +109,12 @@ def test_a_failing_tesseract_is_named_and_the_next_reading_is_sound():
     with pytest.raises(ReeltextError, match="Tesseract failed with no_such_pack"):
         Tesseract("no_such_pack").recognise(frame, [quad_of((0, 0, 200, 60))])
     assert text_of(lines_of(choice, frame)) == text
+
+
+@pytest.mark.parametrize("code", ["ru", "hi"])
+def test_a_reading_holds_nothing_of_the_one_before(code):
+    text, family = LINES[code]
+    engine, frame = reading(code).load(), written(text, family)
+    quads = engine.detect(frame, [(0, len(frame))], 80_000)
+    recogniser = Tesseract(LANGUAGES[code].tesseract)
+    assert [read for read, _sure in recogniser.recognise(frame, quads * 3)] == [text] * 3

@@ -15,7 +15,7 @@ from reeltext.plugins import discover
 from reeltext.text.engine import Engine, EngineOptions, EngineSpec
 
 DEFAULT_ENGINE = "rapidocr"
-_VERSION = 4
+_VERSION = 5
 """Raise it when an adapter changes what its engine reads."""
 
 

@@ -22,10 +22,6 @@ from reeltext.text.paddle import networks
 _LINE_HEIGHT = 48
 _WIDTHS = (96, 160, 224, 320, 448, 576, 704, 896, 1088, 1344, 1600, 1920, 2304, 2816, 3456, 4224)
 _FINER_WIDTHS = (*_WIDTHS, 128, 192, 272, 384, 512, 640, 800, 992)
-_LONG, _SQUEEZE = 400, 0.75
-"""A line of so many columns is read at this share of its width, which costs as much less."""
-_CROWDED = 1.75
-"""Steps a character. With fewer, as in a condensed font, doubled letters and spaces are lost."""
 _BATCH, _WIDEST_BATCHED = 4, 320
 _MIN_CONFIDENCE = 0.5
 _SPACE = 0.1
@@ -91,11 +87,7 @@ class CarefulRecogniser(PlainRecogniser):
 
     def recognise(self, frame: Picture, quads: Sequence[Quad]) -> list[tuple[str, float]]:
         lines = [_fitted(crop_of(frame, quad)) for quad in quads]
-        squeezed = [_squeezed(line) for line in lines]
-        results = self._judge(squeezed)
-        for index, (line, narrow) in enumerate(zip(lines, squeezed, strict=True)):
-            if narrow is not line and _CROWDED * _STEP * len(results[index][0]) > narrow.shape[1]:
-                (results[index],) = self._judge([line])
+        results = self._judge(lines)
         columns = [i for i, quad in enumerate(quads) if is_column(quad) and results[i][1] < _SURE]
         upward = self._judge([lines[index][::-1, ::-1] for index in columns])
         for index, result in zip(columns, upward, strict=True):
@@ -144,12 +136,6 @@ def _in_reading_order(text: str) -> str:
 def _fitted(crop: Picture) -> Picture:
     columns = min(math.ceil(crop.shape[1] * _LINE_HEIGHT / crop.shape[0]), _WIDTHS[-1])
     return np.asarray(cv2.resize(crop, (columns, _LINE_HEIGHT)))
-
-
-def _squeezed(line: Picture) -> Picture:
-    if line.shape[1] < _LONG:
-        return line
-    return np.asarray(cv2.resize(line, None, fx=_SQUEEZE, fy=1, interpolation=cv2.INTER_AREA))
 
 
 def _padded(line: Picture, widths: Sequence[int]) -> Picture:

@@ -27,7 +27,7 @@ _SETTINGS = (
 _BY_SYLLABLE = ("kor", "tha")
 """These take each syllable for a word, unless the spaces are kept as they were seen."""
 _DIRECTION_MARKS = dict.fromkeys(map(ord, "\N{LEFT-TO-RIGHT MARK}\N{RIGHT-TO-LEFT MARK}"))
-_BLANK = np.full((8, 8), 255, np.uint8)
+_BLANK = np.full((2, 2), 255, np.uint8)
 _PAGE, _WORD, _COLUMNS = "1", "5", 12
 """Two levels of the rows of Tesseract's table, and its width."""
 _MOST_PROCESSES = 6
@@ -82,6 +82,8 @@ class _Process:
                 text += row
             elif cells[0] == _WORD:
                 by_letter += [float(cells[-2])] * len(cells[-1].strip())
+            elif cells[:2] == [_PAGE, str(self._sent - 1)]:
+                text, by_letter = "", []  # What it made of the last blank.
             elif cells[:2] == [_PAGE, str(self._sent)]:
                 words = text.translate(_DIRECTION_MARKS).split()
                 return " ".join(words), fmean(by_letter or [0]) / 100
