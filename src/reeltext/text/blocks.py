@@ -48,9 +48,14 @@ class Block(Span):
 def join_lines(spans: Sequence[Span]) -> list[Block]:
     """Every span in exactly one block. Blocks are in order of start, then from the top."""
     groups = DisjointSet(range(len(spans)))
-    for one, other in _shown_together(spans):
-        if _belong_together(spans[one], spans[other]):
-            groups.merge(one, other)
+    pairs = [pair for pair in _shown_together(spans) if _belong_together(*(spans[i] for i in pair))]
+    in_a_row = {pair for pair in pairs if same_row(*(spans[index].box for index in pair))}
+    for one, other in (pair for pair in pairs if pair not in in_a_row):
+        groups.merge(one, other)
+    # Two paragraphs may stand side by side, as a programme's logo and its headline do.
+    beside = [pair for pair in in_a_row if any(groups.subset_size(index) == 1 for index in pair)]
+    for one, other in beside:
+        groups.merge(one, other)
     parts = ([spans[index] for index in sorted(group)] for group in groups.subsets())
     blocks = (block for lines in parts for block in _as_blocks(lines))
     return sorted(blocks, key=lambda block: (block.start, block.box[1], block.box[0]))
