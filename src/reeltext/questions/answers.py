@@ -8,15 +8,18 @@ import regex
 from Levenshtein import ratio
 from rapidfuzz.fuzz import partial_ratio
 
-from reeltext.questions.video_text import VideoText, appearances
+from reeltext.questions.video_text import VideoText, appearances, is_readable
+from reeltext.questions.wording import without_bullet
+from reeltext.text import forms
 from reeltext.text.blocks import UNSPACED, Block
+from reeltext.text.lexicon import has_broken_word
 from reeltext.text.likeness import folded, is_misspelling, letters, numbers
 from reeltext.text.roles import word_count
 from reeltext.text.span import Span, TextRole, Window
 
 MOST_WORDS = 14
 """With more, an answer would not fit in the 32 tokens that a model is given."""
-SURE = 0.93
+SURE, _SURE_OF_ADDRESS = 0.93, 0.88
 _WRAPPING_WORDS = 4
 _LEAST_HEIGHT = 11
 """Pixels. OCR misreads smaller text, and with confidence."""
@@ -26,19 +29,39 @@ _FILMED_SHARE = 0.028
 _HIDDEN_SECONDS = 3.0
 """Filmed text is often hidden or blurred for this long without having gone."""
 _ALIKE = 0.7
-_OVERLAYS = {"watermark", "scoreboard", "clock", "ticker", "subtitle"}
+OVERLAYS = {"watermark", "scoreboard", "clock", "ticker", "subtitle"}
 _CELLS = {"scoreboard", "subtitle"}
 """One cell is often read together with the next, and one cue may repeat the words of another."""
 _PIECE = r"[$€£¥₹#@]?[^\W_]+(?:(?:[-.:/'’,&·@]|://|:-)[^\W_]+)*[%°]?"
-_TOKEN = re.compile(rf"[(\"“¿¡—]?{_PIECE}[)\"”]?[.,:;!?。，！？]*|[-–—&/+×?!]")
+_TOKEN = re.compile(rf"[(\"“¿¡—]?{_PIECE}[)\"”'’]?[.,:;!?。，！？]*|[-–—&/+×?!]")
 _OPEN_ENDED = re.compile(r"\b(?:the|an?|of|to|for|from|and|with|by|in)$|[-,:;]$", re.IGNORECASE)
+
+
+def as_answer(text: str) -> str:
+    """Without its bullet or colon, or the mark that OCR makes of a logo, or its "wWw"."""
+    plain = without_bullet(text).strip("©®™ ").removesuffix(":")
+    is_jumbled = re.match(r"(?i:www\.)", plain) and not plain.startswith(("www", "WWW"))
+    return plain.lower() if is_jumbled else plain
+
+
+def is_fragment(block: Block, screen: VideoText) -> bool:
+    """Whether it is filmed, and too cut or misread for anyone to give it as an answer."""
+    is_filmed = block.role in {"scene", None} and is_readable(block)
+    return is_cut(block, screen) or (is_filmed and has_broken_word(block.text, None))
+
+
+def is_cut(block: Block, screen: VideoText) -> bool:
+    """Whether it is filmed, and may run out of the frame."""
+    return block.role in {"scene", None} and _is_at_edge(block, *screen.file.size)
 
 
 def flaw(answer: str, block: Block, screen: VideoText) -> str | None:
     """What keeps a block, or the whole words of it that are `answer`, from being asked for."""
     # Small filmed text is one of many, and is misread.
     is_lost = block.role == "scene" and block.line_height < _FILMED_SHARE * min(screen.file.size)
-    if block.confidence < SURE or block.line_height < _LEAST_HEIGHT or is_lost:
+    # An address's capitals and small letters look alike, and no metric tells them apart.
+    least = _SURE_OF_ADDRESS if forms.WEB_ADDRESS.fullmatch(answer) else SURE
+    if block.confidence < least or block.line_height < _LEAST_HEIGHT or is_lost:
         return "too small or unclear"
     if letters(answer) == letters(block.text) and _is_several_things(block):
         return "several items, read as one"
@@ -46,15 +69,19 @@ def flaw(answer: str, block: Block, screen: VideoText) -> str | None:
         return "too long for an answer"
     words = answer.casefold().split()
     is_odd = _OPEN_ENDED.search(answer) or len(set(words)) < len(words)
+    is_odd = is_odd or re.fullmatch(r"(.)\1{2,}", answer)  # A row of coins, or of windows.
     # Vowel signs are no letters to `re`. Only a further recogniser reads them.
     spelled = regex.sub(r"[\p{M}\u200c\u200d।]", "", answer) if block.lines[0].language else answer
-    if not is_phrase(spelled) or (block.role == "scene" and is_odd):
+    is_side = block.role == "scoreboard" and re.fullmatch("[A-Z]{2}", answer)
+    if not (is_side or is_phrase(spelled)) or (block.role == "scene" and is_odd):
         return "not a whole phrase, name or number"
     if _is_at_edge(block, screen.video.width, screen.video.height):
         return "the frame's edge may cut it"
-    return (
-        _against_other_readings(block, screen) if letters(answer) == letters(block.text) else None
-    )
+    if letters(answer) == letters(block.text) and (found := _against_other_readings(block, screen)):
+        return found
+    language = block.lines[0].language
+    is_broken = (language or block.role == "scene") and has_broken_word(answer, language)
+    return "a word is misread or partly hidden" if is_broken else None
 
 
 def is_phrase(text: str) -> bool:
@@ -108,6 +135,19 @@ def shown(block: Block, screen: VideoText) -> Window:
     return next(window for window in stretches if window[0] <= block.start < window[1])
 
 
+def part_shown(part: str, block: Block, screen: VideoText) -> Window:
+    """When a block, or a part of it, shows. A part may outlast it, as a date does by a clock."""
+    if letters(part) == letters(block.text):
+        return shown(block, screen)
+    start, end = block.start, block.end
+    same = [other for other in screen.blocks if part in other.text and other.role == block.role]
+    for other in reversed(same):
+        start = other.start if other.start < start <= other.end + 2 else start
+    for other in same:
+        end = other.end if other.start - 2 <= end < other.end else end
+    return start, end
+
+
 def _is_several_things(block: Block) -> bool:
     """On a page or a screen, lines that are no wrapped sentence are a list or a menu."""
     first, *rest = block.lines
@@ -121,9 +161,9 @@ def _is_at_edge(block: Block, across: int, down: int) -> bool:
     if block.role in {"body", "interface"}:  # An editor's lines begin at the very edge.
         return across - right < block.line_height / 2
     # Text that was laid over the picture may touch its edge, but it is not cut.
-    if block.role != "scene" and not block.moving:
+    if block.role not in {"scene", None} and not block.moving:
         return min(left, across - right) < 1 and block.role != "subtitle"
-    margin = block.line_height / 2
+    margin = block.line_height / 3
     return min(left, across - right) < margin or min(top, down - bottom) < 2
 
 
@@ -132,7 +172,7 @@ def _against_other_readings(block: Block, screen: VideoText) -> str | None:
     start, end = max(block.start, block.time - reach), min(block.end, block.time + reach)
     ours, lives, readings = letters(block.text), Counter[str](), {}
     for other in screen.blocks_during([(start - reach, end + reach)]):
-        if (other.role in _OVERLAYS) == (block.role in _OVERLAYS):
+        if (other.role in OVERLAYS) == (block.role in OVERLAYS):
             lives[letters(other.text)] += math.ceil(_life(other))
             readings[letters(other.text)] = other
     own_life = max(lives.pop(ours, 0), _life(block))

@@ -9,7 +9,12 @@ from reeltext.questions.context import Context, Each, Generator, Stream, Verifie
 from reeltext.questions.draft import Draft
 from reeltext.questions.generators.designer import Designer
 from reeltext.questions.generators.neighbours import neighbour_drafts
-from reeltext.questions.generators.order import list_drafts, subtitle_drafts, title_drafts
+from reeltext.questions.generators.order import (
+    list_drafts,
+    subtitle_drafts,
+    ticker_drafts,
+    title_drafts,
+)
 from reeltext.questions.generators.roles import role_drafts
 from reeltext.questions.generators.scene_designer import SceneDesigner
 from reeltext.questions.generators.scenes import scene_drafts
@@ -64,7 +69,7 @@ def _second(wanted: QuestionSettings, templates: Templates, *, is_document: bool
     if built_in:
         scenes, named = Stream(scene_drafts), Stream(_by_role_and_order)
         neighbours = Stream(neighbour_drafts)
-        turns += [(scenes, half), (named, third), (templates, 1), (neighbours, 2)]
+        turns += [(scenes, quota - third), (named, third), (templates, 1), (neighbours, 2)]
         turns += [(scenes, quota), (named, quota), (neighbours, quota), (templates, quota)]
         turns += [(Stream(sentence_drafts), quota)] * is_document
     verifiers = {
@@ -85,6 +90,7 @@ def _by_role_and_order(context: Context) -> Iterator[Draft]:
         scoreboard_drafts,
         value_drafts,
         role_drafts,
+        ticker_drafts,
         list_drafts,
     )
     for drafts in zip_longest(*(sort(context) for sort in sorts)):

@@ -23,9 +23,14 @@ _SIDE, _MOST_TOKENS = 512, 26
 _LEAST_WORDS = 4
 _LEAST_MATCH, _AS_WELL = 0.085, 0.025
 """Cosines of SigLIP 2: a text that fits its picture at all, and one that fits another as well."""
+_WORD_COST = 0.0007
+"""What each word must add to the cosine. A clause that adds less is as often false as true."""
+_ON_A_SLIDE = "a slide with a picture ({})"
+_A_PAGE = re.compile(r"\bslide\b|web page")
+_AROUND, _STOCK_TRIES = 15, 2
 _LOOK_ALIKE, _SHARES_A_DESCRIPTION = 0.94, 0.88
 _PREAMBLE = re.compile(
-    r"^(?:in )?(?:this|the) (?:image|scene|video|picture|frame|photo)"
+    r"^(?:in )?(?:this|the|an animated) (?:image|scene|video|picture|frame|photo)"
     r"(?:,| (?:shows|features|depicts|displays|captures|is of|is)) |^this is ",
     re.IGNORECASE,
 )
@@ -106,7 +111,7 @@ class Describer:
     ) -> None:
         self._screen, self._pictures, self._ask = screen, pictures, ask
         self._model = settings.questions.describer
-        self._most = max(2, settings.questions.per_video // 2)
+        self._most = max(2, settings.questions.per_video * 2 // 3)
         self._written: dict[float, str | Rejection] = {}
 
     def describe(self, time: float) -> str | Rejection:
@@ -135,19 +140,31 @@ class Describer:
         # that fits no better than a stock phrase does.
         seen = pictures.vectors[pictures.place(time)]
         stock = pictures.encoder.texts(_stock_scenes())
-        fits = stock @ seen
+        # A close-up may look like another sport. The moments around it tell which it is.
+        near = np.abs(np.asarray(pictures.times) - pictures.times[pictures.place(time)]) <= _AROUND
+        fits = stock @ (seen + pictures.vectors[near].mean(axis=0)) / 2
 
         def is_of_its_sort(text: str) -> bool:
             nearest = (stock @ pictures.encoder.texts([text])[0]).argmax()
             return bool(fits[nearest] >= fits.max() - _AS_WELL)
 
-        written = filter(
-            is_of_its_sort, text_free_versions(outcome.answer.reply, text_of(screen.at(time)))
+        versions = text_free_versions(outcome.answer.reply, text_of(screen.at(time)))
+        # With its text painted over, all that is left of a slide is its picture.
+        on_slide = bool(_A_PAGE.search(_stock_scenes()[int(fits.argmax())]))
+        written = (
+            map(_ON_A_SLIDE.format, versions) if on_slide else filter(is_of_its_sort, versions)
         )
-        texts = [*written, _stock_scenes()[int(fits.argmax())]]
-        found = [text for text in texts if is_found(pictures, text, time)]
-        best = max(found, key=lambda text: pictures.encoder.texts([text])[0] @ seen, default=None)
-        return best or Rejection(UNDESCRIBED)
+        fitting_stock = [_stock_scenes()[place] for place in np.argsort(-fits)[:_STOCK_TRIES]]
+        first = [text for text in fitting_stock if is_found(pictures, text, time)][:1]
+        found = [*(text for text in written if is_found(pictures, text, time)), *first]
+
+        def worth(text: str) -> float:
+            match = pictures.match(text)
+            own = float(match[pictures.place(time)])
+            apart = max(0.0, own - float(np.median(match)) - _AS_WELL)
+            return own + apart - _WORD_COST * len(text.split())
+
+        return max(found, key=worth, default=None) or Rejection(UNDESCRIBED)
 
 
 @cache

@@ -102,11 +102,17 @@ class _Selection:
                 self.kept.remove(earlier)
                 self._drop("gates", MANY_PLACES)
             self._drop("gates", MANY_PLACES)
-        elif earlier is not draft or subject in self._asked_about:
+        elif earlier is not draft or subject in self._asked_about or self._overlaps(draft):
             self._drop("gates", "that text is already asked about")
         else:
             self._asked_about.add(subject)
             self.kept.append(draft)
+
+    def _overlaps(self, draft: Draft) -> bool:
+        """Frames differ on which lines of a sign they join, so one answer may hold another."""
+        own = squash(draft.answer)
+        filmed = (squash(each.answer) for each in self.kept if each.scene and draft.scene)
+        return not own.isdigit() and any(own in other or other in own for other in filmed)
 
     def _drop(self, step: str, reason: str) -> None:
         self.funnel.drop(step, reason)

@@ -13,7 +13,9 @@ from reeltext.files import content_key
 from reeltext.models.protocol import FrameSource
 from reeltext.models.vectors import Vectors, cached_vectors
 from reeltext.retrieval.picture_encoder import PictureEncoder
-from reeltext.text.span import Box, Sample, Window
+from reeltext.text.blocks import Block
+from reeltext.text.boxes import centre, width
+from reeltext.text.span import Sample, Window
 
 _MUCH, _LITTLE = 0.35, 0.02
 _PATIENCE = 4.0
@@ -46,12 +48,17 @@ class PictureIndex:
         """The cosine of each row with the picture at a time."""
         return np.asarray(self.vectors @ self.vectors[self.place(time)])
 
-    def of_part(self, time: float, box: Box) -> Vectors:
-        """The vector of one part of one frame."""
+    def around(self, text: Block, zoom_out: float = 1.0) -> Vectors:
+        """The vector of a square around a text in its clearest frame: what it is written on."""
+        (across, down), (x, y), time = self.video.size, centre(text.box), text.time
+        reach = zoom_out * max(0.9 * width(text.box), 3 * text.line_height)
+        sides = max(0, x - reach), max(0, y - reach), min(across, x + reach), min(down, y + reach)
+        left, top, right, bottom = map(round, sides)
+        box = left, top, right, bottom
         key = content_key(self.encoder.fingerprint, time, box)
         parts = (frame.crop(box) for frame in self.video.frames_at([time]))
         entry = self.folder / f"{self.video.key}-{key}.npz"
-        return cached_vectors(entry, lambda: self.encoder.pictures(parts))
+        return np.asarray(cached_vectors(entry, lambda: self.encoder.pictures(parts))[0])
 
     def windows(self, chosen: NDArray[np.bool_]) -> list[Window]:
         """The unbroken stretches that the chosen rows stand for."""

@@ -22,3 +22,13 @@ DATE = re.compile(
 TIME = re.compile(r"(?<![\d:])\d\d?(?::[0-5]\d){1,2}(?![\d:.])")
 SCORE = re.compile(r"(?<![\d:/.-])\d{1,3} ?[-–] ?\d{1,3}(?![\d:/.-])")
 PERIOD = re.compile(r"\b(?:Q[1-4]|(?:1st|2nd|3rd|4th)(?: (?:QTR|quarter|half))?)\b", re.IGNORECASE)
+
+BY_NAME = {
+    "web address": WEB_ADDRESS,
+    "e-mail address": EMAIL_ADDRESS,
+    "hashtag": HASHTAG,
+    "handle": HANDLE,
+    "date": DATE,
+    "price": PRICE,
+}
+"""Those that a question can ask for by their name alone."""

@@ -238,6 +238,11 @@ class _TimedLayout(_Layout):
         is_apart = self._is_centred(block) and sum(1 for _ in along) < 2
         return super()._is_on_a_page(block) and not is_apart
 
+    def _is_on_scoreboard(self, block: Block) -> bool:
+        """A phrase beside a clock is a headline."""
+        is_phrase = not _has_number(block) and word_count(block.text) >= 3
+        return not is_phrase and super()._is_on_scoreboard(block)
+
     def _is_ticker(self, block: Block) -> bool:
         return super()._is_ticker(block) and (block.moving or not super()._is_subtitle(block))
 
@@ -271,7 +276,7 @@ class _TimedLayout(_Layout):
     def _could_be_cue(self, block: Block) -> bool:
         down = self._place(block)[1]
         is_centred = self._is_centred(block) and block.end - block.start <= _USUAL_CUE
-        if block.end - block.start < _SHORTEST_CUE:
+        if block.end - block.start < _SHORTEST_CUE or forms.WEB_ADDRESS.fullmatch(block.text):
             return False
         is_placed = down > 0.75 or (len(self._with(block)) <= 2 and not self._is_still(block))
         is_sized = len(block.lines) <= 3 and block.line_height >= 0.03 * min(

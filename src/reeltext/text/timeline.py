@@ -18,7 +18,7 @@ from reeltext.text.span import Sample, Span
 if TYPE_CHECKING:
     from reeltext.text.stretches import Stretch
 
-FIRST_VERSION, VERSION = 1, 6
+FIRST_VERSION, VERSION = 1, 7
 """Of `read_timeline` and of `watch`. Raise the second when a video would give another timeline."""
 STEP = 1.0
 """Seconds between samples, by default."""

@@ -50,7 +50,8 @@ def test_a_score_that_changes_is_pinned_by_the_clock():
     assert set(home.values()) == {"38", "40"}
     for question, answer in home.items():
         assert answer == ("38" if int(question[-3:-1]) > 47 else "40")
-    assert found['Who is playing against "HOME", as the scoreboard names them?'] == "VISITORS"
+    assert found["Whose score is on the left of the scoreboard, as it names them?"] == "HOME"
+    assert found["Whose score is on the right of the scoreboard, as it names them?"] == "VISITORS"
 
 
 def test_a_form_that_two_texts_have_is_asked_by_place_or_not_at_all():

@@ -4,21 +4,19 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, permutations
 
-from reeltext.questions.answers import flaw, is_variant
+from reeltext.questions.answers import as_answer, flaw, is_variant
 from reeltext.questions.context import Context
 from reeltext.questions.draft import Draft
-from reeltext.questions.frame_blocks import blocks_at, may_run_on
+from reeltext.questions.frame_blocks import are_alone_together, blocks_at, may_run_on, stands_under
 from reeltext.questions.generators.roles import draft_on
 from reeltext.questions.spread import spread
 from reeltext.questions.video_text import VideoText, is_readable
-from reeltext.questions.wording import without_bullet
 from reeltext.text import layout
 from reeltext.text.blocks import Block, join_lines
-from reeltext.text.boxes import centre, height, width
 from reeltext.text.likeness import letters
 from reeltext.text.roles import word_count
 
-_REACH, _ROW_REACH = 1.6, 5
+_ROW_REACH = 5
 """In heights of the first text's lines."""
 _MOST_QUOTED_WORDS = 8
 _MOST_BLOCKS = 30
@@ -33,7 +31,7 @@ def neighbour_drafts(context: Context) -> Iterator[Draft]:
         blocks = [part for block in blocks_at(context, time) for part in _cells(block)]
         largest = sorted(blocks, key=lambda block: -block.line_height)[:_MOST_BLOCKS]
         whole = [block for block in largest if _is_whole(context, block, blocks)]
-        pairs = (pair for pair in permutations(whole, 2) if _are_alone_together(*pair, blocks))
+        pairs = (pair for pair in permutations(whole, 2) if are_alone_together(*pair, blocks))
         new = (p for p in pairs if frozenset(letters(block.text) for block in p) not in asked)
         for upper, lower in islice(new, 2):
             asked.add(frozenset((letters(upper.text), letters(lower.text))))
@@ -59,38 +57,14 @@ def _cells(block: Block) -> list[Block]:
 
 def _is_whole(context: Context, block: Block, blocks: Sequence[Block]) -> bool:
     others = [other for other in blocks if other is not block]
-    is_sound = block.role not in _UNASKED_ROLES and not flaw(_words(block), block, context.screen)
+    is_sound = block.role not in _UNASKED_ROLES and not flaw(
+        as_answer(block.text), block, context.screen
+    )
     return is_sound and not may_run_on(context, block, others)
 
 
 def _is_quotable(block: Block) -> bool:
     return word_count(block.text) <= _MOST_QUOTED_WORDS and any(map(str.isalpha, block.text))
-
-
-def _are_alone_together(upper: Block, lower: Block, blocks: Sequence[Block]) -> bool:
-    """Whether each is the other's only neighbour, and they belong to one thing."""
-    roles, gap = {upper.role, lower.role}, lower.box[1] - upper.box[3]
-    if roles & {"scene", "scoreboard"}:
-        small, large = sorted(block.line_height for block in (upper, lower))
-        is_one_cell = large < 1.2 * small and (upper.start, upper.end) == (lower.start, lower.end)
-        is_one_cell &= not any(map(str.isdigit, upper.text))
-        if len(roles) > 1 or gap > 0.7 * small or ("scoreboard" in roles and not is_one_cell):
-            return False
-    elif "interface" in roles and gap > 0.4 * upper.line_height:
-        return False
-    if is_variant(upper, lower):
-        return False
-    reach = _REACH * upper.line_height / height(upper.box)
-    below = layout.under(upper, blocks, reach)
-    above = [block for block in blocks if lower in layout.under(block, blocks, reach)]
-    return _stands_under(lower, upper) and below == [lower] and above == [upper]
-
-
-def _stands_under(lower: Block, upper: Block) -> bool:
-    shared = min(upper.box[2], lower.box[2]) - max(upper.box[0], lower.box[0])
-    gap = lower.box[1] - upper.box[3]
-    in_column = shared >= 0.6 * min(width(upper.box), width(lower.box))
-    return in_column and centre(lower.box)[1] > upper.box[3] and gap <= _REACH * upper.line_height
 
 
 def _stands_after(right: Block, left: Block) -> bool:
@@ -99,14 +73,14 @@ def _stands_after(right: Block, left: Block) -> bool:
 
 
 _SIDES: dict[str, Callable[[Block, Block], bool]] = {
-    "under": _stands_under,
-    "above": lambda block, anchor: _stands_under(anchor, block),
+    "under": stands_under,
+    "above": lambda block, anchor: stands_under(anchor, block),
     "to the right of": _stands_after,
 }
 
 
 def _draft(screen: VideoText, anchor: Block, block: Block, side: str) -> Draft:
-    quote, answer = _words(anchor), _words(block)
+    quote, answer = as_answer(anchor.text), as_answer(block.text)
     showings = screen.showing(anchor.lines[0].text)
 
     def could_mean(other: Block) -> bool:
@@ -123,12 +97,8 @@ def _draft(screen: VideoText, anchor: Block, block: Block, side: str) -> Draft:
 
     question = f'What is written directly {side} "{quote}"?'
     draft = draft_on(block, screen, "quoted", question, noun="text", could_mean=could_mean)
-    twin = draft.twin.replace(f'"{block.text}"', f'"{answer}", {side} "{quote}",')
+    twin = draft.twin.replace(f'"{answer}"', f'"{answer}", {side} "{quote}",')
     start, end = max(anchor.start, block.start), min(anchor.end, block.end)
     return replace(
         draft, answer=answer, twin=twin, anchor=quote, anchor_line=anchor, shown=(start, end)
     )
-
-
-def _words(block: Block) -> str:
-    return without_bullet(block.text).removesuffix(":")

@@ -1,8 +1,9 @@
 """Order questions: a subtitle, title or list item is named by its turn."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, islice, pairwise
+from itertools import islice, pairwise
 from statistics import median
 
 from reeltext.questions.answers import MOST_WORDS, flaw, is_variant
@@ -31,7 +32,7 @@ def title_drafts(context: Context) -> Iterator[Draft]:
     for turn, block in _turns(titles, screen):
         is_headline = centre(block.box)[1] > screen.video.height * 2 / 3
         noun = "headline" if is_headline else "title"
-        if len(titles) == 1:
+        if sum(each.role == "title" and not is_variant(each, block) for each in screen.blocks) == 0:
             yield draft_on(block, screen, "role", f"What is the {noun}?", noun=noun)
         else:
             yield draft_on(block, screen, "order", f"What is the {turn} {noun} shown?", noun=noun)
@@ -55,8 +56,18 @@ def subtitle_drafts(context: Context) -> Iterator[Draft]:
             yield replace(draft, anchor=quote)
 
 
+def ticker_drafts(context: Context) -> Iterator[Draft]:
+    """Only for one that turns over. A crawl has no first item that a viewer could be sure of."""
+    screen = context.screen
+    items = _in_turn(screen, "ticker")
+    if not any(item.moving for item in items):
+        for turn, item in _turns(items, screen):
+            question = f"What does the {turn} item in the ticker say?"
+            yield draft_on(item, screen, "order", question, noun="item")
+
+
 def list_drafts(context: Context) -> Iterator[Draft]:
-    """The first and the last item of a bulleted list under a heading."""
+    """The first two items and the last of a bulleted list under a heading."""
     screen = context.screen
     for time in islice(spread(context.key_times), _TRIES * context.settings.questions.per_video):
         blocks = sorted(screen.blocks_during([(time, time + 1)]), key=lambda block: block.box[1])
@@ -72,7 +83,7 @@ def list_drafts(context: Context) -> Iterator[Draft]:
             continue
         if len(screen.showing(quote)) != 1 or any(item.end != heading.end for item in items):
             continue
-        for turn, item in (("last", items[-1]), ("first", items[0])):
+        for turn, item in (("last", items[-1]), ("first", items[0]), ("second", items[1])):
             question = f'What is the {turn} item listed under "{quote}"?'
             answer = without_bullet(item.text)
             draft = draft_on(item, screen, "quoted", question, noun="item", answer=answer)
@@ -92,8 +103,9 @@ def _in_turn(screen: VideoText, role: str) -> list[Block]:
         else:
             runs.append([block])
     blocks = [max(run, key=lambda block: block.end - block.start) for run in runs]
-    in_step = all(len(list(same)) == 1 for _start, same in groupby(blocks, lambda b: b.start))
-    return blocks if in_step else []
+    # Of two that come together, neither has a turn. They still stop the count, as other text does.
+    starts = Counter(block.start for block in blocks)
+    return [block for block in blocks if starts[block.start] == 1]
 
 
 def _turns(blocks: Sequence[Block], screen: VideoText) -> Iterator[tuple[str, Block]]:
@@ -129,6 +141,9 @@ def _could_be_counted(screen: VideoText, block: Block, start: float, end: float)
 
 def _hides_another(context: Context, before: Block, cue: Block) -> bool:
     """Whether a third text shows between the two, in the second that no sample covers."""
+    glimpses = context.screen.off_grid.glimpses
+    if any(before.start < x.start <= cue.start and covered(x.box, cue.box) for x in glimpses):
+        return True
     if not context.reader:
         return False
     box, known = around([before.box, cue.box]), letters(before.text + cue.text)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from reeltext.questions.answers import flaw, shown
+from reeltext.questions.answers import as_answer, flaw, part_shown
 from reeltext.questions.context import Context
 from reeltext.questions.draft import TWIN, Draft
 from reeltext.questions.pointers import at_the
@@ -15,14 +15,6 @@ from reeltext.text.blocks import Block
 from reeltext.text.layout import region
 from reeltext.text.likeness import letters
 
-_FORMS = {
-    "web address": forms.WEB_ADDRESS,
-    "e-mail address": forms.EMAIL_ADDRESS,
-    "hashtag": forms.HASHTAG,
-    "handle": forms.HANDLE,
-    "date": forms.DATE,
-    "price": forms.PRICE,
-}
 _TRIES = 3
 """Of each sort of question, the first so many blocks that it fits."""
 
@@ -30,7 +22,7 @@ _TRIES = 3
 def role_drafts(context: Context) -> Iterator[Draft]:
     screen = context.screen
     yield from islice(_watermarks(screen), _TRIES)
-    for name, form in _FORMS.items():
+    for name, form in forms.BY_NAME.items():
         yield from islice(by_form(screen, screen.blocks, name, form), _TRIES)
     yield from _clocks(screen)
 
@@ -46,7 +38,7 @@ def draft_on(
     could_mean: Callable[[Block], bool] | None = None,
 ) -> Draft:
     """A draft whose twin quotes the answer. That is the block's whole text, unless it is given."""
-    answer = answer or block.text
+    answer = answer or as_answer(block.text)
     return Draft(
         generator=kind,
         kind=kind,
@@ -55,7 +47,7 @@ def draft_on(
         twin=TWIN.format(subject=f'the {noun} "{answer}"'),
         time=block.time,
         line=block,
-        shown=shown(block, screen) if answer == block.text else _part_shown(answer, block, screen),
+        shown=part_shown(answer, block, screen),
         could_mean=could_mean,
     )
 
@@ -120,17 +112,6 @@ def _clocks(screen: VideoText) -> Iterator[Draft]:
         question = "What time does the clock show when it is first seen?"
         if block.time == 0:
             yield draft_on(block, screen, "order", question, noun="time", answer=time)
-
-
-def _part_shown(part: str, block: Block, screen: VideoText) -> tuple[float, float]:
-    """A part may outlast its block, as a date does beside a running clock."""
-    start, end = block.start, block.end
-    same = [other for other in screen.blocks if part in other.text and other.role == block.role]
-    for other in reversed(same):
-        start = other.start if other.start < start <= other.end + 2 else start
-    for other in same:
-        end = other.end if other.start - 2 <= end < other.end else end
-    return start, end
 
 
 def _place(block: Block, screen: VideoText) -> str:

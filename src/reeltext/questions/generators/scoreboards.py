@@ -23,6 +23,7 @@ _POINTS = re.compile(rf"({_NAME}) (\d{{1,3}})(?![\w:/.-]| \d{{1,2}}(?![\w:]))")
 """A name and its one number. A second number would be a set or a game, as in tennis."""
 _MATCH = re.compile(rf"({_NAME}) \d{{1,3}}(?: ?[-–] ?| )\d{{1,3}} ({_NAME})")
 _MOST_MOMENTS = 12
+_PLACES = {True: ("on the left", "on the right"), False: ("in the top row", "in the bottom row")}
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def scoreboard_drafts(context: Context) -> Iterator[Draft]:
         yield from islice(_scores(screen, boards, name), 1)
     cells = [block for block in screen.blocks if block.role == "scoreboard"]
     yield from islice(by_form(screen, cells, "period", forms.PERIOD, "on the scoreboard"), 1)
-    yield from _opponents(screen, boards)
+    yield from _sides(screen, boards)
     for name in named:
         yield from islice(_scores(screen, boards, name), 1, _MOST_MOMENTS)
 
@@ -104,17 +105,20 @@ def _scores(screen: VideoText, boards: Sequence[_Board], name: str) -> Iterator[
             )
 
 
-def _opponents(screen: VideoText, boards: Sequence[_Board]) -> Iterator[Draft]:
-    """Only where the video shows one match."""
-    pairs = {}
-    for board in sorted(boards, key=lambda board: -board.time):
+def _sides(screen: VideoText, boards: Sequence[_Board]) -> Iterator[Draft]:
+    """Each side by its place on the board, and only where the video shows one match."""
+    showing = defaultdict(list)
+    for board in boards:
         match = _MATCH.search(board.text)
-        if len(sides := match.groups() if match else tuple(board.points)) == 2:
-            pairs[sides] = board
-    if len(pairs) == 1:
-        (((one, other), board),) = pairs.items()
-        given, answer = sorted((one, other), key=len)
-        cell = replace(board.cell(answer), time=board.time)
-        question = f'Who is playing against "{given}", as the scoreboard names them?'
-        draft = draft_on(cell, screen, "quoted", question, noun="name", answer=answer)
-        yield replace(draft, anchor=given, anchor_line=board.cell(given))
+        sides = match.groups() if match else tuple(board.points)
+        if len(sides) == 2 and all(board.cell(side).confidence >= SURE for side in sides):
+            showing[sides].append(board)
+    if len(showing) != 1:
+        return
+    ((sides, seen),) = showing.items()
+    board = min(seen, key=lambda board: board.time)
+    in_a_row = any(all(side in row for side in sides) for row in board.text.splitlines())
+    for side, place in zip(sides, _PLACES[in_a_row], strict=True):
+        cell = replace(board.cell(side), time=board.time)
+        question = f"Whose score is {place} of the scoreboard, as it names them?"
+        yield draft_on(cell, screen, "role", question, noun="name", answer=side)

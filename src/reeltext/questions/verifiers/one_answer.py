@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from reeltext.questions.answers import is_variant
+from reeltext.questions.answers import is_fragment, is_variant
 from reeltext.questions.context import Context
 from reeltext.questions.descriptions import moments_like
 from reeltext.questions.draft import Draft, Rejection
@@ -42,6 +42,7 @@ def has_rival(
     return any(
         is_readable(block)
         and not any(is_variant(block, part) for part in (line, *own))
+        and not is_fragment(block, screen)
         and could_mean(block)
         for block in screen.blocks_during(windows)
     )

@@ -9,10 +9,9 @@ from typing import Literal
 
 from Levenshtein import ratio
 
-from reeltext.questions.answers import SURE
+from reeltext.questions.answers import SURE, as_answer
 from reeltext.questions.context import Context
 from reeltext.questions.draft import Doubt, Draft, Rejection
-from reeltext.questions.wording import without_bullet
 from reeltext.text.blocks import Block, join_lines
 from reeltext.text.boxes import height, same_place, text_of, width
 from reeltext.text.engine import Reading
@@ -79,12 +78,12 @@ def _vote(
     draft: Draft, line: Span, readings: Sequence[Reading]
 ) -> Literal["for", "against", "absent"]:
     spans = [Span(**vars(reading), start=0, end=1, time=0) for reading in readings]
-    texts = [without_bullet(block.text) for block in join_lines(spans)]
-    if _spelling(draft.answer) != _spelling(without_bullet(line.text)) or line.role in _CELLS:
+    texts = [as_answer(block.text) for block in join_lines(spans)]
+    if _spelling(draft.answer) != _spelling(as_answer(line.text)) or line.role in _CELLS:
         agrees = _is_among(draft.answer, text_of(readings))
     else:
         in_place = text_of(each for each in readings if same_place(each.box, line.box))
-        texts.append(without_bullet(in_place))
+        texts.append(as_answer(in_place))
         agrees = _spelling(draft.answer) in map(_spelling, texts)
     if agrees:
         return "for"

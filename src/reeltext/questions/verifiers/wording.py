@@ -28,7 +28,10 @@ def no_leak(_context: Context, draft: Draft) -> Rejection | None:
     if draft.scene:
         words = draft.answer.split()
         given = [word for word in words if answer_in_question(draft.scene, [word])]
-        much = len(given) > len(words) / 2 or any(len(word) >= _TELLING_LETTERS for word in given)
+        longest = max(words, key=len)
+        much = len(given) > len(words) / 2 or (
+            longest in given and len(longest) >= _TELLING_LETTERS
+        )
         if much or answer_in_question(draft.twin, [draft.answer]):
             return Rejection("the scene gives the answer away")
     return None
