@@ -32,7 +32,7 @@ def asked(tmp_path_factory):
     film(
         study.root / "videos" / "walk.mp4",
         (3, scene("meadow", alike[0])),
-        (3, scene("meadow", alike[1][:2] + ((160, 100),))),
+        (3, scene("meadow", (*alike[1][:2], (160, 100)))),
         (3, poster()),
         (3, scene("cave", ("Open from 12 May 2019", BLUE, (90, 120)))),
     )
