@@ -68,8 +68,8 @@ def flaw(answer: str, block: Block, screen: VideoText) -> str | None:
     if word_count(answer) > MOST_WORDS:
         return "too long for an answer"
     words = answer.casefold().split()
-    is_odd = _OPEN_ENDED.search(answer) or len(set(words)) < len(words)
-    is_odd = is_odd or re.fullmatch(r"(.)\1{2,}", answer)  # A row of coins, or of windows.
+    is_row = re.fullmatch(r"(.)\1{2,}", answer)  # Of coins, or of windows.
+    is_odd = is_row or _OPEN_ENDED.search(answer) or len(set(words)) < len(words)
     # Vowel signs are no letters to `re`. Only a further recogniser reads them.
     spelled = regex.sub(r"[\p{M}\u200c\u200d।]", "", answer) if block.lines[0].language else answer
     is_side = block.role == "scoreboard" and re.fullmatch("[A-Z]{2}", answer)
