@@ -15,7 +15,6 @@ from reeltext.retrieval.fused import FusedGuide, with_reading
 from reeltext.retrieval.picture_index import PictureIndex
 from reeltext.retrieval.verdict import as_read, confidence_of, is_found
 from reeltext.text.boxes import covered
-from reeltext.text.query import Query
 from reeltext.text.search import TextIndex
 from reeltext.text.span import Span
 
@@ -29,8 +28,15 @@ def embed(texts):
 
 
 class Describer:
+    """To it, a picture is of a bus if it is blue."""
+
+    fingerprint = "describer"
+
     def texts(self, texts):
         return 0.12 * embed(texts)
+
+    def pictures(self, pictures):
+        return embed(["bus" if p.getpixel((0, 0)) == (0, 0, 255) else "" for p in pictures])
 
 
 @dataclass(frozen=True)
@@ -87,6 +93,12 @@ def index(tmp_path_factory):
         ("Which website is shown?", "www.example.org"),
         ("Who needs a doctor today?", "Appelez un médecin"),
         ("What is the gate?", "B12"),
+        ("What is the second headline?", "Mayor opens bridge"),
+        ('What headline comes after "Storm hits coast"?', "Mayor opens bridge"),
+        ('What is the headline before "Mayor opens bridge"?', "Storm hits coast"),
+        ("What does it say at 52 seconds?", "Mayor opens bridge"),
+        ("What is shown at 0:42 in the video?", "Storm hits coast"),
+        ("What two-digit number is shown?", "66"),
     ],
 )
 def test_each_kind_of_question_finds_its_text(index, question, answer):
@@ -101,14 +113,43 @@ def test_a_word_that_describes_the_scene_is_not_sought_as_text(index):
     )
 
 
+def best(index, spans, question):
+    return replace(index, spans=spans, embed=None).rank(question)[0].answer
+
+
+def test_what_a_text_is_written_on_decides_between_two_of_one_frame(index):
+    spans = [text("OUTLET STORE", 10, left=450), text("CITY LINE", 10)]
+    index = replace(index, pictures=replace(index.pictures, vectors=embed(["", "", ""])))
+    assert best(index, spans, "What is printed on the wall ?") == "OUTLET STORE"
+    assert best(index, spans, "What is printed on the bus ?") == "CITY LINE"
+
+
+def test_the_clause_that_gives_the_moment_is_not_what_is_asked_for(index):
+    boards = [(0, "9:52 ARS 1-0 CHE"), (5, "9:51 ARS 1-1 CHE"), (10, "9:50 ARS 2-1 CHE")]
+    spans = [text(words, start, "scoreboard") for start, words in boards]
+    assert best(index, spans, "What is the score when the clock shows 9:51?") == "1-1"
+
+
+def test_a_whole_reading_beats_a_larger_piece_of_it(index):
+    piece = replace(text("Harbour Muse", 0), box=(20, 100, 200, 128))
+    spans = [piece, text("Harbour Museum", 6)]
+    assert best(index, spans, "What is on the sign?") == "Harbour Museum"
+
+
+def test_a_lists_item_is_found_by_its_number(index):
+    items = ["1. Wash the rice well", "2. Add water", "3. Boil for ten minutes"]
+    spans = [text(item, 0, "body", top=50 + 60 * row) for row, item in enumerate(items)]
+    assert best(index, spans, "What is the second step?") == "Add water"
+
+
 def test_a_question_on_something_else_finds_nothing(index):
     assert all(is_found(index.rank(f"What is the {x} ?")) for x in ("bus", "gate", "headline"))
     assert not is_found(index.rank("What breed is the dog?"))
 
 
 def test_cues_are_read_in_another_language_through_the_encoder():
-    assert Cues.of(Query.of_question("Wie lautet der Titel?"), embed).roles == {"title"}
-    assert not Cues.of(Query.of_question('Where is "the final score"?')).said
+    assert Cues.of("Wie lautet der Titel?", embed).roles == {"title"}
+    assert not Cues.of('Where is "the final score"?').said
 
 
 @given(st.floats(0, 120), st.floats(0.01, 50), st.text(max_size=30))

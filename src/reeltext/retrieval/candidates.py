@@ -38,6 +38,12 @@ class Candidates:
         """For each row, the value of its text; 0 for a row with none."""
         return np.append(np.asarray(values, dtype=float), 0.0)[self.texts]
 
+    def best_of_text(self, values: Scores) -> Scores:
+        """For each row, the highest of the rows' `values` among those of its text."""
+        best = np.full(self.texts.max() + 2, -np.inf)
+        np.maximum.at(best, self.texts, values)
+        return best[self.texts]
+
     def by_moment(self, values: ArrayLike) -> Scores:
         """For each row, the highest value, if above 0, among the texts of its moment."""
         best = np.zeros(self.moments.max() + 1)

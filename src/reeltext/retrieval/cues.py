@@ -43,12 +43,9 @@ _FORMS: dict[str, Pattern] = {
         r"^(?=(?:.*\d){2})[\p{Lu}\p{Han}\d][\p{Lu}\d ·.-]{3,13}$"
     ),
 }
-_CHARACTERS: dict[str, Pattern] = {
-    "number, how many, how much, digit, digits, score, points": regex.compile(
-        r"(?<![\d:])\d+(?![\d:])"
-    ),
-    """who, whom, name, brand, sponsor, word, letters, slogan, team, player, company, city, title,
-        headline""": regex.compile(r"\p{L}{3,}|[\p{Han}\p{Hangul}]+"),
+_NUMBERS = "number, how many, how much, digit, digits, score, points, count"
+_NAMES = "who, whom, whose, name, brand, sponsor, team, player, company, city"
+_SCRIPTS: dict[str, Pattern] = {
     "english, latin": regex.compile(r"\p{Latin}{3,}"),
     "chinese, kanji, japanese": regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]+"),
     "korean": regex.compile(r"\p{Hangul}+"),
@@ -56,8 +53,17 @@ _CHARACTERS: dict[str, Pattern] = {
     "russian, ukrainian, cyrillic": regex.compile(r"\p{Cyrillic}+"),
     "hindi": regex.compile(r"\p{Devanagari}+"),
 }
+_CHARACTERS: dict[str, Pattern] = {
+    _NUMBERS: regex.compile(r"(?<![\d:])\d+(?![\d:])"),
+    f"{_NAMES}, word, words, letters, slogan, title, headline": regex.compile(
+        r"\p{L}{3,}|[\p{Han}\p{Hangul}]+"
+    ),
+    **_SCRIPTS,
+}
+_TURNS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_COUNTS = ("single", "two", "three", "four", "five", "six", "seven", "eight")
 _MARKS = {
-    "first": "first, beginning, start, opening, initial",
+    "first": "first, beginning, begins, start, starts, opening, initial",
     "last": "last, final, end, ending, closing",
     "top": "top, upper",
     "bottom": "bottom, lower",
@@ -81,7 +87,26 @@ def _phrases(lists: Iterable[str]) -> set[str]:
     return {phrase.strip() for listed in lists for phrase in listed.split(",")}
 
 
-_KNOWN = sorted(_phrases([*_ROLES.values(), *_FORMS, *_CHARACTERS, *_MARKS.values(), *COLOURS]))
+_KNOWN = sorted(
+    _phrases([*_ROLES.values(), *_FORMS, *_CHARACTERS, *_MARKS.values(), *COLOURS, *_TURNS])
+)
+_ORDER = _phrases([_MARKS["first"], _MARKS["last"]])
+_LENGTH = regex.compile(rf" ({'|'.join(_COUNTS)}) (word|digit)s? ")
+_SECOND = regex.compile(
+    r"\b(?:at|around) (?:about )?(?P<seconds>\d{1,5}(?:\.\d+)?) ?(?:s|secs?|seconds?)\b"
+    r"|\b(?P<minutes>\d{1,3}):(?P<seconds>[0-5]\d) (?:in|into|of) the (?:video|clip)",
+    regex.IGNORECASE,
+)
+"""A bare "at 9:51" is more often a clock on screen, which is sought as text."""
+_SETTING = regex.compile(
+    r"^Find this scene:.*\.\s|(?<=\w),? (?:when|while|as the) .*", regex.DOTALL
+)
+"""The clauses that tell the moment, and say nothing of the answer."""
+
+
+def asking_part(question: str) -> str:
+    """The question without its setting: "the clock" in "when the clock shows" is not wanted."""
+    return str(_SETTING.sub("", question))
 
 
 @dataclass(frozen=True)
@@ -89,15 +114,25 @@ class Cues:
     """The traits that a question asks of its answer, as the English phrases that name them."""
 
     said: frozenset[str]
+    words: int | None = None
+    """How many it has, where the question says so."""
+    digits: int | None = None
+    second: float | None = None
+    """The time in the video that the question gives, as in "at 12 seconds"."""
 
     @classmethod
-    def of(cls, query: Query, embed: Embed | None = None) -> Self:
+    def of(cls, question: str, embed: Embed | None = None) -> Self:
         """A question in another language than English needs a multilingual `embed`."""
+        query, whole = Query.of_question(asking_part(question)), Query.of_question(question)
         words = f" {' '.join(query.unquoted)} "
         said = {phrase for phrase in _KNOWN if f" {phrase} " in words}
-        if embed and query.unquoted and not query.says(*_ENGLISH):
+        said |= _ORDER.intersection(whole.unquoted)
+        if embed and query.unquoted and not whole.says(*_ENGLISH):
             said |= _translated(query.unquoted, embed)
-        return cls(frozenset(said))
+        lengths = {unit: _COUNTS.index(count) + 1 for count, unit in _LENGTH.findall(words)}
+        given = _SECOND.search(question)
+        second = 60 * int(given["minutes"] or 0) + float(given["seconds"]) if given else None
+        return cls(frozenset(said), lengths.get("word"), lengths.get("digit"), second)
 
     @cached_property
     def roles(self) -> set[TextRole]:
@@ -112,6 +147,28 @@ class Cues:
     def characters(self) -> list[Pattern]:
         """Digits, letters or a script, which many texts have."""
         return [kind for listed, kind in _CHARACTERS.items() if self._says(listed)]
+
+    @cached_property
+    def scripts(self) -> list[Pattern]:
+        return [script for listed, script in _SCRIPTS.items() if self._says(listed)]
+
+    @property
+    def describes(self) -> bool:
+        """Whether it tells what its text is written on."""
+        return bool(self.colours) or "scene" in self.roles
+
+    @property
+    def wants_a_name(self) -> bool:
+        return self._says(_NAMES) and not self.wants_a_number
+
+    @property
+    def wants_a_number(self) -> bool:
+        return self._says(_NUMBERS) and self.said.isdisjoint({"who", "whose"})
+
+    @cached_property
+    def turn(self) -> int | None:
+        """3 for "the third"."""
+        return next((turn for turn, word in enumerate(_TURNS, 2) if word in self.said), None)
 
     @cached_property
     def marks(self) -> set[str]:

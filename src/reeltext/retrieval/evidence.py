@@ -1,8 +1,8 @@
 """Ranks the moments and texts of a video for any question, by a weighted sum of signals."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +12,9 @@ from scipy.ndimage import maximum_filter1d
 from reeltext.models.protocol import FrameSource
 from reeltext.models.vectors import Vectors
 from reeltext.retrieval.candidates import NO_TEXT, Candidates
+from reeltext.retrieval.close_look import brokenness, surface_likeness
 from reeltext.retrieval.colours import colour_shares
-from reeltext.retrieval.cues import Cues
+from reeltext.retrieval.cues import Cues, asking_part
 from reeltext.retrieval.picture_index import PictureIndex
 from reeltext.retrieval.signals import OVERLAYS, TextSignals
 from reeltext.text.blocks import Block, join_lines
@@ -28,6 +29,7 @@ WEIGHTS = {
     "surroundings": 120.0,
     "named_there": 3.0,
     "meant_there": 2.0,
+    "at_the_time": 12.0,
     # Of the text, against the question's words.
     "answers": 2.5,
     "beside": 1.5,
@@ -39,12 +41,16 @@ WEIGHTS = {
     "overlay": 2.0,
     "form": 3.0,
     "characters": 1.5,
+    "turn": 5.0,
+    "count": 2.0,
     "colour": 4.0,
+    "surface": 40.0,
     "place": 0.7,
     # Of the text alone.
     "size": 0.5,
     "legible": 1.5,
     "length": 0.9,
+    "broken": -1.0,
     "clearest": 0.3,
 }
 """Set by hand on half of the real clips. The first two are cosines, less the window's best."""
@@ -56,6 +62,8 @@ _UNRELATED = 0.3
 _TIE = 1.0
 """Among candidates this close to the best, "first" and "last" decide."""
 _MOST = 32
+_SURFACES, _WITHIN_REACH = 4, 2.5
+"""So many texts, this close to the best, have their surface looked at. Each costs a picture."""
 
 
 @dataclass(frozen=True)
@@ -92,12 +100,12 @@ class EvidenceIndex:
         """The best first, and never none. Each text comes once, at its best moment."""
         query = Query.of_question(question)
         texts = [text for text in self.blocks.during(window) if isinstance(text, Block)]
-        cues = Cues.of(query, self.embed)
+        cues = Cues.of(question, self.embed)
         asked = TextSignals(question, query, cues, self.blocks, texts, window, self.video.size)
-        rows = Candidates.of(texts, self.pictures.times if self.pictures else (), window)
+        times = [*(self.pictures.times if self.pictures else ()), cues.second or 0.0]
+        rows = Candidates.of(texts, times, window)
         signals = self._signals(asked, rows)
-        if cues.colours and texts:
-            signals["colour"] = self._coloured(asked, rows, _sum(signals))
+        self._look_closer(asked, rows, signals)
         scores = _in_order(_sum(signals), rows.times, cues)
         found = []
         for row in _best_rows(rows, scores):
@@ -126,7 +134,9 @@ class EvidenceIndex:
     def _signals(self, asked: TextSignals, rows: Candidates) -> dict[str, Scores]:
         texts = asked.texts
         signals = {name: rows.by_text(values) for name, values in asked.own().items()}
-        signals["named_there"] = rows.by_moment(asked.named)
+        signals["named_there"] = rows.by_moment(np.maximum(asked.named, asked.around_anchors[0]))
+        if (second := asked.cues.second) is not None:
+            signals["at_the_time"] = 1 / (1 + np.abs(rows.times - second))
         # An encoder finds a few letters alike to anything.
         meant = np.maximum(0, self._likeness(asked.question, texts) - _UNRELATED) / (1 - _UNRELATED)
         meant *= [min(1, len(letters(text.text)) / 8) for text in texts]
@@ -134,28 +144,39 @@ class EvidenceIndex:
         signals["meant_there"] = rows.by_moment(meant)
         # A moving text's box holds only at its own time.
         own = rows.by_text([text.time for text in texts]) == rows.times
-        elsewhere = -10 * rows.by_text([text.moving for text in texts])
-        signals["clearest"] = np.where(own, rows.texts != NO_TEXT, elsewhere)
+        moving = rows.by_text([text.moving for text in texts])
+        signals["clearest"] = np.where(own, rows.texts != NO_TEXT, -10 * moving)
         if self.pictures:
-            places = np.searchsorted(self.pictures.times, rows.times, side="right") - 1
-            likeness = self.pictures.match(asked.question)[np.maximum(0, places)].astype(float)
-            around = _best_around(likeness, rows.times)
-            signals["surroundings"] = around - around.max()
-            roles = asked.cues.roles
-            share = _BESIDE_OVERLAYS if roles & OVERLAYS and "scene" not in roles else 1.0
-            signals |= {"likeness": likeness, "picture": share * (likeness - likeness.max())}
+            signals |= _pictured(self.pictures, asked, rows, moving > 0)
         return signals
 
-    def _coloured(self, asked: TextSignals, rows: Candidates, scores: Scores) -> Scores:
-        """Only the likeliest texts are looked at, since their frames must be decoded."""
-        places = sorted(rows.texts[row] for row in _best_rows(rows, scores))
-        places = [place for place in places if place != NO_TEXT]
-        shares = colour_shares(
-            self.video, [asked.texts[p] for p in places], self.cache / "pictures"
-        )
-        coloured = np.zeros(len(asked.texts))
-        coloured[places] = np.sqrt(shares[:, asked.cues.colours].sum(axis=1))
-        return rows.by_text(coloured)
+    def _look_closer(
+        self, asked: TextSignals, rows: Candidates, signals: dict[str, Scores]
+    ) -> None:
+        """Adds the costly signals, each for the texts that are the likeliest so far."""
+
+        def likeliest(reach: float = np.inf) -> list[int]:
+            scores = _in_order(_sum(signals), rows.times, asked.cues)
+            near = (row for row in _best_rows(rows, scores) if scores[row] >= scores.max() - reach)
+            return [int(rows.texts[row]) for row in near if rows.texts[row] != NO_TEXT]
+
+        def add(name: str, measure: Callable[[list[Block]], Scores], places: list[int]) -> None:
+            values, places = np.zeros(len(asked.texts)), sorted(places)
+            if places:
+                values[places] = measure([asked.texts[place] for place in places])
+            # A watermark on a blue sky is not what "the blue sign" means.
+            signals[name] = rows.by_text(values) * (signals["overlay"] == 0)
+
+        def coloured(texts: list[Block]) -> Scores:
+            shares = colour_shares(self.video, texts, self.cache / "pictures")
+            return np.asarray(np.sqrt(shares[:, asked.cues.colours].sum(axis=1)))
+
+        add("broken", brokenness, likeliest())
+        if asked.cues.colours:
+            add("colour", coloured, likeliest())
+        if self.pictures and asked.cues.describes and len(close := likeliest(_WITHIN_REACH)) > 1:
+            subject = asking_part(asked.question)
+            add("surface", partial(surface_likeness, self.pictures, subject), close[:_SURFACES])
 
     @cached_property
     def _meanings(self) -> tuple[Vectors, dict[int, int]]:
@@ -163,6 +184,23 @@ class EvidenceIndex:
         blocks = self.blocks.spans
         places = {id(block): place for place, block in enumerate(blocks)}
         return self.embed([block.text for block in blocks]), places
+
+
+def _pictured(
+    pictures: PictureIndex, asked: TextSignals, rows: Candidates, moving: NDArray[np.bool_]
+) -> dict[str, Scores]:
+    """How well the picture at each row, and the best around it, fit the question."""
+    places = np.maximum(0, np.searchsorted(pictures.times, rows.times, side="right") - 1)
+    likeness, roles = pictures.match(asked.question)[places].astype(float), asked.cues.roles
+    around = _best_around(likeness, rows.times)
+    # A moving text is shown in its own frame, but a question may describe any of its life.
+    fit = np.where(moving, rows.best_of_text(likeness), likeness)
+    share = _BESIDE_OVERLAYS if roles & OVERLAYS and "scene" not in roles else 1.0
+    return {
+        "likeness": likeness,
+        "picture": share * (fit - fit.max()),
+        "surroundings": around - around.max(),
+    }
 
 
 def _sum(signals: Mapping[str, Scores]) -> Scores:

@@ -44,13 +44,14 @@ def pointed_lines(query: Query, line: Span, lines: Sequence[Span]) -> list[Span]
 
 def unnamed_words(query: Query, line: Span) -> list[str]:
     """The line's words, as written, that are not in the question."""
+    return [token for token in line.text.split() if not is_named(query, token)]
+
+
+def is_named(query: Query, token: str) -> bool:
+    """Whether a word on screen is in the question, or nearly."""
     named = [folded(word) for word in (*query.words, *query.unquoted)]
-
-    def is_named(token: str) -> bool:
-        parts = map(folded, words_of(token))
-        return all(any(fuzz.ratio(part, word) >= _NAMED for word in named) for part in parts)
-
-    return [token for token in line.text.split() if not is_named(token)]
+    parts = map(folded, words_of(token))
+    return all(any(fuzz.ratio(part, word) >= _NAMED for word in named) for part in parts)
 
 
 def crop_around(held: Sequence[Box], size: tuple[int, int]) -> Box:

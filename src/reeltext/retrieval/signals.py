@@ -8,20 +8,24 @@ import numpy as np
 import regex
 from numpy.typing import ArrayLike
 
+from reeltext.retrieval.answer_span import answer_span
 from reeltext.retrieval.cues import Cues, Pattern
-from reeltext.retrieval.passage import answering_lines, unnamed_words
+from reeltext.retrieval.passage import answering_lines, pointed_lines, unnamed_words
 from reeltext.text import boxes
 from reeltext.text.blocks import Block
-from reeltext.text.forms import SCORE
-from reeltext.text.likeness import letters
+from reeltext.text.forms import TIME
+from reeltext.text.likeness import folded, letters
 from reeltext.text.query import Query
 from reeltext.text.search import Scores, TextIndex
-from reeltext.text.span import Box, TextRole, Window
+from reeltext.text.span import Box, Span, TextRole, Window
 
 OVERLAYS: set[TextRole] = {"watermark", "clock", "scoreboard", "ticker", "interface"}
 _NAME = regex.compile(r"(?<=\s)\p{Lu}[\w.]+(?: \p{Lu}[\w.]+)*")
+_IN_TURN: set[TextRole] = {"subtitle", "title", "ticker"}
+"""The roles whose texts follow one another, so that a viewer can count them."""
 _ANCHORS = 8
 _DESCRIBING = 0.2
+_ECHOED = 0.1
 _USUAL_HEIGHT = 0.04
 
 
@@ -45,7 +49,7 @@ class TextSignals:
         lengths = np.array([len(letters(text.text)) for text in texts])
         form = np.array([max(_fits(forms, text), default=0.0) for text in texts])
         characters = [np.mean(_fits(self.cues.characters, text) or 0.0) for text in texts]
-        answers, beside = self._around_anchors()
+        answers, beside = self.around_anchors
         return {
             "answers": answers,
             "beside": beside,
@@ -55,6 +59,8 @@ class TextSignals:
             "overlay": -np.array([self._unasked_overlay(text) for text in texts]) * (form == 0),
             "form": form,
             "characters": sure * characters,
+            "turn": self._in_turn(),
+            "count": [self._has_the_count(text.text) for text in texts],
             "place": [self._placed(text) for text in texts],
             "size": sure * self._sized(),
             "legible": sure * np.minimum(1, (lengths + 1) / 4),
@@ -63,25 +69,21 @@ class TextSignals:
 
     def answer_in(self, place: int) -> str:
         """The part of a text that is likeliest to be the answer."""
-        text = self.texts[place]
-        forms = [*self.cues.forms, *([SCORE] if "score" in self.cues.said else [])]
-        if match := next(filter(None, (form.search(text.text) for form in forms)), None):
-            return str(match[0])
-        rest = unnamed_words(self.query, text) if self.echo[place] > 0.1 else []
-        return " ".join(rest) or text.text
+        is_echoed = bool(self.named[place] >= _ECHOED)
+        return answer_span(self.texts[place], self.query, self.cues, is_echoed=is_echoed)
 
     @cached_property
     def named(self) -> Scores:
-        """How fully each text holds what the question names. A proper name counts as quoted."""
+        """How fully each text holds what the question names. A name or time counts as quoted."""
         said = {word for phrase in self.cues.said for word in phrase.split()}
         names = (name for name in _NAME.findall(self.question) if name.casefold() not in said)
         words = tuple(word for word in self.query.unquoted if word not in said)
-        named, quotes = np.zeros(len(self.texts)), self.query.quotes or tuple(names)
+        quotes = (*(self.query.quotes or names), *TIME.findall(self.question))
+        named = np.zeros(len(self.texts))
         for match in self.index.rank(Query(quotes, words), self.window):
             named[self._places[id(match.span)]] = match.score**2
         # In "the plate of the red bus", the words name a thing, though a text may hold them too.
-        describes = self.cues.colours or "scene" in self.cues.roles
-        return named * _DESCRIBING if describes and not quotes else named
+        return named * _DESCRIBING if self.cues.describes and not quotes else named
 
     @cached_property
     def echo(self) -> Scores:
@@ -96,18 +98,58 @@ class TextSignals:
     def _places(self) -> dict[int, int]:
         return {id(text): place for place, text in enumerate(self.texts)}
 
-    def _around_anchors(self) -> tuple[Scores, Scores]:
+    @cached_property
+    def around_anchors(self) -> tuple[Scores, Scores]:
         """Whether a named text points to each text, and how near to one each lies."""
         answers, beside = np.zeros((2, len(self.texts)))
         best = np.argsort(-self.named, kind="stable")[:_ANCHORS]
         for anchor, named in ((self.texts[i], self.named[i]) for i in best if self.named[i]):
             shown = [text for text in self.index.at(anchor.time) if id(text) in self._places]
-            place = self._places[id(answering_lines(self.query, anchor, shown)[0])]
-            answers[place] = max(answers[place], named)
+            for answer in self._pointed_to(anchor, shown):
+                place = self._places[id(answer)]
+                answers[place] = max(answers[place], named)
             for text in shown:
                 place = self._places[id(text)]
                 beside[place] = max(beside[place], named * np.exp(-gap(anchor, text.box) / 3))
         return answers, beside
+
+    def _pointed_to(self, anchor: Block, shown: Sequence[Span]) -> Sequence[Span]:
+        """The text that answers, if the question names this one. There may be none."""
+        if neighbour := self._next_in_turn(anchor):
+            return [neighbour]
+        if self.query.says("under", "underneath", "below", "beneath", "above"):
+            is_inside = any(pointed_lines(self.query, x, anchor.lines) for x in anchor.lines)
+            is_inside &= bool(unnamed_words(self.query, anchor))
+            # A moving text's box holds only at its own time.
+            placed = [x for x in shown if x.time == anchor.time or not (x.moving or anchor.moving)]
+            return [anchor] if is_inside else pointed_lines(self.query, anchor, placed)[:1]
+        return answering_lines(self.query, anchor, shown)[:1]
+
+    def _next_in_turn(self, anchor: Block) -> Block | None:
+        """For "the subtitle after …": the next of its role, or for "before" the one before."""
+        step = self.query.says("after", "follows", "following") - self.query.says("before")
+        if not step or anchor.role not in self.cues.roles & _IN_TURN:
+            return None
+        own = (text for text in self.texts[::step] if text.role == anchor.role)
+        return next((text for text in own if step * (text.start - anchor.start) > 0), None)
+
+    def _in_turn(self) -> list[bool]:
+        """For "the third": the third text of the role that is named, or a list's item 3."""
+        turn, roles = self.cues.turn, self.cues.roles & _IN_TURN
+        if turn and roles:
+            seen = list(dict.fromkeys(folded(x.text) for x in self.texts if x.role in roles))
+            return [
+                x.role in roles and [folded(x.text)] == seen[turn - 1 : turn] for x in self.texts
+            ]
+        item = regex.compile(rf"{turn}[.)]? +\p{{L}}")
+        return [bool(turn and item.match(text.text)) for text in self.texts]
+
+    def _has_the_count(self, text: str) -> bool:
+        """Whether it has as many words, or a number of as many digits, as the question says."""
+        cues = self.cues
+        if cues.digits:
+            return cues.digits in map(len, regex.findall(r"\d+", text))
+        return len(text.split()) == cues.words
 
     def _unasked_overlay(self, text: Block) -> float:
         if text.role not in OVERLAYS or text.role in self.cues.roles:
@@ -126,7 +168,8 @@ class TextSignals:
         heights = np.array([text.line_height for text in self.texts]) / min(self.size)
         wanted = "large" in self.cues.marks or "title" in self.cues.roles
         sign = 2 if wanted else -1 if "small" in self.cues.marks else 1
-        return np.asarray(sign * np.log2(np.clip(heights / _USUAL_HEIGHT, 0.5, 3)))
+        most = 6 if "large" in self.cues.marks else 3
+        return np.asarray(sign * np.log2(np.clip(heights / _USUAL_HEIGHT, 0.5, most)))
 
 
 def gap(text: Block, box: Box) -> float:

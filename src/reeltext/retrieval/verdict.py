@@ -13,6 +13,7 @@ Confidence = Literal["high", "medium", "low", "none"]
 _ENOUGH = {
     "named_there": 0.2,
     "meant_there": 0.25,
+    "at_the_time": 0.5,
     "role": 0.5,
     "form": 0.5,
     "likeness": 0.08,
