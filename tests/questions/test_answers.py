@@ -13,6 +13,14 @@ def flaw_of(first, *others):
     return flaw(block.text, block, screen)
 
 
+@pytest.mark.parametrize(("top", "found"), [(150, "only a part of a longer text"), (190, None)])
+def test_a_title_whose_last_row_was_not_joined_is_no_answer(top, found):
+    title = line("Tests for all future", 3, 9, size=60)
+    screen = screen_of(title, line("engineers", 3, 9, y=top, size=40))
+    block = screen.block_of(title)
+    assert (block.role, flaw(block.text, block, screen)) == ("title", found)
+
+
 def sign(text, start=10, end=13, **more):
     return line(text, start, end, **{"x": 500, "y": 300, "moving": True} | more)
 

@@ -12,6 +12,7 @@ from reeltext.questions.video_text import VideoText, appearances, is_readable
 from reeltext.questions.wording import without_bullet
 from reeltext.text import forms
 from reeltext.text.blocks import UNSPACED, Block
+from reeltext.text.boxes import centre, height
 from reeltext.text.lexicon import has_broken_word
 from reeltext.text.likeness import folded, is_misspelling, letters, numbers
 from reeltext.text.roles import word_count
@@ -29,6 +30,7 @@ _FILMED_SHARE = 0.028
 _HIDDEN_SECONDS = 3.0
 """Filmed text is often hidden or blurred for this long without having gone."""
 _ALIKE = 0.7
+_AS_TALL = 0.6
 OVERLAYS = {"watermark", "scoreboard", "clock", "ticker", "subtitle"}
 _CELLS = {"scoreboard", "subtitle"}
 """One cell is often read together with the next, and one cue may repeat the words of another."""
@@ -65,6 +67,8 @@ def flaw(answer: str, block: Block, screen: VideoText) -> str | None:
         return "too small or unclear"
     if letters(answer) == letters(block.text) and _is_several_things(block):
         return "several items, read as one"
+    if block.role == "title" and _runs_on_below(block, screen):
+        return "only a part of a longer text"
     if word_count(answer) > MOST_WORDS:
         return "too long for an answer"
     words = answer.casefold().split()
@@ -154,6 +158,18 @@ def _is_several_things(block: Block) -> bool:
     goes_on = len(rest) == 1 and (block.text.isupper() or not rest[0].text[:1].isupper())
     wraps = goes_on and word_count(first.text) >= _WRAPPING_WORDS
     return block.role in {"body", "interface"} and bool(rest) and not wraps
+
+
+def _runs_on_below(block: Block, screen: VideoText) -> bool:
+    """Whether a line nearly its size hangs from it. A long line's box is often too tall to join."""
+    left, _top, right, bottom = block.box
+    return any(
+        line.box[1] < bottom < centre(line.box)[1]
+        and left < centre(line.box)[0] < right
+        and height(line.box) >= _AS_TALL * block.line_height
+        and (line.start, line.end) == (block.start, block.end)
+        for line in screen.at(block.time)
+    )
 
 
 def _is_at_edge(block: Block, across: int, down: int) -> bool:

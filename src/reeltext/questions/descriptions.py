@@ -68,6 +68,11 @@ def fitting(pictures: PictureIndex, description: str, own_match: float) -> NDArr
     return pictures.match(description) >= own_match - _AS_WELL
 
 
+def is_stock(description: str) -> bool:
+    """Whether it is a stock phrase, which names only the sort of scene."""
+    return description in _stock_scenes()
+
+
 def text_free_versions(reply: str, on_screen: str = "") -> list[str]:
     """The first sentence without its claims about text, ended at each of its clauses in turn.
 

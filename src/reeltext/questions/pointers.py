@@ -22,6 +22,7 @@ _ILLEGIBLE = 0.7
 _LARGE = 0.07
 _ANOTHER_PLACE = 0.2
 """Of the frame's width or height."""
+_PASSING_SECONDS = 3.0
 _COUNTS = dict(enumerate(("single", "two", "three", "four", "five", "six"), 1))
 _MOST_WORDS = 4
 """That a person would count, to say which text they mean."""
@@ -54,9 +55,16 @@ class Pointer:
         """Whether it says enough to rule out the texts that OCR did not find."""
         block, (_across, down) = self.target.block, self.target.pictures.video.size
         is_large = block.line_height >= _LARGE * down
-        if self.surface == PLATE or (is_large and self.is_largest):
+        if self.surface == PLATE:
+            return True
+        if _is_number(block) and self.carrier and len(block.text) < _LEAST_DIGITS:
+            return False
+        if is_large and self.is_largest:
             return True
         if _is_number(block) and not is_large and (self.length or 0) < _LEAST_DIGITS:
+            return False
+        # Much filmed text is white or black, and light changes both.
+        if block.role == "scene" and not (self.background or self.paint):
             return False
         looks = self.surface, self.letters, self.background, self.place, self.paint, self.is_largest
         return sum(map(bool, looks)) + bool(self.script or self.length) >= 2
@@ -131,7 +139,11 @@ class Pointer:
         pairs = zip(centre(other.box), centre(own.box), size, strict=True)
         far = any(abs(a - b) > _ANOTHER_PLACE * side for a, b, side in pairs)
         is_placed = not other.moving or other.time == own.time
-        return is_placed and far and region(other.box, *size) != self.place
+        # "At the top" takes in both top corners.
+        said = set((self.place or "").removesuffix(" centre").split())
+        there = region(other.box, *size)
+        is_there = there == self.place or (said != {"centre"} and said <= set(there.split()))
+        return is_placed and far and not is_there
 
     @property
     def _noun(self) -> str:
@@ -170,6 +182,11 @@ def pointers_to(target: Looks, others: Sequence[Block]) -> Iterator[Pointer]:
     return (way for way in ways if way.is_telling and not any(map(way.could_mean, others)))
 
 
+def passes_by(block: Block) -> bool:
+    """Whether it is filmed and soon gone, so that others take its place before and after."""
+    return block.role == "scene" and block.end - block.start < _PASSING_SECONDS
+
+
 def at_the(place: str) -> str:
     """A region of the frame, as a question puts it."""
     return "in the middle" if place == "centre" else f"at the {place.removesuffix(' centre')}"
@@ -184,7 +201,8 @@ def _plain(target: Looks) -> Pointer:
     ink, ground = colours.letters.name, colours.background.name
     if ink == ground:
         ink = ground = None
-    place = None if block.moving else region(block.box, *target.pictures.video.size)
+    is_placed = not (block.moving or passes_by(block))
+    place = region(block.box, *target.pictures.video.size) if is_placed else None
     if surface not in CARRIERS:
         return Pointer(target, surface, ink, ground, place)
     pointer = Pointer(target, surface, None if surface == PLATE else ink, None, place)

@@ -9,6 +9,7 @@ from reeltext.questions.context import Context
 from reeltext.questions.draft import Draft
 from reeltext.questions.frame_blocks import are_alone_together, blocks_at, may_run_on, stands_under
 from reeltext.questions.generators.roles import draft_on
+from reeltext.questions.pointers import passes_by
 from reeltext.questions.spread import spread
 from reeltext.questions.video_text import VideoText, is_readable
 from reeltext.text import layout
@@ -60,7 +61,8 @@ def _is_whole(context: Context, block: Block, blocks: Sequence[Block]) -> bool:
     is_sound = block.role not in _UNASKED_ROLES and not flaw(
         as_answer(block.text), block, context.screen
     )
-    return is_sound and not may_run_on(context, block, others)
+    # Of text that passes by, OCR misses many lines, and one may stand between the two.
+    return is_sound and not passes_by(block) and not may_run_on(context, block, others)
 
 
 def _is_quotable(block: Block) -> bool:

@@ -6,10 +6,12 @@ from itertools import islice
 
 from reeltext.questions.answers import as_answer, flaw, is_variant, part_shown
 from reeltext.questions.context import Context
-from reeltext.questions.descriptions import moments_like
+from reeltext.questions.descriptions import is_stock, moments_like
 from reeltext.questions.draft import FIND_SCENE, TWIN, Draft, Rejection
 from reeltext.questions.frame_blocks import blocks_at, may_run_on
+from reeltext.questions.looks import PLATE
 from reeltext.questions.namings import Naming, namings_of, passing_form
+from reeltext.questions.pointers import passes_by
 from reeltext.questions.spread import spread
 from reeltext.questions.verifiers.one_answer import OTHER_TEXT, has_rival
 from reeltext.questions.video_text import VideoText, appearances
@@ -103,7 +105,9 @@ def _attempt(context: Context, block: Block, others: Sequence[Block]) -> Draft |
     scene = context.describer.describe(block.time)
     if isinstance(scene, Rejection):
         return scene
-    if naming := alone_in_scene(scene):
+    # "Shop signs along a street" does not lead to one second, in which one sign is the largest.
+    is_vague = is_stock(scene) and passes_by(block)
+    if (naming := alone_in_scene(scene)) and (not is_vague or PLATE in naming.subject):
         moment, within = "", None
     elif not (within and (naming := alone_in([within]))):
         return Rejection(OTHER_TEXT)
