@@ -1,4 +1,5 @@
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import av
@@ -81,7 +82,10 @@ def test_frames_that_an_edit_list_hides_are_not_displayed(tmp_path):
 )
 def test_codecs_containers_and_names(tmp_path, monkeypatch, name, codec):
     monkeypatch.chdir(tmp_path)
-    path = write_clip(tmp_path / name, 5, codec=codec).relative_to(tmp_path)
+    # As root, SVT-AV1 gives its thread real-time priority, which later tests would inherit.
+    with ThreadPoolExecutor(1) as apart:
+        written = apart.submit(write_clip, tmp_path / name, 5, codec=codec)
+    path = written.result().relative_to(tmp_path)
     assert streamed(path) == {second: 10 * second for second in range(5)}
     assert numbers_at(path, [2.35, 4.9]) == [23, 49]
     assert (probe(path).duration, probe(path).damage) == (pytest.approx(5, abs=0.01), "")
