@@ -44,6 +44,21 @@ def test_a_changed_reply_rewrites_its_task_alone_and_decodes_nothing(scored):
     assert not any(name.startswith(("data/needle", "frames")) for name in changed)
 
 
+def test_a_listed_question_keeps_what_it_asks_and_a_cut_is_marked(scored):
+    described = f"Find this scene: {'a long street, ' * 15}at night. What does the sign say?"
+    table = TASKS["needle"].scores
+    first, second, *_ = sorted({row.id for row in scored.read(table, domain="talks")})
+    asked = {first: described, second: "why " * 500}
+    for model in set(scored.frame(table, domain="talks")["model"]):
+        rows = scored.read(table, domain="talks", model=model)
+        rows = [replace(row, question=asked.get(row.id, row.question)) for row in rows]
+        scored.write(table, rows, domain="talks", model=model)
+    publish(scored)
+    listed = (scored.report / "data/needle/items.js").read_text().replace("\\u2026", "…")
+    assert described in listed
+    assert f'"{"why " * 100}…"' in listed
+
+
 def test_lost_and_damaged_files_are_made_again(scored):
     before = contents(scored)
     next((scored.report / "frames").iterdir()).write_bytes(b"cut")

@@ -32,6 +32,7 @@ from reeltext.web.report.trials import facets
 
 ITEMS_A_FILE = 20
 _LISTED_LENGTH, _REPLY_LENGTH = 160, 5000
+_LISTED_QUESTION_LENGTH = 400  # A scene is described first, so what is asked comes last.
 _DIGITS = 10
 _TICKS = 64
 _EVIDENCE = ("time", "start", "end", "box")
@@ -114,15 +115,15 @@ class QuestionData:
 
     def _lists(self, slug: str, items: pl.DataFrame, trials: pl.DataFrame) -> Iterator[str]:
         models = by_model(trials)
-        short = pl.col("question", "expected").str.head(_LISTED_LENGTH)
-        listed = items.select("id", "video_id", "domain", "tags", short).to_dict(as_series=False)
+        short = _shortened("question", _LISTED_QUESTION_LENGTH), _shortened("expected")
+        listed = items.select("id", "video_id", "domain", "tags", *short).to_dict(as_series=False)
         index = {"models": list(models), "perFile": ITEMS_A_FILE, **listed}
         yield self.folder.write_data(f"{slug}/items", index)
         for number, rows in enumerate(models.values()):
             columns = rows.sort("item", "window_minutes").select(
                 *("item", "window_minutes", "miss", "status", self._rights),
                 *(facet.column for facet in facets(self.task).values()),
-                pl.col("reply").str.head(_LISTED_LENGTH),
+                _shortened("reply"),
                 *(pl.col(metric.name).round(_DIGITS) for metric in self.task.metrics),
             )
             yield self.folder.write_data(f"{slug}/rows-{number}", columns.to_dict(as_series=False))
@@ -231,3 +232,8 @@ class QuestionData:
                 for reply in replies
             ],
         }
+
+
+def _shortened(column: str, length: int = _LISTED_LENGTH) -> pl.Expr:
+    text = pl.col(column)
+    return pl.when(text.str.len_chars() > length).then(text.str.head(length) + "…").otherwise(text)
