@@ -19,7 +19,7 @@ Models = Annotated[
     typer.Option(
         "--model",
         "-m",
-        help="A model's name, or one such as openai/gpt-4o or hf/ORG/NAME. May be repeated.",
+        help="A model's name, or one such as openai/gpt-5.4-mini or hf/ORG/NAME. May be repeated.",
     ),
 ]
 BaseUrl = Annotated[

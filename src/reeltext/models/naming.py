@@ -1,4 +1,4 @@
-"""A model named by its provider, as in `openai/gpt-4o`, in place of a file's name."""
+"""A model named by its provider, as in `openai/gpt-5.4-mini`, in place of a file's name."""
 
 import re
 from collections.abc import Iterator

@@ -168,7 +168,7 @@ class Registry:
         return list(dict.fromkeys([*self.registered(), *_offered()]))
 
     def find(self, name: str) -> RegisteredModel:
-        """`name` is a file's, or a reference such as `openai/gpt-4o`, which needs no file."""
+        """`name` is a file's, or a reference such as `openai/gpt-5.4-mini`, which needs no file."""
         name, root, tuning = self.resolve(name), self._folder.parent, None
         base, changes = self._variation(name)
         spec = self._spec(name)

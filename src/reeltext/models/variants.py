@@ -59,7 +59,7 @@ def dotted(table: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def file_names(base: str, changes: Mapping[str, Any]) -> Iterator[str]:
-    """Names for its file, the plainest first, such as `gpt-4o.max_frames-8.size-384`."""
+    """Names for its file, the plainest first, such as `gpt-5.4-mini.max_frames-8.size-384`."""
     parts = (f"{key.rpartition('.')[2]}-{_brief(value)}" for key, value in dotted(changes).items())
     stem = re.sub(r"[^a-z0-9._-]", "-", ".".join([base, *parts]).lower())
     if len(stem) <= _LONGEST_STEM:
