@@ -5,7 +5,7 @@ from typing import Any
 
 import dagster as dg
 
-from reeltext.evaluation.summary import LEADERBOARD
+from reeltext.evaluation.results.summary import LEADERBOARD
 from reeltext.steps.results import BENCHMARK_STATISTICS, RANKING
 from reeltext.steps.sources import MANIFEST, MODEL_FILES
 from reeltext.steps.step import Step

@@ -62,13 +62,13 @@ def type_in(tmp_path, monkeypatch, tiny):
 
 def test_the_readme(type_in):
     study, served = type_in("../README.md")
-    assert {"smolvlm2-256m", "gpt-4o"} <= overall(study).keys()
+    assert {"smolvlm2-256m", "gpt-5.4-mini"} <= overall(study).keys()
     assert served == ["review", "ui"]
 
 
 def test_the_tutorial(type_in, tmp_path):
     study, served = type_in("tutorial.md")
-    assert {"smolvlm2-256m", "gpt-4o", "mine"} <= overall(study).keys()
+    assert {"smolvlm2-256m", "gpt-5.4-mini", "mine"} <= overall(study).keys()
     assert served == ["review"]
     assert (tmp_path / "my-benchmark" / "benchmark.json").exists()
     assert (tmp_path / "my-model" / "adapter_model.safetensors").exists()

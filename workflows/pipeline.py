@@ -11,7 +11,7 @@ from reeltext.assets import tuning
 from reeltext.assets.graph import ASSETS, PUBLISHING
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.choices import chosen_domains
-from reeltext.evaluation.quality import assess
+from reeltext.evaluation.results.quality import assess
 from reeltext.evaluation.subset import Subset
 from reeltext.ingest.arrivals import unbuilt_notice
 from reeltext.progress import say

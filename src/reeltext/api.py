@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from reeltext.admin.creation import create_study
 from reeltext.errors import ReeltextError, describe_invalid
 from reeltext.evaluation import choices
-from reeltext.evaluation.summary import LEADERBOARD
+from reeltext.evaluation.results.summary import LEADERBOARD
 from reeltext.files import replacing
 from reeltext.models import DEFAULT_MODEL
 from reeltext.models.naming import at_address
@@ -165,7 +165,7 @@ class Study:
 
     def leaderboard(self, *, tags: Names = None) -> pl.DataFrame:
         """The stored one; with `tags`, one over those items alone. Nothing is asked."""
-        from reeltext.evaluation.leaderboard import standings
+        from reeltext.evaluation.results.leaderboard import standings
 
         study = self._open()
         chosen = choices.chosen_tags(study, _listed(tags))
@@ -210,7 +210,7 @@ class Study:
         self, a: str, b: str, *, tasks: Names = None, domains: Names = None, tags: Names = None
     ) -> pl.DataFrame:
         """A less B on the questions that both answered: one row a task and metric."""
-        from reeltext.evaluation.comparison import compare
+        from reeltext.evaluation.results.comparison import compare
 
         study = self._open()
         scope = (
@@ -226,7 +226,7 @@ class Study:
 
     def search(self, text: str, *, domains: Names = None) -> pl.DataFrame:
         """Where a text appears, the best match first."""
-        from reeltext.evaluation.finding import Hit, search
+        from reeltext.search.finding import Hit, search
 
         study = self._open()
         hits = search(study, text, choices.built_domains(study, _listed(domains)))
@@ -236,7 +236,7 @@ class Study:
         self, video: File, question: str, *, model: str = DEFAULT_MODEL, base_url: str | None = None
     ) -> dict[str, Any]:
         """A question on a file or a video's id. Returns `answer`, `time`, `text` and `frame`."""
-        from reeltext.evaluation.finding import ask_video
+        from reeltext.search.finding import ask_video
 
         (model,) = at_address([model], base_url)
         return asdict(ask_video(self._open(), fspath(video), question, model))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from reeltext.formats.importers import table
 from reeltext.formats.options import parse_options, right_options
-from reeltext.study.cells import BadCell
+from reeltext.study.user_tables.cells import BadCell
 
 OPTIONS = ("Oslo", "Plan B", "1,000")
 

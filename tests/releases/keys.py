@@ -16,9 +16,9 @@ from reeltext.asking.request import Request, View
 from reeltext.files import content_key
 from reeltext.models.registry import RegisteredModel
 from reeltext.models.spec import HostedSpec
-from reeltext.questions.annotators.transcriptions import drafted_references
 from reeltext.questions.context import Context
 from reeltext.questions.key_frames import choose_key_frames
+from reeltext.questions.transcriptions import drafted_references
 from reeltext.questions.writing import write_questions
 from reeltext.study.records import DynamicsReference, FrameReference, Question
 from reeltext.study.sections.building import QuestionSettings

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from reeltext.retrieval.answer_span import answer_span
 from reeltext.retrieval.cues import Cues, asking_part
+from reeltext.retrieval.query import Query
 from reeltext.text.blocks import Block
-from reeltext.text.query import Query
 from reeltext.text.span import Span
 
 LIFE = {"start": 0, "end": 5, "time": 1, "confidence": 1}

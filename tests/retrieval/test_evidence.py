@@ -13,9 +13,9 @@ from reeltext.retrieval.evidence import EvidenceIndex
 from reeltext.retrieval.frames import Guide
 from reeltext.retrieval.fused import FusedGuide, with_reading
 from reeltext.retrieval.picture_index import PictureIndex
+from reeltext.retrieval.text_search import TextIndex
 from reeltext.retrieval.verdict import as_read, confidence_of, is_found
 from reeltext.text.boxes import covered
-from reeltext.text.search import TextIndex
 from reeltext.text.span import Span
 
 TOPICS = [("bus", "autobus"), ("doctor", "médecin"), ("title", "titel"), ("red", "rouge")]

@@ -6,8 +6,8 @@ from reeltext.asking.prefix import prefix_of
 from reeltext.asking.request import View
 from reeltext.models.spec import Guidance
 from reeltext.retrieval.frames import Guide
+from reeltext.retrieval.text_search import TextIndex
 from reeltext.text.boxes import covered
-from reeltext.text.search import TextIndex
 from tests.support.items import PIXELS
 from tests.support.spans import line
 

@@ -1,7 +1,7 @@
 import pytest
 
 from reeltext.retrieval.lookup import look_up
-from reeltext.text.search import TextIndex
+from reeltext.retrieval.text_search import TextIndex
 from tests.support.spans import line
 
 INDEX = TextIndex(

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from reeltext.errors import ReeltextError
-from reeltext.evaluation.quality import assess
+from reeltext.evaluation.results.quality import assess
 from reeltext.evaluation.trials import plan_trials
 from reeltext.questions import inputs as contexts
 from reeltext.steps.freshness import needs_building

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reeltext.study.cells import BadCell
 from reeltext.study.tags import has_tags, parse_tags, tagged, tags_of
+from reeltext.study.user_tables.cells import BadCell
 from tests.support.items import a_question
 
 SOME = st.lists(st.sampled_from(["a", "b", "x:1", "x:2", "y:1"]), max_size=4)

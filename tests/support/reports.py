@@ -7,10 +7,10 @@ import pytest
 
 from reeltext.asking.runner import Runner
 from reeltext.evaluation.baselines import score_baselines
-from reeltext.evaluation.leaderboard import rank
 from reeltext.evaluation.predictions import predict
+from reeltext.evaluation.results.leaderboard import rank
+from reeltext.evaluation.results.statistics import describe_benchmark
 from reeltext.evaluation.scores import score
-from reeltext.evaluation.statistics import describe_benchmark
 from reeltext.models.protocol import Answer, Usage
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from reeltext.cli.main import app
 from reeltext.evaluation.baselines import FREE_ROWS
-from reeltext.evaluation.summary import LEADERBOARD
+from reeltext.evaluation.results.summary import LEADERBOARD
 from reeltext.files import read_toml, write_text
 from reeltext.steps.inventory import TABLES
 from reeltext.study.folder import StudyFolder

@@ -6,7 +6,7 @@ import pytest
 
 from reeltext.asking.store import dollars_spent
 from reeltext.errors import ReeltextError
-from reeltext.evaluation.summary import LEADERBOARD
+from reeltext.evaluation.results.summary import LEADERBOARD
 from reeltext.models.protocol import Answer, Usage
 from reeltext.review.decisions import Decision, record
 from reeltext.study.folder import StudyFolder

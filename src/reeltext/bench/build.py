@@ -5,7 +5,7 @@ from pathlib import Path
 
 from reeltext.bench.process import run_module
 from reeltext.errors import ReeltextError
-from reeltext.evaluation.quality import assess
+from reeltext.evaluation.results.quality import assess
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources
 from reeltext.study.tables import QUESTIONS

@@ -10,7 +10,6 @@ from statistics import fmean
 
 from reeltext.asking.runner import Runner
 from reeltext.errors import ReeltextError
-from reeltext.evaluation.finding import answer
 from reeltext.evaluation.guides import Guides
 from reeltext.evaluation.long_videos import LongVideo
 from reeltext.evaluation.trials import settings_for
@@ -18,10 +17,11 @@ from reeltext.metrics.anls import anls
 from reeltext.metrics.intervals import clustered_interval
 from reeltext.models.spec import Guidance
 from reeltext.retrieval.verdict import is_found
-from reeltext.study.cells import BadCell
+from reeltext.search.finding import answer
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Question, Video
 from reeltext.study.sheets import read_rows
+from reeltext.study.user_tables.cells import BadCell
 from reeltext.tasks.built_in.needle import Needle, prediction_from
 from reeltext.video.joined import JoinedVideo
 from reeltext.video.render.lecture import SECONDS

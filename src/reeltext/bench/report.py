@@ -11,8 +11,8 @@ from typing import Any
 from PIL import Image
 
 from reeltext.bench.browser import chromium_page
-from reeltext.evaluation.leaderboard import rank
-from reeltext.evaluation.statistics import describe_benchmark
+from reeltext.evaluation.results.leaderboard import rank
+from reeltext.evaluation.results.statistics import describe_benchmark
 from reeltext.files import write_text
 from reeltext.study import tables
 from reeltext.study.folder import StudyFolder

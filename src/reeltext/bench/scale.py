@@ -8,7 +8,7 @@ import polars as pl
 
 from reeltext.bench.process import run_module
 from reeltext.bench.scale_study import QUESTIONS_A_VIDEO, generate_study
-from reeltext.evaluation.summary import LEADERBOARD
+from reeltext.evaluation.results.summary import LEADERBOARD
 from reeltext.progress import say
 from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import QUESTIONS

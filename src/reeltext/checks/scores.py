@@ -6,9 +6,9 @@ import polars as pl
 
 from reeltext.asking.cut_off import ADVICE
 from reeltext.errors import ReeltextError
-from reeltext.evaluation.leaderboard import current, current_scores
-from reeltext.evaluation.pairing import TRIAL, difference
-from reeltext.evaluation.summary import LEADERBOARD, RANKED, Standing, by_dataset
+from reeltext.evaluation.results.leaderboard import current, current_scores
+from reeltext.evaluation.results.pairing import TRIAL, difference
+from reeltext.evaluation.results.summary import LEADERBOARD, RANKED, Standing, by_dataset
 from reeltext.evaluation.trials import plan_trials
 from reeltext.files import replacing
 from reeltext.steps.freshness import is_stale

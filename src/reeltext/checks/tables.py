@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from reeltext.evaluation.quality import reasons_for_none
+from reeltext.evaluation.results.quality import reasons_for_none
 from reeltext.questions.verifiers import gates
 from reeltext.steps.inventory import TABLES
 from reeltext.study.folder import StudyFolder

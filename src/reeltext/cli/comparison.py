@@ -18,8 +18,8 @@ def compare(
 ) -> None:
     """Show A less B on the questions that both answered, and the questions that flipped."""
     from reeltext.cli.output import print_comparisons
-    from reeltext.evaluation import comparison
     from reeltext.evaluation.choices import chosen_domains, chosen_tags, chosen_tasks
+    from reeltext.evaluation.results import comparison
     from reeltext.study.folder import StudyFolder
 
     opened = StudyFolder(study)

@@ -21,9 +21,9 @@ def search(
 ) -> None:
     """Find where a text appears in the study's videos, or a scene that it describes."""
     from reeltext.cli.output import print_rows
-    from reeltext.evaluation import finding
     from reeltext.evaluation.choices import built_domains
     from reeltext.progress import say
+    from reeltext.search import finding
     from reeltext.study.folder import StudyFolder
 
     opened = StudyFolder(study)

@@ -14,11 +14,8 @@ from rich.table import Table
 from rich.text import Text
 
 from reeltext.errors import printable
-from reeltext.evaluation.summary import RANKED, Standing
-from reeltext.metrics.intervals import MIN_CLUSTERS
-from reeltext.tasks.task import Metric
-from reeltext.web.boards import Board, Grid, Line, boards
-from reeltext.web.figures import (
+from reeltext.evaluation.results.boards import Board, Grid, Line, boards
+from reeltext.evaluation.results.figures import (
     against_chance,
     counted,
     figure,
@@ -28,10 +25,13 @@ from reeltext.web.figures import (
     rounded,
     title_of,
 )
-from reeltext.web.findings import findings
+from reeltext.evaluation.results.findings import findings
+from reeltext.evaluation.results.summary import RANKED, Standing
+from reeltext.metrics.intervals import MIN_CLUSTERS
+from reeltext.tasks.task import Metric
 
 if TYPE_CHECKING:
-    from reeltext.evaluation.comparison import Comparison, Flip
+    from reeltext.evaluation.results.comparison import Comparison, Flip
 
 _METRICS_SHOWN = 4
 _FLIPS_SHOWN = 5

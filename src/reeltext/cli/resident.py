@@ -27,9 +27,9 @@ _SET_BY_SHELLS = {"_", "OLDPWD", "PWD", "SHLVL"}
 
 def ask_here(job: Message) -> Message:
     """Answer in this process."""
-    from reeltext.evaluation.finding import ask_video
     from reeltext.models.naming import at_address
     from reeltext.models.spec import PythonSpec
+    from reeltext.search.finding import ask_video
     from reeltext.study.folder import StudyFolder
 
     root = Path(job["study"])

@@ -158,9 +158,9 @@ def _device_names(devices: str | None) -> list[str]:
 
 def _show_results(root: Path, as_json: bool, tags: list[str] | None) -> None:
     from reeltext.cli.output import print_standings
-    from reeltext.evaluation import leaderboard
     from reeltext.evaluation.choices import chosen_tags
-    from reeltext.evaluation.summary import LEADERBOARD
+    from reeltext.evaluation.results import leaderboard
+    from reeltext.evaluation.results.summary import LEADERBOARD
     from reeltext.progress import say
     from reeltext.study.folder import StudyFolder
 

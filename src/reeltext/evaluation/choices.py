@@ -46,7 +46,8 @@ def chosen_models(study: StudyFolder, names: Sequence[str] | None) -> list[str]:
     chosen = list(dict.fromkeys(names or study.registry.registered()))
     if not chosen:
         raise ReeltextError(
-            "No model is registered. Name one with --model, such as openai/gpt-5.4-mini or smolvlm2-256m."
+            "No model is registered. Name one with --model, such as smolvlm2-256m or "
+            "openai/gpt-5.4-mini."
         )
     # A reference row needs no asking: it comes with every leaderboard.
     free = FREE_ROWS.keys() - study.registry.registered()

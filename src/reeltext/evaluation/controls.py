@@ -10,12 +10,12 @@ from reeltext.models.registry import RegisteredModel
 from reeltext.models.spec import HostedSpec, LocalSpec, ModelSpec, PythonSpec, RandomWordSpec
 from reeltext.retrieval.frames import Guide
 from reeltext.retrieval.fused import FusedGuide
+from reeltext.retrieval.text_search import instant
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Item
 from reeltext.study.settings import Settings
 from reeltext.tasks.catalog import AnyTask
 from reeltext.tasks.rows import Role
-from reeltext.text.search import instant
 
 
 @dataclass(frozen=True)

@@ -17,11 +17,11 @@ from reeltext.retrieval.frames import Guide
 from reeltext.retrieval.fused import FusedGuide
 from reeltext.retrieval.picture_encoder import SigLip
 from reeltext.retrieval.picture_index import PictureIndex, index_pictures
+from reeltext.retrieval.text_search import Embed, TextIndex
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Video
 from reeltext.study.tables import FRAMES, TEXT_SPANS
 from reeltext.text.roles import with_roles
-from reeltext.text.search import Embed, TextIndex
 from reeltext.text.span import Sample, Span
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from reeltext.formats.options import option_columns, right_options, split_text
 from reeltext.formats.reading import answers_in, tidy
-from reeltext.study.cells import BadCell, is_blank, parse_answers
 from reeltext.study.sheets import SheetRow
 from reeltext.study.tags import parse_tags
+from reeltext.study.user_tables.cells import BadCell, is_blank, parse_answers
 
 ANSWERS_COLUMN = ("answers", "answer", "answer_1", "answer1", "correct_answer", "correct_option")
 ID_COLUMN = ("id", "question_id")

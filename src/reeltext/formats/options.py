@@ -6,9 +6,9 @@ from contextlib import suppress
 from string import ascii_uppercase as LETTERS  # noqa: N812
 
 from reeltext.formats.reading import tidy
-from reeltext.study.cells import BadCell, is_blank, load_json, parse_answers, parse_text
 from reeltext.study.records import Question
 from reeltext.study.sheets import SheetRow
+from reeltext.study.user_tables.cells import BadCell, is_blank, load_json, parse_answers, parse_text
 from reeltext.tasks.built_in.multiple_choice import ChoiceQuestion, problem_with
 
 OPTIONS_COLUMN = ("options", "choices", "candidates", "option")

@@ -13,17 +13,23 @@ from pydantic import TypeAdapter, ValidationError
 
 from reeltext.asking.request import Ask
 from reeltext.errors import ReeltextError, describe_invalid
-from reeltext.evaluation.leaderboard import by_tag
+from reeltext.evaluation.results.leaderboard import by_tag
+from reeltext.evaluation.results.summary import Standing, by_dataset, summarise
 from reeltext.evaluation.scores import judged
-from reeltext.evaluation.summary import Standing, by_dataset, summarise
 from reeltext.formats import columns, importers
 from reeltext.formats.options import OPTIONS_COLUMN, options_in
 from reeltext.formats.reading import VIDEO_COLUMN, Reading
 from reeltext.metrics.reasoning import without_reasoning
 from reeltext.models.protocol import Status
 from reeltext.progress import say
-from reeltext.study.cells import BadCell, is_blank, parse_answers, parse_reply, parse_text
 from reeltext.study.sheets import SheetRow, read_rows
+from reeltext.study.user_tables.cells import (
+    BadCell,
+    is_blank,
+    parse_answers,
+    parse_reply,
+    parse_text,
+)
 from reeltext.tasks.catalog import AnyTask
 from reeltext.tasks.task import Case
 from reeltext.text.likeness import letters

@@ -8,10 +8,10 @@ from typing import Any, Self
 from reeltext.errors import ReeltextError
 from reeltext.metrics.unicode import normalised
 from reeltext.study import tables
-from reeltext.study.cells import BadCell, load_json, parse_answers
 from reeltext.study.records import Item, Split
 from reeltext.study.sheets import SheetRow, column_name, read_json_text
-from reeltext.study.tally import Tally
+from reeltext.study.user_tables.cells import BadCell, load_json, parse_answers
+from reeltext.study.user_tables.tally import Tally
 
 VIDEO_COLUMN = ("video", "video_id", "source", "image", "image_path", "file", "file_name")
 

@@ -9,12 +9,12 @@ from reeltext.formats.reading import Imported, Problem, Reading
 from reeltext.formats.replacing import EarlierImports
 from reeltext.formats.video_finder import VideoFinder
 from reeltext.ingest.videos import ingest
-from reeltext.study.cells import BadCell
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import ManifestRow, add_entries, domain_name, entries_of
 from reeltext.study.records import Item, Question, Video
 from reeltext.study.sources import is_url, slug
 from reeltext.study.tables import VIDEOS
+from reeltext.study.user_tables.cells import BadCell
 from reeltext.video.facts import STILL_SECONDS
 
 _ROUNDING = 0.05  # Seconds by which a time typed as the very end may overshoot it.

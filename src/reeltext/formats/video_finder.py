@@ -7,11 +7,11 @@ from pathlib import Path
 
 from reeltext.errors import ReeltextError
 from reeltext.formats.reading import Reading
-from reeltext.study.cells import BadCell
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import ManifestRow, entries_of
 from reeltext.study.sources import files_under, is_url, locate, media_under
 from reeltext.study.tables import VIDEOS
+from reeltext.study.user_tables.cells import BadCell
 
 
 class VideoFinder:

@@ -114,7 +114,14 @@ def _stored(entry: Path) -> Timeline | None:
 def _attempt(study: StudyFolder, video: Video, truth: Truth | None) -> Timeline | None:
     path, choice = study.file_of(video).path, engine_of(study)
     step, size = STEP if truth else 1 / study.settings.timeline.fps, (video.width, video.height)
-    playing = worker.decoding, "reeltext.text.stretches:stretches", path, step, video.duration, size
+    playing = (
+        worker.decoding,
+        "reeltext.text.reading.stretches:stretches",
+        path,
+        step,
+        video.duration,
+        size,
+    )
     try:
         with (
             noting_faults(study.cache, video.key, path),

@@ -11,9 +11,9 @@ from reeltext.questions.looks import CARRIERS, PLATE, Looks, first_likely
 from reeltext.questions.video_text import is_readable
 from reeltext.text.blocks import Block, is_unspaced
 from reeltext.text.boxes import centre, height, width
+from reeltext.text.engines.scripts.languages import LANGUAGES
 from reeltext.text.layout import region
 from reeltext.text.likeness import letters
-from reeltext.text.scripts.languages import LANGUAGES
 
 _SURE, _LIKELY, _POSSIBLE = 0.75, 0.6, 0.15
 _LARGER = 1.35

@@ -6,10 +6,10 @@ import regex
 
 from reeltext.retrieval.cues import Cues
 from reeltext.retrieval.passage import is_named, pointed_lines
+from reeltext.retrieval.query import Query
 from reeltext.text.blocks import Block
 from reeltext.text.boxes import text_of
 from reeltext.text.forms import SCORE
-from reeltext.text.query import Query
 
 _NUMBER = regex.compile(r"^\W*(?:\p{Lu}{0,3}-?)\d[\d.,/-]*(?:\p{L}{0,2}|%)\W*$")
 _NAME = regex.compile(r"\p{Lu}\p{Ll}[\w'’-]*(?: \p{Lu}\p{Ll}[\w'’-]*)+")

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from reeltext.text.search import Scores
+from reeltext.retrieval.text_search import Scores
 from reeltext.text.span import Span, Window
 
 NO_TEXT = -1

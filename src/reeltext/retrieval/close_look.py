@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from reeltext.retrieval.picture_index import PictureIndex
+from reeltext.retrieval.text_search import Scores
 from reeltext.text.blocks import Block
 from reeltext.text.lexicon import has_broken_word
 from reeltext.text.likeness import is_misspelling, is_part, letters
-from reeltext.text.search import Scores
 
 _NEAR_SECONDS = 30
 _AS_SURE = 0.1

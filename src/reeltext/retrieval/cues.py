@@ -8,10 +8,10 @@ from typing import Any, Self
 import regex
 
 from reeltext.retrieval.colours import COLOURS
+from reeltext.retrieval.query import Query
+from reeltext.retrieval.text_search import Embed
 from reeltext.text import forms
 from reeltext.text.blocks import is_unspaced
-from reeltext.text.query import Query
-from reeltext.text.search import Embed
 from reeltext.text.span import TextRole
 
 Pattern = Any

@@ -16,11 +16,11 @@ from reeltext.retrieval.close_look import brokenness, surface_likeness
 from reeltext.retrieval.colours import colour_shares
 from reeltext.retrieval.cues import Cues, asking_part
 from reeltext.retrieval.picture_index import PictureIndex
+from reeltext.retrieval.query import Query
 from reeltext.retrieval.signals import OVERLAYS, TextSignals
+from reeltext.retrieval.text_search import Embed, Scores, TextIndex
 from reeltext.text.blocks import Block, join_lines
 from reeltext.text.likeness import letters
-from reeltext.text.query import Query
-from reeltext.text.search import Embed, Scores, TextIndex
 from reeltext.text.span import WHOLE, Span, Window
 
 WEIGHTS = {

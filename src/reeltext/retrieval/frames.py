@@ -10,8 +10,8 @@ from itertools import chain
 from reeltext.asking.request import Request, View
 from reeltext.models.spec import Guidance
 from reeltext.retrieval.passage import answering_lines, crop_around, named_lines, pointed_lines
-from reeltext.text.query import Query
-from reeltext.text.search import Match, TextIndex
+from reeltext.retrieval.query import Query
+from reeltext.retrieval.text_search import Match, TextIndex
 from reeltext.text.span import WHOLE, Box, Span, Window
 
 LEAST_SCORE = 0.35

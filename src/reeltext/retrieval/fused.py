@@ -9,9 +9,9 @@ from reeltext.retrieval.evidence import Evidence, EvidenceIndex
 from reeltext.retrieval.frames import Guide
 from reeltext.retrieval.lookup import best_match
 from reeltext.retrieval.passage import crop_around
+from reeltext.retrieval.query import Query
 from reeltext.retrieval.signals import gap
 from reeltext.text.boxes import padded
-from reeltext.text.query import Query
 from reeltext.text.span import WHOLE, Box, Window
 
 _SURE_QUOTE = 0.8

@@ -5,8 +5,8 @@ import re
 from rapidfuzz import fuzz
 
 from reeltext.retrieval.passage import answering_lines, unnamed_words
-from reeltext.text.query import Query
-from reeltext.text.search import Match, TextIndex
+from reeltext.retrieval.query import Query
+from reeltext.retrieval.text_search import Match, TextIndex
 from reeltext.text.span import WHOLE, Window
 
 _PUNCTUATION = " .,:;!?=-–—\"'()"

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from rapidfuzz import fuzz
 
+from reeltext.retrieval.query import Query, words_of
 from reeltext.text import boxes, layout
 from reeltext.text.likeness import folded
-from reeltext.text.query import Query, words_of
 from reeltext.text.span import Box, Span
 
 _REACH = 2.5  # To the next row, in heights of a line.

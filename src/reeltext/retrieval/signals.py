@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike
 from reeltext.retrieval.answer_span import answer_span
 from reeltext.retrieval.cues import Cues, Pattern
 from reeltext.retrieval.passage import answering_lines, pointed_lines, unnamed_words
+from reeltext.retrieval.query import Query
+from reeltext.retrieval.text_search import Scores, TextIndex
 from reeltext.text import boxes
 from reeltext.text.blocks import Block
 from reeltext.text.forms import TIME
 from reeltext.text.likeness import folded, letters
-from reeltext.text.query import Query
-from reeltext.text.search import Scores, TextIndex
 from reeltext.text.span import Box, Span, TextRole, Window
 
 OVERLAYS: set[TextRole] = {"watermark", "clock", "scoreboard", "ticker", "interface"}

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from reeltext.errors import ReeltextError
-from reeltext.study.cells import BadCell, parse_text, parse_time
 from reeltext.study.records import Video
 from reeltext.study.table import Field, ItemType
 from reeltext.study.tables import CLIP_CAPTIONS
 from reeltext.study.tags import parse_tags
+from reeltext.study.user_tables.cells import BadCell, parse_text, parse_time
 from reeltext.tasks.catalog import ITEM_TYPES
 
 MAX_CHARACTERS = 20_000

@@ -12,11 +12,11 @@ from reeltext.review.forms import FORMS, TAGS, Form, changes, fields_of
 from reeltext.review.items import ReviewItem, ReviewItems
 from reeltext.review.sample import doubt_of, draw_sample, place_in_queue
 from reeltext.review.session import Conflict, ReviewSession
-from reeltext.study.cells import BadCell, parse_answers
 from reeltext.study.folder import StudyFolder
 from reeltext.study.sheets import SheetRow, is_computed, read_rows, write_csv
 from reeltext.study.table import Field
 from reeltext.study.tables import QUESTIONS, Table
+from reeltext.study.user_tables.cells import BadCell, parse_answers
 
 _PROBLEMS_NAMED = 10
 

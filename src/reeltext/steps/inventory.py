@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from reeltext.evaluation.statistics import STATISTICS
-from reeltext.evaluation.summary import LEADERBOARD
+from reeltext.evaluation.results.statistics import STATISTICS
+from reeltext.evaluation.results.summary import LEADERBOARD
 from reeltext.study import experiments, tables
 from reeltext.study.tables import Table
 from reeltext.tasks.catalog import ITEM_TYPES, TASKS

@@ -12,16 +12,16 @@ from pydantic import TypeAdapter, ValidationError
 from reeltext.asking.request import Ask
 from reeltext.files import content_key, read_cached, write_cached
 from reeltext.ingest.timeline import engine_of
-from reeltext.questions.annotators import second_look
-from reeltext.questions.annotators.counters import Counter
-from reeltext.questions.annotators.dynamics import dynamics_references
-from reeltext.questions.annotators.transcriptions import (
+from reeltext.questions.dynamics import second_look
+from reeltext.questions.dynamics.counters import Counter
+from reeltext.questions.dynamics.dynamics import dynamics_references
+from reeltext.questions.dynamics.values.references import followed_references
+from reeltext.questions.inputs import reader_of
+from reeltext.questions.transcriptions import (
     drafted_references,
     exact_references,
     timeline_references,
 )
-from reeltext.questions.annotators.values.references import followed_references
-from reeltext.questions.inputs import reader_of
 from reeltext.questions.video_text import VideoText
 from reeltext.questions.video_texts import key_times, screens, truth_of
 from reeltext.review.decisions import write_reviewed

@@ -3,9 +3,9 @@
 from functools import partial
 
 from reeltext.evaluation import baselines
-from reeltext.evaluation.leaderboard import rank
-from reeltext.evaluation.statistics import STATISTICS, describe_benchmark
-from reeltext.evaluation.summary import LEADERBOARD
+from reeltext.evaluation.results.leaderboard import rank
+from reeltext.evaluation.results.statistics import STATISTICS, describe_benchmark
+from reeltext.evaluation.results.summary import LEADERBOARD
 from reeltext.steps.evaluation import NOT_FOR_ASKING, PLANNING, SCORES
 from reeltext.steps.snapshot import Source
 from reeltext.steps.sources import MANIFEST, MODEL_FILES, reviews_of

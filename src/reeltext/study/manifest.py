@@ -13,7 +13,6 @@ from filelock import FileLock
 from reeltext import limits
 from reeltext.errors import ReeltextError
 from reeltext.progress import say
-from reeltext.study.cells import BadCell, is_blank, parse_text, parse_yes_no
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Split
 from reeltext.study.sheets import SheetRow, append_csv, read_rows, write_csv
@@ -26,6 +25,7 @@ from reeltext.study.sources import (
     media_under,
     slug,
 )
+from reeltext.study.user_tables.cells import BadCell, is_blank, parse_text, parse_yes_no
 
 DEFAULT_DOMAIN = "general"
 COLUMNS = ("source", "domain", "id", "subdomain", "split", "start", "end", "build")

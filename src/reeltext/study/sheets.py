@@ -13,10 +13,17 @@ from typing import Any, TypeVar
 
 from reeltext.errors import ReeltextError
 from reeltext.files import replacing
-from reeltext.study.cells import THOUSANDS, BadCell, is_blank, load_json, parse_text, parse_time
-from reeltext.study.parquet import read_parquet
-from reeltext.study.tally import Tally, read_bytes
-from reeltext.study.workbooks import read_workbook
+from reeltext.study.user_tables.cells import (
+    THOUSANDS,
+    BadCell,
+    is_blank,
+    load_json,
+    parse_text,
+    parse_time,
+)
+from reeltext.study.user_tables.parquet import read_parquet
+from reeltext.study.user_tables.tally import Tally, read_bytes
+from reeltext.study.user_tables.workbooks import read_workbook
 
 _HEADER_WITHIN = 50
 Value = TypeVar("Value")

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 
 import polars as pl
 
-from reeltext.study.cells import BadCell, parse_answers
 from reeltext.study.records import Item, Question
+from reeltext.study.user_tables.cells import BadCell, parse_answers
 
 GENERATED, IMPORTED, REVIEWED = ORIGINS = ("origin:generated", "origin:imported", "origin:reviewed")
 MOST_TAGS, LONGEST_TAG = 50, 80

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
+from reeltext.retrieval.text_search import TextIndex
 from reeltext.study.records import Video
 from reeltext.tasks.rows import Role
-from reeltext.text.search import TextIndex
 from reeltext.text.span import Window
 
 

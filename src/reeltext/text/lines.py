@@ -9,8 +9,8 @@ import numpy as np
 from rapidocr.utils.process_img import get_rotate_crop_image
 
 from reeltext.text.boxes import around, height, same_row, width
-from reeltext.text.change import pixels_of
 from reeltext.text.engine import Picture, Quad, Reading, box_of, quad_of
+from reeltext.text.reading.change import pixels_of
 from reeltext.text.span import Box
 
 _COMBED = 1.3

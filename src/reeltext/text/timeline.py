@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reeltext.progress import progress, say
-from reeltext.text.ahead import ahead
 from reeltext.text.engine import Engine, Picture
 from reeltext.text.engines.catalog import EngineChoice
-from reeltext.text.scripts.languages import named
+from reeltext.text.engines.scripts.languages import named
+from reeltext.text.reading.ahead import ahead
 from reeltext.text.span import Sample, Span
 
 if TYPE_CHECKING:
-    from reeltext.text.stretches import Stretch
+    from reeltext.text.reading.stretches import Stretch
 
 FIRST_VERSION, VERSION = 1, 7
 """Of `read_timeline` and of `watch`. Raise the second when a video would give another timeline."""
@@ -41,9 +41,9 @@ def read_timeline(
     advance: Callable[[float], None] = lambda _samples: None,
 ) -> Timeline:
     """The first two builders' timeline, from samples alone, given with their ascending times."""
-    from reeltext.text.joining import join
-    from reeltext.text.reader import Reader
-    from reeltext.text.tracks import Tracker
+    from reeltext.text.reading.joining import join
+    from reeltext.text.reading.reader import Reader
+    from reeltext.text.reading.tracks import Tracker
 
     reader, tracker = Reader(engine), Tracker()
     samples, frame_width = [], 0
@@ -68,7 +68,7 @@ def scored(
 
 
 def _change(previous: Picture | None, frame: Picture) -> float | None:
-    from reeltext.text.change import changed_share
+    from reeltext.text.reading.change import changed_share
 
     if previous is None or previous.shape != frame.shape:
         return 1.0
@@ -83,9 +83,9 @@ def watch(
     advance: Callable[[float], None] = lambda _samples: None,
 ) -> Timeline:
     """Read what `play` gives, starting over with any installed recogniser that reads more."""
+    from reeltext.text.reading.watcher import Watcher
     from reeltext.text.roles import with_roles
     from reeltext.text.unread import LanguageSearch
-    from reeltext.text.watcher import Watcher
 
     search = LanguageSearch()
     while True:
@@ -109,7 +109,7 @@ def watch(
 
 def read_video(path: Path, choice: EngineChoice | None = None, fps: float = 1 / STEP) -> Timeline:
     """Read a video file, with roles. The default engine is `rapidocr` in English."""
-    from reeltext.text.stretches import stretches
+    from reeltext.text.reading.stretches import stretches
     from reeltext.text.unread import warning
     from reeltext.video.probe import probe
 

@@ -8,7 +8,7 @@ import numpy as np
 from reeltext.text.boxes import covered, height, width
 from reeltext.text.engine import UNREAD, Picture, Reading, quad_of
 from reeltext.text.engines.catalog import EngineChoice
-from reeltext.text.scripts.languages import named
+from reeltext.text.engines.scripts.languages import named
 
 DOUBTFUL = 0.82
 """In a video with an unread script, a line with less confidence is taken to be made up."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from reeltext.evaluation.comparison import compare
+from reeltext.evaluation.results.comparison import compare
 from reeltext.files import write_text
 from reeltext.progress import progress
 from reeltext.study.folder import StudyFolder

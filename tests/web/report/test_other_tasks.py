@@ -7,8 +7,8 @@ import polars as pl
 from reeltext.asking.runner import Runner
 from reeltext.cli.output import print_standings
 from reeltext.evaluation.predictions import predict
+from reeltext.evaluation.results.summary import LEADERBOARD
 from reeltext.evaluation.scores import score
-from reeltext.evaluation.summary import LEADERBOARD
 from reeltext.evaluation.sweeps import expand
 from reeltext.models import spec
 from reeltext.study.tables import QUESTIONS

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
+from reeltext.evaluation.results.figures import rounded
 from reeltext.study.experiments import ABLATIONS, TRAINING_LOSS, Ablation, TrainingLoss
 from reeltext.study.tables import QUESTIONS
 from reeltext.tasks.catalog import TASKS
 from reeltext.tasks.task import Metric
-from reeltext.web.figures import rounded
 from tests.support.browser import box_of, text_of
 from tests.support.reports import MARKUP, publish
 

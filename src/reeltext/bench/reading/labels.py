@@ -9,8 +9,8 @@ from pathlib import Path
 
 from reeltext.errors import ReeltextError
 from reeltext.questions.video_text import holds
-from reeltext.study.cells import BadCell
 from reeltext.study.sheets import SheetRow, read_rows
+from reeltext.study.user_tables.cells import BadCell
 from reeltext.text.boxes import text_of
 from reeltext.text.likeness import letters
 from reeltext.text.span import Span

@@ -23,13 +23,13 @@ from reeltext.formats.reading import ImportSummary, Problem
 from reeltext.formats.storing import ingested
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import ManifestRow, domain_name
-from reeltext.study.parquet import read_parquet
 from reeltext.study.records import Item, Video
 from reeltext.study.settings import Settings, overlay
 from reeltext.study.sheets import read_json_text
 from reeltext.study.sources import is_url, media_under
 from reeltext.study.tables import Row, Table
-from reeltext.study.tally import Tally
+from reeltext.study.user_tables.parquet import read_parquet
+from reeltext.study.user_tables.tally import Tally
 from reeltext.tasks.catalog import ITEM_TYPES
 
 _SAME_LENGTH_SECONDS = 1.0

@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 from reeltext import limits
 from reeltext.errors import ReeltextError
 from reeltext.formats.benchmark.bundle import Bundle, PublishedVideo
-from reeltext.study.cells import BadCell, parse_answers, parse_text
 from reeltext.study.manifest import is_video_id
 from reeltext.study.records import Item, Question
 from reeltext.study.sources import is_url
 from reeltext.study.tables import ITEM_TABLES
+from reeltext.study.user_tables.cells import BadCell, parse_answers, parse_text
 from reeltext.tasks.catalog import ITEM_TYPES
 
 _TIMES = {"time", "start", "end", "duration", "times"}

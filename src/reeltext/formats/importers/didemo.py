@@ -6,10 +6,10 @@ from pathlib import Path
 
 from reeltext.errors import ReeltextError
 from reeltext.formats.reading import Imported, Reading, by_line, required
-from reeltext.study.cells import BadCell, parse_text, parse_time
 from reeltext.study.records import Moment
 from reeltext.study.sheets import SheetRow, read_rows
 from reeltext.study.sources import VIDEO_SUFFIXES
+from reeltext.study.user_tables.cells import BadCell, parse_text, parse_time
 
 LEAST_SCORE = 3.5
 """A caption must score above this (TextVidBench, Appendix F)."""

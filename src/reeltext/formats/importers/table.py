@@ -6,10 +6,10 @@ from reeltext.files import content_key
 from reeltext.formats import columns
 from reeltext.formats.options import OPTIONS_COLUMN, options_in, was_split_at_commas, with_options
 from reeltext.formats.reading import VIDEO_COLUMN, Imported, Reading, by_line, required, tidy
-from reeltext.study.cells import BadCell
 from reeltext.study.manifest import parse_split
 from reeltext.study.records import Question
 from reeltext.study.sheets import SheetRow, read_rows
+from reeltext.study.user_tables.cells import BadCell
 
 _OPTIONAL = [columns.ID_COLUMN, columns.TIME_COLUMN, columns.TAGS_COLUMN, OPTIONS_COLUMN]
 _USED = {"video", "question", "answers", "id", "time", "start", "end", "grounding_question"}

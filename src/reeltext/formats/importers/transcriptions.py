@@ -5,10 +5,10 @@ from pathlib import Path
 
 from reeltext.formats import columns
 from reeltext.formats.reading import VIDEO_COLUMN, Imported, Reading, by_line, required, tidy
-from reeltext.study.cells import BadCell
 from reeltext.study.manifest import parse_split
 from reeltext.study.records import FrameReference
 from reeltext.study.sheets import SheetRow, read_rows
+from reeltext.study.user_tables.cells import BadCell
 
 _USED = {"video", "time", "reference", "category", "tags", "domain", "split"}
 

@@ -9,10 +9,10 @@ from typing import Any
 from reeltext.errors import ReeltextError
 from reeltext.formats.importers.transcriptions import frame_reference
 from reeltext.formats.reading import Imported, Reading, by_line, json_rows
-from reeltext.study.cells import BadCell
 from reeltext.study.manifest import is_video_id
 from reeltext.study.sheets import SheetRow, read_rows
 from reeltext.study.sources import files_under
+from reeltext.study.user_tables.cells import BadCell
 
 COLLECTION = "c-c0a2c223-e377-4625-94bf-910501c2a31c"
 

@@ -17,9 +17,9 @@ from reeltext.formats.reading import (
     json_rows,
     required,
 )
-from reeltext.study.cells import BadCell, parse_answers, parse_text
 from reeltext.study.records import Question
 from reeltext.study.sheets import SheetRow
+from reeltext.study.user_tables.cells import BadCell, parse_answers, parse_text
 
 NAME = "vidtext"
 _TASKS = {

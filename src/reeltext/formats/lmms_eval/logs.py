@@ -14,10 +14,10 @@ from reeltext.formats.lmms_eval.export import VIDEO_TASKS, frozen_prompt, video_
 from reeltext.formats.reading import Problem, by_line
 from reeltext.models.protocol import Answer
 from reeltext.models.spec import ElsewhereSpec
-from reeltext.study.cells import BadCell, parse_reply
 from reeltext.study.folder import StudyFolder
 from reeltext.study.sheets import SheetRow, read_rows
 from reeltext.study.sources import files_under
+from reeltext.study.user_tables.cells import BadCell, parse_reply
 from reeltext.tasks.catalog import TASKS
 from reeltext.tasks.rows import ELSEWHERE
 

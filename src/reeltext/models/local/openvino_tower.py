@@ -9,7 +9,7 @@ from transformers.modeling_outputs import BaseModelOutput
 from reeltext.errors import ReeltextError
 
 # By way of the module that switches its telemetry off.
-from reeltext.text.paddle.runtime import ops, ov
+from reeltext.text.engines.paddle.runtime import ops, ov
 
 _HINTS = {torch.float32: "f32", torch.bfloat16: "bf16", torch.float16: "f16"}
 _HEADS_FIRST = np.array([0, 2, 1, 3])

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from reeltext.questions.annotators.values.references import Followed, followed_values
 from reeltext.questions.context import Context
 from reeltext.questions.draft import Draft
+from reeltext.questions.dynamics.values.references import Followed, followed_values
 
 _QUESTIONS = {0: "What is {} when it is first seen?", -1: "What is {} when it is last seen?"}
 _LEAST_SECONDS = 0.45

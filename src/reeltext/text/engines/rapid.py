@@ -1,11 +1,11 @@
 """RapidOCR 3's bundled networks on OpenVINO: the default engine."""
 
 from reeltext.text.engine import Engine, EngineOptions, EngineSpec
-from reeltext.text.scripts.sources import installed
+from reeltext.text.engines.scripts.sources import installed
 
 
 def _load(options: EngineOptions) -> Engine:
-    from reeltext.text.paddle.engine import load
+    from reeltext.text.engines.paddle.engine import load
 
     return load(options)
 

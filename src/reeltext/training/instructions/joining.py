@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 from reeltext.files import content_key
 from reeltext.questions.wording import squash
+from reeltext.retrieval.query import Query
 from reeltext.study.records import Question, Video
 from reeltext.study.settings import Settings
 from reeltext.tasks.built_in.needle import Needle
 from reeltext.tasks.diagnosis import known_showing
-from reeltext.text.query import Query
 from reeltext.text.span import Span
 from reeltext.training.instructions.answers import planned_turns
 from reeltext.training.instructions.clips import Clip

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from math import isclose
 
+from reeltext.evaluation.results.boards import Board
+from reeltext.evaluation.results.figures import metric_of, title_of
 from reeltext.study.experiments import Ablation, Arm
 from reeltext.tasks.catalog import TASKS
-from reeltext.web.boards import Board
-from reeltext.web.figures import metric_of, title_of
 from reeltext.web.report.names import questions_link
 from reeltext.web.report.published import published, source_of
 from reeltext.web.report.scores import INTERVALS, gap_cell, score_cell

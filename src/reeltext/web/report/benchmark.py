@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from reeltext.evaluation.leaderboard import current
-from reeltext.evaluation.quality import Quality
+from reeltext.evaluation.results.leaderboard import current
+from reeltext.evaluation.results.quality import Quality
 from reeltext.study import tables
 from reeltext.study.folder import StudyFolder
 from reeltext.web.report.charts import Bar, Bars, Track

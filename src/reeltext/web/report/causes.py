@@ -2,11 +2,11 @@
 
 import polars as pl
 
-from reeltext.evaluation.outcomes import OUTCOMES, is_right
-from reeltext.evaluation.summary import RANKED
+from reeltext.evaluation.results.boards import Board
+from reeltext.evaluation.results.figures import title_of
+from reeltext.evaluation.results.outcomes import OUTCOMES, is_right
+from reeltext.evaluation.results.summary import RANKED
 from reeltext.tasks.task import Metric
-from reeltext.web.boards import Board
-from reeltext.web.figures import title_of
 from reeltext.web.report.names import questions_link, table_slug
 from reeltext.web.report.table import Cell, Panel, Row, Slice, Tab, Table
 

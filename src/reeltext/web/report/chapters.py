@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import polars as pl
 
-from reeltext.evaluation.summary import OVERALL, Standing, summarise_cells
+from reeltext.evaluation.results.boards import Board, Grid
+from reeltext.evaluation.results.figures import figure, title_of
+from reeltext.evaluation.results.summary import OVERALL, Standing, summarise_cells
 from reeltext.evaluation.sweeps import Sweep
 from reeltext.tasks.panel import ScorePanel
 from reeltext.tasks.task import Metric
-from reeltext.web.boards import Board, Grid
-from reeltext.web.figures import figure, title_of
 from reeltext.web.report import scores
 from reeltext.web.report.causes import causes_panel
 from reeltext.web.report.costs import costs_panel

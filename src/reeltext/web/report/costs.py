@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from reeltext.evaluation.summary import RANKED, Standing
-from reeltext.web.boards import Board
-from reeltext.web.figures import title_of
+from reeltext.evaluation.results.boards import Board
+from reeltext.evaluation.results.figures import title_of
+from reeltext.evaluation.results.summary import RANKED, Standing
 from reeltext.web.report import charts, scores
 from reeltext.web.report.charts import Series
 from reeltext.web.report.names import table_slug

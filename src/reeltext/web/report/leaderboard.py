@@ -3,10 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reeltext.evaluation.summary import RANKED, Standing
-from reeltext.web.boards import Board, Grid, Line, boards
-from reeltext.web.figures import against_chance, counted, figure, interval, metric_of, title_of
-from reeltext.web.findings import findings
+from reeltext.evaluation.results.boards import Board, Grid, Line, boards
+from reeltext.evaluation.results.figures import (
+    against_chance,
+    counted,
+    figure,
+    interval,
+    metric_of,
+    title_of,
+)
+from reeltext.evaluation.results.findings import findings
+from reeltext.evaluation.results.summary import RANKED, Standing
 from reeltext.web.report import scores
 from reeltext.web.report.exports import as_markdown, markdown_text
 from reeltext.web.report.names import questions_link, table_slug

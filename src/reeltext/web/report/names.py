@@ -2,8 +2,8 @@
 
 from urllib.parse import urlencode
 
+from reeltext.evaluation.results.boards import Board
 from reeltext.files import content_key, is_slug
-from reeltext.web.boards import Board
 
 
 def board_slug(task: str, dataset: str | None) -> str:

@@ -7,20 +7,20 @@ from pathlib import Path
 import polars as pl
 from filelock import FileLock
 
-from reeltext.evaluation.leaderboard import current, tables_key
-from reeltext.evaluation.outcomes import OUTCOMES
-from reeltext.evaluation.quality import assess
-from reeltext.evaluation.statistics import STATISTICS, correction_rates, thin_domains
-from reeltext.evaluation.summary import LEADERBOARD, RANKED
+from reeltext.evaluation.results.boards import Board, boards
+from reeltext.evaluation.results.figures import title_of
+from reeltext.evaluation.results.findings import findings
+from reeltext.evaluation.results.leaderboard import current, tables_key
+from reeltext.evaluation.results.outcomes import OUTCOMES
+from reeltext.evaluation.results.quality import assess
+from reeltext.evaluation.results.statistics import STATISTICS, correction_rates, thin_domains
+from reeltext.evaluation.results.summary import LEADERBOARD, RANKED
 from reeltext.evaluation.sweeps import sweeps
 from reeltext.files import content_key, file_hash
 from reeltext.study import tables
 from reeltext.study.experiments import ABLATIONS, CHANNEL_SCORES, TRAINING_LOSS
 from reeltext.study.folder import StudyFolder
 from reeltext.tasks.catalog import TASKS
-from reeltext.web.boards import Board, boards
-from reeltext.web.figures import title_of
-from reeltext.web.findings import findings
 from reeltext.web.report import benchmark
 from reeltext.web.report.ablations import ablation_panels
 from reeltext.web.report.chapters import chapter

@@ -5,9 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from reeltext.evaluation.results.figures import title_of
 from reeltext.files import read_toml
 from reeltext.tasks.task import Metric
-from reeltext.web.figures import title_of
 from reeltext.web.report.table import Cell, Row, Table
 
 

@@ -13,9 +13,9 @@ from typing import Any
 
 import polars as pl
 
-from reeltext.evaluation.leaderboard import by_model
 from reeltext.evaluation.long_videos import as_asked, asked_questions, long_videos
-from reeltext.evaluation.outcomes import is_right
+from reeltext.evaluation.results.leaderboard import by_model
+from reeltext.evaluation.results.outcomes import is_right
 from reeltext.models.protocol import FrameSource
 from reeltext.progress import progress
 from reeltext.study.folder import StudyFolder

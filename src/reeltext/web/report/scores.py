@@ -3,11 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from reeltext.evaluation.summary import OVERALL, RANKED, Standing
-from reeltext.metrics.intervals import MIN_CLUSTERS
-from reeltext.tasks.task import Metric
-from reeltext.web.boards import Board, Grid, Line, group_of
-from reeltext.web.figures import (
+from reeltext.evaluation.results.boards import Board, Grid, Line, group_of
+from reeltext.evaluation.results.figures import (
     Score,
     against_chance,
     figure,
@@ -16,6 +13,9 @@ from reeltext.web.figures import (
     title_of,
     verdict,
 )
+from reeltext.evaluation.results.summary import OVERALL, RANKED, Standing
+from reeltext.metrics.intervals import MIN_CLUSTERS
+from reeltext.tasks.task import Metric
 from reeltext.web.report import charts
 from reeltext.web.report.charts import Bar, Bars, Plot, Point, Scale, Series, Track
 from reeltext.web.report.names import questions_link, slug_of, table_slug

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from math import log
 
-from reeltext.evaluation.summary import RANKED, Standing
+from reeltext.evaluation.results.boards import Board
+from reeltext.evaluation.results.figures import title_of
+from reeltext.evaluation.results.summary import RANKED, Standing
 from reeltext.evaluation.sweeps import Sweep
-from reeltext.web.boards import Board
-from reeltext.web.figures import title_of
 from reeltext.web.report import charts, scores
 from reeltext.web.report.charts import Plot, Series
 from reeltext.web.report.costs import DOLLARS, SECONDS, Cost, costs_table

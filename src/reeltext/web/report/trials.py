@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from reeltext.evaluation.leaderboard import current_scores
-from reeltext.evaluation.outcomes import kind_of_miss
-from reeltext.evaluation.pairing import TRIAL
-from reeltext.evaluation.summary import RANKED, by_dataset, comparable
+from reeltext.evaluation.results.leaderboard import current_scores
+from reeltext.evaluation.results.outcomes import kind_of_miss
+from reeltext.evaluation.results.pairing import TRIAL
+from reeltext.evaluation.results.summary import RANKED, by_dataset, comparable
 from reeltext.study.folder import StudyFolder
 from reeltext.tasks.catalog import AnyTask
 from reeltext.tasks.panel import ScorePanel

@@ -1,0 +1,1 @@
+"""What the scores add up to: the leaderboard, comparisons, and findings in plain sentences."""

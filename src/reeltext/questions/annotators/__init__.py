@@ -1,1 +1,0 @@
-"""Annotators: the references of changing values, and transcriptions of frames."""

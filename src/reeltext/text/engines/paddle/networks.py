@@ -1,0 +1,53 @@
+"""RapidOCR's networks, compiled by OpenVINO to take BGR bytes."""
+
+import os
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from reeltext.text.engines.paddle.head import with_pointwise_head
+from reeltext.text.engines.paddle.runtime import PrePostProcessor, ov
+
+_MODELS = Path(str(files("rapidocr") / "models"))
+DETECTOR, RECOGNISER = (_MODELS / f"PP-OCRv6_{task}_small.onnx" for task in ("det", "rec"))
+
+
+@cache
+def detector(precision: str | None, *, as_shipped: bool = False) -> Any:
+    """1 × height × width × 3, sides in multiples of 32 → 1 × 1 × height × width chances of text."""
+    # ImageNet's statistics, as PaddleOCR has them. With RapidOCR's plain 0.5 the detector misses
+    # large, clear text among coloured shapes.
+    model = _read(DETECTOR, mean=[0.485, 0.456, 0.406], deviation=[0.229, 0.224, 0.225])
+    return _compile(model if as_shipped else with_pointwise_head(model), precision)
+
+
+@cache
+def recogniser(file: Path, precision: str | None) -> tuple[Any, list[str]]:
+    """The network and its alphabet. Class 0 is the blank, and the last class is the space.
+
+    Lines × 48 × width × 3 → lines × steps × classes chances.
+    """
+    model = _read(file, mean=[0.5] * 3, deviation=[0.5] * 3)
+    alphabet = model.get_rt_info(["framework", "character"]).astype(str).splitlines()
+    return _compile(model, precision), alphabet
+
+
+def _read(file: Path, mean: list[float], deviation: list[float]) -> Any:
+    steps = PrePostProcessor(ov.Core().read_model(str(file)))
+    steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
+    steps.input().model().set_layout(ov.Layout("NCHW"))
+    steps.input().preprocess().convert_element_type(ov.Type.f32).scale(255.0).mean(mean).scale(
+        deviation
+    )
+    return steps.build()
+
+
+def _compile(model: Any, precision: str | None) -> Any:
+    # Pinned threads would fight the decoder, and other processes, for the same cores.
+    settings: dict[str, Any] = {"ENABLE_CPU_PINNING": False}
+    if precision:
+        settings["INFERENCE_PRECISION_HINT"] = precision
+    if (threads := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+        settings["INFERENCE_NUM_THREADS"] = int(threads)
+    return ov.Core().compile_model(model, "CPU", settings)
