@@ -7,6 +7,7 @@ from typing import Any
 
 import dagster as dg
 
+from reeltext.asking.waiting import WaitingRequests
 from reeltext.assets import tuning
 from reeltext.assets.graph import ASSETS, PUBLISHING
 from reeltext.errors import ReeltextError
@@ -75,6 +76,7 @@ class Pipeline:
             raise ReeltextError("No video could be read. `reeltext status` gives each cause.")
         for line in assess(self.study).lines():
             say(line)
+        self._say_what_waits()
 
     def apply_reviews(self, domains: Sequence[str] | None = None) -> None:
         if any(self.study.reviews.glob("*.jsonl")):
@@ -156,6 +158,11 @@ class Pipeline:
     def publish(self) -> None:
         self._materialize("publish", PUBLISHING)
         if notice := unbuilt_notice(self.study):
+            say(notice)
+        self._say_what_waits()
+
+    def _say_what_waits(self) -> None:
+        if notice := WaitingRequests(self.study).notice():
             say(notice)
 
     @property

@@ -87,6 +87,20 @@ class Study:
             self.evaluate(model, tasks=list(counts))
         return counts, problems
 
+    def export_requests(self, to: File, *, models: Names = None) -> dict[str, int]:
+        """Write the requests that wait for offline models. Returns the counts of what it wrote."""
+        from reeltext.formats.offline import export_requests
+
+        return export_requests(self._open(), Path(to), _listed(models) or ())
+
+    def import_replies(
+        self, source: File, *, dry_run: bool = False
+    ) -> tuple[dict[str, int], list["Problem"]]:
+        """Store offline models' replies, from a table or a folder. Returns counts and problems."""
+        from reeltext.formats.offline import import_replies
+
+        return import_replies(self._open(), Path(source), dry_run=dry_run)
+
     def export_benchmark(
         self, to: File, *, version: str = "1.0", with_videos: bool = False, tags: Names = None
     ) -> dict[str, Any]:

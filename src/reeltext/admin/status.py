@@ -1,13 +1,15 @@
 """What a study has done so far, and what failed."""
 
 from functools import cache
-from typing import Any
+from typing import Any, get_args
 
 import polars as pl
 
 from reeltext.asking.fitting import answerer_key
 from reeltext.asking.store import dollars_spent
+from reeltext.asking.waiting import WaitingRequests
 from reeltext.ingest.arrivals import unbuilt_changes
+from reeltext.models.protocol import Status
 from reeltext.study import tables
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
@@ -27,6 +29,7 @@ def study_status(study: StudyFolder) -> dict[str, Any]:
         "models": [
             row for name in study.registry.registered() for row in _model(study, name, listed)
         ],
+        "waiting": WaitingRequests(study).counts(),
         "changed_since_build": unbuilt_changes(study),
         "usd_spent": dollars_spent(study.paid),
     }
@@ -61,7 +64,7 @@ def _model(study: StudyFolder, model: str, listed: list[str]) -> list[dict[str, 
             "model": model,
             "task": task,
             "requests": len(statuses),
-            **{s: statuses.count(s) for s in ("ok", "truncated", "refused", "overflow", "error")},
+            **{s: statuses.count(s) for s in get_args(Status)},
             "not_asked": statuses.count(None),
         }
         for task, statuses in rows or [(None, [])]

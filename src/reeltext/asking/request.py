@@ -94,6 +94,7 @@ class Ask(Protocol):
     def __call__(self, model: str, requests: Sequence[Request], label: str) -> list[Outcome]:
         """One outcome for each request, in order, from the store where it can be.
 
-        What failed, or lay past the spending cap, has the status `error`, and is asked again
-        by the next call. A reply holds no reasoning: that is in its answer's `reasoning`.
+        What failed, or lay past the spending cap, has the status `error`, and what waits for an
+        offline model has `pending`. The next call asks both again.
+        A reply holds no reasoning: that is in its answer's `reasoning`.
         """

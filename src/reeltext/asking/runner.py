@@ -20,9 +20,11 @@ from reeltext.asking.fitting import (
 from reeltext.asking.request import Outcome, Request, View
 from reeltext.asking.store import AnswerStore, dollars_spent
 from reeltext.asking.vetting import vetted
+from reeltext.asking.waiting import WaitingRequests
 from reeltext.errors import ReeltextError
 from reeltext.files import content_key
 from reeltext.metrics.reasoning import split_reasoning
+from reeltext.models.offline import PENDING
 from reeltext.models.protocol import Answer, Group, Model, Prompt
 from reeltext.models.registry import RegisteredModel
 from reeltext.progress import progress, say
@@ -31,6 +33,7 @@ from reeltext.study.folder import StudyFolder
 _PAST_THE_CAP = Outcome(Answer("error", detail="past the spending cap"), ())
 _NOT_OPTED_IN = Outcome(Answer("error", detail="the model is not in automation.paid_models"), ())
 _STOPPED = Outcome(Answer("error", detail="not asked: the first replies held no answer"), ())
+_PENDING = Outcome(PENDING, ())
 _TOO_LONG = Outcome(Answer("overflow", detail="past the model's limits"), (), "overflow")
 
 
@@ -59,8 +62,14 @@ class Runner:
         """
         self._study = study
         self._unattended = unattended
+        self._waiting, self._asker = WaitingRequests(study), "commands"
         limits = (study.settings.spending_cap_usd, spending_limit)
         self._cap = min((limit for limit in limits if limit is not None), default=None)
+
+    def begin(self, asker: str) -> None:
+        """Start a step's work. Its offline requests from now on replace its earlier ones."""
+        self._asker = asker
+        self._waiting.withdraw(asker)
 
     def dollars_left(self) -> float | None:
         return None if self._cap is None else self._cap - dollars_spent(self._study.paid)
@@ -84,6 +93,10 @@ class Runner:
         if not requests:
             return []
         job = _Job(self._study, self._study.registry.find(model), requests, scored=scored)
+        if job.entry.offline:
+            for batch in job.pending_within_limits():
+                self._waiting.add(self._asker, job.entry, batch, job.store_keys(batch), label)
+            return job.outcomes(_PENDING)
         if not self.may_ask(job.entry):
             return job.outcomes(_NOT_OPTED_IN)
         capped = self._cap is not None and job.entry.costs_money
@@ -142,7 +155,7 @@ class _Job:
         """The requests whose replies tell whether the model gets as far as an answer."""
         watched = entry.writes_words and study.settings.checks.max_cut_off_rate < 1
         self.model: Model = entry.open()
-        home = study.paid if entry.hosted else study.cache / "answers"
+        home = study.paid if entry.keeps_answers else study.cache / "answers"
         self.store = AnswerStore(home / entry.fingerprint())
         self.order: list[tuple[View, str]] = []
         self._groups: dict[View, dict[str, Prompt]] = defaultdict(dict)
@@ -183,6 +196,16 @@ class _Job:
                     batches.append(replace(batch, prompts=unasked))
         return [batch for batch in batches if batch.prompts]
 
+    def pending_within_limits(self) -> list[Batch]:
+        """What is left to ask, once all that is too large for the model is stored as such."""
+        self._keep_overflows(batches := self.pending())
+        return [batch for batch in batches if batch.fit != "overflow"]
+
+    def store_keys(self, batch: Batch) -> dict[str, str]:
+        """The key under which the answer to each of a batch's prompts is stored."""
+        keys = (prompt.key for prompt in batch.prompts)
+        return {key: self._whole_keys[key] if batch.fit == "whole" else key for key in keys}
+
     def run(self, label: str, dollars: float | None) -> None:
         if not (batches := self.pending()):
             return
@@ -207,11 +230,14 @@ class _Job:
     def _outcome(self, view: View, key: str) -> Outcome | None:
         return self.stored(view, key) or self._failed.get(key)
 
+    def _keep_overflows(self, batches: list[Batch]) -> int:
+        too_long = [batch for batch in batches if batch.fit == "overflow"]
+        for batch in too_long:
+            self.store.add(batch.view, {prompt.key: _TOO_LONG for prompt in batch.prompts})
+        return sum(len(batch.prompts) for batch in too_long)
+
     def _answer(self, batches: list[Batch], budget: Budget | None) -> Iterator[int]:
-        for batch in batches:
-            if batch.fit == "overflow":
-                self.store.add(batch.view, {prompt.key: _TOO_LONG for prompt in batch.prompts})
-                yield len(batch.prompts)
+        yield self._keep_overflows(batches)
         on_trial = bool(self._expect_words) and all(self._failures())
         # Answers cost less than was set aside for them, so each pass may pay for another.
         while batches := self.pending():

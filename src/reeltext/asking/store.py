@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from reeltext.asking.request import Outcome, View
 from reeltext.asking.vetting import believable
 from reeltext.files import append_record, read_records
-from reeltext.models.protocol import Answer
+from reeltext.models.protocol import UNANSWERED, Answer
 
 _PACK = TypeAdapter(dict[str, Outcome])
 
@@ -24,31 +24,42 @@ class AnswerStore:
         self._logs: dict[Path, dict[str, Outcome]] = {}
 
     def get(self, view: View, key: str) -> Outcome | None:
-        return self._loaded(self._log(view)).get(key)
+        return self.in_log(log_name(view)).get(key)
+
+    def has(self, log: str, key: str) -> bool:
+        return key in self.in_log(log)
+
+    def in_log(self, log: str) -> Mapping[str, Outcome]:
+        return self._loaded(self.folder / log)
 
     def add(self, view: View, outcomes: Mapping[str, Outcome]) -> None:
-        """Store a pack whole or not at all. Errors are asked again by the next run."""
+        self.add_to_log(log_name(view), outcomes)
+
+    def add_to_log(self, log: str, outcomes: Mapping[str, Outcome]) -> None:
+        """Store a pack whole or not at all. What is unanswered is asked again by the next run."""
         kept = {}
         for key, found in outcomes.items():
-            if found.answer.status != "error":
+            if found.answer.status not in UNANSWERED:
                 kept[key] = found
             elif found.answer.usage.usd:
                 kept[f"billed-{uuid4().hex}"] = found  # For the ledger: no request has this key.
         if kept:
-            append_record(self._log(view), _PACK.dump_python(kept, mode="json"))
-            self._loaded(self._log(view)).update(kept)
+            append_record(self.folder / log, _PACK.dump_python(kept, mode="json"))
+            self._loaded(self.folder / log).update(kept)
 
     def answers(self) -> Iterator[Answer]:
         for log in self.folder.glob("*.jsonl"):
             yield from (outcome.answer for outcome in self._loaded(log).values())
 
-    def _log(self, view: View) -> Path:
-        return self.folder / f"{view.video.key if view.video else 'text'}.jsonl"
-
     def _loaded(self, log: Path) -> dict[str, Outcome]:
         if log not in self._logs:
             self._logs[log] = _read(log)
         return self._logs[log]
+
+
+def log_name(view: View) -> str:
+    """The file that holds the answers about a view's video."""
+    return f"{view.video.key if view.video else 'text'}.jsonl"
 
 
 def dollars_spent(paid: Path) -> float:

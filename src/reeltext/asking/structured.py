@@ -40,6 +40,15 @@ def parse_reply(reply: str, shape: type[Shape]) -> Shape | None:
     return None
 
 
+def holds_json_object(reply: str) -> bool:
+    """Whether a reply's first JSON object is whole, whatever surrounds it."""
+    text = without_reasoning(reply)
+    if opening := _OPENING.search(text):
+        with suppress(ValueError, RecursionError):
+            return bool(json.JSONDecoder().raw_decode(text, opening.start()))
+    return False
+
+
 def closed_object(**properties: object) -> dict[str, object]:
     """A schema that providers' strict modes accept."""
     closed = {"required": list(properties), "additionalProperties": False}

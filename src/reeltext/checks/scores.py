@@ -11,6 +11,7 @@ from reeltext.evaluation.results.pairing import TRIAL, difference
 from reeltext.evaluation.results.summary import LEADERBOARD, RANKED, Standing, by_dataset
 from reeltext.evaluation.trials import plan_trials
 from reeltext.files import replacing
+from reeltext.models.protocol import UNANSWERED
 from reeltext.steps.freshness import is_stale
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
@@ -143,7 +144,7 @@ def _gaps(study: StudyFolder, task: AnyTask, model: str) -> Iterator[str]:
         if study.table_file(task.scores, **keys).exists() and not is_stale(study, task, **keys):
             statuses = study.frame(task.scores, **keys)["status"]
             planned += len(statuses)
-            answered += int((statuses != "error").sum())
+            answered += int((~statuses.is_in(UNANSWERED)).sum())
         else:
             planned += len(plan_trials(study, task, domain, model))
     if answered < planned * study.settings.checks.min_coverage:

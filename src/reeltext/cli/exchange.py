@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from reeltext.api import Study
     from reeltext.formats.reading import Problem
 
-_FORMATS = f"benchmark, lmms-eval, {', '.join(built_in())}, or one that a package adds."
+_FORMATS = f"benchmark, replies, lmms-eval, {', '.join(built_in())}, or one that a package adds."
 Folder = Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder.")]
 
 export = typer.Typer(help="Write the benchmark for others to use.")
@@ -35,13 +35,18 @@ def import_(
     study: StudyDir = DEFAULT_STUDY,
     as_json: AsJson = False,
 ) -> None:
-    """Import questions, references, a whole benchmark, or predictions made elsewhere."""
+    """Import questions, references, a whole benchmark, or a model's replies."""
     from reeltext.api import Study
     from reeltext.formats.importing import import_file
     from reeltext.progress import say
 
     if format_name == "lmms-eval":
         _conclude(*_opened(study).import_predictions(path, model, dry_run=dry_run), as_json)
+        return
+    if format_name == "replies":
+        imported = _opened(study).import_replies(path, dry_run=dry_run)
+        say(_after_replies(study))
+        _conclude(*imported, as_json)
         return
     if dry_run:
         found = import_file(format_name, path, None, domain=domain, split=split)
@@ -88,6 +93,32 @@ def export_lmms_eval(
 
     print_record(_opened(study).export_lmms_eval(folder, clips=clips, tags=tags), as_json=as_json)
     say(f"Run lmms-eval with: --include_path {folder} --tasks reeltext --log_samples")
+
+
+@export.command("requests")
+def export_requests(
+    folder: Folder,
+    models: options.Models = None,
+    study: StudyDir = DEFAULT_STUDY,
+    as_json: AsJson = False,
+) -> None:
+    """The requests that wait for an offline model, with their pictures."""
+    from reeltext.cli.output import print_record
+    from reeltext.progress import say
+
+    print_record(_opened(study).export_requests(folder, models=models), as_json=as_json)
+    say(
+        f"Answer each line of {folder / 'requests.jsonl'} with a line of replies.jsonl beside it, "
+        f'such as {{"id": "r-…", "reply": "…"}}. Then run `reeltext import replies {folder}`.'
+    )
+
+
+def _after_replies(root: Path) -> str:
+    from reeltext.asking.waiting import WaitingRequests
+    from reeltext.study.folder import StudyFolder
+
+    done = "No request is waiting. Repeat the command that asked, such as `reeltext build`."
+    return WaitingRequests(StudyFolder(root)).notice() or done
 
 
 def _opened(root: Path) -> "Study":

@@ -11,10 +11,12 @@ from reeltext.errors import ReeltextError
 def status(study: StudyDir = DEFAULT_STUDY, as_json: AsJson = False) -> None:
     """Show what is done and what failed."""
     from reeltext.admin.status import study_status
+    from reeltext.asking.waiting import WaitingRequests
     from reeltext.cli.output import print_json, print_rows
     from reeltext.study.folder import StudyFolder
 
-    found = study_status(StudyFolder(study))
+    opened = StudyFolder(study)
+    found = study_status(opened)
     if as_json:
         print_json(found)
         return
@@ -24,6 +26,8 @@ def status(study: StudyDir = DEFAULT_STUDY, as_json: AsJson = False) -> None:
             print()
     if changed := found["changed_since_build"]:
         print(f"Videos have changed in {', '.join(changed)}. Run `reeltext build`.")
+    if notice := WaitingRequests(opened).notice():
+        print(notice)
     print(f"Spent on hosted models: ${found['usd_spent']:.4f}")
 
 

@@ -67,7 +67,7 @@ def _wants_controls(entry: RegisteredModel) -> bool:
         return bool(spec.references) and not spec.blind
     if spec.blind or not isinstance(spec, LocalSpec | HostedSpec):
         return False
-    return not entry.costs_money if spec.references is None else spec.references
+    return not (entry.costs_money or entry.offline) if spec.references is None else spec.references
 
 
 def _on_the_evidence(

@@ -17,6 +17,7 @@ from reeltext.evaluation.trials import (
     settings_for,
     with_reworded,
 )
+from reeltext.models.protocol import UNANSWERED
 from reeltext.models.spec import ElsewhereSpec, ModelSpec
 from reeltext.progress import say
 from reeltext.study.folder import StudyFolder
@@ -78,7 +79,11 @@ def predict(
             rows += ask(control.name, control.trials, f"{domain}, {task.name}, {control.role}")
     if any(row.engine.startswith("plain") for row in rows):
         say(f"{model} has no adapter for the packed engine, so it ran on the plain, slower path.")
-    return complete and len(trials) == len(planned) and all(row.status != "error" for row in rows)
+    return (
+        complete
+        and len(trials) == len(planned)
+        and all(row.status not in UNANSWERED for row in rows)
+    )
 
 
 def recorded_settings(settings: Settings, spec: ModelSpec, task: AnyTask) -> str:

@@ -14,6 +14,7 @@ from reeltext.errors import ReeltextError
 from reeltext.evaluation.controls import Control, controls_of, role_of
 from reeltext.evaluation.trials import Trial, names_of, plan_trials, with_reworded
 from reeltext.metrics.reasoning import split_reasoning
+from reeltext.models.protocol import UNANSWERED
 from reeltext.progress import say
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Question
@@ -98,7 +99,7 @@ def write_scores(
         paid = [one for key, one in own.items() if key not in counted]
         columns |= {name: sum(getattr(one, name) for one in paid) for name in _COSTS}
         counted.update(own)
-        if isinstance(reply, Prediction) and reply.status != "error":
+        if isinstance(reply, Prediction) and reply.status not in UNANSWERED:
             columns |= vars(result) | {"missed": task.is_miss(result)}
             if columns["missed"] and contestant.role in {"protocol", "guided"}:
                 alone = (reads or {}).get(trial.item.id)
@@ -119,7 +120,7 @@ def judged(
     outcomes = ask(judge, list(wanted.values()), f"judging {task.name}")
     verdicts = {i: outcome.answer.reply for i, outcome in zip(wanted, outcomes, strict=True)}
     # Counting refusals as 0 while real replies still wait would drag the mean down.
-    forfeit = None if any(outcome.answer.status == "error" for outcome in outcomes) else ""
+    forfeit = None if any(outcome.answer.status in UNANSWERED for outcome in outcomes) else ""
     return [
         replace(case, judge_reply=verdicts.get(i, forfeit))
         if isinstance(case, JudgedCase)
@@ -160,7 +161,7 @@ def _replies(
 
 def _case(task: AnyTask, trial: Trial, reply: Reply, further: Sequence[Reply] = ()) -> Any:
     case = task.read(trial.item, trial.video, reply.reply if reply.has_words else None)
-    if not further or any(one.status in {None, "error"} for one in further):
+    if not further or any(one.status in {None, *UNANSWERED} for one in further):
         return case
     return task.with_rewordings(case, [one.reply if one.has_words else None for one in further])
 
@@ -175,7 +176,7 @@ def _reads_alone(
     return {
         trial.item.id: not reader.is_miss(reader.score(_case(reader, trial, reply), []))
         for trial, reply in zip(ceiling.trials, replies, strict=True)
-        if reply.status not in {None, "error"}
+        if reply.status not in {None, *UNANSWERED}
     }
 
 

@@ -20,7 +20,7 @@ from reeltext.formats import columns, importers
 from reeltext.formats.options import OPTIONS_COLUMN, options_in
 from reeltext.formats.reading import VIDEO_COLUMN, Reading
 from reeltext.metrics.reasoning import without_reasoning
-from reeltext.models.protocol import Status
+from reeltext.models.protocol import UNANSWERED, Status
 from reeltext.progress import say
 from reeltext.study.sheets import SheetRow, read_rows
 from reeltext.study.user_tables.cells import (
@@ -88,7 +88,7 @@ def score_file(
         task.score_row(
             **place,
             **vars(case),
-            **({} if place["status"] in {None, "error"} else vars(result)),
+            **({} if place["status"] in {None, *UNANSWERED} else vars(result)),
             judge=judge[0] if judge else None,
         )
         for place, case, result in zip(places, cases, results, strict=True)

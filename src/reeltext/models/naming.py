@@ -8,7 +8,9 @@ from reeltext.errors import ReeltextError
 from reeltext.files import content_key
 from reeltext.models.spec import PROVIDER_NAMES
 
-FORMS = "openai/NAME, anthropic/NAME, gemini/NAME, hf/ORG/NAME or openai-compatible/NAME"
+FORMS = (
+    "openai/NAME, anthropic/NAME, gemini/NAME, hf/ORG/NAME, openai-compatible/NAME or offline/NAME"
+)
 _ADDRESSED = re.compile(r"(.*?)@(https?://.*)", re.DOTALL)
 _LONGEST_STEM = 60
 
@@ -23,7 +25,11 @@ def settings_of(reference: str) -> dict[str, str]:
     addressed = _ADDRESSED.fullmatch(reference)
     name = addressed[1] if addressed else reference
     provider, _, model = name.partition("/")
-    if provider not in {"hf", *PROVIDER_NAMES} or not model.strip() or not model.isprintable():
+    if (
+        provider not in {"hf", "offline", *PROVIDER_NAMES}
+        or not model.strip()
+        or not model.isprintable()
+    ):
         raise ReeltextError(f"No model is named {name!r}. Write {FORMS}.")
     if provider == "hf":
         folder = Path(model).expanduser()

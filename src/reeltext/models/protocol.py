@@ -6,7 +6,9 @@ from typing import Any, Literal, Protocol
 
 from PIL.Image import Image
 
-Status = Literal["ok", "refused", "truncated", "overflow", "error"]
+Status = Literal["ok", "refused", "truncated", "overflow", "error", "pending"]
+UNANSWERED: tuple[Status, ...] = ("error", "pending")
+"""The statuses that are neither stored nor scored. The next run asks such a request again."""
 
 
 class FrameSource(Protocol):

@@ -14,7 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 from reeltext import plugins
 from reeltext.errors import ReeltextError, describe_invalid
 from reeltext.files import content_key, is_slug, read_toml, write_text
-from reeltext.models import custom, naming, ocr, random_word, variants
+from reeltext.models import custom, naming, ocr, offline, random_word, variants
 from reeltext.models.card import Card, locate_adapter
 from reeltext.models.hosted import model as hosted
 from reeltext.models.hosted.listing import costs_money, prices_of
@@ -28,6 +28,7 @@ from reeltext.models.spec import (
     LocalSpec,
     ModelSpec,
     OcrSpec,
+    OfflineSpec,
     PythonSpec,
     RandomWordSpec,
 )
@@ -56,6 +57,15 @@ class RegisteredModel:
         return isinstance(self.spec, HostedSpec)
 
     @property
+    def offline(self) -> bool:
+        return isinstance(self.spec, OfflineSpec)
+
+    @property
+    def keeps_answers(self) -> bool:
+        """Whether its answers cost money or someone's work, and so are kept in `paid/`."""
+        return self.hosted or self.offline
+
+    @property
     def priced(self) -> bool:
         return isinstance(self.spec, HostedSpec) and prices_of(self.spec) is not None
 
@@ -80,6 +90,8 @@ class RegisteredModel:
                 return random_word.RandomWord(ocr.OcrModel(spec.reader, self.root))
             case PythonSpec():
                 return custom.open_model(spec)
+            case OfflineSpec():
+                return offline.OfflineModel()
             case ElsewhereSpec():
                 raise ReeltextError(
                     f"{self.name} runs elsewhere and cannot be asked. Name another."
@@ -110,6 +122,8 @@ class RegisteredModel:
                 return f"{ocr.fingerprint(spec.reader)}-word"
             case PythonSpec():
                 return custom.fingerprint(spec)
+            case OfflineSpec():
+                return offline.fingerprint(spec)
             case ElsewhereSpec():
                 return self.name
 
@@ -126,7 +140,7 @@ class RegisteredModel:
                 return ocr.lacks(spec.reader)
             case PythonSpec():
                 return custom.lacks(spec)
-            case ElsewhereSpec():
+            case OfflineSpec() | ElsewhereSpec():
                 return None
 
     def local(self) -> tuple[str, LocalSpec]:

@@ -266,6 +266,14 @@ class PythonSpec(CommonSpec):
     """For the model to read."""
 
 
+class OfflineSpec(CommonSpec):
+    """A model whose requests are exported as files, and whose replies are imported."""
+
+    provider: Literal["offline"]
+    model: str = Field(min_length=1)
+    """Any name. Replies are stored under it, so give each real model its own."""
+
+
 class ElsewhereSpec(CommonSpec):
     """A model that reeltext does not run. Its predictions are imported."""
 
@@ -274,6 +282,6 @@ class ElsewhereSpec(CommonSpec):
 
 
 ModelSpec = Annotated[
-    LocalSpec | HostedSpec | OcrSpec | RandomWordSpec | PythonSpec | ElsewhereSpec,
+    LocalSpec | HostedSpec | OcrSpec | RandomWordSpec | PythonSpec | OfflineSpec | ElsewhereSpec,
     Field(discriminator="provider"),
 ]

@@ -45,6 +45,7 @@ def perform(step: Step, work: Work, *, force: bool = False) -> None:
     """Run a step, unless its tables hold. Even a forced run finds its costly work cached."""
     fingerprint = Fingerprint(step, Snapshot(work.study), work.partition)
     if force or step.resumes or not fingerprint.holds():
+        work.runner.begin(content_key(step.name, *work.partition.values()))
         step.run(work)
         fingerprint.save(complete=work.complete)
     else:

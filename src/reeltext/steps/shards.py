@@ -53,7 +53,7 @@ def asking_shards(
 ) -> list[Shard]:
     """None for a hosted model, whose one rate limit gains nothing from more workers."""
     entry = study.registry.find(model)
-    if entry.hosted or isinstance(entry.spec, ElsewhereSpec):
+    if entry.keeps_answers or isinstance(entry.spec, ElsewhereSpec):
         return []
     due = [task for task in tasks if needs_asking(study, task, domain, model)]
     part = subset or Subset()

@@ -10,6 +10,7 @@ import polars as pl
 from reeltext.asking.request import Outcome, Request
 from reeltext.asking.runner import Runner
 from reeltext.evaluation.controls import control_names
+from reeltext.models.protocol import UNANSWERED
 from reeltext.steps.snapshot import Partition, Snapshot, Source, code_version, contents
 from reeltext.study.folder import StudyFolder
 from reeltext.study.settings import Settings
@@ -37,10 +38,10 @@ class Work:
         return self.partition["domain"]
 
     def ask(self, model: str, requests: Sequence[Request], label: str) -> list[Outcome]:
-        """The runner's `ask`, but a request that fails leaves the work incomplete."""
+        """The runner's `ask`, but a request that fails or waits leaves the work incomplete."""
         before, self.complete = self.complete, False
         outcomes = self.runner.ask(model, requests, label)
-        self.complete = before and all(each.answer.status != "error" for each in outcomes)
+        self.complete = before and all(each.answer.status not in UNANSWERED for each in outcomes)
         return outcomes
 
 

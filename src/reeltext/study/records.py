@@ -10,8 +10,9 @@ VideoStatus = Literal[
     "ok", "partial", "duplicate", "missing", "unreadable", "gone", "blocked", "retry"
 ]
 ReviewState = Literal["unreviewed", "accepted", "edited", "added"]
-QuestionKind = Literal["scene", "role", "order", "quoted"]
-"""What picks out the answer: a described picture, the text's role, its turn, or quoted words."""
+QuestionKind = Literal["scene", "role", "order", "quoted", "two_moments"]
+"""What picks out the answer: a described picture, the text's role, its turn, quoted words, or
+something that is seen at another moment."""
 _NOT_FROM_A_MODEL = {"exact", "import", "reviewer"}
 
 
@@ -134,6 +135,10 @@ class Question(Item):
     """A description of the picture at `time`, which tells its clip from others."""
     scoring: str | None = None
     """Which of its public set's rules scores it, where the set has several."""
+    second_time: float | None = None
+    """For the kind `two_moments`, when the other half of the evidence is on screen."""
+    rivals: tuple[float, ...] = ()
+    """The times of the other moments that the checker saw, and found not to give another answer."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from reeltext.asking.request import Ask, Request
 from reeltext.asking.structured import closed_object, parse_reply
 from reeltext.files import content_key
-from reeltext.models.protocol import Answer, FrameSource
+from reeltext.models.protocol import UNANSWERED, Answer, FrameSource
 from reeltext.questions.generators.designer import OCR_HELP
 from reeltext.questions.video_text import VideoText, holds, is_legible
 from reeltext.questions.wording import is_clean, squash, without_bullet
@@ -74,7 +74,7 @@ def caption_video(screen: VideoText, settings: Settings, ask: Ask) -> list[ClipC
         drafts = [
             _with_dialogue(draft, answer)
             for draft, answer in zip(drafts, answers, strict=True)
-            if answer.status != "error"
+            if answer.status not in UNANSWERED
         ]
     return [_named(draft, screen.video) for draft in drafts]
 
