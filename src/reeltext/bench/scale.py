@@ -13,30 +13,15 @@ from reeltext.progress import say
 from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import QUESTIONS
 
-TARGETS = {"ratio": 12, "status_s": 2, "rerun_s": 60}
-
 
 def measure_scale(videos: int = 400, models: int = 15) -> dict[str, Any]:
     tenth, whole = (_measure_size(count, models) for count in (videos // 10, videos))
     ratios = {name: round(value / tenth["run"][name], 2) for name, value in whole["run"].items()}
-    met = {
-        "complete": all(
-            (size["questions"], size["models_ranked"])
-            == (QUESTIONS_A_VIDEO * size["videos"], models)
-            for size in (tenth, whole)
-        ),
-        "ratios": max(ratios.values()) <= TARGETS["ratio"],
-        "status": whole["status"]["wall_s"] <= TARGETS["status_s"],
-        "rerun": whole["rerun"]["wall_s"] < TARGETS["rerun_s"],
-    }
-    return {
-        "tenth": tenth,
-        "whole": whole,
-        "ratios": ratios,
-        "targets": TARGETS,
-        "missed": [name for name, holds in met.items() if not holds],
-        "met": all(met.values()),
-    }
+    complete = all(
+        (size["questions"], size["models_ranked"]) == (QUESTIONS_A_VIDEO * size["videos"], models)
+        for size in (tenth, whole)
+    )
+    return {"tenth": tenth, "whole": whole, "ratios": ratios, "complete": complete}
 
 
 def _measure_size(videos: int, models: int) -> dict[str, Any]:

@@ -21,25 +21,3 @@ def build(
     from reeltext.cli.output import print_record
 
     print_record(measure_build(videos, work), as_json=as_json)
-
-
-@app.command()
-def review(as_json: AsJson = False) -> None:
-    """How soon the review page shows the next item, with 5,000 questions. Needs Chromium."""
-    from reeltext.bench.review import measure_review
-    from reeltext.cli.output import print_record
-
-    print_record(measure_review(), as_json=as_json)
-
-
-@app.command()
-def report(
-    questions: Annotated[int, typer.Option(min=50)] = 5000,
-    models: Annotated[int, typer.Option(min=1)] = 10,
-    as_json: AsJson = False,
-) -> None:
-    """How long a large study's report takes to write and to open. Needs Chromium."""
-    from reeltext.bench.report import measure_report
-    from reeltext.cli.output import print_record
-
-    print_record(measure_report(questions, models), as_json=as_json)

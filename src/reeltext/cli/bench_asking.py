@@ -24,10 +24,6 @@ def ask(
     precision: Literal["auto", "float32", "bfloat16", "float16"] = "auto",
     model: LocalName = "smolvlm2-256m",
     shape: Shape = None,
-    lmms_eval: Annotated[
-        Path | None,
-        typer.Option(metavar="ENV", help="Time lmms-eval too: its environment, or its Python."),
-    ] = None,
     llama_server: Annotated[
         Path | None, typer.Option(metavar="PROGRAM", help="Race llama.cpp's server, not the loop.")
     ] = None,
@@ -40,10 +36,8 @@ def ask(
     """The packed engine against a loop that reuses nothing, or against llama.cpp's server."""
     from reeltext.cli.output import print_record
 
-    if shape and lmms_eval:
-        raise ReeltextError("lmms-eval needs a model's files. Give --shape or --lmms-eval.")
-    if llama_server and (shape or lmms_eval):
-        raise ReeltextError("The server is raced alone. Leave out --shape and --lmms-eval.")
+    if llama_server and shape:
+        raise ReeltextError("The server needs a model's files. Leave out --shape.")
     if shape:
         from reeltext.bench.asking.shaped import ask_at_shape
 
@@ -57,23 +51,5 @@ def ask(
         source, spec = Registry(study / "models", study / "cache").find(model).local()
         cold = LocalModel(source, revision=spec.revision, device=spec.device, precision=precision)
         server = LlamaServer.of(llama_server, gguf) if llama_server else None
-        figures = bench_ask(cold, frames, questions, lmms_eval, server)
+        figures = bench_ask(cold, frames, questions, server)
     print_record(figures, as_json=as_json)
-
-
-@app.command()
-def windows(
-    videos: Annotated[int, typer.Option(min=1, max=100)] = 5,
-    questions: Annotated[int, typer.Option(min=1, max=1000, help="For each video.")] = 60,
-    model: LocalName = "smolvlm2-256m",
-    study: StudyDir = DEFAULT_STUDY,
-    as_json: AsJson = False,
-) -> None:
-    """The tokens and frames that shared needle windows save, against one drawn per question."""
-    from reeltext.bench.asking.windows import bench_windows
-    from reeltext.cli.output import print_record
-    from reeltext.models.registry import Registry
-
-    local = Registry(study / "models", study / "cache").find(model).open_local()
-    figures = bench_windows(local.checkpoint.chat_tokenizer, videos, questions)
-    print_record({"model": local.source} | figures, as_json=as_json)

@@ -40,26 +40,6 @@ def read(
 
 
 @app.command()
-def seek(
-    minutes: Annotated[float, typer.Option(min=1, max=600)] = 60, as_json: AsJson = False
-) -> None:
-    """64 frames of a long H.264 video, against decoding it from the start."""
-    from reeltext.bench.reading.seeking import measure_seeking
-    from reeltext.cli.output import print_record
-
-    print_record(measure_seeking(minutes), as_json=as_json)
-
-
-@app.command()
-def timeline(as_json: AsJson = False) -> None:
-    """How many words of rendered videos the timeline finds, and how well it times them."""
-    from reeltext.bench.reading.timeline import measure_timeline
-    from reeltext.cli.output import print_record
-
-    print_record(measure_timeline(), as_json=as_json)
-
-
-@app.command()
 def subtitles(
     backgrounds: Annotated[list[Path] | None, typer.Argument(metavar="[VIDEO]...")] = None,
     cues: Annotated[int, typer.Option(min=1, max=5000)] = 100,
@@ -71,12 +51,3 @@ def subtitles(
     from reeltext.cli.output import print_record
 
     print_record(measure_subtitles(cues, seed, backgrounds or []), as_json=as_json)
-
-
-@app.command()
-def memory(as_json: AsJson = False) -> None:
-    """Peak memory of building questions from an hour of 1080p video, and from six minutes."""
-    from reeltext.bench.reading.memory import measure_memory
-    from reeltext.cli.output import print_record
-
-    print_record(measure_memory(), as_json=as_json)

@@ -106,29 +106,3 @@ def bench_questions(
     if seeds:
         rows += tuning_gain(opened, asked, seeds, max_steps)
     print_rows(rows, as_json=as_json)
-
-
-def bench_guidance(
-    videos: Annotated[int, typer.Option(min=1, max=500, help="Talks to ask about.")] = 10,
-    train_videos: Annotated[
-        int, typer.Option(min=0, max=500, help="Talks to fine-tune on; 0 for no fine-tune.")
-    ] = 8,
-    epochs: Annotated[int, typer.Option(min=1)] = 4,
-    clips: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Real clips, to join into one more video.")
-    ] = None,
-    work: Annotated[Path, typer.Option(metavar="DIR", help="Where to work.")] = Path("guidance"),
-    as_json: AsJson = False,
-) -> None:
-    """Guided against uniform frames on long rendered talks. Resumes if stopped."""
-    from reeltext.bench import guidance
-    from reeltext.cli.output import print_rows
-
-    study = guidance.open_bench(work)
-    if clips:
-        guidance.add_clips(study, clips)
-    guidance.add_lectures(study, "test", videos)
-    if train_videos:
-        guidance.tune(study, train_videos, epochs)
-    guidance.evaluate(study, study.registry.registered())
-    print_rows(guidance.figures(study), as_json=as_json)

@@ -64,10 +64,8 @@ for command in (
 exchange.export.command("llama-factory")(instructions.export_llama_factory)
 app.add_typer(exchange.export, name="export")
 bench.app.command("train")(tuning.bench_train)
-bench.app.command("tune")(tuning.bench_tune)
 bench.app.command("ablate")(tuning.bench_ablate)
 exchange.export.command("model")(tuning.export_model)
-bench.app.command("guidance")(finding.bench_guidance)
 bench.app.command("questions")(finding.bench_questions)
 for benchmarks in (bench_asking, bench_reading, bench_scale):
     bench.app.add_typer(benchmarks.app)

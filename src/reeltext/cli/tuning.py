@@ -9,7 +9,6 @@ import typer
 from reeltext.cli.bench_asking import LocalName, Shape
 from reeltext.cli.exchange import Folder
 from reeltext.cli.options import DEFAULT_STUDY, AsJson, StudyDir
-from reeltext.errors import ReeltextError
 
 if TYPE_CHECKING:
     from reeltext.training.finetune import Finetune
@@ -166,30 +165,6 @@ def bench_ablate(
     name = f"tuned-{seed}" if seed else "tuned"
     root = prepare_ablation(study, videos).root
     ablate(name, epochs=epochs, seed=seed, seeds=seeds, study=root, as_json=as_json)
-
-
-def bench_tune(
-    study: Workplace = Path("demo-tune"),
-    as_json: AsJson = False,
-) -> None:
-    """Tune SmolVLM2-256M on rendered videos, and compare it with its base on unseen ones."""
-    from reeltext.cli.output import print_rows
-    from reeltext.evaluation.choices import chosen_domains, chosen_tasks
-    from reeltext.progress import say
-    from reeltext.training.demo import gains, prepare_tuning
-    from reeltext.workflows.together import Evaluation
-
-    finetune = _declared(prepare_tuning(study).root, "tuned", {}, None)
-    opened, models = finetune.study, [finetune.name, finetune.settings.model]
-    _ready(finetune).train(finetune.name)
-    scope = (
-        chosen_tasks(list(opened.settings.instructions.elite_tasks)),
-        chosen_domains(opened, None),
-    )
-    if stopped := Evaluation(opened, models, *scope).run():
-        raise ReeltextError(" ".join(stopped))
-    print_rows(gains(finetune, *scope), as_json=as_json)
-    say(f"Report: {opened.report / 'index.html'}")
 
 
 def _declared(root: Path, name: str, chosen: dict[str, Any], nupi: int | None) -> "Finetune":

@@ -1,11 +1,8 @@
 """Studies of rendered slides that are small enough to tune on with a laptop's CPU."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from random import Random
 
-from reeltext.evaluation.results.comparison import compare
 from reeltext.files import write_text
 from reeltext.progress import progress
 from reeltext.study.folder import StudyFolder
@@ -13,8 +10,6 @@ from reeltext.study.manifest import add_sources
 from reeltext.study.records import Split
 from reeltext.study.settings import FORMAT
 from reeltext.tasks.built_in.grounding import Grounding
-from reeltext.tasks.catalog import TASKS, AnyTask
-from reeltext.training.finetune import Finetune
 from reeltext.video.render import Recipe, render_video, truth_file
 
 Videos = dict[tuple[Split, str], Recipe]
@@ -55,18 +50,6 @@ videos = 1
 """
 
 
-def prepare_tuning(root: Path) -> StudyFolder:
-    """Four slides a video. Lengths differ, so that a time must be read from the time prompt."""
-    videos: Videos = {}
-    counts: dict[Split, int] = {"train": 24, "test": 12}
-    for split, count in counts.items():
-        for _ in range(count):
-            seed = 1000 + len(videos)
-            scene = 2 * Random(seed).randint(16, 45)
-            videos[split, f"slides-{seed}"] = _slides(seed, 4, scene)
-    return _prepare(root, videos, frames=4, questions=8, epochs=2, more="")
-
-
 def prepare_ablation(root: Path, trained: int = 8) -> StudyFolder:
     """Eight slides a video, for 32 frames. Those of 320 seconds also give NUPI its 160.
 
@@ -85,31 +68,6 @@ def prepare_ablation(root: Path, trained: int = 8) -> StudyFolder:
     return _prepare(
         root, videos, frames=32, questions=16, epochs=1, more=_ABLATING.format(task=Grounding.name)
     )
-
-
-def gains(
-    finetune: Finetune, tasks: Sequence[AnyTask], domains: Sequence[str]
-) -> list[dict[str, object]]:
-    """The fine-tune against its base, and the share of each one's times that could not be read."""
-    study, models = finetune.study, {"base": finetune.settings.model, "tuned": finetune.name}
-    rows: list[dict[str, object]] = []
-    for comparison in compare(study, models["tuned"], models["base"], tasks, domains):
-        task = TASKS[comparison.task]
-        scores = study.frame(task.scores)
-        unparsed = {
-            f"{role}_unparsed": scores.filter(model=name)[task.parsed].is_null().mean()
-            if task.parsed
-            else None
-            for role, name in models.items()
-        }
-        rows += [
-            {"task": comparison.task, "metric": gap.metric, "base": gap.b, "tuned": gap.a}
-            | {"gain": gap.difference, "ci_low": gap.ci_low, "ci_high": gap.ci_high}
-            | {"chance": scores.filter(model=models["base"])[f"chance_{gap.metric}"].mean()}
-            | {"n": gap.n, "n_videos": gap.n_videos, **unparsed}
-            for gap in comparison.gaps
-        ]
-    return rows
 
 
 def _slides(seed: int, count: int, seconds: int) -> Recipe:

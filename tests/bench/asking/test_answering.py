@@ -4,7 +4,6 @@ import pytest
 
 from reeltext.bench.asking.answering import bench_ask
 from reeltext.bench.asking.cards import render_cards
-from reeltext.bench.asking.windows import bench_windows
 from reeltext.errors import ReeltextError
 from reeltext.models.local.model import LocalModel
 from reeltext.models.local.prefilled import Prefilled
@@ -42,16 +41,3 @@ def test_agreement_falls_when_packing_changes_answers(model, monkeypatch):
 def test_more_questions_than_frames_are_refused(model):
     with pytest.raises(ReeltextError, match="2 for each frame"):
         bench_ask(model(), 2, 5)
-
-
-def test_an_environment_without_python_is_named(model, tmp_path):
-    with pytest.raises(ReeltextError, match="has lmms-eval"):
-        bench_ask(model(), 2, 2, tmp_path)
-
-
-def test_shared_windows_need_fewer_tokens_and_encode_each_frame_once(model):
-    result = bench_windows(model().checkpoint.chat_tokenizer, videos=1, questions=3, needles=1000)
-    assert result["requests"] == 30 > result["windows"]
-    assert result["prefill_tokens"] < result["baseline_prefill_tokens"]
-    assert result["frames_encoded"] == result["frames_distinct"]
-    assert result["uniformity"]["p_value"] > 0.001

@@ -1,5 +1,4 @@
 from reeltext.bench.reading.labels import Label, lines_found, read_labels
-from reeltext.bench.reading.seeking import measure_seeking
 from reeltext.bench.reading.speed import measure_reading
 from reeltext.text.span import Span
 from reeltext.video.render import Recipe, render_video
@@ -24,7 +23,3 @@ def test_every_side_reads_the_video(tmp_path):
     result = measure_reading([tmp_path / "slide.mp4"], 1, labels)
     assert result["reeltext_lines"]["all"] == result["stock_lines"]["all"] == "1 of 1"
     assert result["speedup"] == result["stock"]["wall_s"] / result["reeltext_float32"]["wall_s"]
-
-
-def test_seeking_gives_the_frames_of_plain_decoding():
-    assert measure_seeking(minutes=3, frames=5, size=(64, 48))["same_frames"] == 5

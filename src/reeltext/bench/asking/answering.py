@@ -12,7 +12,6 @@ import torch
 from reeltext.bench.asking.cards import Question, render_cards
 from reeltext.bench.asking.cost import Cost, answered
 from reeltext.bench.asking.llama_server import LlamaServer
-from reeltext.bench.asking.peer import ask_lmms_eval
 from reeltext.bench.asking.race import LOOPED, MAX_TOKENS, run_loop, speeds
 from reeltext.errors import ReeltextError
 from reeltext.metrics.anls import anls
@@ -28,13 +27,11 @@ def bench_ask(
     model: LocalModel,
     frames: int,
     questions: int,
-    lmms_eval: Path | None = None,
     server: LlamaServer | None = None,
 ) -> dict[str, Any]:
-    """Every side starts with loaded weights, and `model` must have no cached features.
+    """The packed engine's time and scores, beside those of a plain loop or of `server`.
 
-    `lmms_eval` is an environment that has it, or that environment's Python. A `server` takes
-    the place of the loop.
+    Every side starts with loaded weights, and `model` must have no cached features.
     """
     with TemporaryDirectory() as folder:
         prefix, asked = render_cards(Path(folder) / "cards.mp4", frames, questions)
@@ -43,7 +40,7 @@ def bench_ask(
             raise ReeltextError(f"{model.source} runs on the plain path; choose one that packs.")
         if server:
             return _race(model, Group(prefix, prompts), asked, server)
-        return _measure(model, Group(prefix, prompts), asked, lmms_eval)
+        return _measure(model, Group(prefix, prompts), asked)
 
 
 def _race(
@@ -79,13 +76,8 @@ def _race(
     }
 
 
-def _measure(
-    model: LocalModel, group: Group, asked: Sequence[Question], lmms_eval: Path | None
-) -> dict[str, Any]:
+def _measure(model: LocalModel, group: Group, asked: Sequence[Question]) -> dict[str, Any]:
     few = replace(group, prompts=group.prompts[:LOOPED])
-    # First, so that a fault in its environment shows before the long waits.
-    peer = ask_lmms_eval(lmms_eval, model, few) if lmms_eval else None
-
     say(f"Timing {len(asked)} questions on {len(group.prefix.times)} frames, packed and in a loop.")
     loaded = model.checkpoint.load()
     # The first call pays for page faults and for compiling kernels. This one caches no features.
@@ -106,17 +98,6 @@ def _measure(
         "baseline_anls": _score(loop, asked),
         "packed_anls_on_baseline_questions": _score(packed[:LOOPED], asked),
     }
-    if peer:
-        scaled = peer.cost.times(len(group.prompts) / len(few.prompts))
-        figures |= {
-            "lmms_eval_version": peer.version,
-            "lmms_eval_seconds": scaled.seconds,
-            "lmms_eval_cpu_seconds": scaled.cpu_seconds,
-            "lmms_eval_speedup": scaled.seconds / cost.seconds,
-            "lmms_eval_cpu_time_speedup": scaled.cpu_seconds / cost.cpu_seconds,
-            "lmms_eval_agreement": _share_equal(packed, peer.replies),
-            "lmms_eval_anls": _score(peer.replies, asked),
-        }
     if figures["agreement"] < AGREEMENT and loaded.hardware.dtype != torch.float32:
         del loaded  # Makes room for the larger weights.
         figures["agreement_float32"] = _agreement_in_float32(model, group)

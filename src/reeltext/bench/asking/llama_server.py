@@ -18,7 +18,6 @@ import torch
 from PIL import Image
 
 from reeltext.bench.asking.cost import Cost
-from reeltext.bench.asking.peer import PeerRun
 from reeltext.errors import ReeltextError
 from reeltext.models.local.frames import decode, view_of
 from reeltext.models.local.model import LocalModel
@@ -29,6 +28,15 @@ from reeltext.video.child_process import ChildProcess
 _STARTING_SECONDS, _ANSWERING_SECONDS = 300, 3600
 _MORE_TOKENS = 1.1
 """The server writes a line break before each frame. With more tokens than this, it cut tiles."""
+
+
+@dataclass(frozen=True)
+class PeerRun:
+    """A rival's replies to a group, and what they cost it."""
+
+    version: str
+    replies: list[str]
+    cost: Cost
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,15 @@
 """How well the timeline finds the words of rendered videos, and their times."""
 
 import string
-import tempfile
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from statistics import fmean
-from typing import Any
 
-from reeltext.progress import say
 from reeltext.text.boxes import same_place
-from reeltext.text.engines.catalog import EngineChoice
 from reeltext.text.span import Span
-from reeltext.text.timeline import read_video
-from reeltext.video.render import Line, Recipe, Truth, render_video
+from reeltext.video.render import Line, Recipe, Truth
 
-TARGETS = {"word_recall": 0.95, "word_precision": 0.90, "starts_within_1s": 0.95}
 _LEAST_SECONDS = 2.0
 TEXT_SIZES = (16, 32)
 # Off the whole second, so that true starts fall between samples.
@@ -65,34 +58,6 @@ class Tally:
             "start_error_mean": fmean(errors) if errors else None,
             "start_error_max": max(errors, default=None),
         }
-
-
-def measure_timeline(
-    seeds: Sequence[int] = (101, 102, 103), choice: EngineChoice | None = None
-) -> dict[str, Any]:
-    """Render and read 720p videos of every kind of scene over a moving background.
-
-    Each seed gives one video for each text size. Seeds below 100 were used for tuning.
-    """
-    overall, by_size = Tally(), {size: Tally() for size in TEXT_SIZES}
-    with tempfile.TemporaryDirectory() as folder:
-        for seed in seeds:
-            for size, tally in by_size.items():
-                path = Path(folder) / f"seed-{seed}-{size}px.mp4"
-                say(f"Rendering {path.name}")
-                truth = render_video(path, recipe_for(seed, size))
-                spans = read_video(path, choice).spans
-                tally.add(spans, truth)
-                overall.add(spans, truth)
-    figures = overall.figures()
-    return {
-        "engine": (choice or EngineChoice()).name,
-        "seeds": list(seeds),
-        **figures,
-        "by_text_size": {str(size): tally.figures() for size, tally in by_size.items()},
-        "targets": TARGETS,
-        "met": all((figures[name] or 0) >= target for name, target in TARGETS.items()),
-    }
 
 
 def recipe_for(seed: int, text_size: int) -> Recipe:
