@@ -45,7 +45,7 @@ def test_every_package_that_is_imported_is_declared():
     wanted = chain(project["dependencies"], *project["optional-dependencies"].values())
     declared = {canonicalize_name(Requirement(line).name) for line in wanted}
     # These two are installed apart, as the manual says.
-    own = {"reeltext", "rapidocr_onnxruntime", "lmms_eval", *sys.stdlib_module_names}
+    own = {"reeltext", "rapidocr_onnxruntime", *sys.stdlib_module_names}
     imported = {name for name in imports().modules if "." not in name} - own
     providers = packages_distributions()
     undeclared = {

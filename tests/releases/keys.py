@@ -31,7 +31,6 @@ _DOCUMENTED = [
     *(f"models.protocol:{name}" for name in ("Answer", "Group", "Model", "Prompt", "Usage")),
     *(f"video.render:{name}" for name in ("Recipe", "Truth", "load_truth", "render_video")),
     "steps.instructions:training_examples",
-    "bench.asking.shaped",
     "workflows.definitions:definitions",
 ]
 _SCREEN = screen_of(

@@ -6,7 +6,7 @@ import torch
 from peft import PeftModel
 from safetensors.torch import load_file, save_file
 
-from reeltext.bench.asking.training import measure_training
+from benchmarks.asking.training import measure_training
 from reeltext.errors import ReeltextError
 from reeltext.method import lora
 from reeltext.method.files import CONFIG, WEIGHTS

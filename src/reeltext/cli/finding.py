@@ -1,4 +1,4 @@
-"""Commands that find text, and measure how much that helps a model."""
+"""Commands that find text in videos, and answer questions about it."""
 
 import json
 import os
@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from reeltext.cli.options import DEFAULT_STUDY, AsJson, BaseUrl, Domains, Models, StudyDir
+from reeltext.cli.options import DEFAULT_STUDY, AsJson, BaseUrl, Domains, StudyDir
 from reeltext.cli.study import DEFAULT_MODEL
 
 
@@ -75,34 +75,3 @@ def ask(
             print(f"{name}: {printable(' '.join(str(value).splitlines()))}")
     else:
         print("Nothing in the video fits the question. Describe the scene, or quote its text.")
-
-
-def bench_questions(
-    file: Annotated[Path, typer.Argument(help="video, kind, question, answer, start and end.")],
-    models: Models = None,
-    held_out: Annotated[
-        bool, typer.Option("--held-out", help="Ask models only that half.")
-    ] = False,
-    seeds: Annotated[int, typer.Option(min=0, max=20, help="Fine-tunes to train and test.")] = 0,
-    max_steps: Annotated[int, typer.Option(min=1, help="Of each fine-tune.")] = 60,
-    study: StudyDir = DEFAULT_STUDY,
-    as_json: AsJson = False,
-) -> None:
-    """How well natural questions on a built study's clips are found, answered and tuned for."""
-    from reeltext.bench.natural import HELD_OUT, NaturalBench, read_questions
-    from reeltext.bench.natural_tuning import tuning_gain
-    from reeltext.cli.output import print_rows
-    from reeltext.study.folder import StudyFolder
-
-    opened = StudyFolder(study)
-    specs = {model: opened.registry.find(model).spec for model in models or ()}
-    bench = NaturalBench(opened, asked := read_questions(opened, file))
-    rows = list(bench.rows(bench.evidence() | bench.grounding()))
-    if held_out:
-        bench = NaturalBench(opened, [one for one in asked if one.half == HELD_OUT])
-    for model, spec in specs.items():
-        rows += bench.rows({f"ANLS {model}": bench.anls(model)})
-        rows += bench.rows(bench.asking(model)) if spec.guided else ()
-    if seeds:
-        rows += tuning_gain(opened, asked, seeds, max_steps)
-    print_rows(rows, as_json=as_json)

@@ -8,10 +8,6 @@ from typing import Annotated
 import typer
 
 from reeltext.cli import (
-    bench,
-    bench_asking,
-    bench_reading,
-    bench_scale,
     cache,
     comparison,
     exchange,
@@ -63,13 +59,7 @@ for command in (
     app.command(command.__name__.rstrip("_"))(command)
 exchange.export.command("llama-factory")(instructions.export_llama_factory)
 app.add_typer(exchange.export, name="export")
-bench.app.command("train")(tuning.bench_train)
-bench.app.command("ablate")(tuning.bench_ablate)
 exchange.export.command("model")(tuning.export_model)
-bench.app.command("questions")(finding.bench_questions)
-for benchmarks in (bench_asking, bench_reading, bench_scale):
-    bench.app.add_typer(benchmarks.app)
-app.add_typer(bench.app, name="bench")
 
 
 @app.callback()
@@ -83,9 +73,14 @@ def reeltext(
         os.environ["REELTEXT_STUDY"] = str(root)
 
 
-def main() -> None:
+def set_library_defaults() -> None:
+    """Sets the environment variables that libraries read when they are first imported."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     # Threads that spin while they wait starve one another on a busy machine.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+
+
+def main() -> None:
+    set_library_defaults()
     run_and_exit(app, sys.argv[1:] or ["--help"])

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from reeltext.cli.bench_asking import LocalName, Shape
 from reeltext.cli.exchange import Folder
 from reeltext.cli.options import DEFAULT_STUDY, AsJson, StudyDir
 
@@ -27,7 +26,6 @@ Nupi = Annotated[
     int | None, typer.Option(min=0, help="Evaluations in the search for RoPE factors; 0 for none.")
 ]
 Processes = Annotated[int, typer.Option(min=1, help="One for each GPU to train on.")]
-Workplace = Annotated[Path, typer.Option(metavar="DIR", help="The folder for its own study.")]
 
 
 def train(
@@ -127,44 +125,6 @@ def export_model(
     base = export.export_model(StudyFolder(study), name, folder).base
     record = {"folder": str(folder), "base": base.model, "revision": base.revision}
     print_record(record, as_json=as_json)
-
-
-def bench_train(
-    frames: Annotated[int, typer.Option(min=1)] = 8,
-    questions: Annotated[int, typer.Option(min=1, help="Packed over the frames.")] = 8,
-    epochs: Annotated[int, typer.Option(min=1)] = 3,
-    model: LocalName = "smolvlm2-256m",
-    shape: Shape = None,
-    study: StudyDir = DEFAULT_STUDY,
-    as_json: AsJson = False,
-) -> None:
-    """Training against a loop that decodes, encodes and prefills for every example."""
-    from reeltext.bench.asking import shaped, training_on_cards
-    from reeltext.cli.output import print_record
-    from reeltext.models.registry import Registry
-
-    if shape:
-        figures = shaped.train_at_shape(shape, frames, questions, epochs)
-    else:
-        local = Registry(study / "models", study / "cache").find(model).open_local()
-        figures = training_on_cards.bench_train(local, frames, questions, epochs)
-    print_record(figures, as_json=as_json)
-
-
-def bench_ablate(
-    study: Workplace = Path("demo-ablate"),
-    seed: Seed = None,
-    seeds: Seeds = None,
-    videos: Annotated[int, typer.Option(min=2, max=1000, help="To train on.")] = 8,
-    epochs: Epochs = None,
-    as_json: AsJson = False,
-) -> None:
-    """Run the ablations on SmolVLM2-256M and rendered videos, at 32 and 160 frames."""
-    from reeltext.training.demo import prepare_ablation
-
-    name = f"tuned-{seed}" if seed else "tuned"
-    root = prepare_ablation(study, videos).root
-    ablate(name, epochs=epochs, seed=seed, seeds=seeds, study=root, as_json=as_json)
 
 
 def _declared(root: Path, name: str, chosen: dict[str, Any], nupi: int | None) -> "Finetune":

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from typer.testing import CliRunner
 
-from reeltext.bench.reading.subtitles import panning, render_cues
+from benchmarks.reading.subtitles import panning, render_cues
 from reeltext.cli.main import app
 from reeltext.ingest.timeline import index_frames, read_text
 from reeltext.ingest.unread import unread_warnings

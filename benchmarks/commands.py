@@ -1,0 +1,204 @@
+"""The commands of `python -m benchmarks`. Each imports its benchmark only when it runs."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from reeltext.cli import tuning
+from reeltext.cli.options import DEFAULT_STUDY, AsJson, Models, StudyDir
+from reeltext.errors import ReeltextError
+
+app = typer.Typer(
+    help="Measure reeltext's speed, memory and quality.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+OwnStudy = Annotated[Path, typer.Option(metavar="DIR", help="The folder for its own study.")]
+LocalName = Annotated[str, typer.Option("--model", help="A local model's name.")]
+Shape = Annotated[
+    Literal["minicpm-v-2.6", "tiny"] | None,
+    typer.Option(help="In place of --model, random weights of this shape. For a GPU."),
+]
+
+
+@app.command()
+def ask(
+    frames: Annotated[int, typer.Option(min=1)] = 64,
+    questions: Annotated[int, typer.Option(min=1)] = 60,
+    precision: Literal["auto", "float32", "bfloat16", "float16"] = "auto",
+    model: LocalName = "smolvlm2-256m",
+    shape: Shape = None,
+    llama_server: Annotated[
+        Path | None, typer.Option(metavar="PROGRAM", help="Race llama.cpp's server, not the loop.")
+    ] = None,
+    gguf: Annotated[
+        Path, typer.Option(metavar="DIR", help="The model and its mmproj, for that server.")
+    ] = Path("gguf"),
+    study: StudyDir = DEFAULT_STUDY,
+    as_json: AsJson = False,
+) -> None:
+    """The packed engine against a loop that reuses nothing, or against llama.cpp's server."""
+    from reeltext.cli.output import print_record
+
+    if llama_server and shape:
+        raise ReeltextError("The server needs a model's files. Leave out --shape.")
+    if shape:
+        from benchmarks.asking.shaped import ask_at_shape
+
+        figures = ask_at_shape(shape, frames, questions, precision=precision)
+    else:
+        from benchmarks.asking.answering import bench_ask
+        from benchmarks.asking.llama_server import LlamaServer
+        from reeltext.models.local.model import LocalModel
+        from reeltext.models.registry import Registry
+
+        source, spec = Registry(study / "models", study / "cache").find(model).local()
+        cold = LocalModel(source, revision=spec.revision, device=spec.device, precision=precision)
+        server = LlamaServer.of(llama_server, gguf) if llama_server else None
+        figures = bench_ask(cold, frames, questions, server)
+    print_record(figures, as_json=as_json)
+
+
+@app.command()
+def read(
+    sources: Annotated[list[Path] | None, typer.Argument(metavar="[VIDEO_OR_FOLDER]...")] = None,
+    threads: Annotated[int, typer.Option(min=1, help="For every side.")] = os.cpu_count() or 1,
+    labels: Annotated[
+        Path | None, typer.Option(help="Lines to find: video, text, start, end, role, language.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Reading against stock RapidOCR: its speed on your videos, or with none, its true words."""
+    from benchmarks.reading.labels import read_labels
+    from benchmarks.reading.speed import measure_reading, measure_true_words
+    from reeltext.cli.output import print_record
+    from reeltext.study.sources import videos_under
+
+    videos = [
+        v for path in sources or [] for v in (videos_under(path) if path.is_dir() else [path])
+    ]
+    if sources and not videos:
+        raise ReeltextError("There is no video there. Name a video, or a folder of them.")
+    lines = read_labels(labels) if labels else []
+    if labels and not {line.video for line in lines} & {video.name for video in videos}:
+        raise ReeltextError(f"{labels} labels none of these videos. Give each by its file's name.")
+    figures = measure_reading(videos, threads, lines) if videos else measure_true_words(threads)
+    print_record(figures, as_json=as_json)
+
+
+@app.command()
+def subtitles(
+    backgrounds: Annotated[list[Path] | None, typer.Argument(metavar="[VIDEO]...")] = None,
+    cues: Annotated[int, typer.Option(min=1, max=5000)] = 100,
+    seed: int = 201,
+    as_json: AsJson = False,
+) -> None:
+    """How many cues come back exact and on time, when drawn over moving shapes or your videos."""
+    from benchmarks.reading.subtitles import measure_subtitles
+    from reeltext.cli.output import print_record
+
+    print_record(measure_subtitles(cues, seed, backgrounds or []), as_json=as_json)
+
+
+@app.command()
+def build(
+    videos: Annotated[Path, typer.Argument(help="A folder of videos.")],
+    work: Annotated[Path | None, typer.Option(help="Keep the study in this new folder.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """What a build with default settings costs, and what it gives."""
+    from benchmarks.build import measure_build
+    from reeltext.cli.output import print_record
+
+    print_record(measure_build(videos, work), as_json=as_json)
+
+
+@app.command()
+def questions(
+    file: Annotated[Path, typer.Argument(help="video, kind, question, answer, start and end.")],
+    models: Models = None,
+    held_out: Annotated[
+        bool, typer.Option("--held-out", help="Ask models only that half.")
+    ] = False,
+    seeds: Annotated[int, typer.Option(min=0, max=20, help="Fine-tunes to train and test.")] = 0,
+    max_steps: Annotated[int, typer.Option(min=1, help="Of each fine-tune.")] = 60,
+    study: StudyDir = DEFAULT_STUDY,
+    as_json: AsJson = False,
+) -> None:
+    """How well natural questions on a built study's clips are found, answered and tuned for."""
+    from benchmarks.natural import HELD_OUT, NaturalBench, read_questions
+    from benchmarks.natural_tuning import tuning_gain
+    from reeltext.cli.output import print_rows
+    from reeltext.study.folder import StudyFolder
+
+    opened = StudyFolder(study)
+    specs = {model: opened.registry.find(model).spec for model in models or ()}
+    bench = NaturalBench(opened, asked := read_questions(opened, file))
+    rows = list(bench.rows(bench.evidence() | bench.grounding()))
+    if held_out:
+        bench = NaturalBench(opened, [one for one in asked if one.half == HELD_OUT])
+    for model, spec in specs.items():
+        rows += bench.rows({f"ANLS {model}": bench.anls(model)})
+        rows += bench.rows(bench.asking(model)) if spec.guided else ()
+    if seeds:
+        rows += tuning_gain(opened, asked, seeds, max_steps)
+    print_rows(rows, as_json=as_json)
+
+
+@app.command()
+def train(
+    frames: Annotated[int, typer.Option(min=1)] = 8,
+    questions: Annotated[int, typer.Option(min=1, help="Packed over the frames.")] = 8,
+    epochs: Annotated[int, typer.Option(min=1)] = 3,
+    model: LocalName = "smolvlm2-256m",
+    shape: Shape = None,
+    study: StudyDir = DEFAULT_STUDY,
+    as_json: AsJson = False,
+) -> None:
+    """Training against a loop that decodes, encodes and prefills for every example."""
+    from benchmarks.asking import shaped, training_on_cards
+    from reeltext.cli.output import print_record
+    from reeltext.models.registry import Registry
+
+    if shape:
+        figures = shaped.train_at_shape(shape, frames, questions, epochs)
+    else:
+        local = Registry(study / "models", study / "cache").find(model).open_local()
+        figures = training_on_cards.bench_train(local, frames, questions, epochs)
+    print_record(figures, as_json=as_json)
+
+
+@app.command()
+def ablate(
+    study: Annotated[
+        Path, typer.Option(metavar="DIR", help="The folder for its own study.")
+    ] = Path("demo-ablate"),
+    seed: tuning.Seed = None,
+    seeds: tuning.Seeds = None,
+    videos: Annotated[int, typer.Option(min=2, max=1000, help="To train on.")] = 8,
+    epochs: tuning.Epochs = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run the ablations on SmolVLM2-256M and rendered videos, at 32 and 160 frames."""
+    from benchmarks.ablation_study import prepare_ablation
+
+    name = f"tuned-{seed}" if seed else "tuned"
+    root = prepare_ablation(study, videos).root
+    tuning.ablate(name, epochs=epochs, seed=seed, seeds=seeds, study=root, as_json=as_json)
+
+
+@app.command()
+def scale(
+    videos: Annotated[int, typer.Option(min=10, max=4000, help="Of 55 questions each.")] = 400,
+    models: Annotated[int, typer.Option(min=1, max=100, help="How many scripted models.")] = 15,
+    as_json: AsJson = False,
+) -> None:
+    """Time and memory of a study of 22,000 questions against a tenth, with no decoding or OCR."""
+    from benchmarks.scale import measure_scale
+    from reeltext.cli.output import print_record
+
+    print_record(measure_scale(videos, models), as_json=as_json)
