@@ -20,6 +20,7 @@ from tests.support.manual import DOCS, examples
 from tests.support.studies import configure, overall, reeltext, render
 
 ROOT = DOCS.parent
+PAGES = [ROOT / "README.md", ROOT / "benchmarks" / "README.md", *DOCS.glob("*.md")]
 
 
 @pytest.fixture
@@ -74,7 +75,7 @@ def test_the_tutorial(type_in, tmp_path):
     assert (tmp_path / "my-model" / "adapter_model.safetensors").exists()
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *DOCS.glob("*.md")], ids=lambda p: p.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_every_link_leads_to_a_file_and_a_heading(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page
