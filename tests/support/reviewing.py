@@ -54,6 +54,7 @@ FRAME = FrameReference(id="frame", video_id="port", generator="draft", time=12, 
 
 def small_study(root, questions=(GATE, AGENT, DOCK), *, with_video=False):
     study = StudyFolder.create(root)
+    study.manifest_file.write_text(f"source,domain\n{root / VIDEO.path},travel\n")
     if with_video:
         frames = [(float(time), sign(text, SIZE)) for time, text in SIGNS.items()]
         write_video(root / VIDEO.path, frames, SIZE, fps=0.1)

@@ -3,33 +3,40 @@
 from functools import partial
 
 from reeltext.evaluation import baselines
+from reeltext.evaluation.human import HUMAN, score_human_answers
 from reeltext.evaluation.results.leaderboard import rank
 from reeltext.evaluation.results.statistics import STATISTICS, describe_benchmark
 from reeltext.evaluation.results.summary import LEADERBOARD
 from reeltext.steps.evaluation import NOT_FOR_ASKING, PLANNING, SCORES
 from reeltext.steps.snapshot import Source
-from reeltext.steps.sources import MANIFEST, MODEL_FILES, reviews_of
-from reeltext.steps.step import Step
+from reeltext.steps.sources import HUMAN_ANSWERS, MANIFEST, MODEL_FILES, reviews_of
+from reeltext.steps.step import Step, Work
 from reeltext.study import tables
 from reeltext.tasks.catalog import ITEM_TYPES, TASKS
 
 _step = partial(Step, group="results", ignores=NOT_FOR_ASKING)
-_WITH_BASELINES = [task for task in TASKS.values() if task.baselines]
+
+
+def _score_baselines(work: Work) -> None:
+    baselines.score_baselines(work.study)
+    score_human_answers(work.study)
+
 
 BASELINES = _step(
     name="baselines",
     about="One row a reference that asks no model. Its scores lie beside the models'.",
     reads=(
         *PLANNING,
-        *(task.items for task in _WITH_BASELINES),
+        *ITEM_TYPES.values(),
         MANIFEST,
+        HUMAN_ANSWERS,
         # The models' scores themselves do not matter, and change after every evaluation.
         Source("scored_tasks", lambda snapshot, _: baselines.wanted(snapshot.study)),
     ),
-    after=[SCORES[task.name].name for task in _WITH_BASELINES],
-    writes=[table for task in _WITH_BASELINES for table in (task.predictions, task.scores)],
-    writes_as=list(baselines.FREE_ROWS),
-    run=lambda work: baselines.score_baselines(work.study),
+    after=[SCORES[task.name].name for task in TASKS.values() if task.baselines],
+    writes=[table for task in TASKS.values() for table in (task.predictions, task.scores)],
+    writes_as=[*baselines.FREE_ROWS, HUMAN],
+    run=_score_baselines,
     shows=lambda study, _partition: baselines.counts(study),
 )
 RANKING = _step(

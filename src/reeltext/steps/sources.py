@@ -8,6 +8,7 @@ from typing import Any
 from reeltext.evaluation.trials import names_of
 from reeltext.files import content_key
 from reeltext.ingest.timeline import engine_of
+from reeltext.review.answers import answer_logs
 from reeltext.review.decisions import LogReader
 from reeltext.steps.snapshot import Partition, Snapshot, Source, contents, stat_of
 from reeltext.study.folder import StudyFolder
@@ -68,6 +69,8 @@ IMPORTS = Source(
     "imports", lambda *_: None, ("model",), "imports", "Rows from outside, by `reeltext import`."
 )
 IN_THE_GRAPH = (MANIFEST, MODEL_FILES, REVIEWS, IMPORTS)
+HUMAN_ANSWERS = replace(REVIEWS, state=lambda snapshot, _: contents(answer_logs(snapshot.study)))
+"""What people replied on the answering page."""
 TEXT_READERS = Source("text_readers", _text_readers, ("domain",))
 """The OCR engine, and the exact text of rendered videos."""
 

@@ -7,7 +7,7 @@ from reeltext.models.protocol import Status
 from reeltext.study.records import ReviewState
 from reeltext.text.span import Box
 
-Role = Literal["protocol", "guided", "baseline", "floor", "ceiling"]
+Role = Literal["protocol", "guided", "baseline", "floor", "ceiling", "human"]
 """What kind of row a score belongs to. Only `protocol` rows are ranked with the papers'.
 
 - `protocol`: a model on the frames that the protocol samples.
@@ -15,6 +15,7 @@ Role = Literal["protocol", "guided", "baseline", "floor", "ceiling"]
 - `baseline`: no vision model at all: random, the best constant time, a look-up in the timeline.
 - `floor`: a model given no frames.
 - `ceiling`: a model given the evidence frame alone, or the best that the sampled frames allow.
+- `human`: people, who were given the video.
 """
 
 Cause = Literal["not_sampled", "unreadable", "lost", "unparsed", "refused", "too_long"]

@@ -14,7 +14,7 @@ from reeltext.study.tags import ORIGINS
 from reeltext.tasks.catalog import TASKS, AnyTask
 from reeltext.tasks.task import Metric
 
-GROUPS = ("protocol", "guided", "reference")
+GROUPS = ("protocol", "guided", "human", "reference")
 """Rows are ranked within the first two, and never across them."""
 
 
@@ -212,7 +212,7 @@ def boards(standings: Sequence[Standing]) -> Iterator[Board]:
 
 
 def group_of(row: Standing) -> str:
-    return row.role if row.role in RANKED else "reference"
+    return row.role if row.role in GROUPS else "reference"
 
 
 def _weight(row: Standing) -> tuple[bool, int]:

@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from reeltext.evaluation.baselines import FREE_ROWS
+from reeltext.evaluation.human import HUMAN
 from reeltext.evaluation.results.pairing import difference
 from reeltext.evaluation.results.summary import (
     LEADERBOARD,
@@ -38,7 +39,7 @@ def current_scores(study: StudyFolder, task: AnyTask) -> pl.DataFrame:
     """The scores of registered models, and of the reference rows that go with them."""
     names = _model_names(study)
     scores = current(study, task.scores).with_columns(pl.col("role").fill_null("protocol"))
-    stands_alone = pl.col("model").is_in(list(FREE_ROWS)) & ~pl.col("role").is_in(list(RANKED))
+    stands_alone = pl.col("model").is_in([*FREE_ROWS, HUMAN]) & ~pl.col("role").is_in(list(RANKED))
     return scores.filter(
         pl.col("model").is_in(names) | pl.col("reference_to").is_in(names) | stands_alone
     )

@@ -21,6 +21,7 @@ from reeltext.web.report.table import Cell, Panel, Row, Tab, Table
 
 _REFERENCES = {
     "baseline": "no vision model",
+    "human": "given the video to search, and no answer",
     "floor": "control: given no frames",
     "ceiling": "control: right whenever a sampled frame shows the text",
 }

@@ -8,6 +8,7 @@ from reeltext.web.report.charts import Bars, Plot, Track
 GROUP_TITLES = {
     "protocol": "The paper's protocol",
     "guided": "Text-guided frames, ranked apart",
+    "human": "People, not ranked",
     "reference": "Reference rows, not ranked",
 }
 
@@ -84,7 +85,7 @@ class Table:
     @property
     def grouped(self) -> bool:
         """Whether any row needs setting apart from those under the paper's protocol."""
-        return any(row.group in {"guided", "reference"} for row in self.rows)
+        return any(row.group in {"guided", "human", "reference"} for row in self.rows)
 
 
 @dataclass(frozen=True)
