@@ -1,9 +1,10 @@
 """Benchmarks of on-screen text, built from a folder of videos."""
 
+import sys
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any
 
-from reeltext.errors import ReeltextError
+from reeltext.errors import NEEDS_WSL, ReeltextError
 
 if TYPE_CHECKING:
     from reeltext.api import Study, read, score
@@ -16,6 +17,7 @@ def __getattr__(name: str) -> Any:
     """The API loads on first use, so that the command line and the bare engine do not wait."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    _refuse_windows()
     from reeltext import api
 
     return getattr(api, name)
@@ -33,6 +35,12 @@ def load(
 
     `base` is the folder or id of the model that it was tuned from, if not the one that it names.
     """
+    _refuse_windows()
     from reeltext.formats.model.load import TunedModel
 
     return TunedModel(fspath(source), revision, fspath(base) if base else None, device, precision)
+
+
+def _refuse_windows() -> None:
+    if sys.platform == "win32":
+        raise ReeltextError(NEEDS_WSL)

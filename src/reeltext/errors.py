@@ -19,6 +19,9 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+NEEDS_WSL = "reeltext runs on Linux and macOS. On Windows, install it inside WSL (`wsl --install`)."
+
+
 class ReeltextError(Exception):
     """A mistake in the input or the environment. Its message is one line: the cause and the fix."""
 

@@ -110,3 +110,24 @@ def test_a_workbook_imports_like_its_csv(tmp_path):
         (("Rome",), ()),
     ]
     assert readings[0].notes == ["Line 4 is a row of totals, and was left out."]
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("3,20, 4,50, 5,10", ("3,20", "4,50", "5,10")),
+        ("1,5 kg, 2,25 kg", ("1,5 kg", "2,25 kg")),
+        ("1.200,50 €, 980,00 €", ("1.200,50 €", "980,00 €")),
+        ("1,000, 2,000", ("1,000", "2,000")),
+        ("5,10,15,20", ("5", "10", "15", "20")),
+        ("3,1,2,none", ("3", "1", "2", "none")),
+    ],
+)
+def test_a_comma_inside_a_number_splits_nothing(text, options):
+    assert parse_options(text) == options
+
+
+@pytest.mark.parametrize("text", ["3,20,4,50,5,10", "3,20 4,50", "1,2, 3"])
+def test_commas_that_can_be_read_two_ways_are_refused(text):
+    with pytest.raises(BadCell, match="could be part of a number"):
+        parse_options(text)

@@ -270,3 +270,12 @@ def test_the_real_theora_clip_is_read_to_its_end():
     assert list(frames) == list(range(0, 65, 8))
     assert not np.array_equal(frames[56], frames[48])
     assert np.array_equal(next(frames_at(path, [56])), frames[56])
+
+
+@pytest.mark.parametrize("starts", [(5000, 0), (0, 5000), (30, 0), (70_000, 100, 40_000)])
+def test_a_broadcast_stream_plays_on_where_its_clock_jumps(tmp_path, starts):
+    parts = ({"times": [start + index / 10 for index in range(20)]} for start in starts)
+    path = joined(tmp_path, *parts)
+    # The stream states no length for the last frame of a part.
+    assert probe(path).duration == pytest.approx(2 * len(starts), abs=0.1 * len(starts))
+    assert numbers_at(path, [1, 2, 3]) == [10, 100, 110]

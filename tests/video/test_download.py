@@ -174,3 +174,20 @@ def test_only_a_recent_javascript_runtime_counts(tmp_path, monkeypatch, version,
     (tmp_path / "node").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     assert ytdlp.javascript_runtime() == found
+
+
+def test_the_upload_is_preferred_to_a_stream_that_a_network_has_upscaled(
+    site, clip, fetch, monkeypatch
+):
+    formats = [
+        {"format_id": name, "url": site.put(f"/{name}.mp4", clip + name.encode()), "height": height}
+        | {"width": 2 * height, "vcodec": "av01", "acodec": "none"}
+        for name, height in (("396", 360), ("399-sr", 1080))
+    ]
+    info = {"id": "v", "title": "v", "formats": formats, "extractor": "x", "extractor_key": "X"}
+    monkeypatch.setattr(
+        ytdlp.YoutubeDL,
+        "extract_info",
+        lambda client, *_, **__: client.process_ie_result(info, False),
+    )
+    assert fetch(site.url)[0].result.read_bytes() == clip + b"396"

@@ -4,6 +4,7 @@ from PIL import ExifTags, Image
 from pillow_heif import register_heif_opener
 
 from reeltext import limits
+from reeltext.video.cut import cut
 from reeltext.video.decode import frames_at, stream_frames
 from reeltext.video.facts import UnreadableVideo
 from reeltext.video.lazy_frames import lazy_frames
@@ -78,3 +79,31 @@ def test_a_damaged_or_huge_picture_is_refused_with_its_cause(tmp_path, monkeypat
     monkeypatch.setattr(limits, "STILL_PIXELS", 1000)
     with pytest.raises(UnreadableVideo, match="megapixels"):
         probe(path)
+
+
+@pytest.fixture(params=["webp", "png", "gif", "avif"])
+def animation(request, tmp_path):
+    first, *others = (Image.fromarray(picture(number, (96, 64))) for number in (1, 2, 3))
+    path = tmp_path / f"a.{request.param}"
+    first.save(path, save_all=True, append_images=others, duration=[2000, 500, 1500])
+    return path
+
+
+def test_every_picture_of_an_animation_is_read_at_its_time(animation):
+    assert (probe(animation).duration, probe(animation).damage) == (4, "")
+    assert [number_on(frame) for frame in frames_at(animation, [0, 1.9, 2, 2.5, 9])] == [
+        1,
+        1,
+        2,
+        3,
+        3,
+    ]
+    assert [number_on(pixels) for _, pixels in stream_frames(animation)] == [1, 1, 2, 3]
+    assert [frame.time for frame in lazy_frames(animation)] == [0, 2, 2.5]
+
+
+@pytest.mark.parametrize("animation", ["webp", "png"], indirect=True)
+def test_an_animation_can_be_cut(animation, tmp_path):
+    cut(animation, 1.0, 3.0, target := tmp_path / "cut.mp4")
+    assert probe(target).duration == pytest.approx(2)
+    assert [number_on(frame) for frame in frames_at(target, [0, 1, 1.6])] == [1, 2, 3]

@@ -14,7 +14,11 @@ from reeltext.tasks.built_in.multiple_choice import ChoiceQuestion, problem_with
 OPTIONS_COLUMN = ("options", "choices", "candidates", "option")
 _OWN_COLUMN = re.compile(r"(?:(?:option|choice|opt)_?(?:([a-z])|(\d\d?))|([a-j])|a(\d))")
 _LABEL = r"[(（]?{}(?:[)）、．：]|[.:](?=\s|[^\x00-\x7f]|\w\w)|\s+[-–]\s)\s*"
-_SEPARATORS = (r"[\r\n]+", r"\|", r"[;；]", r"(?<!\d)[,，、]|[,，、](?!\d{3}\b)")
+_SEPARATORS = (r"[\r\n]+", r"\|", r"[;；]")
+_LISTING_COMMA = re.compile(r"(?<!\d)[,，]|[,，](?!\d)|，(?!\d{3}\b)|、")
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)(?!\d{3}\b)")
+"""Between digits, as in `3,20` or `1,2,3`, but not the one of `1,000`."""
+_PRICES = re.compile(r"(?:\d+,\d\d,)+\d+,\d\d")
 
 
 def option_columns(row: SheetRow) -> list[str]:
@@ -79,6 +83,16 @@ def by_letters(letters: str, options: Sequence[str]) -> tuple[str, ...]:
     return tuple(by_letter[letter] for letter in sorted(set(found)))
 
 
+def told_apart(options: Sequence[str]) -> tuple[str, ...]:
+    """A public set's options, with a space after each repeat, so that a text means one letter.
+
+    Such sets score by letter, even where two options read the same. Prompts omit the spaces.
+    """
+    return tuple(
+        option + " " * options[:place].count(option) for place, option in enumerate(options)
+    )
+
+
 def with_options(question: Question, options: Sequence[str]) -> ChoiceQuestion:
     """`question` has the right options' texts as its answers."""
     item = ChoiceQuestion(**vars(question), options=tuple(options))
@@ -115,7 +129,20 @@ def split_text(text: str) -> list[str]:
     for separator in _SEPARATORS:
         if len(parts := re.split(separator, text.strip("|;；"))) > 1:
             return [part.strip() for part in parts]
-    return [text]
+    return _split_at_commas(text)
+
+
+def _split_at_commas(text: str) -> list[str]:
+    """`3,20, 4,50` is two numbers and `1,2,3` is three. Raises BadCell where both readings fit."""
+    parts = [part.strip() for part in _LISTING_COMMA.split(text)]
+    with_decimals = [part for part in parts if _DECIMAL_COMMA.search(part)]
+    if not with_decimals or (len(parts) > 1 and with_decimals == parts):
+        return parts
+    listed = [piece for part in parts for piece in _DECIMAL_COMMA.split(part)]
+    in_order = listed == sorted(listed, key=lambda digits: (len(digits), digits))
+    if " " not in text and (in_order or not _PRICES.fullmatch(text)):
+        return listed
+    raise BadCell(f"a comma in {text[:60]!r} could be part of a number. Put | between the values")
 
 
 def _at_labels(text: str) -> list[str]:

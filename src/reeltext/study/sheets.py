@@ -16,6 +16,7 @@ from reeltext.files import replacing
 from reeltext.study.user_tables.cells import (
     THOUSANDS,
     BadCell,
+    UnclearCell,
     is_blank,
     load_json,
     parse_text,
@@ -53,8 +54,13 @@ class SheetRow:
 
     def parse(self, column: str, parser: Callable[[object], Value]) -> Value:
         """Read a cell, absent or not, with a parser from `cells`. BadCell names the column."""
+        if isinstance(cell := self.cells.get(column), UnclearCell):
+            raise BadCell(
+                f"{column}: Excel stores {cell.removesuffix(' 00:00:00')} there, and may show "
+                "something else. Format the cell as Text and retype it, or save the sheet as CSV"
+            )
         try:
-            return parser(self.cells.get(column))
+            return parser(cell)
         except BadCell as error:
             raise BadCell(f"{column}: {error}") from error
 

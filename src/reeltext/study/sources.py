@@ -14,7 +14,8 @@ from reeltext.files import content_key
 from reeltext.progress import say
 
 STILL_SUFFIXES = frozenset(
-    [".avif", ".bmp", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"]
+    {".avif", ".bmp", ".heic", ".heif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+    | {".apng", ".gif"}
 )
 VIDEO_SUFFIXES = frozenset(
     [

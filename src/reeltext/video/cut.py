@@ -16,11 +16,14 @@ from reeltext.files import replacing
 from reeltext.video.child_process import ChildProcess
 from reeltext.video.facts import Size, check_room
 from reeltext.video.playhead import REORDERING, ROUNDING, Playhead
+from reeltext.video.still import is_image, pictures, pictures_at
 from reeltext.video.supervised import fault_of, stalled
 from reeltext.video.track import FORMATS, INDEXED, open_track
 from reeltext.video.upright import CONVERTIBLE_MATRICES
+from reeltext.video.write import write_video
 
 _MIN_RATE, _MAX_RATE = 10, 60
+_ANIMATION_RATE = 25
 _LONGEST_LEAD_IN = 600.0  # Seconds from the keyframe that a seek lands on.
 
 
@@ -31,6 +34,9 @@ def cut(source: Path, start: float, end: float, target: Path, canvas: Size | Non
     shows `start` seconds later. Copying the stream would instead begin at a keyframe.
     `canvas` is for a source whose frames change their shape.
     """
+    if is_image(source):
+        _cut_animation(source, start, end, target)
+        return
     if shutil.which("ffmpeg") is None:
         raise ReeltextError("Cutting needs the program ffmpeg. Install it and run again.")
     with open_track(source) as track:
@@ -58,19 +64,19 @@ def cut(source: Path, start: float, end: float, target: Path, canvas: Size | Non
         }
         flags.append("-copyts")
         origin, lead_in = f"({playhead.origin:.6f})/TB", min(start, _LONGEST_LEAD_IN)
-    pictures = ffmpeg.input(f"file:{source.absolute()}", **reading)[str(index)]
+    stream = ffmpeg.input(f"file:{source.absolute()}", **reading)[str(index)]
     if first.colorspace not in CONVERTIBLE_MATRICES:
-        pictures = pictures.filter("setparams", colorspace="bt2020nc")
+        stream = stream.filter("setparams", colorspace="bt2020nc")
     if canvas:
         inner = f"min({width},{height}*dar)", f"min({height},{width}/dar)"
-        pictures = pictures.filter("scale", *inner, eval="frame", interl=-1).filter(
+        stream = stream.filter("scale", *inner, eval="frame", interl=-1).filter(
             "pad", width, height, "(ow-iw)/2", "(oh-ih)/2", eval="frame"
         )
     # After the fitting, since this filter cannot follow a change of size.
     if first.interlaced_frame:
-        pictures = pictures.filter("bwdif", mode="send_frame", deint="interlaced")
-    pictures = (
-        pictures.filter("scale", width, height)
+        stream = stream.filter("bwdif", mode="send_frame", deint="interlaced")
+    stream = (
+        stream.filter("scale", width, height)
         .filter("setsar", 1)
         .filter("settb", "AVTB")
         .filter("setpts", f"PTS-{origin}-{start + ROUNDING:.6f}/TB")
@@ -79,7 +85,7 @@ def cut(source: Path, start: float, end: float, target: Path, canvas: Size | Non
         .filter("tpad", stop=-1, stop_mode="clone")
     )
     with replacing(target) as scratch:
-        command = pictures.output(
+        command = stream.output(
             f"file:{scratch.absolute()}",
             format="mp4",
             vcodec="libx264",
@@ -91,6 +97,18 @@ def cut(source: Path, start: float, end: float, target: Path, canvas: Size | Non
             vframes=max(1, math.ceil(round((end - start) * rate, 3))),
         ).global_args(*flags)
         _run(command.compile(), source, scratch, lead_in)
+
+
+def _cut_animation(source: Path, start: float, end: float, target: Path) -> None:
+    """Cuts an animated image without ffmpeg, which cannot read animated WebP."""
+    count = max(1, math.ceil(round((end - start) * _ANIMATION_RATE, 3)))
+    times = (round(start + number / _ANIMATION_RATE, 6) for number in range(count))
+    width, height = (side + side % 2 for side in next(pictures(source)).image.size)
+    frames = (
+        (at - start, shown.image.crop((0, 0, width, height)))
+        for at, shown in pictures_at(source, times)
+    )
+    write_video(target, frames, (width, height), _ANIMATION_RATE)
 
 
 def _run(command: list[str], source: Path, output: Path, lead_in: float) -> None:

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from reeltext.video.facts import STILL_SECONDS, Size
+from reeltext.video.facts import Size
 from reeltext.video.playhead import FalseKeyframe, Playhead
-from reeltext.video.still import is_still, read_still
+from reeltext.video.still import is_image, pictures_at, shrunk
 from reeltext.video.track import open_track
 from reeltext.video.upright import Pixels
 
@@ -41,9 +41,9 @@ def _play(
     path: Path, times: Iterable[float], max_side: int | None, size: Size | None
 ) -> Iterator[tuple[float, Pixels, bool]]:
     """Each time, its frame, and whether it lies before the end."""
-    if is_still(path):
-        pixels = np.array(read_still(path, max_side))
-        yield from ((time, pixels, time < STILL_SECONDS) for time in times)
+    if is_image(path):
+        for time, shown in pictures_at(path, times):
+            yield time, np.array(shrunk(shown.image, max_side)), time < shown.end
         return
     wanted, previous = iter(times), float("-inf")
     for shortcuts in (True, False):

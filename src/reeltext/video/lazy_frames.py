@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from reeltext.video.facts import Size
 from reeltext.video.playhead import Playhead
-from reeltext.video.still import is_still, read_still
+from reeltext.video.still import is_image, pictures
 from reeltext.video.track import open_track
 from reeltext.video.upright import Pixels
 
@@ -32,8 +32,8 @@ class LazyFrame:
 
 
 def lazy_frames(path: Path, size: Size | None = None) -> Iterator[LazyFrame]:
-    if is_still(path):
-        yield LazyFrame.of(0.0, np.array(read_still(path)))
+    if is_image(path):
+        yield from (LazyFrame.of(each.start, np.array(each.image)) for each in pictures(path))
         return
     with open_track(path) as track:
         playhead = Playhead(track, shortcuts=False, size=size)

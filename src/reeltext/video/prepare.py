@@ -12,7 +12,7 @@ from reeltext.video.facts import STILL_SECONDS, Probe, UnreadableVideo
 from reeltext.video.faults import noting_faults
 
 # Raise one when the same file would give another result.
-_PROBE_VERSION, _CUT_VERSION = 2, 1
+_PROBE_VERSION, _CUT_VERSION = 3, 1
 _PROBE = TypeAdapter(Probe)
 
 

@@ -10,7 +10,7 @@ from av.container import InputContainer
 from reeltext import limits
 from reeltext.video.facts import Probe, UnreadableVideo
 from reeltext.video.playhead import Playhead
-from reeltext.video.still import is_still, probe_still
+from reeltext.video.still import is_image, probe_image
 from reeltext.video.track import Packet, Track, open_container
 
 _LONGEST_OGG_PAGE = 65_307
@@ -39,8 +39,8 @@ class _WatchedTrack(Track):
 
 def probe(path: Path, progress: Callable[[], object] = lambda: None) -> Probe:
     """Read every packet, but decode only a few keyframes. Raises UnreadableVideo."""
-    if is_still(path):
-        return probe_still(path)
+    if is_image(path):
+        return probe_image(path, progress)
     with open_container(path) as container:
         track = _WatchedTrack(path, container, progress)
         context = track.stream.codec_context

@@ -1,10 +1,11 @@
-"""Still images, which are read as videos of one frame."""
+"""Image files as videos: a still image has one frame, and an animation has its own."""
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps, ImageStat
@@ -18,11 +19,21 @@ _SIGNATURE = re.compile(
     rb"|....ftyp(?:avif|hei[cxms]|mif1)",
     re.DOTALL,
 )
-_PAGED = {"PNG", "WEBP", "TIFF"}  # A photo's further pictures are only previews and depth maps.
+_ANIMATED = {"PNG", "WEBP", "AVIF"}
+_MIN_FRAME_MS, _DEFAULT_FRAME_MS = 10, 100
+"""Browsers show a frame that states the first or less for the second."""
 
 
-def is_still(path: Path) -> bool:
-    """By its first bytes, since a download's name says nothing."""
+class Picture(NamedTuple):
+    """One picture of an image file, upright and in 8-bit RGB, with the seconds that it shows."""
+
+    start: float
+    end: float
+    image: Image.Image
+
+
+def is_image(path: Path) -> bool:
+    """Whether Pillow reads the file. Its first bytes tell, since a download's name says nothing."""
     try:
         with path.open("rb") as file:
             return _SIGNATURE.match(file.read(12)) is not None
@@ -30,23 +41,54 @@ def is_still(path: Path) -> bool:
         return False
 
 
-def probe_still(path: Path) -> Probe:
-    """Decodes all of it, so that a damaged one is set aside at once."""
+def probe_image(path: Path, progress: Callable[[], object]) -> Probe:
+    """An image's size and length. All of it is decoded, so that damage shows at once."""
     with _opened(path) as image:
         codec = "jpeg" if image.format == "MPO" else str(image.format).lower()
-        pages = getattr(image, "n_frames", 1) if image.format in _PAGED else 1
-        width, height = ImageOps.exif_transpose(image).size
+        # A photo's further pictures are only previews and depth maps.
+        pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+    for picture in pictures(path):
+        if picture.end > limits.VIDEO_SECONDS:
+            raise UnreadableVideo(path, limits.TOO_LONG)
+        progress()
+    width, height = picture.image.size
     damage = f"only the first of its {pages} pictures is read" if pages > 1 else ""
-    return Probe(duration=STILL_SECONDS, width=width, height=height, codec=codec, damage=damage)
+    return Probe(duration=picture.end, width=width, height=height, codec=codec, damage=damage)
 
 
-def read_still(path: Path, max_side: int | None = None) -> Image.Image:
-    """Upright by its EXIF tag, in 8-bit RGB, and shrunk (never grown) to `max_side`."""
+def pictures(path: Path) -> Iterator[Picture]:
+    """The one picture of a still image, or each frame of one loop of an animation."""
     with _opened(path) as image:
-        picture = _in_rgb(ImageOps.exif_transpose(image))
-    shrink = min(1.0, max_side / max(picture.size)) if max_side else 1.0
-    width, height = (max(1, round(side * shrink)) for side in picture.size)
-    return picture.resize((width, height), Image.Resampling.BICUBIC, reducing_gap=3)
+        count = getattr(image, "n_frames", 1) if image.format in _ANIMATED else 1
+        # An APNG may begin with a poster for programs that cannot animate.
+        first = int(count > 1 and bool(image.info.get("default_image")))
+        if count == 1:
+            yield Picture(0.0, STILL_SECONDS, _in_rgb(ImageOps.exif_transpose(image)))
+            return
+        elapsed_ms = 0.0
+        for number in range(first, count):
+            image.seek(number)
+            frame = _in_rgb(ImageOps.exif_transpose(image))  # WebP states a duration once loaded.
+            stated, start = image.info.get("duration") or 0, elapsed_ms
+            elapsed_ms += stated if stated > _MIN_FRAME_MS else _DEFAULT_FRAME_MS
+            yield Picture(round(start / 1000, 6), round(elapsed_ms / 1000, 6), frame)
+
+
+def pictures_at(path: Path, times: Iterable[float]) -> Iterator[tuple[float, Picture]]:
+    """Each of the ascending `times` with the picture on show then; past the end, the last."""
+    coming = pictures(path)
+    shown = next(coming)
+    for time in times:
+        while time >= shown.end and (following := next(coming, None)):
+            shown = following
+        yield time, shown
+
+
+def shrunk(image: Image.Image, max_side: int | None) -> Image.Image:
+    """The image with no side longer than `max_side`. It is never enlarged."""
+    shrink = min(1.0, max_side / max(image.size)) if max_side else 1.0
+    width, height = (max(1, round(side * shrink)) for side in image.size)
+    return image.resize((width, height), Image.Resampling.BICUBIC, reducing_gap=3)
 
 
 @contextmanager

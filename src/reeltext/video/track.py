@@ -24,6 +24,8 @@ FORMATS = (
 INDEXED = {"mov", "matroska"}
 """The formats in which a seek lands on a keyframe, with true times."""
 _MOST_BEFORE_ZERO = 1000
+_MAX_GAP_SECONDS = 10.0
+"""In a broadcast stream, a longer gap is a jump of the clock. FFmpeg's own tools agree."""
 Packet: TypeAlias = "av.Packet[VideoStream]"
 
 
@@ -122,9 +124,12 @@ class Track:
 
     def _keep_time(self, packet: Packet) -> None:
         if self.format in {"mpegts", "mpeg"} and packet.dts is not None:
-            # Recordings that were joined end to end restart their clock; a player plays on.
-            if self._last_dts is not None and self.end is not None and packet.dts < self._last_dts:
-                self._shift = self.end - (packet.dts if packet.pts is None else packet.pts)
+            # Where recordings were joined the clock jumps, and a player plays on. FFmpeg takes a
+            # long step back for an overflow, and reports it as a step of up to 26 hours forward.
+            if self._last_dts is not None and self.end is not None:
+                gap = (packet.dts + self._shift - self.end) * self.tick
+                if packet.dts < self._last_dts or gap > _MAX_GAP_SECONDS:
+                    self._shift = self.end - (packet.dts if packet.pts is None else packet.pts)
             self._last_dts = packet.dts
             packet.dts += self._shift
             if packet.pts is not None:

@@ -169,7 +169,8 @@ def _addresses(url: str, entries: list[Any]) -> list[str]:
 def _parameters(place: Path, options: DownloadOptions) -> dict[str, Any]:
     browser = options.cookies_from_browser
     return {
-        "format": "bv*/b",
+        # YouTube's `-sr` streams are upscaled by a network, which redraws the letters.
+        "format": "bv*[format_id!$=-sr]/b",
         # `res` is the short side. At one size H.264 comes first and AV1, the slowest, last.
         "format_sort": [f"res:{options.max_height}", "hdr:sdr", "vcodec:h264"],
         "paths": {"home": str(place)},

@@ -85,3 +85,47 @@ def test_a_workbook_is_measured_before_it_is_unpacked(tmp_path, monkeypatch):
         book.writestr("xl/padding.xml", " " * (2 << 20))
     with pytest.raises(ReeltextError, match="limit of 1 MiB"):
         read_rows(tmp_path / "t.xlsx")
+
+
+def test_a_cell_that_is_merged_downward_has_its_value_in_each_row(tmp_path):
+    book = openpyxl.Workbook()
+    rows = [["Title"], ["video", "reply", "time"], ["a", "x", 9], [None, "y"], [], ["Part two"]]
+    for row in rows:
+        book.active.append(row)
+    for cells in ("A1:C1", "A3:A5", "C3:C4", "A6:C6"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "t.xlsx")
+    assert [list(row.cells.values()) for row in read_rows(tmp_path / "t.xlsx", ["video"])] == [
+        ["a", "x", "9"],
+        ["a", "y", "9"],
+        ["Part two", "", ""],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format"),
+    [
+        (1.5, "# ?/?"),
+        (5550104477, "[<=9999999]###-####;(###) ###-####"),
+        (123456789, "000-00-0000"),
+        (12345, "0.00E+00"),
+        (12345, '#,##0,"k"'),
+        (5, 'General" kg"'),
+        (0, '0;-0;"none"'),
+        (datetime(2024, 3, 12), "mm-dd-yy"),  # How openpyxl names Excel's default date.
+        (datetime(2024, 3, 12), "[$-F800]dddd\\,\\ mmmm\\ dd\\,\\ yyyy"),
+        (datetime(2024, 3, 12), "[$-407]d. mmmm"),
+        (time(19, 5), "h:mm A/P"),
+        ("#REF!", "General"),
+    ],
+)
+def test_a_cell_whose_look_is_not_known_is_named_if_it_is_used(tmp_path, value, number_format):
+    book = openpyxl.Workbook()
+    book.active.append(["answer", "video"])
+    book.active.append([value, "a"])
+    book.active["A2"].number_format = number_format
+    book.save(tmp_path / "t.xlsx")
+    (row,) = read_rows(tmp_path / "t.xlsx")
+    assert row.text("video") == "a"
+    with pytest.raises(ReeltextError, match=r"answer: Excel stores .* Format the cell as Text"):
+        row.text("answer")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from reeltext.formats.options import by_letters, with_options
+from reeltext.formats.options import by_letters, told_apart, with_options
 from reeltext.formats.public_set import check_fields, facets
 from reeltext.formats.reading import (
     Imported,
@@ -43,6 +43,6 @@ def _question(row: SheetRow) -> Imported:
         scoring="exact" if row.text("task") in _EXACT_TASKS else None,
     )
     if method == "multiple_choice":
-        options = answers_in(row, "option")
+        options = told_apart(answers_in(row, "option"))
         question = with_options(replace(question, answers=by_letters(answer, options)), options)
     return Imported(item=question, split="test")

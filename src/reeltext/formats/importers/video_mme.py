@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from reeltext.formats.options import by_letters, parse_options, with_options
+from reeltext.formats.options import by_letters, parse_options, told_apart, with_options
 from reeltext.formats.public_set import check_fields, facets
 from reeltext.formats.reading import Imported, Reading, by_line, required
 from reeltext.study.records import Question
@@ -19,7 +19,7 @@ def read(path: Path) -> Reading:
 
 
 def _question(row: SheetRow) -> Imported:
-    options = row.parse("options", parse_options)
+    options = told_apart(row.parse("options", parse_options))
     question = Question(
         id=required(row, "question_id"),
         video_id=required(row, "videoid"),

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from reeltext.formats.options import by_letters, parse_options, with_options
+from reeltext.formats.options import by_letters, parse_options, told_apart, with_options
 from reeltext.formats.public_set import check_fields
 from reeltext.formats.reading import (
     Imported,
@@ -66,7 +66,7 @@ def _question(row: SheetRow, task: str) -> Imported:
         question = replace(question, answers=(lines,), scoring="interval")
     else:
         column = next((name for name in ("option", "choices") if name in row.cells), "options")
-        options, answer = row.parse(column, _options), row.cells.get("answer")
+        options, answer = told_apart(row.parse(column, _options)), row.cells.get("answer")
         letters = answer.get("option_id") if isinstance(answer, dict) else answer
         right = by_letters(parse_text(letters) or row.text("correct_label"), options)
         question = with_options(replace(question, answers=right), options)

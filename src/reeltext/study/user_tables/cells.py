@@ -29,6 +29,15 @@ class BadCell(ReeltextError):
     """Its message names the value and the fix; the caller adds the place."""
 
 
+class UnclearCell(str):
+    """A workbook's cell whose text on screen is not known. It holds the stored value.
+
+    Such are errors, fractions, and dates that each computer shows in its region's way.
+    """
+
+    __slots__ = ()
+
+
 class _Written(float):
     """A JSON number that prints as it was written, so that ids 8.1 and 8.10 stay apart."""
 
