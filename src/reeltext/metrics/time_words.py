@@ -17,10 +17,10 @@ _SMALL = (
     "fifteen sixteen seventeen eighteen nineteen"
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_WORD_VALUES = {word: value for value, word in enumerate(_SMALL.split())} | {
+NUMBER_WORDS = {word: value for value, word in enumerate(_SMALL.split())} | {
     word: 20 + 10 * place for place, word in enumerate(_TENS.split())
 }
-_WORD = rf"(?:{'|'.join([*_WORD_VALUES, 'hundred', 'thousand'])})\b"
+_WORD = rf"(?:{'|'.join([*NUMBER_WORDS, 'hundred', 'thousand'])})\b"
 _SPELLED = re.compile(
     rf"\b{_WORD}(?:(?:[ -]|(?<=hundred) and ){_WORD}){{0,6}}"
     rf"(?=(?: and a half| (?:to|or|and) {_WORD}(?:[ -]{_WORD}){{0,3}})?[ -]{UNIT})"
@@ -36,15 +36,16 @@ def in_digits(text: str) -> str:
     """A lowercase text with the numbers that stand before a unit written in digits."""
     text = re.sub(r"\bhalf an? (?=minute|hour)", "0.5 ", text)
     text = re.sub(r"\ban? (?=minute|hour)", "1 ", text)
-    text = _SPELLED.sub(lambda words: str(_spelled_value(words[0])), text)
+    text = _SPELLED.sub(lambda words: str(spelled_value(words[0])), text)
     return _AND_A_HALF.sub(r".5\1", text)
 
 
-def _spelled_value(words: str) -> int:
+def spelled_value(words: str) -> int:
+    """The value of an English number in lowercase words, such as "two hundred and five"."""
     thousands = rest = 0
     for word in re.split(r" and |[ -]", words):
         if word == "thousand":
             thousands, rest = (rest or 1) * 1000, 0
         else:
-            rest = (rest or 1) * 100 if word == "hundred" else rest + _WORD_VALUES[word]
+            rest = (rest or 1) * 100 if word == "hundred" else rest + NUMBER_WORDS[word]
     return thousands + rest

@@ -8,8 +8,10 @@ import regex
 
 _PIECE = re.compile(r".{1,500}(?=\s|\Z)|.{1,500}", re.DOTALL)
 _HYPHENS = str.maketrans("\u2010\u2212", "--", "\u00ad\u200b\u200e\u200f\u2060\ufeff")
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Tibetan}\p{Yi}\p{Line_Break=SA}"
-_WORD = regex.compile(rf"[{_UNSPACED}]\p{{M}}*|[^ {_UNSPACED}]+")
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Tibetan}\p{Yi}\p{Line_Break=SA}"
+"""The scripts that put no spaces between words, for a character class of `regex`."""
+_RAISED_AFTER_A_DIGIT = re.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁹⁻])")
+_WORD = regex.compile(rf"[{UNSPACED}]\p{{M}}*|[^ {UNSPACED}]+")
 
 
 def normalised(form: Literal["NFC", "NFKC"], text: str) -> str:
@@ -23,8 +25,13 @@ def normalised(form: Literal["NFC", "NFKC"], text: str) -> str:
 
 
 def comparable(text: str) -> str:
-    """Under NFKC, with one kind of hyphen, and without the characters that never show."""
-    return text if text.isascii() else normalised("NFKC", text).translate(_HYPHENS)
+    """The text under NFKC, with one kind of hyphen, and without characters that never show.
+
+    NFKC alone would make `10²` equal to `102`, so a power is written `10^2`.
+    """
+    if text.isascii():
+        return text
+    return normalised("NFKC", _RAISED_AFTER_A_DIGIT.sub("^", text)).translate(_HYPHENS)
 
 
 def words_of(text: str) -> list[str]:
