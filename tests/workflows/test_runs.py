@@ -1,5 +1,6 @@
 """What Dagster's record of a run says: the same as the command line."""
 
+import queue
 import shutil
 import socket
 
@@ -9,6 +10,7 @@ import pytest
 from reeltext import progress
 from reeltext.assets.graph import STEPS
 from reeltext.errors import ReeltextError
+from reeltext.ingest import videos
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.tasks.catalog import TASKS
@@ -53,11 +55,18 @@ def test_the_graph_has_the_sources_and_a_path_from_all_that_a_step_reads():
 
 
 def test_the_log_has_messages_progress_and_why_nothing_ran(built, monkeypatch):
-    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_NOTES", 0)
+    def probe_until_reported(*arguments):
+        with progress.relaying((lines := queue.Queue()).put):
+            lines.get(timeout=60)
+        return prepared(*arguments)
+
+    prepared = videos._prepared
+    monkeypatch.setattr(videos, "_prepared", probe_until_reported)
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0.2)
     launch(built, "build", "talks", ["videos"])
     assert "Nothing ran" in launch(built, "build", "talks", ["videos"])[1]
     _, log = launch(built, "build", "talks", ["videos"], {"videos": {"config": {"force": True}}})
-    assert "Probing the videos of talks: 1 of 2" in log
+    assert "Probing the videos of talks: 1 of 2 (50%)" in log
 
 
 def test_a_video_with_no_questions_is_named_by_a_check(built):

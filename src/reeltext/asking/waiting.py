@@ -106,13 +106,16 @@ class WaitingRequests:
         ]
         append_record(self._folder / f"{asker}.jsonl", _REQUESTS.dump_python(requests, mode="json"))
 
-    def unanswered(self) -> list[WaitingRequest]:
-        """Each request that has no reply yet, once, unless its model has left the study."""
+    def unanswered(self, asker: str = "*") -> list[WaitingRequest]:
+        """Each request that has no reply yet, once, unless its model has left the study.
+
+        `asker` narrows this to what one step asked.
+        """
         store_of = cache(lambda fingerprint: AnswerStore(self._study.paid / fingerprint))
         is_known = cache(lambda model: any(self._study.registry.valid([model])))
         by_id = {
             request.receipt.id: request
-            for request in self._listed()
+            for request in self._listed(asker)
             if is_known(request.model)
             and not store_of(request.receipt.fingerprint).has(
                 request.receipt.log, request.receipt.key
@@ -120,13 +123,13 @@ class WaitingRequests:
         }
         return list(by_id.values())
 
-    def counts(self) -> dict[str, int]:
+    def counts(self, asker: str = "*") -> dict[str, int]:
         """The number of unanswered requests of each model."""
-        return dict(Counter(request.model for request in self.unanswered()))
+        return dict(Counter(request.model for request in self.unanswered(asker)))
 
-    def notice(self) -> str | None:
+    def notice(self, asker: str = "*") -> str | None:
         """What is waiting and what to do next, or None if nothing is."""
-        if not (counts := self.counts()):
+        if not (counts := self.counts(asker)):
             return None
         listed = ", ".join(f"{count} for {model}" for model, count in counts.items())
         return (
@@ -135,8 +138,8 @@ class WaitingRequests:
             "that asked them."
         )
 
-    def _listed(self) -> Iterator[WaitingRequest]:
-        for file in sorted(self._folder.glob("*.jsonl")):
+    def _listed(self, asker: str) -> Iterator[WaitingRequest]:
+        for file in sorted(self._folder.glob(f"{asker}.jsonl")):
             for record in read_records(file):
                 yield from _REQUESTS.validate_python(record)
 

@@ -3,9 +3,14 @@
 from contextlib import suppress
 
 from reeltext.files import content_key, write_text
-from reeltext.progress import note
+from reeltext.progress import note, working_on
 from reeltext.steps.snapshot import Partition, Snapshot
 from reeltext.steps.step import Step, Work, table_hashes
+
+
+def work_key(step: Step, partition: Partition) -> str:
+    """The name of a step's files for one partition: its fingerprint and its waiting requests."""
+    return content_key(step.name, *partition.values())
 
 
 class Fingerprint:
@@ -17,7 +22,7 @@ class Fingerprint:
 
     def __init__(self, step: Step, snapshot: Snapshot, partition: Partition) -> None:
         self._step, self._study, self._partition = step, snapshot.study, partition
-        self._file = self._study.cache / "stamps" / content_key(step.name, *partition.values())
+        self._file = self._study.cache / "stamps" / work_key(step, partition)
         tables = table_hashes(self._study, step.tables_read, partition)
         self._inputs = content_key(step.outside_inputs(snapshot, partition), tables)
         names = step.model_names(self._study.settings, partition)
@@ -45,8 +50,9 @@ def perform(step: Step, work: Work, *, force: bool = False) -> None:
     """Run a step, unless its tables hold. Even a forced run finds its costly work cached."""
     fingerprint = Fingerprint(step, Snapshot(work.study), work.partition)
     if force or step.resumes or not fingerprint.holds():
-        work.runner.begin(content_key(step.name, *work.partition.values()))
-        step.run(work)
+        work.runner.begin(work_key(step, work.partition))
+        with working_on(", ".join([step.name, *work.partition.values()])):
+            step.run(work)
         fingerprint.save(complete=work.complete)
     else:
         note("Nothing ran, since nothing that it reads has changed. Set `force` to redo it.")
