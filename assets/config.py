@@ -10,6 +10,16 @@ class Redo(dg.Config):
     force: bool = Field(False, description="Run it though nothing that it reads has changed.")
 
 
+class Rewrite(Redo):
+    """Whether to replace stored items."""
+
+    rewrite: bool = Field(
+        False,
+        description="Write new items in place of the stored ones, even if paid answers then go "
+        "unused. On `videos`, this covers every kind of item. Reviewed items stay.",
+    )
+
+
 class Subset(Redo):
     """The items to ask: the same ones for every model."""
 

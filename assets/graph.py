@@ -8,7 +8,7 @@ import dagster as dg
 
 from reeltext.assets import tuning
 from reeltext.assets.checks import check_specs, checked, source_checks
-from reeltext.assets.config import Devices, Redo, Subset
+from reeltext.assets.config import Devices, Redo, Rewrite, Subset
 from reeltext.assets.partitions import MODELS, PARTITIONS, partition_of
 from reeltext.assets.preview import preview
 from reeltext.assets.results import REPORT, SHOWN
@@ -32,6 +32,7 @@ STEPS = {
 _WRITERS = {t.name: step.name for step in STEPS.values() if not step.writes_as for t in step.writes}
 _CONFIGS: dict[Step, type[Redo]] = {tuning.ADAPTER: Devices, tuning.ABLATIONS: Devices}
 _CONFIGS |= dict.fromkeys(evaluation.PREDICTIONS.values(), Subset)
+_CONFIGS |= {step: Rewrite for step in building.STEPS if step.stores or step is building.VIDEOS}
 
 
 def asset_of(step: Step) -> dg.AssetsDefinition:

@@ -62,7 +62,11 @@ class Pipeline:
         self._store = StudyStore(root=str(study.root))
         fail_dead_runs(self._store, self._instance)
 
-    def build(self, domains: Sequence[str]) -> None:
+    def build(self, domains: Sequence[str], *, rewrite: bool = False) -> None:
+        """With `rewrite`, the videos that have stored items get new ones too."""
+        for domain in domains if rewrite else ():
+            configs = {building.VIDEOS: {"rewrite": True}}
+            self._materialize("build", [building.VIDEOS], domain, configs)
         due = [domain for domain in domains if self._force or needs_building(self.study, domain)]
         if self._devices:
             for domain in due:

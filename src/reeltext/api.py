@@ -120,9 +120,15 @@ class Study:
         study, chosen = self._reviewed(tags)
         return export_tasks(study, Path(to), clips=clips, tags=chosen)
 
-    def build(self, *, domains: Names = None, devices: Sequence[int | str] = ()) -> pl.DataFrame:
-        """Read the videos and write their items. Returns the questions."""
-        self._pipeline(devices).build(choices.chosen_domains(self._open(), _listed(domains)))
+    def build(
+        self, *, domains: Names = None, devices: Sequence[int | str] = (), rewrite: bool = False
+    ) -> pl.DataFrame:
+        """Read the videos, and write items for those that have none. Returns the questions.
+
+        With `rewrite`, stored items are replaced too, even if paid answers then go unused.
+        """
+        chosen = choices.chosen_domains(self._open(), _listed(domains))
+        self._pipeline(devices).build(chosen, rewrite=rewrite)
         return self.table("questions")
 
     def evaluate(

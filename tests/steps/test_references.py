@@ -14,7 +14,7 @@ RECIPE = Recipe(seconds=48, size=(480, 270), fps=1, text_sizes=(20,))
 
 
 def dynamics(study):
-    return DYNAMICS_REFERENCES.rows(find_dynamics(study, "d"))
+    return DYNAMICS_REFERENCES.rows(find_dynamics(study, "d", None))
 
 
 def transcriptions(study, ask=None):

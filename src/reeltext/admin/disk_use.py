@@ -48,6 +48,7 @@ KINDS = {
     ),
     "memos": Kind("hashes, probes, stamps and other small results"),
     "paid": Kind("hosted models' answers", kept=True),
+    "items": Kind("generated questions and other items", kept=True),
     "reviews": Kind("people's decisions", kept=True),
     "imports": Kind("imported items and predictions", kept=True),
     "finetunes": Kind("adapters and checkpoints", kept=True),

@@ -55,4 +55,12 @@ Force = Annotated[
     bool,
     typer.Option("--force", help="Redo steps that are up to date. Nothing is paid for twice."),
 ]
+Rewrite = Annotated[
+    bool,
+    typer.Option(
+        "--rewrite",
+        help="Write new items in place of the stored ones, even if paid answers then go unused. "
+        "Reviewed items stay.",
+    ),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]

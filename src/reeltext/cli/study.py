@@ -32,6 +32,7 @@ def run(
     as_json: AsJson = False,
     base_url: options.BaseUrl = None,
     force: options.Force = False,
+    rewrite: options.Rewrite = False,
 ) -> None:
     """Add videos, then build, evaluate and report. Creates the study if need be."""
     from reeltext.admin.creation import create_study
@@ -45,7 +46,7 @@ def run(
         if is_reference(name):
             opened.registry.register(name)
     add(sources, domain, study=study)
-    build(devices=devices, study=study, force=force)
+    build(devices=devices, study=study, force=force, rewrite=rewrite)
     evaluate(names, tasks, devices=devices, study=study, as_json=as_json, force=force)
 
 
@@ -76,6 +77,7 @@ def build(
     devices: options.Devices = None,
     study: StudyDir = DEFAULT_STUDY,
     force: options.Force = False,
+    rewrite: options.Rewrite = False,
 ) -> None:
     """Fetch and read the videos, and write questions and references."""
     from reeltext.evaluation.choices import chosen_domains
@@ -84,7 +86,7 @@ def build(
 
     opened = StudyFolder(study)
     chosen = chosen_domains(opened, domains)
-    Pipeline(opened, devices=_device_names(devices), force=force).build(chosen)
+    Pipeline(opened, devices=_device_names(devices), force=force).build(chosen, rewrite=rewrite)
 
 
 def evaluate(

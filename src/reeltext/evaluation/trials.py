@@ -48,8 +48,12 @@ def plan_trials(
     model: str | None = None,
     *,
     split: Split = "test",
+    items: Sequence[Item] | None = None,
 ) -> list[Trial]:
-    """With a `model`, its own prompts apply, and what it cannot fairly be asked is left out."""
+    """The trials of a domain's items, or of `items` in their place.
+
+    With a `model`, its own prompts apply, and what it cannot fairly be asked is left out.
+    """
     spec = study.registry.find(model).spec if model else None
     if spec and task.name not in spec.tasks:
         return []
@@ -57,8 +61,13 @@ def plan_trials(
     itself = names_of(study, spec) if spec else set()
     videos = study.usable_videos(domain=domain)
     joined = long_videos(study, domain) if task.items is QUESTIONS else {}
+    if items is None:
+        items = asked_questions(study, domain) if joined else study.read(task.items, domain=domain)
+    elif joined:
+        wanted = {item.id for item in items}
+        items = [each for each in asked_questions(study, domain) if each.id in wanted]
     trials = []
-    for item in asked_questions(study, domain) if joined else study.read(task.items, domain=domain):
+    for item in items:
         video = videos.get(item.video_id)
         if video and video.split == split and not _is_unreviewed_draft(item, itself):
             video, pixels = as_asked(study, video, joined.get(video.video_id))

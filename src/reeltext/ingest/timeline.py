@@ -1,7 +1,7 @@
 """The `frames` and `text_spans` tables, from one cached pass over each video."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +19,7 @@ from reeltext.study.tables import FRAMES, TEXT_SPANS, VIDEOS
 from reeltext.text.engines.catalog import EngineChoice
 from reeltext.text.exact import exact_timeline
 from reeltext.text.roles import with_roles
+from reeltext.text.span import Span
 from reeltext.text.timeline import FIRST_VERSION, STEP, VERSION, Timeline, read_timeline, watch
 from reeltext.video import supervised, worker
 from reeltext.video.facts import DecoderFault
@@ -43,9 +44,14 @@ def read_text(study: StudyFolder, domain: str) -> pl.DataFrame:
     rows = (
         VideoSpan(video_id=video.video_id, **vars(span))
         for video, timeline in _timelines(study, domain)
-        for span in with_roles(timeline.spans, timeline.samples, (video.width, video.height))
+        for span in spans_of(video, timeline)
     )
     return study.write(TEXT_SPANS, rows, domain=domain)
+
+
+def spans_of(video: Video, timeline: Timeline) -> Sequence[Span]:
+    """A video's spans as the `text_spans` table holds them, with their roles."""
+    return with_roles(timeline.spans, timeline.samples, (video.width, video.height))
 
 
 def _timelines(study: StudyFolder, domain: str) -> Iterator[tuple[Video, Timeline]]:

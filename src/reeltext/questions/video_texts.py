@@ -1,13 +1,15 @@
 """What the steps that build questions and references share: their inputs and their last step."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+
+import polars as pl
 
 from reeltext.questions.grid import OffGrid, on_grid
 from reeltext.questions.video_text import VideoText
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Video
-from reeltext.study.tables import FRAMES, KEY_FRAMES, TEXT_SPANS
+from reeltext.study.tables import FRAMES, TEXT_SPANS, Row, Table
 from reeltext.text.span import Sample, Span
 from reeltext.video.render import Truth, load_truth
 
@@ -18,16 +20,21 @@ def built_videos(study: StudyFolder, domain: str) -> list[Video]:
 
 def screens(study: StudyFolder, domain: str) -> Iterator[VideoText]:
     """One at a time, since a domain's spans take far more memory as objects than as a table."""
-    samples = study.frame(FRAMES, domain=domain).partition_by("video_id", as_dict=True)
-    spans = study.frame(TEXT_SPANS, domain=domain).partition_by("video_id", as_dict=True)
-    for video in built_videos(study, domain):
-        key = (video.video_id,)
-        yield screen_of(
-            study,
-            video,
-            FRAMES.rows(samples[key]) if key in samples else [],
-            TEXT_SPANS.rows(spans[key]) if key in spans else [],
-        )
+    return map(text_loader(study, domain), built_videos(study, domain))
+
+
+def text_loader(study: StudyFolder, domain: str) -> Callable[[Video], VideoText]:
+    """A function that gives the text of any of the domain's videos, from its tables."""
+
+    @cache
+    def by_video(table: Table[Row]) -> dict[tuple[object, ...], pl.DataFrame]:
+        return study.frame(table, domain=domain).partition_by("video_id", as_dict=True)
+
+    def rows(table: Table[Row], video: Video) -> list[Row]:
+        frame = by_video(table).get((video.video_id,))
+        return [] if frame is None else table.rows(frame)
+
+    return lambda video: screen_of(study, video, rows(FRAMES, video), rows(TEXT_SPANS, video))
 
 
 def screen_of(
@@ -49,11 +56,3 @@ def truth_of(study: StudyFolder, video: Video) -> Truth | None:
     """A cut has none, since its times are not its source's."""
     is_whole = video.start is None and video.end is None
     return load_truth(study.file_of(video).path, video.source_hash) if is_whole else None
-
-
-def key_times(study: StudyFolder, domain: str) -> dict[str, list[float]]:
-    """Each video's key frames in order; an empty list for any other."""
-    times = defaultdict(list)
-    for frame in study.read(KEY_FRAMES, domain=domain):
-        times[frame.video_id].append(frame.time)
-    return times

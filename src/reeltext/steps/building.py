@@ -4,17 +4,21 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
+from reeltext.asking.request import Ask
 from reeltext.ingest import timeline
 from reeltext.ingest.arrivals import videos_changed
 from reeltext.ingest.videos import ingest
 from reeltext.questions.inputs import wants_scenes
 from reeltext.questions.video_texts import built_videos
-from reeltext.steps import questions, references
+from reeltext.steps import own_items, questions, references
+from reeltext.steps.item_writing import ItemWriter, is_settled
 from reeltext.steps.shots import find_shots
 from reeltext.steps.snapshot import Partition, Source
 from reeltext.steps.sources import IMPORTS, MANIFEST, TEXT_READERS, imports_of, reviews_of
 from reeltext.steps.step import Step, Work
 from reeltext.study import tables
+from reeltext.study.folder import StudyFolder
+from reeltext.study.item_store import mark_for_rewriting
 from reeltext.study.settings import Settings
 from reeltext.tasks.catalog import ITEM_TYPES, TASKS
 
@@ -33,6 +37,29 @@ def _on_every_video(
     written = set(write(work.study, work.domain)["video_id"])
     videos = built_videos(work.study, work.domain) if wanted(work.study.settings) else ()
     work.complete = all(video.video_id in written for video in videos)
+
+
+def _ingest(work: Work) -> None:
+    ingest(work.study, work.domain)
+    _note_rewrite(work, [table for step in STEPS for table in step.stores])
+
+
+def _note_rewrite(work: Work, stores: Iterable[tables.Table[Any]]) -> None:
+    if work.options.get("rewrite"):
+        mark_for_rewriting(work.study, stores, built_videos(work.study, work.domain))
+
+
+def _storing(
+    writer: ItemWriter[Any], write: Callable[[StudyFolder, str, Ask], object]
+) -> dict[str, Any]:
+    """The fields of a step that brings the item store up to date, and writes tables from it."""
+
+    def run(work: Work) -> None:
+        _note_rewrite(work, [writer.table])
+        write(work.study, work.domain, work.ask)
+        work.complete &= is_settled(writer, work.study, built_videos(work.study, work.domain))
+
+    return {"run": run, "stores": (writer.table,)}
 
 
 def _describer(settings: Settings, _partition: Partition) -> list[str]:
@@ -71,7 +98,9 @@ def _generated(item_type: tables.ItemType[Any]) -> Step:
         item_type,
         (*_TEXT, tables.QUESTIONS),
         about=f"{item_type.title}: one row an item, generated or imported, as reviewed.",
-        run=lambda work: references.generate_items(work.study, work.domain, item_type),
+        **_storing(
+            own_items.OWN_ITEM_WRITERS[item_type.name], partial(own_items.generate_items, item_type)
+        ),
     )
 
 
@@ -81,7 +110,7 @@ VIDEOS = _timeline_step(
     reads=(MANIFEST, IMPORTS),
     writes=(tables.VIDEOS,),
     ignores=_LATER | _ASKING | {"timeline", "questions", "frames"},
-    run=lambda work: ingest(work.study, work.domain),
+    run=_ingest,
     is_pending=lambda study, partition: videos_changed(study, partition["domain"]),
 )
 FRAMES = _timeline_step(
@@ -116,7 +145,7 @@ KEY_FRAMES = _item_step(
     writes=(tables.KEY_FRAMES, tables.FRAME_FUNNEL),
     ignores=_READING,
     models=lambda settings, _partition: [settings.questions.filter],
-    run=lambda work: questions.select_key_frames(work.study, work.domain, work.ask),
+    **_storing(questions.KEY_FRAME_WRITER, questions.select_key_frames),
 )
 DRAFT_QUESTIONS = _item_step(
     name="draft_questions",
@@ -130,7 +159,7 @@ DRAFT_QUESTIONS = _item_step(
     writes=(tables.DRAFT_QUESTIONS, tables.QUESTION_FUNNEL),
     ignores=_READING - _sections_for(tables.DYNAMICS_REFERENCES),  # It asks about such values too.
     models=_drafting_models,
-    run=lambda work: questions.draft_questions(work.study, work.domain, work.ask),
+    **_storing(questions.QUESTION_WRITER, questions.draft_questions),
 )
 ITEMS = (
     _items(
@@ -143,18 +172,18 @@ ITEMS = (
         tables.DYNAMICS_REFERENCES,
         _TEXT,
         about="One row a value that changes in place over a clip.",
-        run=lambda work: references.find_dynamics(work.study, work.domain),
+        **_storing(references.DYNAMICS_WRITER, references.find_dynamics),
     ),
     _items(
         tables.FRAME_REFERENCES,
         (*_TEXT, tables.KEY_FRAMES),
         about="One row a frame with all its text: exact, imported or drafted.",
         models=lambda settings, _partition: [settings.frame_ocr.drafter],
-        run=lambda work: references.collect_frame_references(work.study, work.domain, work.ask),
+        **_storing(references.FRAME_REFERENCE_WRITER, references.collect_frame_references),
     ),
     *(_generated(each) for each in ITEM_TYPES.values() if each not in tables.ITEM_TABLES),
 )
-STEPS = (VIDEOS, FRAMES, TEXT_SPANS, SHOTS, KEY_FRAMES, DRAFT_QUESTIONS, *ITEMS)
+STEPS: tuple[Step, ...] = (VIDEOS, FRAMES, TEXT_SPANS, SHOTS, KEY_FRAMES, DRAFT_QUESTIONS, *ITEMS)
 
 
 def building_models(settings: Settings) -> list[str]:

@@ -1,10 +1,9 @@
-"""The tables of items other than questions: changing values, frames' text, and tasks' own."""
+"""The tables of changing values and of frames' text."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import polars as pl
 from pydantic import TypeAdapter, ValidationError
@@ -23,44 +22,68 @@ from reeltext.questions.transcriptions import (
     timeline_references,
 )
 from reeltext.questions.video_text import VideoText
-from reeltext.questions.video_texts import key_times, screens, truth_of
+from reeltext.questions.video_texts import truth_of
 from reeltext.review.decisions import write_reviewed
+from reeltext.steps.item_writing import Batch, ItemWriter, Written, update_store
+from reeltext.steps.questions import stored_key_times
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import DynamicsReference, FrameReference
-from reeltext.study.tables import DYNAMICS_REFERENCES, FRAME_REFERENCES, QUESTIONS, ItemType
-from reeltext.tasks.catalog import TASKS
+from reeltext.study.tables import DYNAMICS_REFERENCES, FRAME_REFERENCES
 
 
-def find_dynamics(study: StudyFolder, domain: str) -> pl.DataFrame:
+def _write_dynamics(batch: Batch) -> Iterator[Written[DynamicsReference]]:
+    return batch.one_by_one(lambda text: Written(text.video, dynamics_of(batch.study, text)))
+
+
+def _write_frame_references(batch: Batch) -> Iterator[Written[FrameReference]]:
+    imported = _imported_frames(batch.study)
+
+    def write(text: VideoText) -> Written[FrameReference]:
+        times, are_final = stored_key_times(batch.study, text.video)
+        references = frame_references(batch.study, text, times, imported, batch.ask)
+        return Written(text.video, references, finished=are_final)
+
+    return batch.one_by_one(write)
+
+
+DYNAMICS_WRITER = ItemWriter(
+    table=DYNAMICS_REFERENCES,
+    settings=("timeline", "questions.per_video", "dynamics.max_seconds"),
+    write=_write_dynamics,
+)
+FRAME_REFERENCE_WRITER = ItemWriter(
+    table=FRAME_REFERENCES,
+    settings=(
+        "timeline",
+        "questions.filter",
+        "questions.ocr_gate",
+        "frame_ocr.drafter",
+        "frame_ocr.frames_per_video",
+    ),
+    write=_write_frame_references,
+    models=lambda settings: (settings.frame_ocr.drafter,),
+)
+
+
+def find_dynamics(study: StudyFolder, domain: str, ask: Ask) -> pl.DataFrame:
     """Write one row for each clip over which an on-screen value changes."""
-    found = []
-    for screen in screens(study, domain):
-        found += dynamics_of(study, screen)
+    stored = update_store(DYNAMICS_WRITER, Batch.of_domain(study, domain, ask))
+    found = (row for file in stored.values() for row in file.rows)
     return write_reviewed(study, domain, DYNAMICS_REFERENCES, found)
 
 
 def collect_frame_references(study: StudyFolder, domain: str, ask: Ask) -> pl.DataFrame:
-    """Write one row for each frame whose whole text is known. Imports spare a frame its draft."""
-    times, imported = key_times(study, domain), imported_frames(study)
-    found = []
-    for screen in screens(study, domain):
-        found += frame_references(study, screen, times[screen.video.video_id], imported, ask)
-    return write_reviewed(study, domain, FRAME_REFERENCES, found)
-
-
-def generate_items(study: StudyFolder, domain: str, item_type: ItemType[Any]) -> pl.DataFrame:
-    """Write the items that the tasks of a type of their own generate."""
-    tasks = [task for task in TASKS.values() if task.items is item_type]
-    questions = defaultdict(list)
-    for question in study.read(QUESTIONS, domain=domain):
-        questions[question.video_id].append(question)
+    """Write one row for each frame whose whole text is known. An import replaces its frame's."""
+    batch, imported = Batch.of_domain(study, domain, ask), _imported_frames(study)
+    stored = update_store(FRAME_REFERENCE_WRITER, batch)
     found = (
-        item
-        for screen in screens(study, domain)
-        for task in tasks
-        for item in task.generate(screen, questions[screen.video.video_id], study.settings)
+        # A draft's category is its video's subdomain, which the manifest may since have changed.
+        row if row.generator == "exact" else replace(row, category=video.subdomain)
+        for video in batch.videos
+        for row in stored[video.video_id].rows
+        if (row.video_id, row.time) not in imported
     )
-    return write_reviewed(study, domain, item_type, found)
+    return write_reviewed(study, domain, FRAME_REFERENCES, found)
 
 
 def dynamics_of(study: StudyFolder, screen: VideoText) -> list[DynamicsReference]:
@@ -69,7 +92,7 @@ def dynamics_of(study: StudyFolder, screen: VideoText) -> list[DynamicsReference
     return followed_references(screen, study.settings, reader_of(study, screen))
 
 
-def imported_frames(study: StudyFolder) -> set[tuple[str, float]]:
+def _imported_frames(study: StudyFolder) -> set[tuple[str, float]]:
     return {(each.video_id, each.time) for each in study.imported(FRAME_REFERENCES)}
 
 
@@ -82,8 +105,7 @@ def frame_references(
 ) -> list[FrameReference]:
     settings, video = study.settings.frame_ocr, screen.video
     if truth := truth_of(study, video):
-        exact = exact_references(video, truth, settings.frames_per_video)
-        return [each for each in exact if (each.video_id, each.time) not in imported]
+        return exact_references(video, truth, settings.frames_per_video)
     unknown = [time for time in times if (video.video_id, time) not in imported]
     if study.settings.builder > 1 and not settings.drafter:
         return timeline_references(screen, unknown, settings.frames_per_video)

@@ -1,7 +1,7 @@
 """A few videos' part of the slow work, for one worker to do.
 
-A shard writes no table. It fills the caches, in which the assets then find their work done, so a
-shard that is lost or done twice changes no result.
+A shard writes no table. It fills the caches and the item store, where the assets then find their
+work done, so a shard that is lost or done twice changes no result.
 """
 
 from collections.abc import Sequence
@@ -11,15 +11,14 @@ from reeltext.asking.runner import Runner
 from reeltext.evaluation.controls import controls_of
 from reeltext.evaluation.subset import Subset
 from reeltext.evaluation.trials import plan_trials, with_reworded
-from reeltext.ingest.timeline import timeline_of
+from reeltext.ingest.timeline import spans_of, timeline_of
 from reeltext.models.spec import ElsewhereSpec
-from reeltext.questions.inputs import context_of, picture_encoder
-from reeltext.questions.key_frames import choose_key_frames
+from reeltext.questions.video_text import VideoText
 from reeltext.questions.video_texts import built_videos, screen_of
-from reeltext.questions.writing import write_questions
-from reeltext.steps.building import building_models
 from reeltext.steps.freshness import needs_asking
-from reeltext.steps.references import dynamics_of, frame_references, imported_frames
+from reeltext.steps.item_writing import Batch, update_store
+from reeltext.steps.questions import KEY_FRAME_WRITER, QUESTION_WRITER
+from reeltext.steps.references import DYNAMICS_WRITER, FRAME_REFERENCE_WRITER
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Video
 from reeltext.tasks.catalog import TASKS, AnyTask
@@ -75,9 +74,7 @@ def deal(videos: Sequence[Video], most: int) -> list[list[str]]:
 
 def do_shard(study: StudyFolder, runner: Runner, shard: Shard) -> None:
     if shard.model is None:
-        for video in built_videos(study, shard.domain):
-            if video.video_id in shard.video_ids:
-                _build(study, runner, video)
+        _read_and_write(study, runner, shard)
         return
     subset = Subset(shard.sample, shard.domains, shard.tags)
     for task in (TASKS[name] for name in shard.tasks):
@@ -89,11 +86,19 @@ def do_shard(study: StudyFolder, runner: Runner, shard: Shard) -> None:
             runner.ask(shard.model, requests, f"{shard.domain}, {task.name}")
 
 
-def _build(study: StudyFolder, runner: Runner, video: Video) -> None:
-    timeline, settings = timeline_of(study, video), study.settings
-    if timeline and (settings.builder > 1 or building_models(settings)):
-        screen = screen_of(study, video, timeline.samples, timeline.spans)
-        times, _funnel = choose_key_frames(screen, settings, runner.ask)
-        write_questions(context_of(study, screen, times, runner.ask, picture_encoder(study)))
-        dynamics_of(study, screen)
-        frame_references(study, screen, times, imported_frames(study), runner.ask)
+def _read_and_write(study: StudyFolder, runner: Runner, shard: Shard) -> None:
+    """Read the shard's videos, and store their items by the build's own writers."""
+    own = [v for v in built_videos(study, shard.domain) if v.video_id in shard.video_ids]
+    read = {video: timeline for video in own if (timeline := timeline_of(study, video))}
+    unread = (v.video_id for v, timeline in read.items() if any(s.unread for s in timeline.samples))
+
+    def text_of(video: Video) -> VideoText:
+        return screen_of(study, video, read[video].samples, spans_of(video, read[video]))
+
+    batch = Batch(study, shard.domain, list(read), text_of, frozenset(unread), runner.ask)
+    for writer in (KEY_FRAME_WRITER, QUESTION_WRITER, DYNAMICS_WRITER, FRAME_REFERENCE_WRITER):
+        # An offline model's requests belong to the step that lists them.
+        models = study.registry.valid([name for name in writer.models(study.settings) if name])
+        if any(model.offline for model in models):
+            return
+        update_store(writer, batch)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -13,6 +14,7 @@ from reeltext.evaluation.controls import control_names
 from reeltext.models.protocol import UNANSWERED
 from reeltext.steps.snapshot import Partition, Snapshot, Source, code_version, contents
 from reeltext.study.folder import StudyFolder
+from reeltext.study.item_store import ItemStore
 from reeltext.study.settings import Settings
 from reeltext.study.tables import Table
 
@@ -56,6 +58,8 @@ class Step:
     partitioned_by: tuple[str, ...] = ()
     reads: Sequence[Table[Any] | Source] = ()
     writes: Sequence[Table[Any]] = ()
+    stores: Sequence[Table[Any]] = ()
+    """The tables of the item store in which it keeps a file for each of a domain's videos."""
     run: Callable[[Work], object]
     ignores: frozenset[str] = frozenset()
     """The settings that it never reads, besides those of `OPERATION`."""
@@ -89,7 +93,8 @@ class Step:
 
     def outputs(self, study: StudyFolder, partition: Partition) -> Hashes:
         if not self.writes_as:
-            return table_hashes(study, self.writes, partition)
+            tables = table_hashes(study, self.writes, partition)
+            return tables | _stored_hashes(study, self.stores, partition)
         return _hashes(study, self.writes, [{"model": name} for name in self.writes_as])
 
     def result(self, study: StudyFolder, partition: Partition) -> pl.DataFrame | None:
@@ -104,10 +109,20 @@ def table_hashes(study: StudyFolder, tables: Iterable[Table[Any]], partition: Pa
     return _hashes(study, tables, [partition, *({**partition, "model": n} for n in controls)])
 
 
+def _stored_hashes(
+    study: StudyFolder, tables: Sequence[Table[Any]], partition: Partition
+) -> Hashes:
+    videos = study.usable_videos(**partition).values() if tables else ()
+    return _by_name(study, [ItemStore(study, t).file(video) for t in tables for video in videos])
+
+
 def _hashes(study: StudyFolder, tables: Iterable[Table[Any]], parts: list[Partition]) -> Hashes:
     patterns = {
         study.table_file(t, **keys).relative_to(study.root) for t in tables for keys in parts
     }
-    files = [file for pattern in patterns for file in study.root.glob(str(pattern))]
+    return _by_name(study, [file for each in patterns for file in study.root.glob(str(each))])
+
+
+def _by_name(study: StudyFolder, files: Sequence[Path]) -> Hashes:
     names = (str(file.relative_to(study.root)) for file in files)
     return dict(zip(names, contents(files), strict=True))

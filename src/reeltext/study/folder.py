@@ -38,6 +38,7 @@ class StudyFolder:
         self.manifest_file = self.root / "videos.csv"
         self.models = self.root / "models"
         self.finetunes = self.root / "finetunes"
+        self.items = self.root / "items"
         self.reviews = self.root / "reviews"
         self.imports = self.root / "imports"
         self.tables = self.root / "tables"

@@ -96,7 +96,7 @@ def test_a_score_that_changes_after_the_last_sample_is_read_from_real_frames(tmp
 
     write_video(tmp_path / "game.mp4", (frame(n / 10) for n in range(58)), (480, 270), fps=10)
     study = study_of(tmp_path, [tmp_path / "game.mp4"], "builder = 2")
-    ((question, values),) = find_dynamics(study, "d").select("question", "values").rows()
+    ((question, values),) = find_dynamics(study, "d", None).select("question", "values").rows()
     assert question == 'How does the "LAKE" value at the bottom right of the screen change?'
     assert values == ["38", "40"]
 
