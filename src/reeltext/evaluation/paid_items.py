@@ -31,28 +31,23 @@ def paid_answers(
     An answer stays in use if a successor makes the same request, or if its item was reviewed.
     Imported predictions count as paid, since the study cannot ask for them again.
     """
+    unused: Counter[str] = Counter()
+    if not any(isinstance(row, Item) for rows in dropped.values() for row in rows):
+        return unused
     table = QUESTIONS if table is DRAFT_QUESTIONS else table
     registered = study.registry.valid(study.registry.registered())
     models = [m for m in registered if m.keeps_answers or isinstance(m.spec, ElsewhereSpec)]
-    unused: Counter[str] = Counter()
-    if not (models and any(dropped.values())):
-        return unused
     decided = standing(LogReader(study).read_new())
-    old = {
-        video: [
-            row for row in rows if not (isinstance(row, Item) and (video.key, row.id) in decided)
-        ]
-        for video, rows in dropped.items()
-    }
+    old = {v: [r for r in rows if (v.key, r.id) not in decided] for v, rows in dropped.items()}
     new = [row for video in dropped for row in (successors or {}).get(video, ())]
     for task in TASKS.values():
-        owners = dict(_items_of(study, task, table, old, new))
+        owners = list(_items_of(study, task, table, old, new))
         for model in models if owners else ():
             heirs = new if task.items is table else []
             still_asked = {t.request.key for t in _trials(study, task, domain, model, heirs)}
-            trials = _trials(study, task, domain, model, list(owners))
+            trials = _trials(study, task, domain, model, [item for item, _ in owners])
             lost = {t.request.key: t for t in trials if t.request.key not in still_asked}
-            ids = {item.id: owner for item, owner in owners.items()}
+            ids = {item.id: owner for item, owner in owners}
             unused.update(ids[t.item.id] for t in _answered(study, task, model, [*lost.values()]))
     return unused
 
