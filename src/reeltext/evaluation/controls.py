@@ -7,12 +7,19 @@ from reeltext.asking.request import Request
 from reeltext.evaluation.guides import Guides
 from reeltext.evaluation.trials import Trial, settings_for
 from reeltext.models.registry import RegisteredModel
-from reeltext.models.spec import HostedSpec, LocalSpec, ModelSpec, PythonSpec, RandomWordSpec
+from reeltext.models.spec import (
+    HostedSpec,
+    LocalSpec,
+    ModelSpec,
+    OfflineSpec,
+    PythonSpec,
+    RandomWordSpec,
+)
 from reeltext.retrieval.frames import Guide
 from reeltext.retrieval.fused import FusedGuide
 from reeltext.retrieval.text_search import instant
 from reeltext.study.folder import StudyFolder
-from reeltext.study.records import Item
+from reeltext.study.records import Item, Question
 from reeltext.study.settings import Settings
 from reeltext.tasks.catalog import AnyTask
 from reeltext.tasks.rows import Role
@@ -65,7 +72,7 @@ def _wants_controls(entry: RegisteredModel) -> bool:
     spec = entry.spec
     if isinstance(spec, PythonSpec):  # What it costs is unknown, so only its file can ask for them.
         return bool(spec.references) and not spec.blind
-    if spec.blind or not isinstance(spec, LocalSpec | HostedSpec):
+    if spec.blind or not isinstance(spec, LocalSpec | HostedSpec | OfflineSpec):
         return False
     return not (entry.costs_money or entry.offline) if spec.references is None else spec.references
 
@@ -77,7 +84,9 @@ def _on_the_evidence(
     if pixels is None or (time := task.evidence_time(item)) is None:
         return None
     request = task.plan(item, trial.video, pixels, settings)[0].request
-    request = replace(request, view=replace(request.view, times=(time,)))
+    second = item.second_time if isinstance(item, Question) else None
+    times = (time,) if second is None else tuple(sorted({time, second}))
+    request = replace(request, view=replace(request.view, times=times))
     if guide and (query := task.query(item)):
         return guide.request(request, query, instant(time))
     return request

@@ -15,7 +15,7 @@ from reeltext.asking.structured import holds_json_object
 from reeltext.asking.vetting import vetted
 from reeltext.asking.waiting import Receipt, WaitingRequest, WaitingRequests
 from reeltext.errors import ReeltextError
-from reeltext.files import append_record, read_records, replacing, write_text
+from reeltext.files import append_record, file_hash, read_records, replacing, write_text
 from reeltext.formats.destination import claim_folder
 from reeltext.formats.reading import Problem
 from reeltext.models.protocol import Answer
@@ -45,13 +45,15 @@ def export_requests(study: StudyFolder, folder: Path, models: Sequence[str] = ()
     known = _receipts(study)
     if new := [each.receipt for each in requests if each.receipt.id not in known]:
         append_record(_receipts_file(study), _RECEIPTS.dump_python(new, mode="json"))
-    lines = (json.dumps(_exported(request), ensure_ascii=False) + "\n" for request in requests)
+    # Named by their content, equal pictures are stored once, however they came about.
+    paths = {name: f"pictures/{file_hash(waiting.pictures / name)[:16]}.jpg" for name in pictures}
+    lines = (json.dumps(_exported(each, paths), ensure_ascii=False) + "\n" for each in requests)
     write_text(folder / REQUESTS_FILE, "".join(lines))
-    for name in pictures:
-        if not (copy := folder / "pictures" / name).exists():
-            with replacing(copy) as scratch:
+    for name, path in paths.items():
+        if not (folder / path).exists():
+            with replacing(folder / path) as scratch:
                 shutil.copyfile(waiting.pictures / name, scratch)
-    return {"requests": len(requests), "pictures": len(pictures)}
+    return {"requests": len(requests), "pictures": len(set(paths.values()))}
 
 
 def import_replies(
@@ -91,7 +93,7 @@ def import_replies(
     return {"replies": len(new), "already_stored": repeated}, problems
 
 
-def _exported(request: WaitingRequest) -> dict[str, object]:
+def _exported(request: WaitingRequest, paths: dict[str, str]) -> dict[str, object]:
     optional = {
         "system_prompt": request.system_prompt,
         "captions": request.captions if any(request.captions) else None,
@@ -101,7 +103,7 @@ def _exported(request: WaitingRequest) -> dict[str, object]:
         "id": request.receipt.id,
         "model": request.model,
         "purpose": request.purpose,
-        "pictures": [f"pictures/{name}" for name in request.pictures],
+        "pictures": [paths[name] for name in request.pictures],
         "prompt": request.prompt,
         "max_tokens": request.max_tokens,
     } | {name: value for name, value in optional.items() if value}

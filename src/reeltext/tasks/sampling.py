@@ -45,6 +45,14 @@ def shared_window(needle: int, length: int, total: int, seed: str) -> range:
     return range(start, start + length)
 
 
+def slid_to_hold(window: range, first: int, last: int) -> range | None:
+    """The window, moved as little as it takes to hold two grid places. None if it is too short."""
+    if last - first >= len(window):
+        return None
+    start = min(max(window.start, last - len(window) + 1), first)
+    return range(start, start + len(window))
+
+
 def independent_window(needle: int, length: int, total: int, seed: str) -> range:
     """A window drawn evenly from all that hold grid place `needle`."""
     start = random.Random(seed).randint(max(0, needle - length + 1), min(needle, total - length))

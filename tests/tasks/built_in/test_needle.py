@@ -108,3 +108,14 @@ def test_a_question_that_looks_like_a_template_stays_text():
     question = a_question(question="What follows {question} {0}?")
     (planned,) = Needle().plan(question, a_video(10), PIXELS, Settings())
     assert planned.request.prompt.startswith("What follows {question} {0}?\n")
+
+
+@given(st.floats(0, 899), st.floats(0, 899))
+def test_every_window_of_a_question_on_two_moments_holds_both(time, second_time):
+    question = a_question(time=time, second_time=second_time, kind="two_moments")
+    planned = Needle().plan(question, a_video(900), PIXELS, Settings())
+    assert planned
+    for one in planned:
+        start, end = one.window
+        assert 0 <= start <= min(time, second_time) <= max(time, second_time) < end <= 900
+        assert end - start == (one.window_minutes or 15) * 60

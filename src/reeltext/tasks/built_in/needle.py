@@ -286,9 +286,13 @@ def _windows(question: Question, video: Video, settings: Settings) -> dict[int |
     seed, draw = f"{settings.seed}/{video.key}", sampling.shared_window
     if settings.needle.windows == "independent":
         seed, draw = f"{seed}/{question.id}", sampling.independent_window
-    return {
-        minutes: draw(
-            needle, round(minutes * 60 / sampling.GRID_SECONDS), total, f"{seed}/{minutes}"
-        )
-        for minutes in lengths
-    }
+    second = needle
+    if question.second_time is not None:
+        second = min(sampling.grid_place(question.second_time, None), total - 1)
+    windows: dict[int | None, range] = {}
+    for minutes in lengths:
+        length = round(minutes * 60 / sampling.GRID_SECONDS)
+        drawn = draw(needle, length, total, f"{seed}/{minutes}")
+        if window := sampling.slid_to_hold(drawn, min(needle, second), max(needle, second)):
+            windows[minutes] = window
+    return windows or {None: range(total)}
