@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from reeltext.asking.ledger import dollars_spent
 from reeltext.asking.runner import Runner
-from reeltext.asking.store import dollars_spent
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.costs import CostModel
 from reeltext.progress import say

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from reeltext.asking.ledger import dollars_spent
 from reeltext.asking.request import Request, View
 from reeltext.asking.runner import Runner
-from reeltext.asking.store import dollars_spent
 from reeltext.errors import ReeltextError
 from reeltext.files import append_record, read_records
 from reeltext.models.protocol import Answer, Usage

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from reeltext.asking.store import dollars_spent
+from reeltext.asking.ledger import dollars_spent
 from reeltext.checks.audit import audit
 from reeltext.errors import ReeltextError
 from reeltext.files import read_toml, write_text

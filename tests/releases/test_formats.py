@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from reeltext.asking.store import dollars_spent
+from reeltext.asking.ledger import dollars_spent
 from reeltext.checks.audit import audit
 from reeltext.errors import ReeltextError
 from reeltext.steps.inventory import TABLES

@@ -3,7 +3,7 @@
     with ApiServer(lambda asked: "B12") as server:
         server.register(study, "gpt", prices={"input": 1, "output": 2})
 
-The script takes an `Asked` and returns text, a `Say` or a `Fault`. It runs on many threads.
+The script takes an `Asked` and returns text, a `Say`, `Fault` or `Raw`. It runs on many threads.
 """
 
 import json
@@ -15,7 +15,7 @@ import tomli_w
 from reeltext.files import write_text
 from reeltext.models.spec import HostedSpec
 from tests.support import wire_formats
-from tests.support.wire_formats import Asked, Fault, Say
+from tests.support.wire_formats import Asked, Fault, Raw, Say
 
 __all__ = [
     "KEY",
@@ -24,6 +24,7 @@ __all__ = [
     "ApiServer",
     "Asked",
     "Fault",
+    "Raw",
     "Say",
     "thinking_first",
 ]
@@ -53,6 +54,12 @@ class ApiServer(ThreadingHTTPServer):
         self.asked = []
         self.listed = []
         """The entries of /v1/models."""
+        self.uploads = []
+        """The address and the bytes of each upload to Gemini's Files API."""
+        self.files = {}
+        """What that API says of each file, by name."""
+        self.upload_faults = []
+        """Faults to give in turn, before any upload is taken."""
         self.most_at_once = 0
         self.at_once = 0
         self.lock = threading.Lock()
@@ -95,11 +102,41 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        self._send(200, {"object": "list", "data": self.server.listed})
+        name = self.path.split("/", 2)[-1]  # Without the API's version.
+        if not name.startswith("files/"):
+            self._send(200, {"object": "list", "data": self.server.listed})
+        elif name in self.server.files:
+            self._send(200, self.server.files[name] | {"state": "ACTIVE"})
+        else:
+            self._send(403, {"error": {"code": 403, "status": "PERMISSION_DENIED"}})
+
+    def do_DELETE(self):
+        del self.server.files[self.path.split("/", 2)[-1]]
+        self._send(200, {})
 
     def do_POST(self):
-        server, wire = self.server, wire_formats.for_path(self.path)
         raw = self.rfile.read(int(self.headers["Content-Length"]))
+        if self.path.startswith("/upload/"):
+            self._upload(raw)
+        else:
+            self._answer(raw)
+
+    def _upload(self, raw):
+        server, origin = self.server, f"http://127.0.0.1:{self.server.server_port}"
+        if server.upload_faults:
+            self._send(*wire_formats.Gemini().fault(server.upload_faults.pop()))
+        elif self.headers["X-Goog-Upload-Command"] == "start":
+            [file] = json.loads(raw).values()
+            self._send(200, {}, {"X-Goog-Upload-URL": f"{origin}/upload/{file['name']}"})
+        else:
+            name = self.path.removeprefix("/upload/")
+            server.files[name] = file = {"name": name, "uri": f"{origin}/{name}"}
+            server.uploads.append((file["uri"], raw))
+            body = {"file": file | {"state": "PROCESSING"}}
+            self._send(200, body, {"X-Goog-Upload-Status": "final"})
+
+    def _answer(self, raw):
+        server, wire = self.server, wire_formats.for_path(self.path)
         body = json.loads(raw)
         asked = Asked(wire.parts(body), body, self.headers, len(raw))
         with server.lock:
@@ -111,7 +148,9 @@ class _Handler(BaseHTTPRequestHandler):
         finally:
             with server.lock:
                 server.at_once -= 1
-        if not isinstance(outcome, Fault):
+        if isinstance(outcome, Raw):
+            self._send(outcome.code, outcome.body)
+        elif not isinstance(outcome, Fault):
             self._send(200, wire.reply(Say(outcome) if isinstance(outcome, str) else outcome))
         elif outcome.kind == "hang_up":
             self.close_connection = True

@@ -9,9 +9,15 @@ from PIL import Image
 
 
 @dataclass(frozen=True)
+class Video:
+    source: bytes | str
+    """The file itself, or the address of an upload."""
+
+
+@dataclass(frozen=True)
 class Asked:
     parts: list
-    """The user's turn: strings, and the bytes of images."""
+    """The user's turn: strings, the bytes of images, and any `Video`."""
     body: dict
     headers: Message
     size: int
@@ -30,6 +36,10 @@ class Asked:
     def images(self):
         return [Image.open(io.BytesIO(part)) for part in self.parts if isinstance(part, bytes)]
 
+    @property
+    def videos(self):
+        return [part.source for part in self.parts if isinstance(part, Video)]
+
 
 @dataclass(frozen=True)
 class Say:
@@ -45,6 +55,16 @@ class Say:
     reasoning_tokens: int = 0
     message: dict | None = None
     """Fields of a chat completion's message, as some compatible server writes them."""
+    model: str = "stand-in"
+    tier: str | None = None
+
+
+@dataclass(frozen=True)
+class Raw:
+    """A response exactly as some server sends it."""
+
+    code: int
+    body: dict
 
 
 @dataclass(frozen=True)
@@ -62,12 +82,15 @@ class Fault:
 
 class OpenAI:
     def parts(self, body):
-        return [
-            part["text"]
-            if part["type"] == "text"
-            else base64.b64decode(part["image_url"]["url"].removeprefix("data:image/jpeg;base64,"))
-            for part in body["messages"][-1]["content"]
-        ]
+        return [self._part(part) for part in body["messages"][-1]["content"]]
+
+    def _part(self, part):
+        if part["type"] == "text":
+            return part["text"]
+        url = part[part["type"]]["url"]
+        if part["type"] == "video_url":
+            return Video(base64.b64decode(url.removeprefix("data:video/mp4;base64,")))
+        return base64.b64decode(url.removeprefix("data:image/jpeg;base64,"))
 
     def reply(self, say):
         refused = say.end == "refusal"
@@ -84,7 +107,8 @@ class OpenAI:
             "id": "chatcmpl-1",
             "object": "chat.completion",
             "created": 0,
-            "model": "stand-in",
+            "model": say.model,
+            "service_tier": say.tier,
             "choices": [{"index": 0, "message": message, "finish_reason": reason}],
             "usage": {
                 "prompt_tokens": say.input_tokens,
@@ -129,13 +153,14 @@ class Anthropic:
             "id": "msg_1",
             "type": "message",
             "role": "assistant",
-            "model": "stand-in",
+            "model": say.model,
             "content": content + ([{"type": "text", "text": say.text}] if say.text else []),
             "stop_reason": {"stop": "end_turn", "length": "max_tokens"}.get(say.end, "refusal"),
             "usage": {
                 "input_tokens": say.input_tokens - say.cached_tokens - say.written_tokens,
                 "output_tokens": say.output_tokens + say.reasoning_tokens,
                 "output_tokens_details": {"thinking_tokens": say.reasoning_tokens},
+                "speed": say.tier,
                 "cache_read_input_tokens": say.cached_tokens,
                 "cache_creation_input_tokens": say.written_tokens,
             },
@@ -157,10 +182,14 @@ class Anthropic:
 
 class Gemini:
     def parts(self, body):
-        return [
-            part["text"] if "text" in part else base64.urlsafe_b64decode(part["inlineData"]["data"])
-            for part in body["contents"][0]["parts"]
-        ]
+        return [self._part(part) for part in body["contents"][0]["parts"]]
+
+    def _part(self, part):
+        if "fileData" in part:
+            return Video(part["fileData"].get("fileUri") or part["fileData"]["file_uri"])
+        if "text" in part:
+            return part["text"]
+        return base64.urlsafe_b64decode(part["inlineData"]["data"])
 
     def reply(self, say):
         usage = {
@@ -168,6 +197,7 @@ class Gemini:
             "candidatesTokenCount": say.output_tokens,
             "cachedContentTokenCount": say.cached_tokens,
             "thoughtsTokenCount": say.reasoning_tokens,
+            "serviceTier": say.tier,
         }
         if say.end == "blocked":
             return {"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}, "usageMetadata": usage}
@@ -175,7 +205,7 @@ class Gemini:
         parts = [{"text": "Hmm.", "thought": True}] if say.reasoning_tokens else []
         content = {"content": {"role": "model", "parts": [*parts, {"text": say.text}]}}
         candidate = {"finishReason": reason, **(content if say.text else {})}
-        return {"candidates": [candidate], "usageMetadata": usage}
+        return {"candidates": [candidate], "usageMetadata": usage, "modelVersion": say.model}
 
     def fault(self, fault):
         code, status, message = {

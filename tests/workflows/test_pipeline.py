@@ -4,7 +4,7 @@ import dagster as dg
 import polars as pl
 import pytest
 
-from reeltext.asking.store import dollars_spent
+from reeltext.asking.ledger import dollars_spent
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.results.summary import LEADERBOARD
 from reeltext.models.protocol import Answer, Usage

@@ -6,7 +6,7 @@ from typing import Any, get_args
 import polars as pl
 
 from reeltext.asking.fitting import answerer_key
-from reeltext.asking.store import dollars_spent
+from reeltext.asking.ledger import Ledger
 from reeltext.asking.waiting import WaitingRequests
 from reeltext.ingest.arrivals import unbuilt_changes
 from reeltext.models.protocol import Status
@@ -19,7 +19,7 @@ _COUNTED: tuple[tables.Table[Any], ...] = (tables.TEXT_SPANS, *ITEM_TYPES.values
 
 
 def study_status(study: StudyFolder) -> dict[str, Any]:
-    listed = domains(study)
+    listed, ledger = domains(study), Ledger(study.paid)
     videos = study.frame(tables.VIDEOS).filter(pl.col("domain").is_in(listed))
     return {
         "domains": [_domain(study, domain) for domain in listed],
@@ -31,7 +31,9 @@ def study_status(study: StudyFolder) -> dict[str, Any]:
         ],
         "waiting": WaitingRequests(study).counts(),
         "changed_since_build": unbuilt_changes(study),
-        "usd_spent": dollars_spent(study.paid),
+        "usd_spent": ledger.total_usd,
+        "usd_unconfirmed": sum(charge.usd for charge in ledger.unconfirmed),
+        "unconfirmed_attempts": len(ledger.unconfirmed),
     }
 
 

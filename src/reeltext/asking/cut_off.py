@@ -1,4 +1,4 @@
-"""Tells a model whose replies never get as far as an answer."""
+"""Detects models whose replies are always cut off or empty."""
 
 from collections.abc import Iterable, Sequence
 

@@ -11,7 +11,8 @@ _ROUNDING = 0.101  # Times are planned to a tenth of a second.
 
 
 def prefix_of(view: View) -> Prefix:
-    return Prefix(view.pixels, tuple(_parts(view)), view.max_side, view.slices)
+    clip_seconds = view.clip_seconds if len(view.times) > 1 else None
+    return Prefix(view.pixels, tuple(_parts(view)), view.max_side, view.slices, clip_seconds)
 
 
 def _parts(view: View) -> list[Frame | str]:

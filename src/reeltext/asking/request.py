@@ -25,6 +25,8 @@ class View:
     time_prompt: TimePrompt = "none"
     duration: float = 0.0
     """The length that the time prompt states."""
+    clip_seconds: float | None = None
+    """If set, the frames are given as one video of this length, not as pictures."""
 
     @property
     def pixels(self) -> FrameSource | None:
@@ -37,9 +39,8 @@ class View:
     def key(self) -> str:
         content = self.pixels.key if self.pixels else None
         times = [float(time) for time in self.times]
-        return content_key(
-            content, times, self.max_side, self.slices, self.time_prompt, float(self.duration)
-        )
+        shown = [content, times, self.max_side, self.slices, self.time_prompt, float(self.duration)]
+        return content_key(*shown, *([self.clip_seconds] if self.clip_seconds else []))
 
     def thinned(self, count: int) -> "View":
         """With at most `count` frames: the middle one of each equal stretch."""

@@ -15,15 +15,18 @@ from reeltext.asking.fitting import (
     as_model_sees,
     fit_to_model,
     fitting_rules,
+    frames_to_retry_with,
     within_frame_limit,
 )
+from reeltext.asking.ledger import Ledger, dollars_spent
 from reeltext.asking.request import Outcome, Request, View
-from reeltext.asking.store import AnswerStore, dollars_spent
+from reeltext.asking.store import AnswerStore
 from reeltext.asking.vetting import vetted
 from reeltext.asking.waiting import WaitingRequests
 from reeltext.errors import ReeltextError
 from reeltext.files import content_key
 from reeltext.metrics.reasoning import split_reasoning
+from reeltext.models.hosted.model import HostedModel
 from reeltext.models.offline import PENDING
 from reeltext.models.protocol import Answer, Group, Model, Prompt
 from reeltext.models.registry import RegisteredModel
@@ -33,6 +36,7 @@ from reeltext.study.folder import StudyFolder
 _PAST_THE_CAP = Outcome(Answer("error", detail="past the spending cap"), ())
 _NOT_OPTED_IN = Outcome(Answer("error", detail="the model is not in automation.paid_models"), ())
 _STOPPED = Outcome(Answer("error", detail="not asked: the first replies held no answer"), ())
+_NO_ROOM = "(The server has no room for it: raise its context, or lower frame_size.)"
 _PENDING = Outcome(PENDING, ())
 _TOO_LONG = Outcome(Answer("overflow", detail="past the model's limits"), (), "overflow")
 
@@ -99,15 +103,15 @@ class Runner:
             return job.outcomes(_PENDING)
         if not self.may_ask(job.entry):
             return job.outcomes(_NOT_OPTED_IN)
-        capped = self._cap is not None and job.entry.costs_money
-        if capped and not job.entry.priced:
+        if self._cap is not None and (missing := job.entry.missing_prices):
             raise ReeltextError(
-                f"{model} has no prices, so it cannot be capped. Add [prices] to its file."
+                f"{model} has no prices, so it cannot be capped. Add {missing} to its file."
             )
+        capped = self._cap is not None and job.entry.costs_money
         # Under these locks, two commands neither ask one thing twice nor spend one dollar twice.
         cap_lock = FileLock(self._study.paid / ".lock") if capped else nullcontext()
         with cap_lock, job.lock():
-            job.run(label, self.dollars_left() if capped else None)
+            job.run(label, self._cap)
         return job.outcomes(_PAST_THE_CAP)
 
     def stored(self, model: str, requests: Sequence[Request]) -> list[Outcome | None]:
@@ -155,8 +159,13 @@ class _Job:
         """The requests whose replies tell whether the model gets as far as an answer."""
         watched = entry.writes_words and study.settings.checks.max_cut_off_rate < 1
         self.model: Model = entry.open()
-        home = study.paid if entry.keeps_answers else study.cache / "answers"
-        self.store = AnswerStore(home / entry.fingerprint())
+        self._paid, self._fingerprint = study.paid, entry.fingerprint()
+        kept, cached = (home / self._fingerprint for home in (study.paid, study.cache / "answers"))
+        # A Python model's answers move from one to the other when its file gains or loses prices.
+        homes = (kept, cached) if entry.keeps_answers else (cached, kept)
+        self.store = AnswerStore(*homes)
+        self._most_frames: dict[str, int] = {}
+        """By key, the frames to keep for each prompt that the server had no room for."""
         self.order: list[tuple[View, str]] = []
         self._groups: dict[View, dict[str, Prompt]] = defaultdict(dict)
         self._failed: dict[str, Outcome] = {}
@@ -180,7 +189,7 @@ class _Job:
                 self._expect_words[key] = view
 
     def lock(self) -> FileLock:
-        """Workers share a local model's store, by video. A service has one rate limit."""
+        """The lock to hold while asking: one for a service, or one for each set of videos."""
         videos = {view.video.key for view in self._groups if view.video}
         name = "" if self.entry.hosted else content_key(sorted(videos))
         return FileLock(self.store.folder / f".{name}lock")
@@ -191,7 +200,9 @@ class _Job:
             waiting = {key for key in prompts if not self._outcome(view, key)}
             if waiting:
                 # Stored prompts take part in the fitting, so a resumed run thins as the first did.
-                for batch in fit_to_model(view, [*prompts.values()], self.model, self.entry.spec):
+                for batch in fit_to_model(
+                    view, [*prompts.values()], self.model, self.entry.spec, self._most_frames
+                ):
                     unasked = tuple(prompt for prompt in batch.prompts if prompt.key in waiting)
                     batches.append(replace(batch, prompts=unasked))
         return [batch for batch in batches if batch.prompts]
@@ -206,14 +217,21 @@ class _Job:
         keys = (prompt.key for prompt in batch.prompts)
         return {key: self._whole_keys[key] if batch.fit == "whole" else key for key in keys}
 
-    def run(self, label: str, dollars: float | None) -> None:
+    def run(self, label: str, cap_usd: float | None) -> None:
+        """Ask all that is neither stored nor past the cap."""
         if not (batches := self.pending()):
             return
         total = sum(len(batch.prompts) for batch in batches)
-        budget = None if dollars is None else Budget(dollars)
+        paid = self.entry.costs_money
+        budget = Budget(Ledger(self._paid), self._fingerprint, cap_usd) if paid else None
         with progress(f"{label}: asking {self.entry.name} {total} requests", total) as advance:
             for count in self._answer(batches, budget):
                 advance(count)
+        if thinned := self._most_frames.keys() - self._failed.keys():
+            say(
+                f"The server had no room for {len(thinned)} requests, so they got fewer frames. "
+                "To ask them whole, give it more, and set limits.context_tokens in its file."
+            )
         if self._failed:
             cause = next(iter(self._failed.values())).answer.detail
             say(f"{len(self._failed)} failed, and the next run asks them again: {cause}")
@@ -252,30 +270,36 @@ class _Job:
         """Ask what can be paid for. Returns whether that was anything."""
         batch_of = {prompt.key: batch for batch in batches for prompt in batch.prompts}
         unanswered: set[str] = set()
+        # A hosted model meters each attempt itself. Of any other, only its answers can be seen.
+        hosted = self.model if isinstance(self.model, HostedModel) else None
 
         def affordable() -> Iterator[Group]:
             for batch in batches:
-                if (paid_for := budget.afford(batch, self.model) if budget else batch).prompts:
+                paid_for = budget.reserve(batch, self.model) if budget else batch
+                if budget and not hosted:
+                    paid_for = budget.begin_all(paid_for, self.model)
+                if paid_for.prompts:
                     unanswered.update(prompt.key for prompt in paid_for.prompts)
                     yield paid_for.group
 
         def keep(given: Mapping[str, object]) -> int:
             answers = {key: vetted(given[key]) for key in given if key in unanswered}
             unanswered.difference_update(answers)
-            self._keep(answers, batch_of)
             if budget:
-                budget.settle(answers)
-            return len(answers)
+                budget.settle_all({} if hosted else answers)
+                budget.release(answers)
+            return self._keep(answers, batch_of)
 
         if (first := next(groups := affordable(), None)) is None:
             return False
-        for answers in self.model.answer(chain([first], groups)) or ():
+        asked = chain([first], groups)
+        for answers in (hosted.answer(asked, budget) if hosted else self.model.answer(asked)) or ():
             yield keep(answers or {})
         yield keep(dict.fromkeys(unanswered, Answer("error", detail="the model gave no answer")))
         return True
 
     def _first_few(self, batches: list[Batch]) -> list[Batch]:
-        """A local model's group stays whole, since its rounding depends on what it holds."""
+        """The batches of a trial run. A local group stays whole, as that decides its rounding."""
         chosen, wanted = [], cut_off.FIRST_REPLIES
         for batch in batches:
             if wanted > 0 and any(prompt.key in self._expect_words for prompt in batch.prompts):
@@ -295,7 +319,7 @@ class _Job:
                 yield (empty or (cut and self.entry.hosted)) if strict else (empty and cut)
 
     def _stop_if_unanswering(self) -> None:
-        """The model's other answers count too, or many small domains would each go unnoticed."""
+        """Raise `CutOff` if the first replies, here or in all other work, hold no answer."""
         ever = (
             each.status == "truncated" and cut_off.is_empty(each) for each in self.store.answers()
         )
@@ -307,14 +331,20 @@ class _Job:
             stop.outcomes = self.outcomes(_STOPPED)
             raise stop
 
-    def _keep(self, answers: dict[str, Answer], batch_of: dict[str, Batch]) -> None:
+    def _keep(self, answers: dict[str, Answer], batch_of: dict[str, Batch]) -> int:
+        """Store answers. Returns how many prompts have ended, and so are not to be asked again."""
         packs: dict[View, dict[str, Outcome]] = defaultdict(dict)
         for key, answer in answers.items():
             batch = batch_of[key]
+            if answer.status == "overflow":
+                if fewer := frames_to_retry_with(batch, answer, self.entry.spec):
+                    self._most_frames[key] = fewer
+                    continue
+                answer = Answer("error", detail=f"{answer.detail} {_NO_ROOM}")
             outcome = Outcome(answer, batch.view.times, batch.fit)
-            whole = batch.fit == "whole" and answer.status != "overflow"
-            packs[batch.view][self._whole_keys[key] if whole else key] = outcome
+            packs[batch.view][self._whole_keys[key] if batch.fit == "whole" else key] = outcome
             if answer.status == "error":
                 self._failed[key] = outcome
         for view, outcomes in packs.items():
             self.store.add(view, outcomes)
+        return sum(map(len, packs.values()))

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from uuid import uuid4
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -19,12 +18,15 @@ _PACK = TypeAdapter(dict[str, Outcome])
 class AnswerStore:
     """One model's answers, by request key."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, former: Path | None = None) -> None:
+        """Answers in the `former` folder are found too, but none is added there."""
         self.folder = folder
+        self._former = former
         self._logs: dict[Path, dict[str, Outcome]] = {}
 
     def get(self, view: View, key: str) -> Outcome | None:
-        return self.in_log(log_name(view)).get(key)
+        found = self.in_log(log := log_name(view)).get(key)
+        return found or (self._loaded(self._former / log).get(key) if self._former else None)
 
     def has(self, log: str, key: str) -> bool:
         return key in self.in_log(log)
@@ -37,12 +39,7 @@ class AnswerStore:
 
     def add_to_log(self, log: str, outcomes: Mapping[str, Outcome]) -> None:
         """Store a pack whole or not at all. What is unanswered is asked again by the next run."""
-        kept = {}
-        for key, found in outcomes.items():
-            if found.answer.status not in UNANSWERED:
-                kept[key] = found
-            elif found.answer.usage.usd:
-                kept[f"billed-{uuid4().hex}"] = found  # For the ledger: no request has this key.
+        kept = {key: one for key, one in outcomes.items() if one.answer.status not in UNANSWERED}
         if kept:
             append_record(self.folder / log, _PACK.dump_python(kept, mode="json"))
             self._loaded(self.folder / log).update(kept)
@@ -62,14 +59,14 @@ def log_name(view: View) -> str:
     return f"{view.video.key if view.video else 'text'}.jsonl"
 
 
-def dollars_spent(paid: Path) -> float:
-    """The answers are the ledger, so the two can never disagree."""
+def cost_of_stored_answers(paid: Path) -> float:
+    """The dollars of all the answers in a study's `paid/` folder."""
     logs = paid.glob("*/*.jsonl")
     return sum(outcome.answer.usage.usd for log in logs for outcome in _read(log).values())
 
 
 def _read(log: Path) -> dict[str, Outcome]:
-    """A damaged line costs its own pack, and no other."""
+    """A log's outcomes by key. A damaged line loses its own pack, and no other."""
     outcomes: dict[str, Outcome] = {}
     for pack in read_records(log):
         with suppress(ValidationError):
@@ -78,4 +75,9 @@ def _read(log: Path) -> dict[str, Outcome]:
     for key, outcome in outcomes.items():
         if (usage := believable(outcome.answer.usage)) is not outcome.answer.usage:
             outcomes[key] = replace(outcome, answer=replace(outcome.answer, usage=usage))
-    return outcomes
+    # They also stored a server's lack of room, which is no answer and must be asked again.
+    return {
+        key: outcome
+        for key, outcome in outcomes.items()
+        if outcome.answer.status != "overflow" or outcome.fit == "overflow"
+    }

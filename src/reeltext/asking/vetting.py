@@ -9,7 +9,7 @@ from reeltext.models.protocol import Answer, Usage
 
 
 def vetted(answer: object) -> Answer:
-    """What is no answer in words becomes an `error`, which the next run asks again."""
+    """The answer with storable text and use, or an `error` if it is no answer in words."""
     if not isinstance(answer, Answer):
         return Answer("error", detail=f"the model gave {type(answer).__name__}, not an Answer")
     usage = believable(answer.usage)
@@ -22,11 +22,14 @@ def vetted(answer: object) -> Answer:
         t.encode(errors="replace").decode() for t in (answer.reply, answer.reasoning)
     )
     detail = printable(str(answer.detail))  # Often a server's own words.
-    return replace(answer, reply=reply, reasoning=reasoning, detail=detail, usage=usage)
+    name = printable(str(answer.served_by))
+    return replace(
+        answer, reply=reply, reasoning=reasoning, detail=detail, usage=usage, served_by=name
+    )
 
 
 def believable(usage: Usage) -> Usage:
-    """No use at all, in place of counts that no request can have and no table can hold."""
+    """The usage as given, or an empty one if no request could have had such counts."""
     counts = (usage.input_tokens, usage.output_tokens, usage.reasoning_tokens)
     in_range = all(0 <= n <= limits.REQUEST_TOKENS for n in counts)
     return usage if in_range and isfinite(usage.usd) and usage.usd >= 0 else Usage()

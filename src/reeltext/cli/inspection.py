@@ -29,6 +29,11 @@ def status(study: StudyDir = DEFAULT_STUDY, as_json: AsJson = False) -> None:
     if notice := WaitingRequests(opened).notice():
         print(notice)
     print(f"Spent on hosted models: ${found['usd_spent']:.4f}")
+    if attempts := found["unconfirmed_attempts"]:
+        print(
+            f"Of that, ${found['usd_unconfirmed']:.4f} is the most that {attempts} attempts may "
+            "have cost. No reply told their cost: they timed out, were cut off, or are in flight."
+        )
 
 
 def models(study: StudyDir = DEFAULT_STUDY, as_json: AsJson = False) -> None:

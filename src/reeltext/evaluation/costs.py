@@ -58,7 +58,7 @@ class CostModel:
         judge = self._study.settings.judge
         label = self._study.registry.label
         for name in dict.fromkeys([*(plan[0] for plan in self._plans), *filter(None, [judge])]):
-            if (entry := self._study.registry.find(name)).costs_money and not entry.priced:
+            if self._study.registry.find(name).missing_prices:
                 say(f"{label(name)} has no prices: its dollars are unknown, and a cap refuses it.")
         if budget is not None:
             sample = self.largest_sample(budget, min(sample or self.whole, self.whole))

@@ -92,7 +92,7 @@ def recorded_settings(settings: Settings, spec: ModelSpec, task: AnyTask) -> str
     shared |= task.protocol(settings) if task.options else {}
     own = {"provider", "model", "overflow", "max_frames", "blind", "frame_size", "slices"}
     own |= {"guided", "adapter", "system_prompt"}
-    own |= {"thinking", "reasoning_tokens"} & spec.model_fields_set
+    own |= {"thinking", "reasoning_tokens", "input"} & spec.model_fields_set
     return json.dumps(shared | {"model": spec.model_dump(include=own, exclude_none=True)})
 
 
@@ -122,6 +122,7 @@ def prediction(
         usd=answer.usage.usd,
         elapsed=answer.seconds or None,
         engine=answer.engine,
+        served_by=answer.served_by,
         settings=settings,
         reasoning=answer.reasoning,
         reasoning_tokens=answer.usage.reasoning_tokens,

@@ -15,6 +15,7 @@ from PIL.Image import Image
 from reeltext import plugins
 from reeltext.errors import ReeltextError
 from reeltext.files import content_key, file_hash, hashes
+from reeltext.models.priced import PricedModel
 from reeltext.models.protocol import Answer, Frame, Group, Model, Prefix, Usage
 from reeltext.models.spec import PythonSpec
 
@@ -24,7 +25,7 @@ _imported: dict[str, object] = {}
 
 
 class SimpleModel(ABC):
-    """A model that has no limits and no cost, and answers one prompt at a time."""
+    """A model that has no limits, and answers one prompt at a time."""
 
     def __init__(self, spec: PythonSpec) -> None:
         self.spec = spec
@@ -56,11 +57,12 @@ class SimpleModel(ABC):
 
 
 def open_model(spec: PythonSpec) -> Model:
-    return _factory(spec)(spec)
+    model = _factory(spec)(spec)
+    return PricedModel(model, spec.prices) if spec.prices else model
 
 
 def fingerprint(spec: PythonSpec) -> str:
-    """Editing the file that defines the model sets its stored answers aside."""
+    """A key for the model's class and options. It changes when the class's file is edited."""
     source = Path(inspect.getfile(_factory(spec)))
     return content_key(spec.model, spec.options, file_hash(source))
 
@@ -74,7 +76,7 @@ def lacks(spec: PythonSpec) -> str | None:
 
 
 def _factory(spec: PythonSpec) -> Callable[[PythonSpec], Model]:
-    """From its file as it is now: sensors and workers outlive an edit, or a new module."""
+    """The model's class, from its file as it is now, since sensors and workers outlive an edit."""
     point = EntryPoint("", spec.model, GROUP)
     if _imported.get(point.module) not in (None, _source_hash(point.module)):
         sys.modules.pop(point.module, None)

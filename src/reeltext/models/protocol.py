@@ -42,6 +42,8 @@ class Prefix:
     max_side: int
     slices: int = 1
     """The most tiles that a model may cut a frame into. 1 is the whole frame as one view."""
+    clip_seconds: float | None = None
+    """If set, the frames come first and are given as one video of this length, not as pictures."""
 
     @property
     def times(self) -> list[float]:
@@ -101,6 +103,10 @@ class Answer:
     """How it ran, such as `packed, cpu, bfloat16`."""
     reasoning: str = ""
     """What the model thought before its reply."""
+    served_by: str = ""
+    """The name of the model that replied, as its server gave it."""
+    frames_that_fit: int | None = None
+    """With the status `overflow`, how many frames to try next, if the model can tell."""
 
 
 class Model(Protocol):

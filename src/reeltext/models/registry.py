@@ -17,7 +17,8 @@ from reeltext.files import content_key, is_slug, read_toml, write_text
 from reeltext.models import custom, naming, ocr, offline, random_word, variants
 from reeltext.models.card import Card, locate_adapter
 from reeltext.models.hosted import model as hosted
-from reeltext.models.hosted.listing import costs_money, prices_of
+from reeltext.models.hosted.listing import costs_money
+from reeltext.models.hosted.pricing import missing_prices
 from reeltext.models.local import weights
 from reeltext.models.local.model import LocalModel
 from reeltext.models.local.tuning import Tuning
@@ -63,15 +64,23 @@ class RegisteredModel:
     @property
     def keeps_answers(self) -> bool:
         """Whether its answers cost money or someone's work, and so are kept in `paid/`."""
-        return self.hosted or self.offline
-
-    @property
-    def priced(self) -> bool:
-        return isinstance(self.spec, HostedSpec) and prices_of(self.spec) is not None
+        return self.hosted or self.offline or self.costs_money
 
     @property
     def costs_money(self) -> bool:
+        if isinstance(self.spec, PythonSpec):
+            return self.spec.prices is not None
         return isinstance(self.spec, HostedSpec) and costs_money(self.spec)
+
+    @property
+    def missing_prices(self) -> str | None:
+        """What its file must add before a spending cap can hold it, if anything."""
+        match spec := self.spec:
+            case HostedSpec() if self.costs_money:
+                return missing_prices(spec)
+            case PythonSpec(prices=None, free=False):
+                return "[prices], or free = true,"
+        return None
 
     @property
     def writes_words(self) -> bool:
@@ -98,7 +107,7 @@ class RegisteredModel:
                 )
 
     def fingerprint(self) -> str:
-        """Changes with whatever changes the model's answers, and not with its name."""
+        """The key that names its folder of answers. It covers all that can change them."""
         system_prompt = self.spec.system_prompt
         return content_key(self._identity(), system_prompt) if system_prompt else self._identity()
 
@@ -182,7 +191,7 @@ class Registry:
         return list(dict.fromkeys([*self.registered(), *_offered()]))
 
     def find(self, name: str) -> RegisteredModel:
-        """`name` is a file's, or a reference such as `openai/gpt-5.4-mini`, which needs no file."""
+        """The model with a file of this name, or that a name such as `openai/NAME` stands for."""
         name, root, tuning = self.resolve(name), self._folder.parent, None
         base, changes = self._variation(name)
         spec = self._spec(name)
@@ -193,7 +202,7 @@ class Registry:
         return RegisteredModel(name, spec, root, self._cache, tuning, base, changes)
 
     def resolve(self, name: str) -> str:
-        """The name of the file that a reference's model already has, or else `name` as it is."""
+        """The file's name for a model such as `openai/NAME` if it has one, or else `name`."""
         if variants.split(name) or not naming.is_reference(name):
             return name
         wanted = naming.settings_of(name)
@@ -333,11 +342,11 @@ def _spec_named(reference: str) -> ModelSpec:
 
 
 def _is_named(spec: ModelSpec, wanted: dict[str, str], *, may_vary: bool) -> bool:
-    """With `may_vary`, the same model under other conditions, or with no task, is it too."""
+    """Whether a file is for the model `wanted`. With `may_vary`, under any conditions."""
     has = spec.model_dump()
     has["base_url"] = has.get("base_url") and has["base_url"].rstrip("/")
     varies = spec.blind or spec.guided or has.get("adapter") or any(has["prompts"].values())
-    varies = varies or spec.settings or spec.system_prompt
+    varies = varies or spec.settings or spec.system_prompt or spec.input == "video"
     return wanted.items() <= has.items() and (may_vary or (bool(spec.tasks) and not varies))
 
 

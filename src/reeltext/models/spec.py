@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from reeltext.plugins import names
+from reeltext.plugins import named, names
 from reeltext.text.engines.catalog import EngineName
 
 TimePrompt = Literal["list", "interleaved", "none"]
@@ -110,6 +110,8 @@ class CommonSpec(Section):
     overflow: Literal["thin", "extrapolate", "overflow"] = "thin"
     max_frames: int | None = Field(default=None, ge=1)
     blind: bool = False
+    input: Literal["frames", "video"] = "frames"
+    """Whether a window's frames are given as pictures, or as one silent video."""
     guided: Guided = None
     references: bool | None = None
     """Whether its floor and ceiling are asked too. By default, only where that costs no money."""
@@ -120,6 +122,22 @@ class CommonSpec(Section):
     system_prompt: str | None = None
     settings: dict[str, JsonValue] = {}
     """Settings of the study that differ for this model, in the tables of `study.toml`."""
+
+    @property
+    def takes_video(self) -> bool:
+        """Whether `input = "video"` can reach this kind of model."""
+        return False
+
+    @model_validator(mode="after")
+    def _takes_its_input(self) -> Self:
+        if self.input == "video" and not self.takes_video:
+            raise ValueError(
+                'this provider takes no video, so remove input = "video"; '
+                "gemini and openai-compatible take it"
+            )
+        if self.input == "video" and self.guided:
+            raise ValueError('guided frames make no video, so remove guided or input = "video"')
+        return self
 
     @model_validator(mode="after")
     def _takes_its_guided_frames(self) -> Self:
@@ -170,9 +188,28 @@ class LongPrices(Rates):
 
 
 class Prices(Rates):
-    """A service's rates, and any higher ones for long prompts."""
+    """A service's standard rates, and any higher ones for long prompts."""
 
     long: LongPrices | None = None
+    tiers: dict[str, Annotated[float, Field(ge=0)]] = {}
+    """The multiple of these rates that a service tier costs, such as `priority = 2`."""
+
+
+class PythonPrices(Section):
+    """What a Python model costs in US dollars. The three parts are added up."""
+
+    request: float = Field(default=0.0, ge=0)
+    """For each request."""
+    input: float = Field(default=0.0, ge=0)
+    """For a million tokens."""
+    output: float = Field(default=0.0, ge=0)
+    """For a million tokens."""
+
+    @model_validator(mode="after")
+    def _names_a_price(self) -> Self:
+        if not self.model_fields_set:
+            raise ValueError("give request, input or output")
+        return self
 
 
 class Limits(Section):
@@ -213,6 +250,11 @@ class HostedSpec(CommonSpec):
     options: dict[str, JsonValue] = {}
     """Further fields for the request's body."""
     thinking: Thinking = "auto"
+
+    @property
+    def takes_video(self) -> bool:
+        provider = named(PROVIDER_PACKAGE, "PROVIDER", PROVIDER_GROUP, self.provider)
+        return provider.video is not None
 
     @field_validator("api_key_env")
     @classmethod
@@ -264,6 +306,15 @@ class PythonSpec(CommonSpec):
     """`package.module:name` of a class or function that takes this spec and gives a `Model`."""
     options: dict[str, JsonValue] = {}
     """For the model to read."""
+    prices: PythonPrices | None = None
+    free: bool = False
+    """Says that it costs nothing. A spending cap needs either this or `prices`."""
+
+    @model_validator(mode="after")
+    def _is_priced_or_free(self) -> Self:
+        if self.free and self.prices:
+            raise ValueError("give [prices] or free = true, not both")
+        return self
 
 
 class OfflineSpec(CommonSpec):

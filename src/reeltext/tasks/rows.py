@@ -54,6 +54,8 @@ class Reply:
     reasoning: str = ""
     """What the model thought. In a prediction, any that it wrote into its reply is still there."""
     reasoning_tokens: int = 0
+    served_by: str = ""
+    """The name of the model that replied, as its server gave it."""
 
     @property
     def has_words(self) -> bool:

@@ -10,7 +10,7 @@ import pytest
 from reeltext.errors import ReeltextError
 from reeltext.models.hosted.model import HostedModel
 from reeltext.models.protocol import Frame, Group, Prefix, Prompt
-from tests.support.api_server import KEY, KEY_VARIABLE, PROVIDERS, Fault, Say
+from tests.support.api_server import KEY, KEY_VARIABLE, PROVIDERS, Fault, Raw, Say
 from tests.support.groups import GreyVideo, answers_of, group_of
 
 every_provider = pytest.mark.parametrize("provider", PROVIDERS)
@@ -229,6 +229,49 @@ def test_a_compatible_server_gets_nothing_meant_for_openai(serve, monkeypatch):
     ask(server, "openai-compatible", api_key_env="OPENAI_API_KEY")
     assert "private-value" not in str(server.asked[0].headers)
     assert server.asked[1].headers["Authorization"] == "Bearer private-value"
+
+
+@every_provider
+def test_the_name_that_replied_is_kept_without_its_folder(serve, provider):
+    server = serve(Say("B12", model="snapshot-2"), Say("B12", model="/home/ada/qwen.gguf"))
+    assert [ask(server, provider).served_by for _ in range(2)] == ["snapshot-2", "qwen.gguf"]
+
+
+def error(code, message, inner=None):
+    return Raw(code, {"error": {"message": message, "code": inner}})
+
+
+def test_an_error_in_a_successful_response_is_treated_as_that_error(serve):
+    busy = error(200, "Provider returned error", 502)
+    assert "Provider returned error" in ask(serve(busy), "openai-compatible", retries=0).detail
+    in_choice = Raw(200, {"choices": [{"error": {"code": 429, "message": "Slow down."}}]})
+    assert ask(serve(busy, in_choice, "B12"), "openai-compatible").reply == "B12"
+    with pytest.raises(ReeltextError, match="no credit"):
+        ask(serve(error(200, "Insufficient credits", 402)), "openai-compatible")
+
+
+@pytest.mark.parametrize(
+    ("provider", "refusal"),
+    [
+        ("anthropic", error(400, "You have reached your specified workspace API usage limits.")),
+        ("anthropic", error(429, "No more this month.", "enforced_spend_limit_reached")),
+        ("gemini", error(429, "Your project has exceeded its monthly spending cap.", 429)),
+        ("openai-compatible", error(403, "Key limit exceeded (total limit).", 403)),
+    ],
+)
+def test_a_spent_limit_stops_the_run_at_once(serve, provider, refusal):
+    server = serve(refusal)
+    with pytest.raises(ReeltextError, match="spending limit is reached"):
+        answers_of(HostedModel(server.spec(provider, concurrency=1)), group_of(*"abcd"))
+    assert len(server.asked) == 1
+
+
+def test_a_server_that_refuses_max_tokens_gets_its_newer_name(serve):
+    words = "'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."
+    server = serve(lambda asked: error(400, words) if "max_tokens" in asked.body else "B12")
+    answers = answers_of(HostedModel(server.spec(concurrency=1)), group_of("a", "b"))
+    assert [answer.reply for answer in answers.values()] == ["B12", "B12"]
+    assert [asked.reply_limit for asked in server.asked] == [32] * 3
 
 
 def test_one_flagged_input_is_refused_and_the_run_goes_on(serve):

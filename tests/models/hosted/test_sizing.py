@@ -77,6 +77,13 @@ def test_the_examples_hold_their_providers_current_limits(example):
     assert hosted.fits(group_of("Which gate?", video=HD, frames=600, max_side=side))
 
 
+@pytest.mark.parametrize(
+    ("provider", "name"), [("anthropic", "claude-sonnet-9-1"), ("openai", "gpt-9-sol")]
+)
+def test_a_model_newer_than_the_price_list_has_its_familys_limits(provider, name):
+    assert model(provider, name).fits(group_of("Which gate?", video=HD, frames=600, max_side=640))
+
+
 def usd(name, tokens, **settings):
     return Sizing(HostedSpec(provider="openai", model=name, **settings)).usage(tokens).usd
 

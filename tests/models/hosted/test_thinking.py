@@ -76,6 +76,7 @@ def test_room_that_nobody_sized_takes_little_of_a_small_context(serve):
         ("anthropic", "claude-haiku-4-5-20251001", "low", '"budget_tokens": 2048'),
         ("anthropic", "claude-sonnet-4-20250514", True, '"budget_tokens": 8192'),
         ("gemini", "gemini-2.5-flash", "off", 'udget": 0'),
+        ("gemini", "gemini-3.5-flash", "off", 'evel": "MINIMAL"'),
         ("gemini", "gemini-3.5-flash", "low", 'evel": "LOW"'),
         ("openai-compatible", "qwen", "off", '"chat_template_kwargs": {"enable_thinking": false}'),
     ],
@@ -86,6 +87,31 @@ def test_the_setting_reaches_each_api_in_its_own_words(serve, provider, model, t
     assert fingerprint(server.spec(provider, thinking=thinking)) != fingerprint(
         server.spec(provider)
     )
+
+
+@pytest.mark.parametrize(
+    ("provider", "model", "sent", "room"),
+    [
+        ("gemini", "gemini-3.1-pro-preview", 'evel": "LOW"', 2048),
+        ("gemini", "gemini-3.8-flash", 'evel": "LOW"', 2048),
+        ("gemini", "gemini-2.5-pro", 'udget": 128', 2048),
+        ("openai", "gpt-6-astra", '"reasoning_effort": "low"', 2048),
+        ("openai", "gpt-7", '"reasoning_effort": "low"', 2048),
+        ("openai", "gpt-5-mini", '"reasoning_effort": "minimal"', 1024),
+        ("openai-compatible", "openai/gpt-6-astra", '"reasoning_effort": "low"', 2048),
+        ("anthropic", "claude-opus-5-5", '"effort": "low"', 2048),
+        ("anthropic", "claude-fable-5", '"effort": "low"', 2048),
+        ("anthropic", "claude-sonnet-5-5", '"between_tools"', 0),
+        ("anthropic", "claude-haiku-5-5", '"disabled"', 0),
+        ("anthropic", "claude-opus-5", '"disabled"', 0),
+    ],
+)
+def test_off_is_the_least_thinking_that_a_model_takes(serve, provider, model, sent, room):
+    answer = ask(server := serve("B12"), provider, model=model, thinking="off", prices=PRICES)
+    assert sent in json.dumps(server.asked[0].body)
+    assert server.asked[0].reply_limit == 32 + room
+    assert ("thinking" in answer.engine) == bool(room)
+    assert provider != "openai" or "temperature" not in server.asked[0].body
 
 
 def test_gemini_gets_one_thinking_config_with_a_files_options(serve):
@@ -104,13 +130,16 @@ def test_gemini_gets_one_thinking_config_with_a_files_options(serve):
         ("openai", "gpt-6.1-sol", False),
         ("anthropic", "claude-sonnet-4-6", True),
         ("anthropic", "claude-opus-4-7", False),
+        ("gemini", "gemini-2.5-flash", True),
+        ("gemini", "gemini-3.5-flash", False),
+        ("gemini", "gemini-flash-latest", False),
     ],
 )
 def test_the_default_temperature_is_left_out_where_it_is_refused(serve, provider, model, sent):
     server = serve("B12")
     ask(server, provider, model=model)
     ask(server, provider, model=model, temperature=1)
-    assert ["temperature" in asked.body for asked in server.asked] == [sent, True]
+    assert ["temperature" in json.dumps(asked.body) for asked in server.asked] == [sent, True]
 
 
 def test_a_level_that_the_model_lacks_stops_the_run(serve):

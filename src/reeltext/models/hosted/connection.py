@@ -1,4 +1,4 @@
-"""One run's use of a server: retries, giving up, and keeping the key out of what it returns."""
+"""One run's use of a server: pacing, retries, metering, and hiding the key from its replies."""
 
 import random
 import threading
@@ -8,9 +8,18 @@ from typing import Literal
 
 from reeltext import limits
 from reeltext.errors import ReeltextError
-from reeltext.models.hosted import providers, rejections
-from reeltext.models.hosted.exchange import Call, Oversized, Rejected, Response, Unanswered
+from reeltext.models.hosted import pricing, providers, rejections
+from reeltext.models.hosted.exchange import (
+    Call,
+    Oversized,
+    Rejected,
+    Response,
+    Unanswered,
+    UploadFailed,
+)
 from reeltext.models.hosted.pacing import Pacer
+from reeltext.models.metering import Meter
+from reeltext.models.protocol import Usage
 from reeltext.models.spec import HostedSpec
 
 _LONGEST_WAIT = 120.0
@@ -22,16 +31,26 @@ _SHORTEST_SECRET = 8
 
 @dataclass(frozen=True)
 class _Setback:
+    """An attempt that brought no reply."""
+
     kind: Literal["throttled", "failing", "timeout", "unreachable", "fatal"]
     detail: str
     wait: float | None = None
 
 
+_PAST_THE_CAP = "past the spending cap"
+_MALFORMED = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
+"""The SDKs pass on whatever came with HTTP 200, such as a proxy's sign-in page."""
+_FAILURES = (Rejected, Unanswered, Oversized, UploadFailed, *_MALFORMED)
+_LONGEST_NAME = 200
+
+
 class Connection:
     """Sends a model's requests, with pacing and retries."""
 
-    def __init__(self, spec: HostedSpec, pacer: Pacer) -> None:
+    def __init__(self, spec: HostedSpec, pacer: Pacer, meter: Meter) -> None:
         self._spec = spec
+        self._meter = meter
         self._pacer = pacer
         self._client = providers.provider_of(spec.provider).connect(spec, providers.read_key(spec))
         self._stopped = threading.Event()
@@ -50,13 +69,19 @@ class Connection:
         self.stop()
         self._client.close()
 
-    def ask(self, call: Call, tokens: int) -> tuple[Response, float]:
-        """A reply, and the seconds that its last attempt took. Raises only what is fatal."""
-        failures = 0
+    def ask(self, key: str, call: Call, estimate: Usage) -> tuple[Response, float]:
+        """The reply to the prompt `key`, and the seconds that its last attempt took.
+
+        Every attempt is put to the meter first. Raises only what no retry can mend.
+        """
+        failures, detail = 0, ""
         replies_seen = self._replies
-        while self._take_turn(tokens):
+        while self._take_turn(estimate.input_tokens + estimate.output_tokens):
+            if not self._meter.begin(key, estimate.usd):
+                cause = f"{detail}, and a retry is {_PAST_THE_CAP}" if detail else _PAST_THE_CAP
+                return Response("error", detail=cause), 0.0
             began = time.perf_counter()
-            outcome = self._attempt(call)
+            outcome = self._attempt(key, call)
             if isinstance(outcome, Response):
                 return self._received(outcome), time.perf_counter() - began
             detail = self._safe(outcome.detail)
@@ -80,28 +105,42 @@ class Connection:
             self._stopped.wait(wait)
         return not self._stopped.is_set()
 
-    def _attempt(self, call: Call) -> Response | _Setback:
+    def _attempt(self, key: str, call: Call) -> Response | _Setback:
+        """Send once, and settle the attempt if its cost is then known."""
         try:
-            return self._client.send(call)
-        except Rejected as rejected:
-            if advice := rejections.fatal_advice(rejected, self._spec):
-                return _Setback("fatal", advice)
-            meaning, detail = rejections.meaning(rejected), rejections.describe(rejected)
-            if meaning == "throttled" or meaning == "failing":
-                return _Setback(meaning, detail, rejections.retry_after(rejected))
-            return Response(meaning, detail=detail)
-        except Oversized:
-            most = limits.RESPONSE_BYTES >> 20
-            return Response("error", detail=f"the response is over the limit of {most} MiB")
-        except Unanswered as unanswered:
-            if unanswered.timed_out:
+            reply = self._client.send(call)
+        except _FAILURES as failure:
+            if not _may_be_billed(failure):
+                self._meter.settle(key, 0.0)
+            return self._meaning_of(failure)
+        if not (reply.tokens and reply.tokens.plausible and reply.tokens.input):
+            return replace(reply, tokens=None)
+        self._meter.settle(key, pricing.dollars(self._spec, reply.tokens, reply.tier))
+        return reply
+
+    def _meaning_of(self, failure: BaseException | None) -> Response | _Setback:
+        match failure:
+            case UploadFailed(__cause__=Rejected() | Unanswered()):
+                return self._meaning_of(failure.__cause__)
+            case UploadFailed():
+                return _Setback("failing", f"the upload failed: {failure.__cause__}")
+            case Rejected():
+                if advice := rejections.fatal_advice(failure, self._spec):
+                    return _Setback("fatal", advice)
+                meaning, detail = rejections.meaning(failure), rejections.describe(failure)
+                if meaning == "throttled" or meaning == "failing":
+                    return _Setback(meaning, detail, rejections.retry_after(failure))
+                return Response(meaning, detail=detail)
+            case Oversized():
+                most = limits.RESPONSE_BYTES >> 20
+                return Response("error", detail=f"the response is over the limit of {most} MiB")
+            case Unanswered(timed_out=True):
                 limit = f"timeout_seconds = {self._spec.timeout_seconds:g}"
                 return _Setback("timeout", f"no reply in time ({limit})")
-            server = providers.address(self._spec) or self._spec.provider
-            return _Setback("unreachable", f"no connection to {server}")
-        except (ValueError, TypeError, AttributeError, LookupError, RecursionError) as error:
-            # The SDKs pass on whatever came with HTTP 200, such as a proxy's sign-in page.
-            return _Setback("failing", f"the reply is not in the API's format: {error}")
+            case Unanswered():
+                server = providers.address(self._spec) or self._spec.provider
+                return _Setback("unreachable", f"no connection to {server}")
+        return _Setback("failing", f"the reply is not in the API's format: {failure}")
 
     def _retries(self, setback: _Setback) -> int:
         if self._lost >= _LOST_IN_A_ROW:
@@ -136,9 +175,10 @@ class Connection:
             words.replace(key, "[key]") if len(key) >= _SHORTEST_SECRET else words
             for words in (reply.text, reply.reasoning)
         )
-        most, tokens = limits.REPLY_CHARACTERS, reply.tokens
-        believed = tokens if tokens and tokens.plausible else None
-        reply = replace(reply, reasoning=thought[:most].strip(), tokens=believed)
+        most, name = limits.REPLY_CHARACTERS, self._safe(str(reply.served_by or ""))
+        if name.startswith("/"):  # llama.cpp gives its file's path, which an export must not hold.
+            name = name.rpartition("/")[2]
+        reply = replace(reply, reasoning=thought[:most].strip(), served_by=name[:_LONGEST_NAME])
         if len(text) > most:
             cause = f"cut at the limit of {most:,} characters"
             return replace(reply, status="truncated", text=text[:most], detail=cause)
@@ -150,3 +190,12 @@ class Connection:
             message = message.replace(key, "[key]")
         line = " ".join(message.split())
         return line if len(line) <= 400 else f"{line[:300]} … {line[-97:]}"
+
+
+def _may_be_billed(failure: Exception) -> bool:
+    match failure:
+        case Rejected():
+            return rejections.may_be_billed(failure)
+        case Unanswered():
+            return failure.may_have_arrived
+    return not isinstance(failure, UploadFailed)

@@ -9,14 +9,14 @@ from reeltext.models.protocol import Answer
 
 
 @dataclass(frozen=True)
-class Done:
-    """A request that has ended."""
+class JobResult:
+    """The answers of a job that has ended, and the jobs that follow from it."""
 
     answers: dict[str, Answer] = field(default_factory=dict)
     then: Sequence["Job"] = ()
 
 
-Job = Callable[[], Done]
+Job = Callable[[], JobResult]
 
 
 def dispatch(
@@ -28,7 +28,7 @@ def dispatch(
     already, are still yielded before it is raised. A second interrupt does not wait for them.
     """
     ready: deque[Job] = deque()
-    running: set[Future[Done]] = set()
+    running: set[Future[JobResult]] = set()
     failure: BaseException | None = None
     pool = ThreadPoolExecutor(concurrency, thread_name_prefix="hosted")
     try:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from reeltext import limits
+from reeltext.models.clips import Clip
 from reeltext.models.protocol import Status
 
 CONNECT_SECONDS = 5.0
@@ -23,11 +24,15 @@ class Picture:
         return base64.b64encode(self.jpeg).decode()
 
 
+Part = Picture | Clip | str
+"""A piece of the user's turn. Only a provider with a `video` rule is ever given a clip."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Call:
     """One request, in no provider's format."""
 
-    prefix: tuple[Picture | str, ...]
+    prefix: tuple[Part, ...]
     text: str
     max_tokens: int
     schema: Mapping[str, Any] | None
@@ -35,6 +40,10 @@ class Call:
     """Names the prefix, where other calls share it and it is long enough to be cached."""
     mark_cache: bool
     """Whether to put a cache breakpoint at the end of the prefix."""
+
+    @property
+    def clip(self) -> Clip | None:
+        return next((part for part in self.prefix if isinstance(part, Clip)), None)
 
 
 @dataclass(frozen=True)
@@ -65,6 +74,10 @@ class Response:
     detail: str = ""
     tokens: Tokens | None = None
     reasoning: str = ""
+    served_by: str = ""
+    """The name of the model that replied."""
+    tier: str | None = None
+    """The service tier that served the request, where the provider says."""
 
 
 class Rejected(Exception):
@@ -85,6 +98,13 @@ class Unanswered(Exception):
 
         super().__init__()
         self.timed_out = isinstance(cause, httpx2.ReadTimeout | httpx2.WriteTimeout)
+        self.may_have_arrived = not isinstance(
+            cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError
+        )
+
+
+class UploadFailed(Exception):
+    """A clip could not be uploaded, so its request was never sent. The cause says why."""
 
 
 class Oversized(Exception):
@@ -95,6 +115,6 @@ class Client(Protocol):
     """One provider's SDK, with its own retries switched off. Shared between threads."""
 
     def send(self, call: Call) -> Response:
-        """Ask once. Raises `Rejected`, `Unanswered` or `Oversized`."""
+        """Ask once. Raises `Rejected`, `Unanswered`, `Oversized` or `UploadFailed`."""
 
     def close(self) -> None: ...

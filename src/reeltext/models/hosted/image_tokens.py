@@ -33,6 +33,11 @@ def gemini(model: str, width: int, height: int) -> int:
     return tiled if "gemini-2" in model else 1120 if "gemini-3" in model else max(tiled, 1120)
 
 
+def gemini_video(_model: str, _width: int, _height: int) -> int:
+    """A video's frame at high resolution, whatever its size: 280 tokens, and its time stamp."""
+    return 280 + 8
+
+
 def billed(model: str, tokens: int) -> int:
     """GPT-4o mini bills an image at 33⅓ times the room that it takes in the context."""
     return ceil(tokens * 33.34) if "gpt-4o-mini" in model else tokens

@@ -25,41 +25,43 @@ class Listing:
     context_tokens: int | None = None
 
 
-def listing_of(spec: HostedSpec) -> Listing:
-    """A vendor's model is known by its name, and a compatible service's by its address too."""
+def listing_of(spec: HostedSpec, tier: str | None = None) -> Listing:
+    """A model's entry in the list, found by its name and, for a compatible service, its address.
+
+    It has the standard prices unless the list has others for the service `tier`.
+    """
     vendor = _VENDORS.get(spec.provider, spec.provider)
     # Every listed service is under HTTPS, and loading the list takes a third of a second.
     if not vendor and not str(spec.base_url).startswith("https://"):
         return Listing()
-    return _look_up(spec.model.removeprefix("models/"), vendor, None if vendor else spec.base_url)
-
-
-def prices_of(spec: HostedSpec) -> Prices | None:
-    return spec.prices or listing_of(spec).prices
+    url = None if vendor else spec.base_url
+    return _look_up(spec.model.removeprefix("models/"), vendor, url, tier)
 
 
 def costs_money(spec: HostedSpec) -> bool:
-    """Only a compatible server with neither a key nor prices is taken for the user's own."""
-    return bool(spec.provider != "openai-compatible" or spec.api_key_env or prices_of(spec))
+    """Whether requests are billed. A compatible server with no key and no prices is free."""
+    is_vendor = spec.provider != "openai-compatible"
+    return bool(is_vendor or spec.api_key_env or spec.prices or listing_of(spec).prices)
 
 
 @cache
-def _look_up(model: str, vendor: str | None, url: str | None) -> Listing:
+def _look_up(model: str, vendor: str | None, url: str | None, tier: str | None) -> Listing:
     from genai_prices import Usage, calc_price
 
     with suppress(LookupError):
         nothing = Usage(input_tokens=0)
+        context = {"service_tier": tier, "speed": tier} if tier else None
         found = (
-            calc_price(nothing, model, provider_id=vendor)
+            calc_price(nothing, model, provider_id=vendor, price_context=context)
             if vendor
-            else calc_price(nothing, model, provider_api_url=url)
+            else calc_price(nothing, model, provider_api_url=url, price_context=context)
         )
         return Listing(_prices(vars(found.model_price)), found.model.context_window)
     return Listing()
 
 
 def _prices(listed: dict[str, Any]) -> Prices | None:
-    """Several tiers become one that errs high: the last one's price, from the first one's start."""
+    """A listed price as `Prices`. Of several steps for long prompts, the dearest covers all."""
     from genai_prices.types import TieredPrices
 
     short, long, starts = {}, {}, []

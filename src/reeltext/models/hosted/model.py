@@ -1,29 +1,34 @@
 """A model behind an API."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 
 from reeltext.errors import ReeltextError
 from reeltext.files import content_key
 from reeltext.metrics.reasoning import split_reasoning, without_reasoning
+from reeltext.models.hosted import overflow, thinking
 from reeltext.models.hosted.connection import Connection
-from reeltext.models.hosted.dispatch import Done, Job, dispatch
+from reeltext.models.hosted.dispatch import Job, JobResult, dispatch
 from reeltext.models.hosted.exchange import Call, Response
 from reeltext.models.hosted.pacing import Pacer
 from reeltext.models.hosted.pictures import Encoded, encode
 from reeltext.models.hosted.providers import address, lacks
 from reeltext.models.hosted.refusals import is_refusal
 from reeltext.models.hosted.sizing import Sizing
-from reeltext.models.hosted.thinking import waits_for_a_thought
+from reeltext.models.metering import Meter, Unmetered
 from reeltext.models.protocol import Answer, Group, Prefix, Prompt, Status, Usage
 from reeltext.models.spec import HostedSpec
 
 __all__ = ["HostedModel", "fingerprint", "lacks"]
 
 _EASY = "Reply with the one word OK."
+_ASKS_FOR_SECONDS = re.compile(r"\btime in seconds\b", re.IGNORECASE)
+_SAME_SIZE = 0.98
+"""A request with this share of the tokens of one that overflowed is taken to overflow too."""
 
 
 def fingerprint(spec: HostedSpec) -> str:
@@ -49,6 +54,9 @@ class _Shared:
     encoded: Encoded
     cache_key: str | None
     mark_cache: bool
+    prefix: Prefix
+    overflows: list[tuple[int, Answer]] = field(default_factory=list)
+    """The estimated tokens and the answer of each request that the server had no room for."""
 
 
 class HostedModel:
@@ -58,7 +66,7 @@ class HostedModel:
         self._spec = spec
         self._sizing = Sizing(spec)
         self._pacer = Pacer(spec.requests_per_minute, spec.tokens_per_minute)
-        self._thinks: bool | None = None if waits_for_a_thought(spec) else True
+        self._thinks: bool | None = None if thinking.waits_for_a_thought(spec) else True
         """Whether replies get room to think. None until a reply has told."""
 
     def fits(self, group: Group) -> bool:
@@ -67,17 +75,20 @@ class HostedModel:
     def estimate(self, group: Group) -> list[Usage]:
         return self._sizing.estimate(group)
 
-    def answer(self, groups: Iterable[Group]) -> Iterator[dict[str, Answer]]:
+    def answer(
+        self, groups: Iterable[Group], meter: Meter | None = None
+    ) -> Iterator[dict[str, Answer]]:
+        """See `Model`. Every attempt, retries included, is put to the `meter` first."""
         waiting = (group for group in groups if group.prompts)
         if (first := next(waiting, None)) is None:
             return
         if missing := lacks(self._spec):
             raise ReeltextError(f"{self._spec.model} lacks {missing}.")
-        with closing(Connection(self._spec, self._pacer)) as connection:
+        with closing(Connection(self._spec, self._pacer, meter or Unmetered())) as connection:
             jobs = (partial(self._open, connection, group) for group in chain([first], waiting))
             yield from dispatch(jobs, self._spec.concurrency, connection.stop)
 
-    def _open(self, connection: Connection, group: Group) -> Done:
+    def _open(self, connection: Connection, group: Group) -> JobResult:
         """Encode a group's frames, and plan its requests."""
         if connection.given_up:
             return _all_failed(group, connection.given_up)
@@ -87,31 +98,40 @@ class HostedModel:
         except (ReeltextError, OSError) as error:
             return _all_failed(group, str(error))
         cache_key = _cache_key(group.prefix) if sizing.shares_cache(group) else None
-        shared = _Shared(connection, encoded, cache_key, sizing.marks_cache(group))
+        shared = _Shared(connection, encoded, cache_key, sizing.marks_cache(group), group.prefix)
         first, *rest = (
             partial(self._ask, shared, prompt, estimate)
             for prompt, estimate in zip(group.prompts, self.estimate(group), strict=True)
         )
         # A prefix is cached only once a request has ended, so those sent with it would all miss.
-        return Done(then=[partial(_alone_before, first, rest)] if cache_key else [first, *rest])
+        return JobResult(
+            then=[partial(_alone_before, first, rest)] if cache_key else [first, *rest]
+        )
 
-    def _ask(self, shared: _Shared, prompt: Prompt, estimate: Usage) -> Done:
+    def _ask(self, shared: _Shared, prompt: Prompt, estimate: Usage) -> JobResult:
+        size = estimate.input_tokens + estimate.output_tokens
+        for too_large, answer in shared.overflows:
+            if size >= _SAME_SIZE * too_large:
+                return JobResult({prompt.key: answer})
         call = Call(
             prefix=shared.encoded.parts,
-            text=prompt.text,
+            text=self._text(shared.prefix, prompt),
             max_tokens=estimate.output_tokens,
             schema=prompt.schema if self._spec.json_schema else None,
             cache_key=shared.cache_key,
             mark_cache=shared.mark_cache,
         )
-        reply, seconds = self._send(shared.connection, call, prompt.max_tokens, estimate)
+        reply, seconds = self._send(shared.connection, prompt, call, estimate)
         status, detail = _verdict(reply)
+        if status == "overflow":
+            fitting = overflow.frames_that_fit(detail, len(shared.prefix.times))
+            answer = Answer(status, detail=detail, frames_that_fit=fitting)
+            shared.overflows.append((size, answer))
+            return JobResult({prompt.key: answer})
         if reply.tokens:
-            usage = self._sizing.usage(reply.tokens)
+            usage = self._sizing.usage(reply.tokens, reply.tier)
         else:
-            # A server that reports no use must still count against the spending cap.
             usage = estimate if reply.status in {"ok", "truncated"} else Usage()
-        quality = shared.encoded.quality
         answer = Answer(
             status,
             reply="" if status == "error" else reply.text.strip(),
@@ -119,19 +139,31 @@ class HostedModel:
             usage=usage,
             seconds=seconds,
             view_size=shared.encoded.size,
-            engine=self._spec.provider + (f", jpeg {quality}" if quality else ""),
+            engine=self._engine(shared.encoded),
             reasoning=reply.reasoning,
+            served_by=reply.served_by,
         )
-        return Done({prompt.key: answer})
+        return JobResult({prompt.key: answer})
+
+    def _text(self, prefix: Prefix, prompt: Prompt) -> str:
+        video = self._sizing.video_rule(prefix)
+        advised = video and _ASKS_FOR_SECONDS.search(prompt.text)
+        return prompt.text + (video.time_advice if video and advised else "")
+
+    def _engine(self, encoded: Encoded) -> str:
+        """What the model was really given, such as `gemini, jpeg 90, thinking low`."""
+        spec = self._spec
+        least = f"thinking {thinking.level(spec)}" if thinking.thinks_though_off(spec) else ""
+        return ", ".join(filter(None, [spec.provider, encoded.form, least]))
 
     def _send(
-        self, connection: Connection, call: Call, limit: int, estimate: Usage
+        self, connection: Connection, prompt: Prompt, call: Call, estimate: Usage
     ) -> tuple[Response, float]:
-        """A free server's model keeps to the task's `limit`, unless it turns out to think."""
-        tokens = estimate.input_tokens + estimate.output_tokens
+        """Ask a prompt. A free server's model gets room to think only once it is seen to think."""
+        ask, limit = partial(connection.ask, prompt.key, estimate=estimate), prompt.max_tokens
         if self._thinks:
-            return connection.ask(call, tokens)
-        short, seconds = connection.ask(replace(call, max_tokens=limit), tokens)
+            return ask(call)
+        short, seconds = ask(replace(call, max_tokens=limit))
         if short.status != "truncated":
             return short, seconds
         if _shows_thought(short):
@@ -139,8 +171,8 @@ class HostedModel:
         elif self._thinks is None and short.tokens and short.tokens.output >= limit:
             # A thought that the chat template opened looks like any reply until it closes.
             easy = replace(call, prefix=(), text=_EASY, schema=None, mark_cache=False)
-            self._thinks = _shows_thought(connection.ask(easy, tokens)[0]) or bool(self._thinks)
-        return connection.ask(call, tokens) if self._thinks else (short, seconds)
+            self._thinks = _shows_thought(ask(easy)[0]) or bool(self._thinks)
+        return ask(call) if self._thinks else (short, seconds)
 
 
 def _shows_thought(reply: Response) -> bool:
@@ -161,12 +193,12 @@ def _verdict(reply: Response) -> tuple[Status, str]:
     return reply.status, reply.detail
 
 
-def _alone_before(first: Job, rest: list[partial[Done]]) -> Done:
-    return Done(first().answers, then=rest)
+def _alone_before(first: Job, rest: list[partial[JobResult]]) -> JobResult:
+    return JobResult(first().answers, then=rest)
 
 
-def _all_failed(group: Group, why: str) -> Done:
-    return Done({prompt.key: Answer("error", detail=why) for prompt in group.prompts})
+def _all_failed(group: Group, why: str) -> JobResult:
+    return JobResult({prompt.key: Answer("error", detail=why) for prompt in group.prompts})
 
 
 def _cache_key(prefix: Prefix) -> str:

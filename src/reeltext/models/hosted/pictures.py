@@ -1,4 +1,4 @@
-"""A prefix's frames as JPEG, encoded once for all the prompts that share them."""
+"""A prefix's frames as pictures or a clip, encoded once for all the prompts that share them."""
 
 import io
 import os
@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from PIL.Image import Image
 
-from reeltext.models.hosted.exchange import Picture
+from reeltext.models.clips import encode_clip
+from reeltext.models.hosted.exchange import Part, Picture
 from reeltext.models.protocol import Frame, Prefix
 
 QUALITIES = (90, 75, 50)
@@ -18,16 +19,24 @@ _DECODERS = threading.Semaphore(os.cpu_count() or 1)
 
 @dataclass(frozen=True)
 class Encoded:
-    """A prefix with its frames as JPEG."""
+    """A prefix that is ready to send."""
 
-    parts: tuple[Picture | str, ...]
+    parts: tuple[Part, ...]
     size: tuple[int, int] | None = None
-    quality: int | None = None
-    """The lowest that any frame needed."""
+    form: str = ""
+    """How the frames are given, such as `jpeg 90`, with the lowest quality that any needed."""
 
 
 def encode(prefix: Prefix, max_side: int, frame_bytes: float) -> Encoded:
-    """A frame that is over `frame_bytes` even at the lowest quality is left to the server."""
+    """Decode and compress a prefix's frames.
+
+    A picture that is over `frame_bytes` even at the lowest quality is left for the server to judge.
+    """
+    if prefix.clip_seconds:
+        with _DECODERS:
+            clip = encode_clip(prefix, max_side)
+        words = (prefix.text,) if prefix.text.strip() else ()
+        return Encoded((clip, *words), clip.size, f"silent video at {clip.fps:.3g} fps")
     times = sorted(set(prefix.times))
     frames = prefix.video.frames_at(times, max_side) if prefix.video and times else iter(())
     pictures: dict[float, Picture] = {}
@@ -43,7 +52,7 @@ def encode(prefix: Prefix, max_side: int, frame_bytes: float) -> Encoded:
         for part in prefix.parts
         if isinstance(part, Frame) or part.strip()
     )
-    return Encoded(parts, size, min(qualities, default=None))
+    return Encoded(parts, size, f"jpeg {min(qualities)}" if qualities else "")
 
 
 def _compress(frame: Image, most_bytes: float) -> tuple[Picture, int]:

@@ -9,7 +9,7 @@ from functools import cache
 from reeltext import plugins
 from reeltext.models.hosted import image_tokens
 from reeltext.models.hosted.exchange import Client
-from reeltext.models.hosted.generations import since
+from reeltext.models.hosted.generations import family_context_tokens, since
 from reeltext.models.hosted.listing import listing_of
 from reeltext.models.spec import (
     PROVIDER_GROUP,
@@ -17,6 +17,18 @@ from reeltext.models.spec import (
     HostedSpec,
     Limits,
 )
+
+
+@dataclass(frozen=True, kw_only=True)
+class VideoRule:
+    """How an API takes a video."""
+
+    frame_tokens: Callable[[str, int, int], int]
+    """Given the model's name, and a frame's width and height."""
+    uploaded: bool = False
+    """Whether it is uploaded apart, and so is not held to a request's limits on bytes."""
+    time_advice: str = ""
+    """Added to a prompt that asks for a time in seconds."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +45,8 @@ class Provider:
     many_images: tuple[int, int] | None = None
     """Above this many images, each is held to this side."""
     image_tokens: Callable[[str, int, int], int] = image_tokens.patches
+    video: VideoRule | None = None
+    """None if the API takes no video."""
 
 
 @cache
@@ -42,9 +56,9 @@ def provider_of(name: str) -> Provider:
 
 
 def limits_of(spec: HostedSpec) -> Limits:
-    """The file's own limits, else those listed for the model, else the provider's."""
+    """The file's own limits, else the model's listed ones, else its family's or provider's."""
     known: dict[str, int] = {}
-    if context := listing_of(spec).context_tokens:
+    if context := listing_of(spec).context_tokens or family_context_tokens(spec):
         known["context_tokens"] = context
         if spec.provider == "openai" and context >= 400_000 and since(spec, (5, 0)):
             known["context_tokens"] -= 128_000  # Kept for output, however short the reply limit.

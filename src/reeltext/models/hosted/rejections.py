@@ -8,6 +8,7 @@ import time
 from contextlib import suppress
 from typing import Literal
 
+from reeltext.models.hosted import overflow
 from reeltext.models.hosted.exchange import Rejected
 from reeltext.models.hosted.providers import key_variables
 from reeltext.models.spec import HostedSpec
@@ -16,12 +17,14 @@ Meaning = Literal["overflow", "refused", "error", "throttled", "failing"]
 
 _BAD_KEY = r"api_key_invalid|api key (not valid|expired)"
 _NO_CREDIT = r"insufficient_quota|credit balance|billing_hard_limit"
-_UNKNOWN_MODEL = r"model_not_found|server is pinned to|invalid model"
-_OVERFLOW = (
-    r"context_length_exceeded|exceed_context_size_error|prompt is too long|maximum context length"
-    r"|longer than the (maximum )?model|exceeds? (the )?(maximum number of tokens|context limit)"
-    r"|too many images|too much media|at most \d+ image|payload size exceeds|image exceeds"
+_SPENT_LIMIT = (
+    r"reached your specified|spend_limit_reached|spend(ing)? (cap|limit)|key limit exceeded"
+    r"|budget (has been )?exceeded"
 )
+_UNKNOWN_MODEL = r"model_not_found|server is pinned to|invalid model|not a valid model"
+_NO_VIDEO = r"video_url|video input|support video|at most 0 video|invalid message format"
+_GATEWAY_CODES = {408, 502, 504, *range(520, 528)}
+"""A gateway gave up on the model behind it, which may have gone on to finish the request."""
 _BLOCKED = (
     r"content_policy_violation|content_filter|content filtering policy|invalid_prompt"
     r"|flagged_input|(input|prompt|content) (was|is) flagged|request blocked: "
@@ -41,16 +44,25 @@ def fatal_advice(rejected: Rejected, spec: HostedSpec) -> str | None:
     if 300 <= code < 400:
         target = rejected.headers.get("location", "another address")
         return f"the server redirects to {target}. If you trust that, make it the base_url."
+    if _says(rejected, _SPENT_LIMIT):
+        return f"the account's spending limit is reached ({describe(rejected)}). Raise it, or wait."
     if code == 402 or _says(rejected, _NO_CREDIT):
         return "the account has no credit left. Add some, then run again."
     if code == 403:
         return f"access was denied ({describe(rejected)}). Check what the key may use."
     if code in {404, 405} or _says(rejected, _UNKNOWN_MODEL):
         return f"no such model ({describe(rejected)}). Check model and base_url in its file."
+    if meaning(rejected) == "overflow":  # Its advice may name any other setting.
+        return None
+    if code in {400, 422} and _says(rejected, "media_io_kwargs"):
+        return "the server takes no more than 32 frames of a video. Set max_frames = 32."
+    if spec.input == "video" and code in {400, 415, 422, 500} and _says(rejected, _NO_VIDEO):
+        return f'{describe(rejected)}. It takes no video, so remove input = "video" from its file.'
     if code in {400, 422} and spec.temperature != "omit" and _says(rejected, r"\btemperature\b"):
         return f'{describe(rejected)}. Set temperature = "omit" in the model\'s file.'
     if code in {400, 422} and spec.thinking != "auto" and _says(rejected, "thinking|reasoning"):
-        return f"{describe(rejected)}. Choose another thinking level in the model's file."
+        other = '"auto"' if spec.thinking == "low" else '"low" or "auto"'
+        return f"{describe(rejected)}. Choose another thinking level in its file: {other}."
     return None
 
 
@@ -58,11 +70,22 @@ def meaning(rejected: Rejected) -> Meaning:
     if rejected.code == 429:
         # A request that is larger than the account's whole allowance never gets through.
         return "error" if _says(rejected, "request too large") else "throttled"
-    if rejected.code == 413 or _says(rejected, _OVERFLOW):
+    if rejected.code == 413 or overflow.is_too_large(_text(rejected)):
         return "overflow"
     if rejected.code in {408, 409} or rejected.code >= 500:
         return "failing"
     return "refused" if _says(rejected, _BLOCKED) else "error"
+
+
+def may_be_billed(rejected: Rejected) -> bool:
+    """Whether the model may have worked on the request. Azure bills input that it filters."""
+    return rejected.code in _GATEWAY_CODES or meaning(rejected) == "refused"
+
+
+def wants_max_completion_tokens(rejected: Rejected) -> bool:
+    """Whether a server refuses `max_tokens` for its newer name, as Azure does."""
+    unsupported = r"max_tokens\W+ (is )?(not supported|unsupported)|use \W?max_completion_tokens"
+    return rejected.code == 400 and _says(rejected, unsupported)
 
 
 def describe(rejected: Rejected) -> str:

@@ -5,16 +5,14 @@ import re
 from dataclasses import replace
 from math import ceil, inf
 
-from reeltext.models.hosted import image_tokens, thinking
+from reeltext.models.hosted import image_tokens, pricing, thinking
 from reeltext.models.hosted.exchange import Tokens
 from reeltext.models.hosted.generations import charges_for_cache_writes
-from reeltext.models.hosted.listing import prices_of
-from reeltext.models.hosted.providers import limits_of, provider_of
+from reeltext.models.hosted.providers import VideoRule, limits_of, provider_of
 from reeltext.models.protocol import Group, Prefix, Prompt, Usage
-from reeltext.models.spec import HostedSpec, Rates
+from reeltext.models.spec import HostedSpec
 
 _LEAST_CACHED_TOKENS = 1024
-_CACHE_WRITE_FACTOR = 1.25
 _CONTEXT_FOR_THINKING = 1 / 8
 """The most that frames give up for thinking that the model's file has not sized."""
 _TURN_TOKENS = 16
@@ -31,6 +29,16 @@ def text_tokens(text: str) -> int:
     return others + ceil((len(text.encode(errors="replace")) - others) / 3)
 
 
+def frame_size(prefix: Prefix, max_side: int) -> tuple[int, int]:
+    """The width and height of a prefix's frames, once shrunk to `max_side`."""
+    if prefix.video is None or not prefix.times:
+        return 0, 0
+    width, height = prefix.video.size
+    longest = max(width, height)
+    side = min(longest, max_side)
+    return ceil(width * side / longest), ceil(height * side / longest)
+
+
 class Sizing:
     """The tokens, bytes and dollars of a model's requests."""
 
@@ -38,7 +46,6 @@ class Sizing:
         self._spec = spec
         self._provider = provider_of(spec.provider)
         self._limits = limits_of(spec)
-        self._prices = prices_of(spec)
         self._room = thinking.room(spec)
 
     def max_side(self, prefix: Prefix) -> int:
@@ -48,8 +55,14 @@ class Sizing:
             return min(side, many[1])
         return side
 
+    def video_rule(self, prefix: Prefix) -> VideoRule | None:
+        """The provider's rule, if the prefix is given as a video."""
+        return self._provider.video if prefix.clip_seconds else None
+
     def frame_bytes(self, group: Group) -> float:
         """The most that each frame's JPEG may take, before base64 makes it a third larger."""
+        if (video := self.video_rule(group.prefix)) and video.uploaded:
+            return inf
         texts = [part for part in group.prefix.parts if isinstance(part, str)]
         texts += filter(None, [self._spec.system_prompt])
         prompt = max((len(json.dumps([p.text, _schema_text(p)])) for p in group.prompts), default=0)
@@ -59,7 +72,7 @@ class Sizing:
         return min(share, (self._limits.image_megabytes or inf) * 1e6) * 3 / 4
 
     def fits(self, group: Group) -> bool:
-        width, height = self._frame_size(group.prefix)
+        width, height = frame_size(group.prefix, self.max_side(group.prefix))
         longest = max((t.input + t.output for t in self._tokens(group, billed=False)), default=0)
         return (
             len(group.prefix.times) <= (self._limits.images or inf)
@@ -78,39 +91,20 @@ class Sizing:
         return wanted and self.shares_cache(group)
 
     def estimate(self, group: Group) -> list[Usage]:
-        """The worst case: a reply of full length, and a cache that is written but never read."""
-        plain = self._tokens(group, billed=True)
-        usages = [self.usage(tokens) for tokens in plain]
-        if self._spec.provider == "anthropic" and not self.marks_cache(group):
-            return usages
-        written = [self.usage(replace(tokens, cache_written=tokens.input)) for tokens in plain]
-        return max(usages, written, key=lambda listed: sum(usage.usd for usage in listed))
+        """Each prompt's worst case: a reply of full length, and a cache written but never read."""
+        may_write = self._spec.provider != "anthropic" or self.marks_cache(group)
+        usages = []
+        for tokens in self._tokens(group, billed=True):
+            plain = replace(tokens, output=pricing.most_output_tokens(self._spec, tokens.output))
+            written = replace(plain, cache_written=plain.input if may_write else 0)
+            usd = max(pricing.dollars(self._spec, case) for case in (plain, written))
+            usages.append(Usage(tokens.input, tokens.output, usd, tokens.reasoning))
+        return usages
 
-    def usage(self, tokens: Tokens) -> Usage:
-        if self._prices is None:
-            return Usage(tokens.input, tokens.output, reasoning_tokens=tokens.reasoning)
-        long = self._prices.long
-        prices: Rates = long if long and tokens.input > long.above_tokens else self._prices
-        read, write = prices.cached_input, prices.cache_write
-        if write is None:
-            write = prices.input * (
-                _CACHE_WRITE_FACTOR if charges_for_cache_writes(self._spec) else 1
-            )
-        micro_usd = (
-            max(tokens.input - tokens.cache_read - tokens.cache_written, 0) * prices.input
-            + tokens.cache_read * (prices.input if read is None else read)
-            + tokens.cache_written * write
-            + tokens.output * prices.output
-        )
-        return Usage(tokens.input, tokens.output, micro_usd / 1e6, tokens.reasoning)
-
-    def _frame_size(self, prefix: Prefix) -> tuple[int, int]:
-        if prefix.video is None or not prefix.times:
-            return 0, 0
-        width, height = prefix.video.size
-        longest = max(width, height)
-        side = min(longest, self.max_side(prefix))
-        return ceil(width * side / longest), ceil(height * side / longest)
+    def usage(self, tokens: Tokens, served_tier: str | None = None) -> Usage:
+        """The tokens that a provider reported, with their cost."""
+        usd = pricing.dollars(self._spec, tokens, served_tier)
+        return Usage(tokens.input, tokens.output, usd, tokens.reasoning)
 
     def _prefix_tokens(self, prefix: Prefix, *, billed: bool) -> int:
         text = sum(text_tokens(part) for part in prefix.parts if isinstance(part, str))
@@ -119,7 +113,9 @@ class Sizing:
             return text
         model, image = self._spec.model, self._spec.tokens_per_image
         if image is None:
-            image = self._provider.image_tokens(model, *self._frame_size(prefix))
+            video = self.video_rule(prefix)
+            rule = video.frame_tokens if video else self._provider.image_tokens
+            image = rule(model, *frame_size(prefix, self.max_side(prefix)))
             image = image_tokens.billed(model, image) if billed else image
         return text + len(prefix.times) * (image + _IMAGE_MARKER_TOKENS)
 

@@ -7,6 +7,7 @@ from reeltext.models.hosted.exchange import (
     CONNECT_SECONDS,
     Call,
     Oversized,
+    Part,
     Picture,
     Rejected,
     Response,
@@ -100,9 +101,10 @@ def _content(call: Call) -> list[Any]:
     return [*blocks, _block(call.text)]
 
 
-def _block(part: Picture | str) -> dict[str, Any]:
+def _block(part: Part) -> dict[str, Any]:
     if isinstance(part, str):
         return {"type": "text", "text": part}
+    assert isinstance(part, Picture), "this API takes no video"
     source = {"type": "base64", "media_type": "image/jpeg", "data": part.base64}
     return {"type": "image", "source": source}
 
@@ -116,6 +118,5 @@ def _reply(message: "Message") -> Response:
     thought = "\n\n".join(b.thinking for b in message.content or () if b.type == "thinking")
     text = "".join(block.text for block in message.content or () if block.type == "text")
     status = _STATUSES.get(message.stop_reason, "error")
-    return Response(
-        status, text, "" if status == "ok" else str(message.stop_reason), tokens, thought
-    )
+    detail = "" if status == "ok" else str(message.stop_reason)
+    return Response(status, text, detail, tokens, thought, message.model, usage.speed)

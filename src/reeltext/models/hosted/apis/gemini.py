@@ -1,18 +1,24 @@
 """Gemini's generateContent API."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from reeltext.models.hosted import image_tokens, thinking
 from reeltext.models.hosted.exchange import (
     CONNECT_SECONDS,
     Call,
+    Part,
     Picture,
     Rejected,
     Response,
     Tokens,
     Unanswered,
+    UploadFailed,
 )
-from reeltext.models.hosted.providers import Provider, address
+from reeltext.models.hosted.gemini_files import GeminiFiles
+from reeltext.models.hosted.providers import Provider, VideoRule, address
 from reeltext.models.hosted.transport import client_options
 from reeltext.models.protocol import Status
 from reeltext.models.spec import HostedSpec, Limits
@@ -55,14 +61,13 @@ class GeminiContent:
         options = types.HttpOptions(
             base_url=address(spec),
             timeout=round(spec.timeout_seconds * 1000),
-            extra_body=dict(spec.options),
             httpx_client=self._http,
         )
         self._sdk = Client(api_key=key, vertexai=False, http_options=options)
+        self._files = GeminiFiles(self._sdk, key, spec.timeout_seconds)
 
     def send(self, call: Call) -> Response:
-        import httpx2
-        from google.genai import errors, types
+        from google.genai import types
 
         thoughts = thinking.gemini_fields(self._spec)
         config = types.GenerateContentConfig(
@@ -73,18 +78,42 @@ class GeminiContent:
             response_mime_type="application/json" if call.schema else None,
             response_json_schema=dict(call.schema) if call.schema else None,
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+            # At the default, a video's frame gets 70 tokens, which is too few to read by.
+            media_resolution=types.MediaResolution.MEDIA_RESOLUTION_HIGH if call.clip else None,
+            http_options=types.HttpOptions(extra_body=dict(self._spec.options)),
         )
-        turn = types.Content(role="user", parts=[_part(part) for part in (*call.prefix, call.text)])
-        try:
+        parts = [self._part(part) for part in (*call.prefix, call.text)]
+        with _translated_errors():
             response = self._sdk.models.generate_content(
-                model=self._spec.model, contents=turn, config=config
+                model=self._spec.model,
+                contents=types.Content(role="user", parts=parts),
+                config=config,
             )
-        except errors.APIError as error:
-            headers = getattr(error.response, "headers", {})
-            raise Rejected(error.code, error.details, headers) from None
-        except httpx2.RequestError as error:
-            raise Unanswered(error) from None
-        return _reply(response)
+        tier = response.usage_metadata and response.usage_metadata.service_tier
+        return replace(
+            _reply(response),
+            served_by=response.model_version or "",
+            tier=tier.value if tier and tier != types.ServiceTier.UNSPECIFIED else None,
+        )
+
+    def _part(self, part: Part) -> "types.Part":
+        from google.genai import types
+
+        if isinstance(part, str):
+            return types.Part(text=part)
+        if isinstance(part, Picture):
+            return types.Part.from_bytes(data=part.jpeg, mime_type="image/jpeg")
+        try:
+            with _translated_errors():
+                uri = self._files.uri_of(part)
+        except (Rejected, Unanswered, ValueError, LookupError) as error:
+            raise UploadFailed from error
+        return types.Part(
+            file_data=types.FileData(file_uri=uri, mime_type="video/mp4"),
+            # Without these two, Gemini would take one frame a second, or choose its own.
+            video_metadata=types.VideoMetadata(fps=part.fps),
+            media_processing=types.MediaProcessing.STATIC,
+        )
 
     def close(self) -> None:
         self._http.close()
@@ -98,6 +127,12 @@ PROVIDER = Provider(
     address_variable="GOOGLE_GEMINI_BASE_URL",
     limits=Limits(images=3600, request_megabytes=100, context_tokens=1_048_576),
     image_tokens=image_tokens.gemini,
+    video=VideoRule(
+        frame_tokens=image_tokens.gemini_video,
+        uploaded=True,
+        # It stamps frames as MM:SS, and asked for seconds, it has written 21:25 as 2125.
+        time_advice="\nWrite that time as MM:SS instead.",
+    ),
 )
 
 
@@ -106,12 +141,18 @@ def _connect_briefly(request: "httpx2.Request") -> None:
     request.extensions["timeout"]["connect"] = CONNECT_SECONDS
 
 
-def _part(part: Picture | str) -> "types.Part":
-    from google.genai import types
+@contextmanager
+def _translated_errors() -> Iterator[None]:
+    import httpx2
+    from google.genai import errors
 
-    if isinstance(part, str):
-        return types.Part(text=part)
-    return types.Part.from_bytes(data=part.jpeg, mime_type="image/jpeg")
+    try:
+        yield
+    except errors.APIError as error:
+        headers = getattr(error.response, "headers", {})
+        raise Rejected(error.code, error.details, headers) from None
+    except httpx2.RequestError as error:
+        raise Unanswered(error) from None
 
 
 def _reply(response: "types.GenerateContentResponse") -> Response:

@@ -1,13 +1,16 @@
 """OpenAI's Chat Completions API."""
 
+import base64
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from reeltext.models.clips import Clip
 from reeltext.models.hosted import image_tokens, thinking
 from reeltext.models.hosted.exchange import (
     CONNECT_SECONDS,
     Call,
-    Picture,
+    Part,
     Rejected,
     Response,
     Tokens,
@@ -70,7 +73,8 @@ class OpenAIChat:
             raise Rejected(error.status_code, error.body, error.response.headers) from None
         except openai.APIConnectionError as error:
             raise Unanswered(error.__cause__) from None
-        return _reply(completion)
+        _raise_error_in_body(completion)
+        return replace(_reply(completion), served_by=completion.model, tier=completion.service_tier)
 
     def close(self) -> None:
         self._sdk.close()
@@ -94,9 +98,12 @@ def _content(call: Call) -> list[Any]:
     return [*parts, _part(call.text)]
 
 
-def _part(part: Picture | str) -> dict[str, Any]:
+def _part(part: Part) -> dict[str, Any]:
     if isinstance(part, str):
         return {"type": "text", "text": part}
+    if isinstance(part, Clip):
+        url = f"data:video/mp4;base64,{base64.b64encode(part.mp4).decode()}"
+        return {"type": "video_url", "video_url": {"url": url}}
     return {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{part.base64}"}}
 
 
@@ -112,6 +119,16 @@ def _is_closed(schema: object) -> bool:
     ):
         return False
     return all(map(_is_closed, schema.values()))
+
+
+def _raise_error_in_body(completion: "ChatCompletion") -> None:
+    """OpenRouter sends HTTP 200 once a model is chosen, and puts any later error in the body."""
+    holder = completion.choices[0] if completion.choices else completion
+    if error := getattr(holder, "error", None):
+        code = error.get("code") if isinstance(error, dict) else None
+        # A model was at work on it, so it counts as a gateway's error unless it is the client's.
+        is_clients = isinstance(code, int) and 400 <= code < 500
+        raise Rejected(code if code and is_clients else 502, {"error": error}, {})
 
 
 def _reply(completion: "ChatCompletion") -> Response:
