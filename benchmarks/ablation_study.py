@@ -18,13 +18,14 @@ _SLIDES = Recipe(size=(640, 480), kinds=("slide",), lines=2, text_sizes=(40,))
 _SETTINGS = """\
 format = {format}
 preset = "quick"
-builder = 1  # Its templates give many short questions on rendered slides.
 
 [timeline]
 exact = true
 
 [questions]
+per_minute = 10
 per_video = {questions}
+picture_encoder = false
 
 [needle]
 window_minutes = [10]

@@ -53,7 +53,6 @@ def _halved(study: StudyFolder, asked: Sequence[Natural]) -> StudyFolder:
     """A study inside the cache, with the same tables, in which only the tuning half is `train`."""
     root, base = study.cache / "bench-tuning", read_toml(BUILT_IN / f"{BASE}.toml")
     guided = {
-        "builder": study.settings.builder,
         Needle.name: {"prompt": base["prompts"][Needle.name]},
         "instructions": {"elite_tasks": [Needle.name], "guided": base["guided"]},
     }

@@ -27,7 +27,7 @@ DOMAINS = 4
 _SIZE = (1280, 720)
 _SLIDE = (("heading", 40), ("sentence", 28), ("sentence", 28), ("field", 28), ("headline", 28))
 _SETTINGS = f"""\
-builder = 1  # The videos are stand-ins, with no frames to read again.
+questions.per_minute = 600
 questions.per_video = {QUESTIONS_A_VIDEO}
 needle.window_minutes = [10]
 """

@@ -33,7 +33,7 @@ def type_in(tmp_path, monkeypatch, tiny):
     configure(
         study,
         timeline={"exact": True},
-        questions={"scenes": False, "per_video": 2},
+        questions={"picture_encoder": False, "per_video": 2},
         grounding={"frames": 2, "max_tokens": 2},
         needle={"max_frames": 2, "max_tokens": 2},
         frame_ocr={"frames_per_video": 1, "max_tokens": 2},

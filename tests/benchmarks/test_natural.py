@@ -14,7 +14,7 @@ COLUMNS = ("video", "kind", "question", "answer", "start", "end")
 
 @pytest.fixture
 def questions(built, tmp_path):
-    settings = built.settings_file.read_text().replace("[questions]", "[questions]\nscenes = false")
+    settings = built.settings_file.read_text()
     built.settings_file.write_text(settings)
     names = {name: video.source.rpartition("/")[2] for name, video in built.usable_videos().items()}
 

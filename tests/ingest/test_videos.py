@@ -183,9 +183,8 @@ def test_changes_since_the_build_are_told_by_domain_and_a_failed_download_is_non
     assert "one" in unbuilt_changes(study)
 
 
-@pytest.mark.parametrize(("builder", "size"), [(2, (36, 64)), (3, (256, 144))])
-def test_an_older_study_keeps_the_canvas_that_its_boxes_are_in(study, builder, size):
-    study.origin_file.write_text(f"builder = {builder}")
+def test_a_recording_whose_size_changes_has_its_largest_canvas(study):
+    size = (256, 144)
     parts = [write_clip(study.root / f"{s[0]}.ts", size=s) for s in ((36, 64), (256, 144))]
     (study.root / "v.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
     (video,) = ingested(StudyFolder(study.root), "source\nv.ts")

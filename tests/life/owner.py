@@ -25,7 +25,7 @@ exact = true
 frames = 2
 [questions]
 per_video = 2
-scenes = false
+picture_encoder = false
 [frame_ocr]
 frames_per_video = 1
 """

@@ -41,7 +41,7 @@ WEIGHTS = {
     "build": 6,
 }
 _NEED_NO_BUILD = {"write_model", "rename_model", "remove_model", "review", "prune_cache"}
-_INPUTS = ("study.toml", "origin.toml", "videos.csv", "models", "imports", "reviews")
+_INPUTS = ("study.toml", "videos.csv", "models", "imports", "reviews")
 _ADVICE = "reeltext build"
 
 

@@ -23,7 +23,9 @@ def chosen(screen, ask=None, **questions):
 
 def test_a_slide_that_builds_up_gives_its_fullest_frame():
     screen = screen_of(
-        line("Title", 10, 20), line("First point", 16, 20, y=200), line("Blip", 50, 51)
+        line("Title", 10, 20),
+        line("First point", 16, 20, y=200),
+        line("Blip", 50, 51, confidence=0.5),
     )
     assert chosen(screen) == (
         [18],

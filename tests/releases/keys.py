@@ -65,8 +65,8 @@ def _tasks():
 
 
 def _building():
-    models = QuestionSettings(filter="m", designer="m", blind_gate="m")
-    settings, ask = Settings(builder=1, questions=models), Replying(lambda _request: "Yes")
+    models = QuestionSettings(filter="m", blind_gate="m")
+    settings, ask = Settings(questions=models), Replying(lambda _request: "Yes")
     times, _funnel = choose_key_frames(_SCREEN, settings, ask)
     questions, _funnel = write_questions(Context(_SCREEN, times, settings, ask))
     drafted_references(_SCREEN.video, _SCREEN.file, times, FrameOcrSettings(drafter="m"), ask)

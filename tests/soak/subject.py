@@ -17,7 +17,6 @@ CONCURRENCY = 2
 QUESTIONS_A_VIDEO = 3
 _TIMINGS = ("elapsed", "seconds_per_request")
 _SETTINGS = {
-    "builder": 1,
     "timeline": {"exact": True},
     "questions": {"per_video": QUESTIONS_A_VIDEO},
     "needle": {"max_frames": 2, "max_tokens": 4},

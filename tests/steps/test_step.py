@@ -20,8 +20,8 @@ from reeltext.steps.step import OPERATION, Work
 from reeltext.study import tables
 from reeltext.study.folder import StudyFolder
 from reeltext.study.settings import Settings
+from tests.steps.test_building import once, walks  # noqa: F401
 from tests.steps.test_freshness import import_one, reject_one
-from tests.steps.test_second_builder import once, walks  # noqa: F401
 from tests.support.studies import configure, reeltext
 
 SOURCES = {source.path: source.name for source in IN_THE_GRAPH}
@@ -61,7 +61,7 @@ def all_undeclared(study, groups, **keys):
     return {name: reads for name, reads in found.items() if reads}
 
 
-def test_the_first_builders_steps_read_only_what_they_declare(built, cast):
+def test_steps_read_only_what_they_declare(built, cast):
     cast.add(built, "m", references="true")
     reject_one(built)
     import_one(built)
@@ -72,7 +72,7 @@ def test_the_first_builders_steps_read_only_what_they_declare(built, cast):
     assert all_undeclared(built, {"instructions"}) == {}
 
 
-def test_so_do_todays_with_guidance_and_joined_videos(walks):  # noqa: F811
+def test_so_do_they_with_guidance_and_joined_videos(walks):  # noqa: F811
     configure(walks, join={"minutes": 1})
     walks.cast.add(walks, "m", more="guided = true", references="true")
     groups = {"timeline", "items", "evaluation", "results"}

@@ -151,12 +151,6 @@ def test_domains_stay_apart_and_leave_all_to_the_leaderboard():
     assert [domain_name(name) for name in names] == keys
 
 
-def test_a_study_of_an_earlier_builder_keeps_its_partition_keys(study):
-    study.origin_file.write_text("builder = 2")
-    study.manifest_file.write_text("source,domain\na.mp4,C++\nb.mp4,新闻\n")
-    assert domains(StudyFolder(study.root)) == ["c", "x-163981"]
-
-
 def test_a_misspelt_column_is_named_and_the_user_s_own_are_not(study, capsys):
     study.manifest_file.write_text("source,Spilt,Start time,Licence\na.mp4,train,5,CC BY\n")
     domains(study)

@@ -73,15 +73,15 @@ class Replying:
         return [Outcome(Answer("ok", r) if isinstance(r, str) else r, ()) for r in replies]
 
 
-def settings_with(builder=1, **questions):
-    return Settings(builder=builder, questions=QuestionSettings(**questions))
+def settings_with(**questions):
+    return Settings(questions=QuestionSettings(**questions))
 
 
-def written(screen, ask=None, pictures=None, **questions):
+def written(screen, ask=None, **questions):
     """The questions, and the count of each reason for a drop."""
     settings = settings_with(**questions)
     times, frame_funnel = choose_key_frames(screen, settings, ask)
-    kept, funnel = write_questions(Context(screen, times, settings, ask, pictures=pictures))
+    kept, funnel = write_questions(Context(screen, times, settings, ask))
     assert_adds_up(frame_funnel, len(times), given=len(screen.samples))
     assert_adds_up(funnel, len(kept))
     return kept, drops(funnel)
@@ -100,9 +100,8 @@ def assert_adds_up(funnel, kept, given=None):
 
 
 def study_of(root, paths, settings="", **video_fields):
-    """A study whose domain `d` has these videos, read. Its settings may opt in to builder 2."""
+    """A study whose domain `d` has these videos, read."""
     study = StudyFolder.create(root / "study")
-    study.origin_file.write_text("builder = 1")
     study.settings_file.write_text(settings)
     videos = []
     for path in paths:

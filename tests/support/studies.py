@@ -19,13 +19,13 @@ from reeltext.video.render import Recipe, render_video
 from tests.support.scripted import Scripted
 
 SETTINGS = """\
-builder = 1
 [timeline]
 exact = true
 [grounding]
 frames = 4
 [questions]
 per_video = 6
+picture_encoder = false
 [frame_ocr]
 frames_per_video = 1
 """
@@ -51,7 +51,6 @@ def render(path, seed, kinds=("slide",)):
 def built_once(tmp_path_factory):
     root = tmp_path_factory.mktemp("built")
     (root / "study.toml").write_text(SETTINGS)
-    (root / "origin.toml").write_text("builder = 1")  # It holds when a test replaces the settings.
     for seed in (1, 2):
         render(root / "videos" / "talks" / f"talk{seed}.mp4", seed)
     render(root / "videos" / "sports" / "tennis" / "match.mp4", 3, ("scoreboard",))

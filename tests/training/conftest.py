@@ -8,11 +8,11 @@ from reeltext.video.render import Recipe, render_video
 from tests.support.studies import reeltext
 
 SETTINGS = """\
-builder = 1
 [timeline]
 exact = true
 [questions]
 per_video = 2
+picture_encoder = false
 [needle]
 max_frames = 4
 max_tokens = 4

@@ -17,7 +17,7 @@ preset = "quick"
 # Less of everything than the preset, so that the demo is over in a few minutes.
 [questions]
 per_video = 4
-scenes = false  # Drawn slides have no scenes to describe, and this spares two downloads.
+picture_encoder = false  # Drawn slides have no scenes to find, and this spares a download.
 
 [needle]
 max_frames = 4
@@ -39,7 +39,7 @@ max_tokens = 40
 def _recipes() -> dict[str, Recipe]:
     plain = Recipe(size=(640, 360), fps=2, text_sizes=(36,), lines=2, variable_rate=True)
     talk = replace(plain, kinds=("slide",), seconds=120, scene_seconds=60)
-    match = replace(plain, kinds=("scoreboard", "signs"), seconds=20, scene_seconds=12)
+    match = replace(plain, kinds=("scoreboard", "slide"), seconds=20, scene_seconds=12)
     talks = {f"knowledge/talk-{seed}": replace(talk, seed=seed) for seed in range(11, 17)}
     return talks | {f"sports/match-{seed}": replace(match, seed=seed) for seed in range(21, 26)}
 

@@ -20,7 +20,7 @@ def chosen_tasks(names: Sequence[str] | None) -> list[AnyTask]:
 def chosen_domains(study: StudyFolder, names: Sequence[str] | None) -> list[str]:
     if not (known := domains(study)):
         raise ReeltextError("The study has no videos. Add some with `reeltext add`.")
-    return among("domain", [n if n in known else domain_name(n, study) for n in names or ()], known)
+    return among("domain", [n if n in known else domain_name(n) for n in names or ()], known)
 
 
 def chosen_tags(study: StudyFolder, names: Sequence[str] | None) -> list[str]:

@@ -39,7 +39,7 @@ class Guides:
         """`joined` takes the place of the study's own long videos."""
         self._study = study
         self._domain = domain
-        self._with_models = with_models and study.settings.questions.scenes
+        self._with_models = with_models and bool(study.settings.questions.picture_encoder)
         if joined is not None:
             self._joined = joined
         self.index = lru_cache(maxsize=1)(self._index)
@@ -55,7 +55,7 @@ class Guides:
         return FusedGuide(Guide(self.index(video), settings), evidence)
 
     def pictures(self, video: Video) -> PictureIndex | None:
-        """None where scenes are off."""
+        """The video's picture index, built on first use; None if the encoder is turned off."""
         if not self._with_models:
             return None
         if long := self._long(video):
@@ -116,6 +116,7 @@ class Guides:
     @cached_property
     def _picture_encoder(self) -> SigLip:
         name = self._study.settings.questions.picture_encoder
+        assert name
         return SigLip(_folder_or_id(self._study.root, name), self._study.cache)
 
     @cached_property

@@ -105,14 +105,15 @@ def asked_questions(study: StudyFolder, domain: str) -> list[Question]:
 @lru_cache(maxsize=64)
 def _joined_questions(root: Path, domain: str, _hashes: object) -> list[Question]:
     study = StudyFolder(root)
-    joined, encoder = long_videos(study, domain), picture_encoder(study)
+    joined, questions = long_videos(study, domain), study.read(QUESTIONS, domain=domain)
+    encoder = picture_encoder(study) if any(each.scene for each in questions) else None
     clips = {
         screen.video.video_id: Clip(screen, pictures_of(study, screen, encoder))
         for screen in screens(study, domain)
         if screen.video.video_id in joined
     }
     asked = []
-    for question in study.read(QUESTIONS, domain=domain):
+    for question in questions:
         if not (long := joined.get(question.video_id)):
             asked.append(question)
             continue

@@ -80,7 +80,7 @@ def _entries(
         if isinstance(entry := found[name], BadCell):
             problems.append(Problem(place, str(entry)))
         else:
-            domain = domain_name(row.domain or reading.dataset or "", study)
+            domain = domain_name(row.domain or reading.dataset or "")
             entries[place] = replace(entry, domain=domain, split=row.split, build=False)
     return entries
 

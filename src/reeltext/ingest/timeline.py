@@ -3,13 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 from pydantic import TypeAdapter, ValidationError
 
-from reeltext.errors import DiskFull, ReeltextError
+from reeltext.errors import DiskFull
 from reeltext.files import content_key, file_hash, read_cached, write_cached
 from reeltext.ingest.videos import with_known_fault
 from reeltext.progress import progress, say, taking_turns
@@ -104,11 +103,8 @@ def _truth(study: StudyFolder, video: Video) -> Truth | None:
 
 
 def engine_of(study: StudyFolder) -> EngineChoice:
-    chosen, is_old = study.settings.timeline, study.settings.builder < 3
-    if is_old and chosen.fps != 1 / STEP:
-        raise ReeltextError("This study's builder reads one frame a second. Set `builder = 3`.")
-    choice = EngineChoice.of(chosen.engine, chosen.languages, chosen.weights, study.root)
-    return replace(choice, first_edition=is_old)
+    chosen = study.settings.timeline
+    return EngineChoice.of(chosen.engine, chosen.languages, chosen.weights, study.root)
 
 
 def _stored(entry: Path) -> Timeline | None:

@@ -217,7 +217,6 @@ def _prepared(study: StudyFolder, video: Video) -> Video:
             video.start,
             video.end,
             study.cache,
-            at_first_size=study.settings.builder < 3,
         )
     except UnreadableVideo as error:
         return replace(video, status="unreadable", cause=error.cause)

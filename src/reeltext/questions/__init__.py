@@ -1,1 +1,1 @@
-"""Benchmark items: key frames, generators, quality gates and review decisions."""
+"""Writes a benchmark's items from a video's text: questions, dynamics and transcriptions."""

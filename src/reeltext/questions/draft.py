@@ -1,57 +1,34 @@
-"""A question as a generator proposes it, and the reasons for which it may not be kept."""
+"""A question as a generator proposes it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from reeltext.study.records import QuestionKind
 from reeltext.text.blocks import Block
-from reeltext.text.span import Span, TextRole, Window
+from reeltext.text.span import Window
 
 TWIN = "At what time does {subject} first appear?"
-FIND_SCENE = "Find this scene: {scene}. {question}"
+"""The wording of a question's grounding twin."""
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Words on screen, with the block of text that holds them."""
+
+    words: str
+    block: Block
 
 
 @dataclass(frozen=True, kw_only=True)
 class Draft:
-    """A question as a generator proposes it, before the verifiers."""
+    """A question that the verifiers have yet to check."""
 
     generator: str
+    kind: QuestionKind
     question: str
-    answer: str
-    twin: str
-    time: float
-    line: Span | None
-    """The line or block that holds the answer. None where OCR found none that does."""
-    target: str = ""
-    """The text of that line whose first appearance the twin asks for."""
-    anchor: str = ""
-    """The on-screen words that pick out the place, if any do."""
-    anchor_line: Span | None = None
-    doubt: str | None = None
-    kind: QuestionKind | None = None
-    role: TextRole | None = None
-    """That of the answer, where no line has it."""
-    scene: str | None = None
-    """The description of the picture that the question gives."""
-    within: Window | None = None
-    """The moment that the question also names, such as the clip's end or a time on its clock."""
-    shown: Window | None = None
-    """When the answer is on screen. None leaves it to the gates, which follow the anchor."""
-    could_mean: Callable[[Block], bool] | None = field(default=None, compare=False)
-    """Whether the question, its scene aside, could be taken to ask about another block."""
-
-    @property
-    def quotes(self) -> bool:
-        return '"' in self.question
-
-
-@dataclass(frozen=True)
-class Rejection:
-    """Why an attempt gave no question, as the funnel words it."""
-
-    reason: str
-
-
-@dataclass(frozen=True)
-class Doubt(Rejection):
-    """A verdict that keeps the question, and sends it to the front of the review queue."""
+    answer: Excerpt
+    shown: Window
+    """When the question can be answered from the screen."""
+    quotes: tuple[Excerpt, ...] = ()
+    """The on-screen words by which the question picks out its moment."""
+    twin_subject: str | None = None
+    """What the grounding twin would ask for, such as `the subtitle "Come in."`."""

@@ -1,4 +1,4 @@
-"""Single frames read afresh: whole, enlarged around a box, at known places, or for colours."""
+"""Runs OCR on single frames of a video: whole, enlarged around a box, or at known places."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -11,8 +11,7 @@ from PIL import Image, ImageStat
 from pydantic import TypeAdapter, ValidationError
 
 from reeltext.files import content_key, read_cached, write_cached
-from reeltext.questions.colours import TextColours, colours_of
-from reeltext.text.blocks import Block, Outline
+from reeltext.text.blocks import Outline
 from reeltext.text.boxes import around, height, padded, width
 from reeltext.text.engine import Reading, quad_of, read_lines
 from reeltext.text.engines.catalog import EngineChoice
@@ -24,21 +23,20 @@ VERSION = 2
 Result = TypeVar("Result")
 _READINGS = TypeAdapter(list[Reading])
 _OUTLINED = TypeAdapter(list[tuple[Reading, Outline]])
-_COLOURS = TypeAdapter(TextColours)
 _PLACES = TypeAdapter(list[list[Reading]])
 _CANVAS = (768, 576)
 _BAND = 288
 """An enlargement fills at most these rows. One size spares the engine a compilation for each."""
 _LINE_HEIGHT = 44
-_MOST_ZOOM = 2.0
+_MAX_ZOOM = 2.0
 """The detector takes small letters that are enlarged further for a blur."""
-_NOISE = 40
+_MIN_PIXEL_CHANGE = 40
 """A place in which no pixel has changed by this much is not read again."""
 _FRAMES_HELD = 12
 
 
 class FrameReader:
-    """One video's. Readings are cached by content, so a rebuild decodes and reads nothing twice."""
+    """Reads one video's frames. Readings are cached, so a rebuild reads nothing twice."""
 
     def __init__(self, file: VideoFile, engine: EngineChoice, cache: Path) -> None:
         self._file = file
@@ -63,7 +61,7 @@ class FrameReader:
         def read() -> list[Reading]:
             region = self._inside(padded(box, 3 * line_height, 1.2 * line_height))
             zoom = min(_LINE_HEIGHT / line_height, _CANVAS[0] / width(region))
-            zoom = min(zoom, _BAND / height(region), _MOST_ZOOM)
+            zoom = min(zoom, _BAND / height(region), _MAX_ZOOM)
             crop = self._frame(time).crop(region)
             canvas = Image.new("RGB", _CANVAS, tuple(ImageStat.Stat(crop).median))
             size = (max(1, round(crop.width * zoom)), max(1, round(crop.height * zoom)))
@@ -83,7 +81,7 @@ class FrameReader:
             region, last_read = self._inside(around(boxes)), None
             for frame in self._file.frames_at(times):
                 crop = np.asarray(frame.crop(region), dtype=np.int16)
-                if last_read is not None and np.abs(crop - last_read).max() < _NOISE:
+                if last_read is not None and np.abs(crop - last_read).max() < _MIN_PIXEL_CHANGE:
                     readings.append(readings[-1])
                 else:
                     readings.append(read_lines(engine, np.asarray(frame), quads))
@@ -91,12 +89,6 @@ class FrameReader:
             return readings
 
         return self._cached(_PLACES, read, "watch", list(times), list(boxes))
-
-    def colours(self, block: Block) -> TextColours:
-        def measure() -> TextColours:
-            return colours_of(self._frame(block.time), block.outline)
-
-        return self._cached(_COLOURS, measure, "colours", block.time, block.outline)
 
     def _decode(self, time: float) -> Image.Image:
         (frame,) = self._file.frames_at([time])

@@ -1,64 +1,44 @@
-"""What the builder is given of each video: a reader of its frames, and its picture index."""
+"""Gathers what the builder needs of a video from its study."""
 
 from collections.abc import Sequence
 
 from reeltext.asking.request import Ask
-from reeltext.errors import DiskFull, ReeltextError
 from reeltext.ingest.timeline import engine_of
-from reeltext.progress import say
 from reeltext.questions.context import Context
 from reeltext.questions.frame_reader import FrameReader
 from reeltext.questions.video_text import VideoText
 from reeltext.retrieval.picture_encoder import PictureEncoder, SigLip
 from reeltext.retrieval.picture_index import PictureIndex, index_pictures
 from reeltext.study.folder import StudyFolder
-from reeltext.study.settings import Settings
-
-
-def wants_scenes(settings: Settings) -> bool:
-    return settings.builder > 1 and settings.questions.scenes
-
-
-def picture_encoder(study: StudyFolder) -> PictureEncoder | None:
-    """None where scenes are off. Also where their models cannot be had, which is said."""
-    wanted = study.settings.questions
-    if not wants_scenes(study.settings):
-        return None
-    describer = study.registry.find(wanted.describer)
-    folder = study.root / wanted.picture_encoder
-    encoder = SigLip(str(folder) if folder.is_dir() else wanted.picture_encoder, study.cache)
-    try:
-        # Each downloads its weights, if need be.
-        _keys = encoder.fingerprint, describer.fingerprint()
-    except DiskFull:
-        raise
-    except ReeltextError as error:
-        say(f"{error} Scene questions wait for it, unless `questions.scenes` is false.")
-        return None
-    return encoder
-
-
-def pictures_of(
-    study: StudyFolder, screen: VideoText, encoder: PictureEncoder | None
-) -> PictureIndex | None:
-    if not (encoder and screen.samples):
-        return None
-    return index_pictures(screen.file, screen.samples, screen.video.duration, encoder, study.cache)
-
-
-def reader_of(study: StudyFolder, screen: VideoText) -> FrameReader | None:
-    if screen.reader is None or study.settings.builder == 1:
-        return None
-    found = sorted({span.language for span in screen.spans if span.language})
-    return FrameReader(screen.file, engine_of(study).adding(*found), study.cache)
 
 
 def context_of(
-    study: StudyFolder,
-    screen: VideoText,
-    key_times: Sequence[float],
-    ask: Ask,
-    encoder: PictureEncoder | None,
+    study: StudyFolder, text: VideoText, key_times: Sequence[float], ask: Ask
 ) -> Context:
-    pictures = pictures_of(study, screen, encoder)
-    return Context(screen, key_times, study.settings, ask, reader_of(study, screen), pictures)
+    """Everything that `write_questions` needs for one video."""
+    return Context(text, key_times, study.settings, ask, reader_of(study, text))
+
+
+def reader_of(study: StudyFolder, text: VideoText) -> FrameReader | None:
+    """A reader of the video's frames, in the scripts that it has; None if its text is exact."""
+    if text.reader is None:
+        return None
+    languages = sorted({span.language for span in text.spans if span.language})
+    return FrameReader(text.file, engine_of(study).adding(*languages), study.cache)
+
+
+def picture_encoder(study: StudyFolder) -> PictureEncoder | None:
+    """The study's picture encoder, which is downloaded on first use; None if it is turned off."""
+    if not (name := study.settings.questions.picture_encoder):
+        return None
+    folder = study.root / name
+    return SigLip(str(folder) if folder.is_dir() else name, study.cache)
+
+
+def pictures_of(
+    study: StudyFolder, text: VideoText, encoder: PictureEncoder | None
+) -> PictureIndex | None:
+    """The video's picture index, built on first use; None without an encoder."""
+    if not (encoder and text.samples):
+        return None
+    return index_pictures(text.file, text.samples, text.video.duration, encoder, study.cache)

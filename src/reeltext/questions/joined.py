@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from reeltext.questions.descriptions import fitting
 from reeltext.questions.video_text import VideoText, is_readable
 from reeltext.retrieval.picture_index import PictureIndex
 from reeltext.study.records import Question
@@ -13,6 +12,8 @@ from reeltext.text.span import TextRole
 _IN_THE_CLIP = "In the clip that shows {scene}: {question}"
 _TOLD_BY_LOOKS: set[TextRole | None] = {"scene", "title", "body", "interface"}
 """Roles that a viewer, and so a question, does not tell apart."""
+_MATCH_MARGIN = 0.025
+"""A picture fits a description if its cosine is within this of the described moment's own."""
 _QUOTED = re.compile(r'["“]([^"”]{2,})["”]')
 
 
@@ -52,7 +53,9 @@ def _fits(question: Question, own: Clip, other: Clip) -> bool:
     windows = [(0.0, other.screen.video.duration)]
     if question.scene and own.pictures and other.pictures:
         match = own.pictures.match(question.scene)[own.pictures.place(question.time or 0.0)]
-        found = other.pictures.windows(fitting(other.pictures, question.scene, match))
+        found = other.pictures.windows(
+            other.pictures.match(question.scene) >= match - _MATCH_MARGIN
+        )
         # Any other question describes its whole clip, so that one like moment is enough.
         windows = found if question.kind == "scene" or not found else windows
     roles = _TOLD_BY_LOOKS if question.role in _TOLD_BY_LOOKS else {question.role}

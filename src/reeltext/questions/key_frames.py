@@ -1,15 +1,16 @@
 """Choosing the frames to write questions from (TextVidBench §3.1, steps 1 to 3)."""
 
 import re
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
 
 from reeltext.asking.request import Ask, Request, View
 from reeltext.metrics.answers import final_answer
 from reeltext.models.protocol import Answer
 from reeltext.questions.funnel import MODEL_ERROR, Funnel
+from reeltext.questions.quota import question_quota
 from reeltext.questions.spread import spread
-from reeltext.questions.video_text import VideoText, is_legible, is_readable
+from reeltext.questions.video_text import VideoText, is_readable
 from reeltext.study.records import FunnelCount
 from reeltext.study.settings import Settings
 from reeltext.text.span import Span
@@ -21,37 +22,31 @@ FRAMES_PER_QUESTION = 3
 """How many frames a model may be shown for each question that is wanted of it."""
 NEW_PICTURE = 0.1
 """The share of the picture that must change for a frame to count as another picture."""
-IsGood = Callable[[Span, float], bool]
-"""Whether a line makes the frame at a time worth asking about."""
-_IS_GOOD: dict[int, IsGood] = {
-    1: lambda line, _time: is_legible(line),
-    2: lambda line, time: is_readable(line) and (time == line.time or not line.moving),
-}
-"""By builder. The later ones take brief text too, and moving text where it is clearest."""
 
 
 def choose_key_frames(
-    screen: VideoText, settings: Settings, ask: Ask
+    text: VideoText, settings: Settings, ask: Ask
 ) -> tuple[list[float], list[FunnelCount]]:
     """The key frames' times, and their funnel."""
-    wanted, is_good = settings.questions, _IS_GOOD[min(settings.builder, 2)]
-    times = [sample.time for sample in screen.samples]
+    wanted = settings.questions
+    quota = question_quota(text.video, wanted)
+    times = [sample.time for sample in text.samples]
     filtering = ["filter"] if wanted.filter else []
     if wanted.ocr_gate:
         funnel = Funnel("frames", ["sampled", "ocr_gate", "similarity", *filtering])
-        times = _with_good_text(screen, times, is_good, funnel)
+        times = _with_good_text(text, times, funnel)
     else:
         funnel = Funnel("frames", ["sampled", *filtering, "similarity"])
 
     def verdicts(asked: Sequence[float]) -> list[str | None]:
         assert wanted.filter
-        views = (frame_view(screen.file, time, settings) for time in asked)
+        views = (frame_view(text.file, time, settings) for time in asked)
         requests = [Request(view=view, prompt=FILTER_PROMPT, max_tokens=12) for view in views]
-        outcomes = ask(wanted.filter, requests, f"Filtering {screen.video.video_id}")
+        outcomes = ask(wanted.filter, requests, f"Filtering {text.video.video_id}")
         return [_objection(outcome.answer) for outcome in outcomes]
 
     if wanted.filter and not wanted.ocr_gate:
-        stills = _first_of_each_still(screen)
+        stills = _first_of_each_still(text)
         firsts = sorted(set(stills.values()))
         objections = dict(zip(firsts, verdicts(firsts), strict=True))
         for time in times:
@@ -59,12 +54,12 @@ def choose_key_frames(
                 funnel.drop("filter", objection)
         times = [time for time in times if not objections[stills[time]]]
 
-    kept = _distinct_frames(screen, times, is_good, by_picture=not wanted.ocr_gate)
+    kept = _distinct_frames(text, times, by_picture=not wanted.ocr_gate)
     funnel.drop("similarity", "like its neighbour", len(times) - len(kept))
 
     if wanted.filter and wanted.ocr_gate:
-        budget = FRAMES_PER_QUESTION * wanted.per_video
-        waiting, unseen, kept, room = islice(spread(kept), budget), len(kept), [], wanted.per_video
+        budget = FRAMES_PER_QUESTION * quota
+        waiting, unseen, kept, room = islice(spread(kept), budget), len(kept), [], quota
         while asked := sorted(islice(waiting, room)):
             unseen -= len(asked)
             for time, objection in zip(asked, verdicts(asked), strict=True):
@@ -75,28 +70,32 @@ def choose_key_frames(
                 # A failed frame keeps its place, so the rerun ends as an unbroken run would.
                 room -= objection in {None, MODEL_ERROR}
         funnel.drop("filter", "not needed for the quota", unseen)
-    return sorted(kept), funnel.rows(screen.video.video_id, len(kept))
+    return sorted(kept), funnel.rows(text.video.video_id, len(kept))
 
 
 def frame_view(file: VideoFile, time: float, settings: Settings) -> View:
+    """One frame as a model is shown it."""
     frames = settings.frames
     return View(video=file, times=(time,), max_side=frames.size, slices=frames.slices)
 
 
-def _distinct_frames(
-    screen: VideoText, times: Sequence[float], is_good: IsGood, *, by_picture: bool
-) -> list[float]:
+def _is_good(line: Span, time: float) -> bool:
+    """Whether a line is worth asking about at a time. One that moves is, where it is clearest."""
+    return is_readable(line) and (time == line.time or not line.moving)
+
+
+def _distinct_frames(text: VideoText, times: Sequence[float], *, by_picture: bool) -> list[float]:
     """The fewest of `times` that between them show all their good text, and maybe each picture.
 
     Text is often drawn in or faded out, so each is the middle of the stretch that shows most.
     """
-    pictures = dict(_numbered_pictures(screen)) if by_picture else {}
+    pictures = dict(_numbered_pictures(text)) if by_picture else {}
     kept: list[float] = []
     covered: set[Hashable] = set()
     fresh: set[Hashable] = set()
     stretch: list[float] = []
     for time in times:
-        shown: set[Hashable] = {id(span) for span in screen.at(time) if is_good(span, time)}
+        shown: set[Hashable] = {span for span in text.at(time) if _is_good(span, time)}
         if by_picture:
             shown.add(("picture", pictures[time]))
         if not fresh <= shown:
@@ -109,32 +108,30 @@ def _distinct_frames(
     return [*kept, stretch[len(stretch) // 2]] if fresh else kept
 
 
-def _numbered_pictures(screen: VideoText) -> Iterator[tuple[float, int]]:
+def _numbered_pictures(text: VideoText) -> Iterator[tuple[float, int]]:
     number, drift = 0, 0.0
-    for sample in screen.samples:
+    for sample in text.samples:
         drift += sample.change
         if drift >= NEW_PICTURE:
             number, drift = number + 1, 0.0
         yield sample.time, number
 
 
-def _first_of_each_still(screen: VideoText) -> dict[float, float]:
+def _first_of_each_still(text: VideoText) -> dict[float, float]:
     """For each sample, the first one since which nothing has changed."""
     firsts: dict[float, float] = {}
-    for sample in screen.samples:
+    for sample in text.samples:
         if sample.change or not firsts:
             first = sample.time
         firsts[sample.time] = first
     return firsts
 
 
-def _with_good_text(
-    screen: VideoText, times: Sequence[float], is_good: IsGood, funnel: Funnel
-) -> list[float]:
+def _with_good_text(text: VideoText, times: Sequence[float], funnel: Funnel) -> list[float]:
     kept = []
     for time in times:
-        lines = screen.at(time)
-        if any(is_good(line, time) for line in lines):
+        lines = text.at(time)
+        if any(_is_good(line, time) for line in lines):
             kept.append(time)
         else:
             funnel.drop("ocr_gate", "text too brief or unclear" if lines else "no text")

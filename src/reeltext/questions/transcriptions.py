@@ -12,6 +12,7 @@ from reeltext.questions.video_text import VideoText
 from reeltext.study.records import FrameReference, Video
 from reeltext.study.settings import FrameOcrSettings
 from reeltext.text.boxes import text_of
+from reeltext.text.personal import holds_personal_data
 from reeltext.video.file import VideoFile
 from reeltext.video.render import Truth
 
@@ -20,7 +21,7 @@ _TRIES = 20
 
 
 def exact_references(video: Video, truth: Truth, count: int) -> list[FrameReference]:
-    """Frames that share no more than half their words, and in which no line is cut off."""
+    """A rendered video's true text, in frames that are unlike each other and cut no line."""
     references = []
     taken: list[set[str]] = []
     seconds = [float(second) for second in range(math.ceil(truth.duration))]
@@ -47,31 +48,32 @@ def exact_references(video: Video, truth: Truth, count: int) -> list[FrameRefere
 
 
 def timeline_references(
-    screen: VideoText, key_times: Sequence[float], count: int
+    text: VideoText, key_times: Sequence[float], count: int
 ) -> list[FrameReference]:
-    """Drafts that cost nothing: what OCR read. No model is scored on one until it is reviewed."""
-    video, texts = screen.video, dict[str, float]()
+    """What OCR read in key frames, as drafts. No model is scored on one until it is reviewed."""
+    video, texts = text.video, dict[str, float]()
     for time in islice(spread(key_times), _TRIES * count):
-        if len(texts) < count and (text := text_of(screen.at(time))):
-            texts.setdefault(text, time)
+        shown = text_of(text.at(time))
+        if shown and len(texts) < count and not holds_personal_data(shown):
+            texts.setdefault(shown, time)
     return [
         FrameReference(
             id=_id(video, time),
             video_id=video.video_id,
             generator="timeline",
-            made_by=(screen.reader,) if screen.reader else (),
+            made_by=(text.reader,) if text.reader else (),
             time=time,
-            reference=text,
+            reference=shown,
             category=video.subdomain,
         )
-        for text, time in sorted(texts.items(), key=lambda pair: pair[1])
+        for shown, time in sorted(texts.items(), key=lambda pair: pair[1])
     ]
 
 
 def drafted_references(
     video: Video, file: VideoFile, key_times: Sequence[float], settings: FrameOcrSettings, ask: Ask
 ) -> list[FrameReference]:
-    """A frame that the drafter refuses or fails on has no reference."""
+    """The `drafter` model's transcriptions, less those that failed or hold personal data."""
     if not (settings.drafter and key_times):
         return []
     times = sorted(islice(spread(key_times), settings.frames_per_video))
@@ -97,6 +99,7 @@ def drafted_references(
         )
         for time, outcome in zip(times, outcomes, strict=True)
         if outcome.answer.status in {"ok", "truncated"}
+        and not holds_personal_data(outcome.answer.reply)
     ]
 
 
@@ -105,6 +108,6 @@ def _id(video: Video, time: float) -> str:
 
 
 def _transcript(reply: str) -> str:
-    """Only a code fence goes: with no reference to tell by, other markup may be on screen."""
+    """The reply without its code fence. Other markup stays, since it may be on screen."""
     wrapped = unwrap(reply.strip())
     return wrapped[1] if wrapped and wrapped[0] == "fence" else reply.strip()

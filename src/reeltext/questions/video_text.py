@@ -8,36 +8,41 @@ from functools import cached_property
 
 from rapidfuzz.fuzz import partial_ratio_alignment
 
-from reeltext.questions.grid import OffGrid
-from reeltext.questions.wording import digits, squash
+from reeltext.questions.wording import digits
 from reeltext.study.records import Video
 from reeltext.text.blocks import Block
+from reeltext.text.boxes import height
+from reeltext.text.likeness import letters
 from reeltext.text.roles import find_blocks
-from reeltext.text.span import Sample, Span, TextRole, Window
+from reeltext.text.span import Sample, Span, Window
 from reeltext.video.file import VideoFile
 
-LEAST_SECONDS = 2.0
+MIN_LEGIBLE_SECONDS = 2.0
 """Text that stays this long is on a frame of any 0.5 fps grid."""
 FLICKER_SECONDS = 1.0
 """OCR may miss a line for this long without its having gone."""
-_LEGIBLE_CONFIDENCE = 0.85
-_SAME_PHRASE = 90
-_LEAST_FUZZY = 10
+MIN_ANSWER_CONFIDENCE = 0.93
+"""An answer must be right to the letter, which takes more confidence than finding text."""
+MIN_HEIGHT_PIXELS = 11
+"""OCR misreads smaller text, and with confidence."""
+_MIN_OCR_CONFIDENCE = 0.85
+_MIN_MATCH_PERCENT = 90
+_MIN_FUZZY_LETTERS = 10
 
 
 def is_readable(span: Span) -> bool:
     """Whether a line is surely read, and more than a stray mark."""
-    return span.confidence >= _LEGIBLE_CONFIDENCE and len(squash(span.text)) > 1
+    return span.confidence >= _MIN_OCR_CONFIDENCE and len(letters(span.text)) > 1
 
 
 def is_legible(span: Span) -> bool:
-    """Whether a line is readable and lasts."""
-    return is_readable(span) and span.end - span.start >= LEAST_SECONDS
+    """Whether a line is readable, and stays long enough for a model to be shown it."""
+    return is_readable(span) and span.end - span.start >= MIN_LEGIBLE_SECONDS
 
 
 @dataclass(frozen=True)
 class VideoText:
-    """One video's samples and spans, indexed."""
+    """All the text that one video shows, for look-up by time and by words."""
 
     video: Video
     file: VideoFile
@@ -45,7 +50,6 @@ class VideoText:
     spans: Sequence[Span]
     reader: str | None
     """The OCR engine that read the spans. None for a rendered video's exact ones."""
-    off_grid: OffGrid = field(default_factory=OffGrid)
     _found: dict[str, list[Span]] = field(default_factory=dict, init=False, repr=False)
 
     def at(self, time: float) -> list[Span]:
@@ -56,32 +60,20 @@ class VideoText:
             key=lambda span: (span.box[1], span.box[0]),
         )
 
+    def during(self, start: float, end: float) -> list[Span]:
+        """The lines that show at any time from `start` until `end`."""
+        seconds = range(math.floor(start), math.ceil(end))
+        near = dict.fromkeys(span for second in seconds for span in self._by_second.get(second, ()))
+        return [span for span in near if span.start < end and start < span.end]
+
     @cached_property
     def blocks(self) -> list[Block]:
         """The lines joined into blocks, each with its role, in order of start."""
         return find_blocks(self.spans, self.samples, self.file.size)
 
-    @property
-    def is_timed(self) -> bool:
-        """Whether it is the third builder's, and so gets the rules that the first two lack."""
-        return bool(self.off_grid.times)
-
-    @cached_property
-    def is_document(self) -> bool:
-        """Whether it is mostly slides or a screen recording."""
-        return self._share_of("body", "interface") > 0.5
-
-    @cached_property
-    def is_desktop(self) -> bool:
-        """Whether it is a recording of a computer's windows and menus."""
-        return self.video.width > self.video.height and self._share_of("interface") > 0.1
-
-    def _share_of(self, *roles: TextRole) -> float:
-        return sum(block.role in roles for block in self.blocks) / max(1, len(self.blocks))
-
     def block_of(self, line: Span) -> Block:
         """The block that one of `spans` belongs to."""
-        return self._by_line[id(line)]
+        return self._by_line[line]
 
     def blocks_during(self, windows: Iterable[Window]) -> Iterator[Block]:
         """Each block that shows within any of the windows, once."""
@@ -95,7 +87,7 @@ class VideoText:
 
     def showing(self, phrase: str) -> list[Span]:
         """Every line that holds a phrase, by start. A letter may be misread, but not a digit."""
-        wanted = squash(phrase)
+        wanted = letters(phrase)
         if wanted not in self._found:
             self._found[wanted] = self._search(wanted) if wanted else []
         return self._found[wanted]
@@ -103,7 +95,9 @@ class VideoText:
     def _search(self, wanted: str) -> list[Span]:
         # One slip leaves a half intact, and looking for the halves is quick.
         middle = len(wanted) // 2
-        halves = (wanted[:middle], wanted[middle:]) if len(wanted) >= _LEAST_FUZZY else (wanted,)
+        halves = (
+            (wanted[:middle], wanted[middle:]) if len(wanted) >= _MIN_FUZZY_LETTERS else (wanted,)
+        )
         near = dict.fromkeys(line for half in halves for line in self._lines_with(half))
         found = (span for line in near if holds(line, wanted) for span in self._by_text[line])
         return sorted(found, key=lambda span: (span.start, span.box))
@@ -127,24 +121,30 @@ class VideoText:
         return index
 
     @cached_property
-    def _by_line(self) -> dict[int, Block]:
-        return {id(line): block for block in self.blocks for line in block.lines}
+    def _by_line(self) -> dict[Span, Block]:
+        return {line: block for block in self.blocks for line in block.lines}
 
     @cached_property
     def _by_text(self) -> dict[str, list[Span]]:
         index = defaultdict(list)
         for span in self.spans:
-            index[squash(span.text)].append(span)
+            index[letters(span.text)].append(span)
         return index
 
 
 def holds(line: str, phrase: str) -> bool:
-    """Whether one squashed text is in another, but for a misread letter in ten."""
+    """Whether a phrase is in a line, but for a misread letter in ten. Both are `letters`."""
     if phrase in line:
         return True
-    fits = len(line) + 1 >= len(phrase) >= _LEAST_FUZZY
-    match = partial_ratio_alignment(phrase, line, score_cutoff=_SAME_PHRASE) if fits else None
+    fits = len(line) + 1 >= len(phrase) >= _MIN_FUZZY_LETTERS
+    match = partial_ratio_alignment(phrase, line, score_cutoff=_MIN_MATCH_PERCENT) if fits else None
     return match is not None and digits(line[match.dest_start : match.dest_end]) == digits(phrase)
+
+
+def is_quotable(span: Span) -> bool:
+    """Whether a line is legible, and so large and clear that it can be trusted to the letter."""
+    is_large = height(span.box) >= MIN_HEIGHT_PIXELS
+    return is_legible(span) and span.confidence >= MIN_ANSWER_CONFIDENCE and is_large
 
 
 def appearances(spans: Iterable[Span], gap: float = FLICKER_SECONDS) -> list[Window]:

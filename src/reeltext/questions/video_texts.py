@@ -1,11 +1,10 @@
-"""What the steps that build questions and references share: their inputs and their last step."""
+"""Loads the text and the key frames of a domain's videos from a study's tables."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 import polars as pl
 
-from reeltext.questions.grid import OffGrid, on_grid
 from reeltext.questions.video_text import VideoText
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Video
@@ -15,11 +14,12 @@ from reeltext.video.render import Truth, load_truth
 
 
 def built_videos(study: StudyFolder, domain: str) -> list[Video]:
+    """The domain's videos that are read, and get generated items."""
     return [video for video in study.usable_videos(domain=domain).values() if video.build]
 
 
 def screens(study: StudyFolder, domain: str) -> Iterator[VideoText]:
-    """One at a time, since a domain's spans take far more memory as objects than as a table."""
+    """Each video's text, one at a time: spans take far more memory as objects than as a table."""
     return map(text_loader(study, domain), built_videos(study, domain))
 
 
@@ -40,10 +40,8 @@ def text_loader(study: StudyFolder, domain: str) -> Callable[[Video], VideoText]
 def screen_of(
     study: StudyFolder, video: Video, samples: Sequence[Sample], spans: Sequence[Span]
 ) -> VideoText:
-    reader, off_grid = reader_name(study, video), OffGrid()
-    if reader and study.settings.builder >= 3:
-        spans, off_grid = on_grid(spans, samples, video.duration)
-    return VideoText(video, study.file_of(video), samples, spans, reader, off_grid)
+    """A video's `VideoText`, from its timeline."""
+    return VideoText(video, study.file_of(video), samples, spans, reader_name(study, video))
 
 
 def reader_name(study: StudyFolder, video: Video) -> str | None:
@@ -53,6 +51,6 @@ def reader_name(study: StudyFolder, video: Video) -> str | None:
 
 
 def truth_of(study: StudyFolder, video: Video) -> Truth | None:
-    """A cut has none, since its times are not its source's."""
+    """A rendered video's true text. A cut has none, since its times are not its source's."""
     is_whole = video.start is None and video.end is None
     return load_truth(study.file_of(video).path, video.source_hash) if is_whole else None

@@ -1,7 +1,6 @@
-"""Telling clean words from OCR noise, and comparing readings in spite of it."""
+"""Tells clean words from OCR noise."""
 
 import re
-import unicodedata
 
 _WORD = r"[^\W\d_]+(?:['’-][^\W\d_]+)*"
 _NUMBER = r"[$€£¥#]?\d+(?:[.,:/-]\d+)*(?:%|[^\W\d_]{1,3})?"
@@ -9,22 +8,15 @@ _CODE = r"[A-Z]{1,4}-?\d+[A-Z]?"
 _TOKEN = re.compile(rf"[(\"“]?({_WORD}|{_NUMBER}|{_CODE})[)\"”]?[.,:;!?。，]?")
 _JOINERS = {"-", "–", "—", "&", "/", "+", "x", "×"}
 _BULLET = re.compile(r"^(?:[•·●▪■◦*>]+\s*|[#–-]+\s+|#+(?=[^\W\d]))")
-_COMMON = """about above after again also because been before being below between both could does
-    each every from have here into just like made make many more most much must near never only
-    other over same shall should since some such than that their them then there these they this
-    those through under until very were what when where which while will with without would your"""
-
-
-def squash(text: str) -> str:
-    """Letters and digits alone, in lower case: OCR is least sure of spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def digits(text: str) -> str:
+    """The text's digits alone."""
     return re.sub(r"\D+", "", text)
 
 
 def without_bullet(text: str) -> str:
+    """The text without the mark that begins an item of a list."""
     return _BULLET.sub("", text.strip())
 
 
@@ -50,8 +42,3 @@ def _is_sound(word: str | None) -> bool:
     if word and len(word) == 1 and word.isalpha():
         return word in "aAI"
     return bool(word)
-
-
-def is_telling(word: str) -> bool:
-    """Whether a word has to be read, rather than guessed from the grammar."""
-    return len(digits(word)) > 1 or (len(word) > 3 and word.lower() not in _COMMON.split())

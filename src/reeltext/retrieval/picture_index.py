@@ -21,7 +21,6 @@ _MUCH, _LITTLE = 0.35, 0.02
 _PATIENCE = 4.0
 """A sample is embedded once much of the picture has changed, or a little and this long ago."""
 _SIDE = 448
-_SAME_SHOT = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +64,6 @@ class PictureIndex:
         bounds = [*self.times, self.duration]
         edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False))
         return [(bounds[first], bounds[stop]) for first, stop in edges.reshape(-1, 2)]
-
-    def shots(self) -> list[Window]:
-        """The stretches between cuts. A cut is where a picture is unlike the one before."""
-        steps = (self.vectors[1:] * self.vectors[:-1]).sum(axis=1)
-        cuts = [self.times[int(place) + 1] for place in np.flatnonzero(steps < _SAME_SHOT)]
-        return list(pairwise([0.0, *cuts, self.duration]))
 
 
 def index_pictures(

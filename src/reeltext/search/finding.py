@@ -21,7 +21,6 @@ from reeltext.ingest.unread import unread_warnings
 from reeltext.ingest.videos import lone_video
 from reeltext.models.spec import Guidance, ModelSpec
 from reeltext.progress import say
-from reeltext.questions.inputs import wants_scenes
 from reeltext.retrieval.evidence import Evidence
 from reeltext.retrieval.fused import FusedGuide, crop_of
 from reeltext.retrieval.query import Query
@@ -78,9 +77,7 @@ def search(study: StudyFolder, text: str, domains: list[str]) -> list[Hit]:
     Each kind comes best first, then by video and time.
     """
     query, hits = Query((_checked(text),)), list[Hit]()
-    guides = {
-        name: Guides(study, name, with_models=wants_scenes(study.settings)) for name in domains
-    }
+    guides = {name: Guides(study, name) for name in domains}
     videos = [(d, v) for d in domains for v in study.usable_videos(domain=d).values() if v.build]
     for domain, video in videos:
         for match in _matches(guides[domain].index(video), query):
@@ -106,7 +103,7 @@ def ask_video(study: StudyFolder, name: str, question: str, model: str) -> Found
     if unread := [sample.time for sample in timeline.samples if sample.unread]:
         say(warning(name, unread[0], f"`timeline.languages` in {study.settings_file}"))
     # Not by its tables, which it may not have, but by the cache that they are made from.
-    guides = Guides(study, "", with_models=wants_scenes(study.settings))
+    guides = Guides(study, "")
     return answer(study, guides, replace(video, build=False), question, model)
 
 

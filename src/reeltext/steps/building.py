@@ -8,7 +8,6 @@ from reeltext.asking.request import Ask
 from reeltext.ingest import timeline
 from reeltext.ingest.arrivals import videos_changed
 from reeltext.ingest.videos import ingest
-from reeltext.questions.inputs import wants_scenes
 from reeltext.questions.video_texts import built_videos
 from reeltext.steps import own_items, questions, references
 from reeltext.steps.item_writing import ItemWriter, is_settled
@@ -30,12 +29,10 @@ _timeline_step = partial(Step, group="timeline", partitioned_by=("domain",))
 _item_step = partial(Step, group="items", partitioned_by=("domain",))
 
 
-def _on_every_video(
-    write: Callable[..., Any], wanted: Callable[[Settings], bool], work: Work
-) -> None:
-    """A video that got no row could not be read, or its pictures not indexed."""
+def _on_every_video(write: Callable[..., Any], work: Work) -> None:
+    """Run a step that is complete only if each video got a row, and so could be read."""
     written = set(write(work.study, work.domain)["video_id"])
-    videos = built_videos(work.study, work.domain) if wanted(work.study.settings) else ()
+    videos = built_videos(work.study, work.domain)
     work.complete = all(video.video_id in written for video in videos)
 
 
@@ -62,13 +59,9 @@ def _storing(
     return {"run": run, "stores": (writer.table,)}
 
 
-def _describer(settings: Settings, _partition: Partition) -> list[str]:
-    return [settings.questions.describer] if wants_scenes(settings) else []
-
-
-def _drafting_models(settings: Settings, partition: Partition) -> Iterable[str | None]:
+def _drafting_models(settings: Settings, _partition: Partition) -> Iterable[str | None]:
     chosen = settings.questions
-    return chosen.designer, chosen.blind_gate, *_describer(settings, partition)
+    return chosen.designer, chosen.blind_gate
 
 
 def _blind_gates_prompt(settings: Settings) -> object:
@@ -119,7 +112,7 @@ FRAMES = _timeline_step(
     reads=(tables.VIDEOS, TEXT_READERS),
     writes=(tables.FRAMES,),
     ignores=_READING | {"questions", "frames"},
-    run=partial(_on_every_video, timeline.index_frames, lambda _settings: True),
+    run=partial(_on_every_video, timeline.index_frames),
 )
 TEXT_SPANS = _timeline_step(
     name="text_spans",
@@ -131,12 +124,11 @@ TEXT_SPANS = _timeline_step(
 )
 SHOTS = _timeline_step(
     name="shots",
-    about="One row a stretch between two cuts. This is where the pictures are indexed.",
+    about="One row a stretch between two cuts.",
     reads=_TEXT,
     writes=(tables.SHOTS,),
     ignores=_READING,
-    models=_describer,
-    run=partial(_on_every_video, find_shots, wants_scenes),
+    run=lambda work: find_shots(work.study, work.domain),
 )
 KEY_FRAMES = _item_step(
     name="key_frames",
@@ -152,12 +144,11 @@ DRAFT_QUESTIONS = _item_step(
     about="One row a generated question that passed the verifiers.",
     reads=(
         *_TEXT,
-        tables.SHOTS,
         tables.KEY_FRAMES,
         Source("blind_gate", lambda snapshot, _: _blind_gates_prompt(snapshot.study.settings)),
     ),
     writes=(tables.DRAFT_QUESTIONS, tables.QUESTION_FUNNEL),
-    ignores=_READING - _sections_for(tables.DYNAMICS_REFERENCES),  # It asks about such values too.
+    ignores=_READING,
     models=_drafting_models,
     **_storing(questions.QUESTION_WRITER, questions.draft_questions),
 )

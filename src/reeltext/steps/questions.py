@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import polars as pl
 
 from reeltext.asking.request import Ask
-from reeltext.questions.inputs import context_of, picture_encoder, wants_scenes
+from reeltext.questions.inputs import context_of
 from reeltext.questions.key_frames import choose_key_frames
 from reeltext.questions.video_text import VideoText
 from reeltext.questions.writing import write_questions
@@ -35,26 +35,31 @@ def _write_key_frames(batch: Batch) -> Iterator[Written[KeyFrame]]:
 
 
 def _write_questions(batch: Batch) -> Iterator[Written[Question]]:
-    study, encoder = batch.study, picture_encoder(batch.study)
-    lacks_model = wants_scenes(study.settings) and encoder is None
+    study = batch.study
 
     def write(text: VideoText) -> Written[Question]:
         times, are_final = stored_key_times(study, text.video)
-        questions, funnel = write_questions(context_of(study, text, times, batch.ask, encoder))
-        return Written(text.video, questions, funnel, finished=are_final and not lacks_model)
+        questions, funnel = write_questions(context_of(study, text, times, batch.ask))
+        return Written(text.video, questions, funnel, finished=are_final)
 
     return batch.one_by_one(write)
 
 
 QUESTION_WRITER = ItemWriter(
     table=DRAFT_QUESTIONS,
-    settings=("timeline", "questions", "dynamics.max_seconds"),
+    settings=("timeline", "questions"),
     write=_write_questions,
     models=lambda settings: (settings.questions.designer, settings.questions.blind_gate),
 )
 KEY_FRAME_WRITER = ItemWriter(
     table=KEY_FRAMES,
-    settings=("timeline", "questions.filter", "questions.ocr_gate", "questions.per_video"),
+    settings=(
+        "timeline",
+        "questions.filter",
+        "questions.ocr_gate",
+        "questions.per_minute",
+        "questions.per_video",
+    ),
     write=_write_key_frames,
     models=lambda settings: (settings.questions.filter,),
     serves=(QUESTION_WRITER,),

@@ -1,20 +1,12 @@
 """The tables of changing values and of frames' text."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 import polars as pl
-from pydantic import TypeAdapter, ValidationError
 
 from reeltext.asking.request import Ask
-from reeltext.files import content_key, read_cached, write_cached
-from reeltext.ingest.timeline import engine_of
-from reeltext.questions.dynamics import second_look
-from reeltext.questions.dynamics.counters import Counter
-from reeltext.questions.dynamics.dynamics import dynamics_references
-from reeltext.questions.dynamics.values.references import followed_references
+from reeltext.questions.dynamics.references import dynamics_references
 from reeltext.questions.inputs import reader_of
 from reeltext.questions.transcriptions import (
     drafted_references,
@@ -48,7 +40,7 @@ def _write_frame_references(batch: Batch) -> Iterator[Written[FrameReference]]:
 
 DYNAMICS_WRITER = ItemWriter(
     table=DYNAMICS_REFERENCES,
-    settings=("timeline", "questions.per_video", "dynamics.max_seconds"),
+    settings=("timeline", "questions.per_minute", "questions.per_video", "dynamics.max_seconds"),
     write=_write_dynamics,
 )
 FRAME_REFERENCE_WRITER = ItemWriter(
@@ -87,9 +79,7 @@ def collect_frame_references(study: StudyFolder, domain: str, ask: Ask) -> pl.Da
 
 
 def dynamics_of(study: StudyFolder, screen: VideoText) -> list[DynamicsReference]:
-    if study.settings.builder == 1:
-        return dynamics_references(screen, study.settings, partial(_look_again, study, screen))
-    return followed_references(screen, study.settings, reader_of(study, screen))
+    return dynamics_references(screen, study.settings, reader_of(study, screen))
 
 
 def _imported_frames(study: StudyFolder) -> set[tuple[str, float]]:
@@ -107,19 +97,6 @@ def frame_references(
     if truth := truth_of(study, video):
         return exact_references(video, truth, settings.frames_per_video)
     unknown = [time for time in times if (video.video_id, time) not in imported]
-    if study.settings.builder > 1 and not settings.drafter:
+    if not settings.drafter:
         return timeline_references(screen, unknown, settings.frames_per_video)
     return drafted_references(video, screen.file, unknown, settings, ask)
-
-
-def _look_again(study: StudyFolder, screen: VideoText, counter: Counter) -> Counter:
-    choice, stored = engine_of(study), TypeAdapter(Counter)
-    key = content_key(
-        second_look.VERSION, screen.video.key, choice.fingerprint(), stored.dump_python(counter)
-    )
-    entry = study.cache / "counters" / f"{key}.json"
-    with suppress(ValidationError):
-        return stored.validate_python(read_cached(entry))
-    counter = second_look.look_again(counter, screen, choice.load())
-    write_cached(entry, stored.dump_python(counter, mode="json"))
-    return counter

@@ -13,7 +13,7 @@ from reeltext.files import file_hash, replacing, write_text
 from reeltext.models.registry import Registry
 from reeltext.study import imports
 from reeltext.study.records import Video
-from reeltext.study.settings import BUILDER, FORMAT, Preset, Settings, check_format, load_settings
+from reeltext.study.settings import FORMAT, Preset, Settings, check_format, load_settings
 from reeltext.study.tables import VIDEOS, Row, Table
 from reeltext.video.file import VideoFile
 
@@ -21,10 +21,6 @@ _NEW_SETTINGS = """\
 # The preset fixes every setting; override any of them here. Unknown keys are errors.
 format = {format}
 preset = "{preset}"
-"""
-_ORIGIN = f"""\
-# Written by reeltext: what holds where study.toml is silent. Keep it with the study.
-builder = {BUILDER}
 """
 
 
@@ -34,7 +30,6 @@ class StudyFolder:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self.settings_file = self.root / "study.toml"
-        self.origin_file = self.root / "origin.toml"
         self.manifest_file = self.root / "videos.csv"
         self.models = self.root / "models"
         self.finetunes = self.root / "finetunes"
@@ -56,24 +51,11 @@ class StudyFolder:
         """Open the study at `root`, making it if need be."""
         if not (root / "study.toml").exists():
             write_text(root / "study.toml", _NEW_SETTINGS.format(format=FORMAT, preset=preset))
-            cls(root).note_origin()
         return cls(root)
 
     @cached_property
     def settings(self) -> Settings:
-        return load_settings(self.settings_file, self._first_builder())
-
-    def note_origin(self) -> None:
-        """Mark a study that holds no work yet as begun with today's builder."""
-        if not self.origin_file.exists() and self._first_builder() == BUILDER:
-            write_text(self.origin_file, _ORIGIN)
-
-    def _first_builder(self) -> int:
-        if self.origin_file.exists():
-            return load_settings(self.origin_file).builder
-        # Releases that had only the first builder left no such file.
-        has_work = any(folder.exists() for folder in (self.tables, self.reviews, self.paid))
-        return 1 if has_work else BUILDER
+        return load_settings(self.settings_file)
 
     @property
     def registry(self) -> Registry:
@@ -88,7 +70,6 @@ class StudyFolder:
 
     def write(self, table: Table[Row], rows: Iterable[Row], **keys: str) -> pl.DataFrame:
         """Replace one partition. Its keys are columns too, so that each file stands alone."""
-        self.note_origin()
         frame = table.frame(rows).with_columns(
             **{name: pl.lit(keys[name]) for name in table.partitioned_by}
         )

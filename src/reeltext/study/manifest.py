@@ -23,7 +23,6 @@ from reeltext.study.sources import (
     legible_slug,
     locate,
     media_under,
-    slug,
 )
 from reeltext.study.user_tables.cells import BadCell, is_blank, parse_text, parse_yes_no
 
@@ -57,13 +56,9 @@ class ManifestRow:
         return self.source, self.start or 0.0, self.end
 
 
-def domain_name(name: str, study: StudyFolder | None = None) -> str:
-    """A domain's partition key. `all` is taken by the leaderboard's overall row.
-
-    A study of an earlier builder keeps its keys, which are in ASCII.
-    """
-    keyed = slug if study and study.settings.builder < 3 else legible_slug
-    domain = keyed(name) if name.strip() else DEFAULT_DOMAIN
+def domain_name(name: str) -> str:
+    """A domain's partition key. `all` is taken by the leaderboard's overall row."""
+    domain = legible_slug(name) if name.strip() else DEFAULT_DOMAIN
     return "all_videos" if domain == "all" else domain
 
 
@@ -114,7 +109,7 @@ def add_sources(
     """
     found = [entry for source in sources for entry in _entries_at(source, study)]
     if domain is not None:
-        found = [replace(entry, domain=domain_name(domain, study)) for entry in found]
+        found = [replace(entry, domain=domain_name(domain)) for entry in found]
     if chosen := parse_split(split):
         found = [replace(entry, split=chosen) for entry in found]
     listed = add_entries(study, found)
@@ -142,7 +137,7 @@ def add_entries(study: StudyFolder, entries: Sequence[ManifestRow]) -> list[Mani
         for given in entries:
             if given.clip in listed:
                 continue
-            entry = replace(given, domain=domain_name(given.domain, study))
+            entry = replace(given, domain=domain_name(given.domain))
             if entry.id and entry.id in ids:
                 raise ReeltextError(
                     f"The id {entry.id} of {entry.source} is taken in {study.manifest_file}. "
@@ -250,9 +245,7 @@ def _entries_under(folder: Path, study: StudyFolder) -> Iterator[ManifestRow]:
         )
     for file in videos or stills:
         domain, subdomain, *_ = (*file.relative_to(folder).parent.parts, "", "")
-        yield ManifestRow(
-            source=str(file), domain=domain_name(domain, study), subdomain=subdomain or None
-        )
+        yield ManifestRow(source=str(file), domain=domain_name(domain), subdomain=subdomain or None)
 
 
 @cache

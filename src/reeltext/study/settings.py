@@ -1,7 +1,7 @@
 """A study's settings: `study.toml`, laid over the preset that it names."""
 
 from pathlib import Path
-from typing import Annotated, Any, Final, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue, ValidationError
 
@@ -23,8 +23,6 @@ from reeltext.study.sections.training import (
 )
 
 FORMAT = 1
-BUILDER: Final = 3
-"""That of new studies."""
 NEEDLE_FPS = 0.5
 """TextVidBench's."""
 Preset = Literal["quick", "full", "paper"]
@@ -81,8 +79,6 @@ class Settings(Section):
 
     format: int = FORMAT
     preset: Preset = "quick"
-    builder: Literal[1, 2, 3] = BUILDER
-    """Which rules write the items. A study keeps the one that it began with, unless this is set."""
     seed: int = 0
     judge: str | None = None
     spending_cap_usd: float | None = Field(default=None, ge=0)
@@ -106,7 +102,7 @@ class Settings(Section):
 
 
 _FULL: dict[str, dict[str, Any]] = {
-    "questions": {"per_video": 60},
+    "questions": {"per_minute": 4},
     "needle": {"window_minutes": list(range(2, 21, 2)), "max_frames": 600},
     "grounding": {"frames": 64},
     "dynamics": {"max_tokens": 256},
@@ -122,7 +118,7 @@ _PRESETS: dict[Preset, dict[str, dict[str, Any]]] = {
     "full": _FULL,
     "paper": _FULL
     | {
-        "questions": _FULL["questions"] | {"ocr_gate": False, "ocr_help": False},
+        "questions": _FULL["questions"] | {"per_video": 60, "ocr_gate": False, "ocr_help": False},
         "needle": _FULL["needle"] | {"windows": "independent"},
         "training": _FULL["training"] | {"learning_rate": 1e-6},
         "instructions": {"visible_only": False, "time_answer": "true"},
@@ -138,9 +134,8 @@ def check_format(path: Path) -> None:
         )
 
 
-def load_settings(path: Path, builder: int = BUILDER) -> Settings:
-    """`builder` holds where the file names none."""
-    written = {"builder": builder} | read_toml(path)
+def load_settings(path: Path) -> Settings:
+    written = read_toml(path)
     try:
         preset = _PRESETS[Settings.model_validate(written).preset]
     except ValidationError as error:

@@ -22,18 +22,12 @@ def prepare(
     start: float | None,
     end: float | None,
     cache: Path,
-    *,
-    at_first_size: bool = False,
 ) -> tuple[Path, Probe]:
     """The file to decode, and its probe. An `end` past the video's own is that end.
 
-    `at_first_size` keeps the canvas of earlier releases, in which their boxes were stored.
     Raises UnreadableVideo, or ReeltextError if ffmpeg is needed and is missing or fails.
     """
     whole = _probe_once(source, source_hash, cache)
-    if at_first_size and whole.first_size:
-        width, height = whole.first_size
-        whole = replace(whole, width=width, height=height, first_size=None)
     start = start or 0.0
     stop = whole.duration if end is None else min(end, whole.duration)
     if start >= stop:

@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
-from reeltext.questions.dynamics.counters import Shown
-from reeltext.questions.dynamics.values.following import follow
-from reeltext.questions.dynamics.values.places import Place, is_clock
-from reeltext.questions.dynamics.values.references import followed_references
+from reeltext.questions.dynamics.candidates import changing_values
+from reeltext.questions.dynamics.following import follow
+from reeltext.questions.dynamics.places import Place
+from reeltext.questions.dynamics.values import ShownValue, is_clock
 from reeltext.steps.references import find_dynamics
 from reeltext.study.settings import Settings
 from reeltext.text.engine import Reading
@@ -15,8 +15,9 @@ from reeltext.video.write import write_video
 from tests.support.screens import filmed, line, screen_of, study_of
 
 
-def references(screen):
-    return {each.question: each.values for each in followed_references(screen, Settings(), None)}
+def candidates(text):
+    found = changing_values(text, Settings(), None)
+    return {tuple(each.value for each in value.shown) for value in found}
 
 
 def run(form, values, seconds, **place):
@@ -25,8 +26,8 @@ def run(form, values, seconds, **place):
     ]
 
 
-def test_each_value_is_followed_in_its_own_place_and_named():
-    found = references(
+def test_each_value_is_followed_in_its_own_place():
+    found = candidates(
         filmed(
             line("PLAYER", 0, 60, x=60, y=10),
             *run("{}", [1200, 1450, 1500], 4, x=60, y=42),
@@ -35,20 +36,13 @@ def test_each_value_is_followed_in_its_own_place_and_named():
             *run("07:{:02}", range(20), 1, x=1100, y=660),
         )
     )
-    assert found == {
-        'How does the number under "PLAYER" at the top left of the screen change?': (
-            "1200",
-            "1450",
-            "1500",
-        ),
-        "How does the count after the × sign at the top of the screen change?": ("7", "8", "11"),
-    }
+    assert found == {("1200", "1450", "1500"), ("7", "8", "11")}
 
 
 def test_line_and_page_numbers_are_no_values():
     gutter = (run("{}", [10 + n, 30 + n, 55 + n], 4, x=5, y=100 + 32 * n) for n in range(5))
     pages = run("Page {}", [3, 4, 7], 4, x=900, y=680)
-    assert references(screen_of(*(span for spans in gutter for span in spans), *pages)) == {}
+    assert candidates(screen_of(*(span for spans in gutter for span in spans), *pages)) == set()
 
 
 @pytest.mark.parametrize(
@@ -64,7 +58,8 @@ def test_line_and_page_numbers_are_no_values():
 )
 def test_a_clock_is_told_by_its_pace(values, times, clock):
     assert (
-        is_clock([Shown(v, t, t + 1) for v, t in zip(values.split(), times, strict=True)]) == clock
+        is_clock([ShownValue(v, t, t + 1) for v, t in zip(values.split(), times, strict=True)])
+        == clock
     )
 
 
@@ -95,7 +90,7 @@ def test_a_score_that_changes_after_the_last_sample_is_read_from_real_frames(tmp
         return time, picture
 
     write_video(tmp_path / "game.mp4", (frame(n / 10) for n in range(58)), (480, 270), fps=10)
-    study = study_of(tmp_path, [tmp_path / "game.mp4"], "builder = 2")
+    study = study_of(tmp_path, [tmp_path / "game.mp4"])
     ((question, values),) = find_dynamics(study, "d", None).select("question", "values").rows()
     assert question == 'How does the "LAKE" value at the bottom right of the screen change?'
     assert values == ["38", "40"]
@@ -106,4 +101,4 @@ def test_one_box_that_takes_in_an_icon_does_not_widen_the_place():
         line(text, n, n + 1, x=x)
         for n, (text, x) in enumerate([("×31", 90), ("×32", 60), ("×33", 90)])
     ]
-    assert Place(lines, 0, is_trimmed=True).box[0] == 90
+    assert Place(lines, 0).box[0] == 90

@@ -4,50 +4,45 @@ from types import SimpleNamespace
 import pytest
 
 from reeltext.questions.context import Context
-from reeltext.questions.draft import Doubt
-from reeltext.questions.generators.roles import draft_on
-from reeltext.questions.verifiers.second_reading import second_reading
+from reeltext.questions.draft import Draft, Excerpt
+from reeltext.questions.verifiers.second_reading import (
+    READ_OTHERWISE,
+    RUNS_ON,
+    check_second_reading,
+)
 from reeltext.study.settings import Settings
 from reeltext.text.engine import Reading
 from tests.support.screens import filmed, line
 
+CUE = line("We reach Chennai", 5, 9, x=500, y=600)
 
-def verdict(enlarged, in_place="", confidence=0.95, role="scene", page=(), language=None):
-    """`enlarged` is what each other frame reads, in turn."""
-    screen = filmed(
-        sign := replace(
-            line("Chennai", 5, 9, x=500, y=300, confidence=confidence), language=language
-        )
-    )
-    texts = iter(enlarged)
+
+def verdict(*enlarged, others=()):
+    """`enlarged` is what each other frame reads, in turn; `others` are the frame's other lines."""
+    text, texts = filmed(CUE), iter(enlarged)
     reader = SimpleNamespace(
-        enlarged=lambda *_: [Reading(text, sign.box, 0.99) for text in next(texts).split()],
-        watch=lambda *_: [[Reading(in_place, sign.box, 0.99)]],
-        whole=lambda _time: [(Reading(text, sign.box, 0.99), ()) for text in page],
+        enlarged=lambda *_: [Reading(next(texts), CUE.box, 0.99)],
+        whole=lambda _time: [(Reading(x.text, x.box, x.confidence), ()) for x in (CUE, *others)],
     )
-    block = replace(screen.block_of(sign), role=role)
-    draft = draft_on(block, screen, "role", "What is on the sign?", noun="text")
-    return second_reading(Context(screen, [], Settings(), None, reader), draft)
+    answer = Excerpt(CUE.text, replace(text.block_of(CUE), role="subtitle"))
+    draft = Draft(generator="g", kind="order", question="What?", answer=answer, shown=(5, 9))
+    return check_second_reading(Context(text, [], Settings(), None, reader), draft)
 
 
 def test_two_other_frames_confirm_an_answer_whatever_their_case():
-    assert verdict(["CHENNAI", "", "Chennai."]) is None
+    assert verdict("WE REACH CHENNAI", "We reach Chennai.") is None
 
 
-@pytest.mark.parametrize("read", ["Chennal", "Chennaiyin"])
-def test_another_spelling_or_a_longer_text_rejects_it(read):
-    assert verdict([read, read]).reason == "a second reading differs"
+@pytest.mark.parametrize("read", ["We reach Chennal", "We reach Chennaiyin", "We reach"])
+def test_one_reading_that_differs_rejects_it(read):
+    assert verdict(CUE.text, read) == READ_OTHERWISE
 
 
-def test_text_that_is_not_found_again_is_doubted_unless_it_was_certain():
-    assert isinstance(verdict([""] * 4, "Chennai"), Doubt)
-    assert verdict([""] * 4, "Chennai", confidence=0.999) is None
+def test_a_second_row_that_the_timeline_missed_rejects_a_subtitle():
+    row = line("today", 5, 9, x=580, y=635, confidence=0.2)
+    assert verdict(CUE.text, CUE.text, others=[row]) == RUNS_ON
 
 
-def test_what_a_further_recogniser_reads_is_doubted_though_it_reads_it_again():
-    assert isinstance(verdict(["Chennai"] * 2, language="uk"), Doubt)
-
-
-def test_a_sure_word_on_a_page_of_unread_lines_is_rejected():
-    page = ["Chennai", "", "", "", ""]
-    assert verdict([], role="title", page=page).reason == "most text around it cannot be read"
+def test_a_sure_line_on_a_page_of_unread_lines_is_rejected():
+    page = [line("?" * 30, 5, 9, y=50 * n, confidence=0.3) for n in range(4)]
+    assert verdict(CUE.text, CUE.text, others=page) == "most text around it cannot be read"

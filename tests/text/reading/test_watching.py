@@ -138,14 +138,6 @@ def test_an_installed_recogniser_is_found_unasked(tmp_path):
     assert unread_warnings(study) == {}
 
 
-def test_an_earlier_study_keeps_whole_seconds_until_it_opts_in(tmp_path):
-    frames, starts = [caption("")] * 2 + [caption("Lap 17")] * 13, []
-    for builder in (2, 3):
-        study = study_of(tmp_path, frames, f"builder = {builder}")
-        starts += read_text(study, "news")["start"].to_list()
-    assert starts == [1, 0.4]
-
-
 def test_the_base_rate_is_a_setting(tmp_path):
     study = study_of(tmp_path, [caption("Lap 17")] * 10, "timeline.fps = 2")
     assert index_frames(study, "news")["time"].to_list() == [0, 0.5, 1, 1.5]

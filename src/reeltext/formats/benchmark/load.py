@@ -151,7 +151,7 @@ def _place_videos(
 def _entry(study: StudyFolder, video: PublishedVideo, source: str) -> ManifestRow:
     return ManifestRow(
         source=source,
-        domain=domain_name(video.domain, study),
+        domain=domain_name(video.domain),
         id=video.id,
         subdomain=video.subdomain,
         split=video.split,

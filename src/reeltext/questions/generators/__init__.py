@@ -1,1 +1,1 @@
-"""Generators: each proposes drafts of questions on one video."""
+"""Generators: each yields draft questions of one sort from a video's text, with no model."""

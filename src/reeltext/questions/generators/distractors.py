@@ -7,9 +7,10 @@ from random import Random
 from rapidfuzz.fuzz import partial_ratio
 
 from reeltext.questions.video_text import VideoText, is_legible
-from reeltext.questions.wording import digits, is_clean, squash
+from reeltext.questions.wording import digits, is_clean
 from reeltext.study.records import Question
 from reeltext.text.blocks import Block, is_unspaced
+from reeltext.text.likeness import letters
 
 _LENGTH_RATIO = 2.5
 _SHORT = 8
@@ -22,12 +23,12 @@ def distractors(
 ) -> list[str]:
     """Up to `most`, from other moments than the answer's. The likest in form come first."""
     answer, time = question.answers[0], question.time
-    if time is None or not squash(answer) or question.dataset:
+    if time is None or not letters(answer) or question.dataset:
         return []
     beside = list(dict.fromkeys(map(text.block_of, text.at(time))))
     own = max(beside, key=lambda block: _likeness(answer, block.text), default=None)
     role = question.role or (own and own.role)
-    is_part = own is not None and len(squash(answer)) < 0.8 * len(squash(own.text))
+    is_part = own is not None and len(letters(answer)) < 0.8 * len(letters(own.text))
     # Other questions' answers have been read twice, and are cut as this one is.
     verified = [other.answers[0] for other in questions if other.role == role and not other.doubt]
     read = [
@@ -79,8 +80,8 @@ def _repeats(candidate: str, other: str) -> bool:
     """Whether it could be a reading of the other text, or of a part of it."""
     if not any(map(str.isalpha, candidate)):
         return digits(candidate) in map(digits, [other, *other.split()])
-    return len(squash(other)) > 2 and _likeness(candidate, other) >= _ALIKE
+    return len(letters(other)) > 2 and _likeness(candidate, other) >= _ALIKE
 
 
 def _likeness(one: str, other: str) -> float:
-    return partial_ratio(squash(one), squash(other))
+    return partial_ratio(letters(one)(other))

@@ -1,124 +1,84 @@
-"""Questions on a scoreboard: the score, a side's points, its opponent and the period."""
+"""Asks for the score at a time on a match's clock."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import islice
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from reeltext.questions.answers import SURE
-from reeltext.questions.context import Context
-from reeltext.questions.draft import TWIN, Draft
-from reeltext.questions.generators.roles import by_form, draft_on
-from reeltext.questions.spread import spread
-from reeltext.questions.video_text import VideoText, appearances
-from reeltext.study.records import QuestionKind
+from reeltext.questions.draft import Draft, Excerpt
+from reeltext.questions.generators.pages import as_block
+from reeltext.questions.video_text import VideoText
 from reeltext.text import forms
-from reeltext.text.blocks import Block
 from reeltext.text.boxes import text_of
+from reeltext.text.span import Span
 
-_NAME = r"(?<![\w.-])(?!QTR\b)[A-Z]{2,}(?: [A-Z]{2,})?(?![\w.-])"
-_POINTS = re.compile(rf"({_NAME}) (\d{{1,3}})(?![\w:/.-]| \d{{1,2}}(?![\w:]))")
-"""A name and its one number. A second number would be a set or a game, as in tennis."""
-_MATCH = re.compile(rf"({_NAME}) \d{{1,3}}(?: ?[-–] ?| )\d{{1,3}} ({_NAME})")
-_MOST_MOMENTS = 12
-_PLACES = {True: ("on the left", "on the right"), False: ("in the top row", "in the bottom row")}
+_NAME = r"(?<![\w.-])(?!QTR\b)[A-Z]{3,}(?: [A-Z]{2,})?(?![\w.-])"
+_SIDE = re.compile(rf"({_NAME}) (\d{{1,3}})(?![\w:/.-]| \d{{1,2}}(?![\w:]))")
+"""A side and its points, as in `BOS 54`. A second number would be a set or a game, as in tennis."""
+_MATCH = re.compile(rf"{_NAME} (\d{{1,3}} ?[-–] ?\d{{1,3}}) {_NAME}")
+"""Both sides around the score, as in `ARS 2 - 1 CHE`."""
+_MIN_CLOCK_READINGS = 3
+"""A time that changes less often may be the time of day, a record or a part of a name."""
+_WHOLE_SCORE = ""
 
 
 @dataclass(frozen=True)
 class _Board:
-    """A scoreboard at one moment."""
+    """A scoreboard in one sample."""
 
     time: float
-    cells: Sequence[Block]
-    text: str
+    lines: list[Span]
+    clock: str | None
+    scores: dict[str, str]
+    """By the side's name, or under `_WHOLE_SCORE`."""
 
-    @cached_property
-    def clock(self) -> str | None:
-        times = set(forms.TIME.findall(self.text))
-        return times.pop() if len(times) == 1 else None
-
-    @cached_property
-    def points(self) -> dict[str, str]:
-        """By the name of the side; with the key "", the whole score."""
-        whole = forms.SCORE.findall(self.text) if _MATCH.search(self.text) else []
-        return {"": whole[0]} if len(whole) == 1 else dict(_POINTS.findall(self.text))
-
-    def cell(self, text: str) -> Block:
-        holding = (
-            c for c in self.cells if re.search(rf"(?<![\w:]){re.escape(text)}(?![\w:])", c.text)
-        )
-        return next(holding, self.cells[0])
+    def line_with(self, words: str) -> Span | None:
+        """The one line that holds these words whole."""
+        pattern = re.compile(rf"(?<![\w:]){re.escape(words)}(?![\w:])")
+        found = [line for line in self.lines if pattern.search(line.text)]
+        return found[0] if len(found) == 1 else None
 
 
-def scoreboard_drafts(context: Context) -> Iterator[Draft]:
-    screen = context.screen
-    boards = [_board(screen, time) for time in spread([s.time for s in screen.samples])]
-    boards = [board for board in boards if board.cells]
-    named = dict.fromkeys(name for board in boards[:_MOST_MOMENTS] for name in board.points)
-    for name in named:
-        yield from islice(_scores(screen, boards, name), 1)
-    cells = [block for block in screen.blocks if block.role == "scoreboard"]
-    yield from islice(by_form(screen, cells, "period", forms.PERIOD, "on the scoreboard"), 1)
-    yield from _sides(screen, boards)
-    for name in named:
-        yield from islice(_scores(screen, boards, name), 1, _MOST_MOMENTS)
-
-
-def _board(screen: VideoText, time: float) -> _Board:
-    cells = [
-        b for b in screen.blocks_during([(time, time + 1)]) if b.role in {"scoreboard", "clock"}
-    ]
-    return _Board(time, cells, text_of(line for cell in cells for line in cell.lines))
-
-
-def _scores(screen: VideoText, boards: Sequence[_Board], name: str) -> Iterator[Draft]:
-    """One for each value that a side's score takes, told apart by the clock if it changes."""
-    showing = [board for board in boards if name in board.points]
-    values, by_clock = {board.points[name] for board in showing}, defaultdict(set)
-    for board in showing:
-        by_clock[board.clock].add(board.points[name])
-    subject = f'the score of "{name}"' if name else "the score"
-    asked: set[str] = set()
-    for board in showing:
-        value, clock = board.points[name], board.clock
-        is_timed = clock and len(by_clock[clock]) == 1
-        is_named = not name or board.cell(name).confidence >= SURE
-        if value in asked or not is_named or not (is_timed or len(values) == 1):
-            continue
-        asked.add(value)
-        when = f" when the clock shows {clock}" if is_timed else " on the scoreboard"
-        cell = replace(board.cell(value), time=board.time)
-        same = sorted(other.time for other in showing if other.points[name] == value)
-        seen = [replace(cell, start=time, end=time + 1) for time in same]
-        start, end = next(w for w in appearances(seen, 3.0) if w[0] <= board.time < w[1])
-        if start == same[0]:
-            kind: QuestionKind = "order" if is_timed else "quoted" if name else "role"
-            draft = draft_on(cell, screen, kind, f"What is {subject}{when}?", noun="", answer=value)
-            yield replace(
-                draft,
-                twin=TWIN.format(subject=f"{subject} as {value}"),
-                shown=(start, min(end, screen.video.duration)),
-                anchor=name,
-                anchor_line=replace(board.cell(name), time=board.time) if name else None,
-            )
-
-
-def _sides(screen: VideoText, boards: Sequence[_Board]) -> Iterator[Draft]:
-    """Each side by its place on the board, and only where the video shows one match."""
-    showing = defaultdict(list)
+def score_drafts(text: VideoText) -> Iterator[Draft]:
+    """A draft for each value that a score holds for three samples running."""
+    boards = [_board_at(sample.time, text) for sample in text.samples]
+    by_clock = defaultdict(list)
     for board in boards:
-        match = _MATCH.search(board.text)
-        sides = match.groups() if match else tuple(board.points)
-        if len(sides) == 2 and all(board.cell(side).confidence >= SURE for side in sides):
-            showing[sides].append(board)
-    if len(showing) != 1:
+        by_clock[board.clock].append(board)
+    if len(by_clock.keys() - {None}) < _MIN_CLOCK_READINGS:
         return
-    ((sides, seen),) = showing.items()
-    board = min(seen, key=lambda board: board.time)
-    in_a_row = any(all(side in row for side in sides) for row in board.text.splitlines())
-    for side, place in zip(sides, _PLACES[in_a_row], strict=True):
-        cell = replace(board.cell(side), time=board.time)
-        question = f"Whose score is {place} of the scoreboard, as it names them?"
-        yield draft_on(cell, screen, "role", question, noun="name", answer=side)
+    asked: set[tuple[str, str]] = set()
+    for before, board, after in zip(boards, boards[1:], boards[2:], strict=False):
+        for side, score in board.scores.items():
+            # The same time comes again in each period of a match, and a stopped clock stays.
+            witnesses = (before, after, *by_clock[board.clock]) if board.clock else ()
+            is_steady = witnesses and all(each.scores.get(side) == score for each in witnesses)
+            if is_steady and (side, score) not in asked and (draft := _draft(board, side, text)):
+                asked.add((side, score))
+                yield draft
+
+
+def _board_at(time: float, text: VideoText) -> _Board:
+    lines = [x for x in text.at(time) if text.block_of(x).role in {"scoreboard", "clock"}]
+    shown = text_of(lines)
+    clocks, whole, sides = forms.TIME.findall(shown), _MATCH.findall(shown), _SIDE.findall(shown)
+    scores = {_WHOLE_SCORE: whole[0]} if len(whole) == 1 else dict(sides if len(sides) == 2 else ())
+    return _Board(time, lines, clocks[0] if len(clocks) == 1 else None, scores)
+
+
+def _draft(board: _Board, side: str, text: VideoText) -> Draft | None:
+    assert board.clock
+    wanted = [board.scores[side], board.clock, *filter(None, [side])]
+    lines = {words: line for words in wanted if (line := board.line_with(words))}
+    if len(lines) < len(wanted):
+        return None
+    answer, *quotes = (Excerpt(words, as_block(line, text)) for words, line in lines.items())
+    subject = f'the score of "{side}"' if side else "the score"
+    return Draft(
+        generator="template:score",
+        kind="order",
+        question=f"What is {subject} when the clock shows {board.clock}?",
+        answer=answer,
+        shown=(max(x.start for x in lines.values()), min(x.end for x in lines.values())),
+        quotes=tuple(quotes),
+    )

@@ -1,1 +1,1 @@
-"""Verifiers: each rejects or doubts the drafts that would make unfair questions."""
+"""Verifiers: each rejects the drafts that would make wrong or unfair questions."""

@@ -1,28 +1,68 @@
-"""The gates for a question that quotes the screen: its anchor picks out one place and time."""
+"""The checks that need only the timeline. Each returns why a draft fails, or None."""
 
 import re
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable
 from itertools import pairwise
 
-from Levenshtein import ratio
-
 from reeltext.metrics.anls import normalise
+from reeltext.questions.answers import flaw
 from reeltext.questions.context import Context
-from reeltext.questions.draft import Draft, Rejection
-from reeltext.questions.key_frames import NEW_PICTURE
-from reeltext.questions.video_text import FLICKER_SECONDS, LEAST_SECONDS, VideoText, appearances
-from reeltext.questions.wording import digits, squash
+from reeltext.questions.draft import Draft, Excerpt
+from reeltext.questions.video_text import FLICKER_SECONDS, VideoText
 from reeltext.study.records import Question
-from reeltext.text.layout import overlaps
+from reeltext.text.blocks import Block
+from reeltext.text.boxes import same_place
+from reeltext.text.likeness import identity, is_part
+from reeltext.text.personal import holds_personal_data
 from reeltext.text.span import Span
 
 MANY_PLACES = "more than one place fits"
-_ALWAYS = 0.9
-_MISREADING = 0.8
+PERSONAL_DATA = "it holds personal data"
 
 
-class Dropped(Exception):
-    """A draft failed a gate. The message is the reason that the funnel gives."""
+def check_privacy(_context: Context, draft: Draft) -> str | None:
+    """Rejects personal data, also where only the label beside a value gives it away."""
+    blocks = (excerpt.block.text for excerpt in (draft.answer, *draft.quotes))
+    return PERSONAL_DATA if any(map(holds_personal_data, (draft.question, *blocks))) else None
+
+
+def check_key_frame(context: Context, draft: Draft) -> str | None:
+    """Rejects text that no key frame shows, because it is too brief or the filter refused it."""
+    first, stop = (bisect_left(context.key_times, time) for time in draft.shown)
+    return None if first < stop else "no key frame shows it"
+
+
+def check_wording(context: Context, draft: Draft) -> str | None:
+    """Rejects an answer or a quotation that is unclear or cut, and an answer that is given away."""
+    if answer_in_question(draft.question, [draft.answer.words]):
+        return "the answer is in the question"
+    if any('"' in quote.words for quote in draft.quotes):
+        return "it would quote a quotation"
+    flaws = (flaw(each.words, each.block, context.text) for each in (draft.answer, *draft.quotes))
+    return next(filter(None, flaws), None)
+
+
+def check_one_place(context: Context, draft: Draft) -> str | None:
+    """Rejects a question whose quotation also stands in some other text of the video."""
+    # A score's generator has compared every moment at which the clock shows its time.
+    quotes = (quote for quote in draft.quotes if quote.block.role not in {"scoreboard", "clock"})
+    is_ambiguous = any(_shows_elsewhere(quote, context.text) for quote in quotes)
+    return MANY_PLACES if is_ambiguous else None
+
+
+def _shows_elsewhere(quote: Excerpt, text: VideoText) -> bool:
+    rows = [line.text for line in quote.block.lines]
+    phrase = max(rows, key=len) if len(rows) > 1 else quote.words
+    return not all(_is_same_showing(line, quote.block) for line in text.showing(phrase))
+
+
+def _is_same_showing(line: Span, block: Block) -> bool:
+    """Whether a line is the block's own, or a reading of it while it is typed or flickers."""
+    gap = max(block.start - line.end, line.start - block.end)
+    is_same_text = identity(line.text) == identity(block.text) or is_part(line.text, block.text)
+    is_nearby = gap <= FLICKER_SECONDS and same_place(line.box, block.box)
+    return line in block.lines or (is_nearby and is_same_text)
 
 
 def answer_in_question(question: str, answers: Iterable[str]) -> bool:
@@ -40,96 +80,3 @@ def evidence_inside(question: Question, duration: float) -> bool:
     """Whether the times that a question has are in order and within its video."""
     moments = (0.0, question.start, question.time, question.end, duration + 1e-3)
     return all(a <= b for a, b in pairwise(moment for moment in moments if moment is not None))
-
-
-def anchored_once(context: Context, draft: Draft) -> Rejection | None:
-    try:
-        when_shown(context, draft)
-    except Dropped as reason:
-        return Rejection(str(reason))
-    return None
-
-
-def when_shown(context: Context, draft: Draft) -> tuple[float, float]:
-    """When the draft's text first appears, and when it goes. Raises `Dropped`."""
-    if draft.shown:
-        return draft.shown
-    screen = context.screen
-    if answer_in_question(draft.question, [draft.answer]):
-        raise Dropped("the answer is in the question")
-    anchored = screen.showing(draft.anchor)
-    if not is_one_place(anchored):
-        raise Dropped(MANY_PLACES)
-    if draft.line is None:
-        start, end = same_picture(screen, draft.time)
-        quoted = draft.anchor_line
-        return (max(start, quoted.start), min(end, quoted.end)) if quoted else (start, end)
-
-    line, anchor_line = draft.line, draft.anchor_line or draft.line
-    _check_rivals(anchor_line, anchored)
-    if _is_misread(line, screen) or _is_misread(anchor_line, screen):
-        raise Dropped("readings disagree")
-    start, end = _appearance(screen, draft.target, draft.time)
-    if anchor_line is not line:
-        ((anchor_start, anchor_end),) = appearances(anchored)
-        during = (s for s in screen.spans if s.start < anchor_end and s.end > anchor_start)
-        _check_rivals(line, [span for span in during if overlaps(span.box, line.box)])
-        start, end = max(start, anchor_start), min(end, anchor_end)
-    if context.settings.builder > 1 and start <= draft.time < end:
-        return start, end  # The tasks decide what is too brief or too lasting for them.
-    if min(line.end, end) - max(line.start, start) < LEAST_SECONDS:
-        raise Dropped("on screen too briefly")
-    if start <= FLICKER_SECONDS and end - start >= _ALWAYS * screen.video.duration:
-        raise Dropped("always on screen")
-    return start, end
-
-
-def is_one_place(spans: Sequence[Span]) -> bool:
-    """Whether lines, in order of start, follow one another with no break and none side by side."""
-    return all(0 <= later.start - one.end <= FLICKER_SECONDS for one, later in pairwise(spans))
-
-
-def _check_rivals(line: Span, rivals: Iterable[Span]) -> None:
-    """Whatever else stands in a line's stead must be a part of it, or a passing misreading."""
-    ours = squash(line.text)
-    for rival in rivals:
-        theirs = squash(rival.text)
-        if theirs == ours:
-            continue
-        same_digits = digits(theirs) == digits(ours)
-        briefer = rival.end - rival.start < line.end - line.start
-        if theirs in ours and (same_digits or rival.end - rival.start < LEAST_SECONDS):
-            continue
-        if ours in theirs and rival.start >= line.start:
-            raise Dropped("the line is unfinished")
-        if not same_digits or ratio(ours, theirs) < _MISREADING:
-            raise Dropped("the answer changes")
-        if not briefer:
-            raise Dropped("readings disagree")
-
-
-def _is_misread(line: Span, screen: VideoText) -> bool:
-    """Whether it comes during or just after a longer-lived line that is nearly the same."""
-    ours = squash(line.text)
-    return any(
-        other.end - other.start > line.end - line.start
-        and digits(theirs := squash(other.text)) == digits(ours)
-        and not (ours in theirs or theirs in ours)
-        and ratio(ours, theirs) >= _MISREADING
-        for time in (line.start - FLICKER_SECONDS, line.end)
-        for other in screen.at(time)
-    )
-
-
-def _appearance(screen: VideoText, text: str, time: float) -> tuple[float, float]:
-    stretches = appearances(screen.showing(text))
-    if found := [(start, end) for start, end in stretches if start <= time < end]:
-        return found[0]
-    raise Dropped("the answer is not on screen")
-
-
-def same_picture(screen: VideoText, time: float) -> tuple[float, float]:
-    """The stretch around a time in which the picture holds: the best guess without a reading."""
-    cuts = [sample.time for sample in screen.samples if sample.change >= NEW_PICTURE]
-    start = max((cut for cut in cuts if cut <= time), default=0.0)
-    return start, min((cut for cut in cuts if cut > time), default=screen.video.duration)

@@ -1,6 +1,6 @@
 """How videos are fetched and read, and how questions are written."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -39,11 +39,12 @@ class QuestionSettings(Section):
     blind_gate: str | None = None
     ocr_gate: bool = True
     ocr_help: bool = True
-    per_video: int = Field(default=12, ge=1)
-    scenes: bool = True
-    """Index the pictures and describe scenes. Without it, no model is downloaded."""
-    describer: str = "smolvlm2-500m"
-    picture_encoder: str = "google/siglip2-base-patch16-224"
+    per_minute: float = Field(default=2.0, gt=0, le=600)
+    """The questions wanted for each minute of a video."""
+    per_video: int | None = Field(default=None, ge=1)
+    """An upper limit on one video's questions."""
+    picture_encoder: str | Literal[False] = "google/siglip2-base-patch16-224"
+    """The SigLIP model that finds described scenes. With `false`, search uses words alone."""
     language: str = Field(default="English", pattern=r"^[^\W\d_][\w ()-]{1,39}$")
 
     @property

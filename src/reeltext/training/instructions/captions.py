@@ -12,12 +12,14 @@ from reeltext.asking.request import Ask, Request
 from reeltext.asking.structured import closed_object, parse_reply
 from reeltext.files import content_key
 from reeltext.models.protocol import UNANSWERED, Answer, FrameSource
-from reeltext.questions.generators.designer import OCR_HELP
+from reeltext.questions.ocr_help import OCR_HELP
 from reeltext.questions.video_text import VideoText, holds, is_legible
-from reeltext.questions.wording import is_clean, squash, without_bullet
+from reeltext.questions.wording import is_clean, without_bullet
 from reeltext.study.records import ClipCaption, Video
 from reeltext.study.settings import Settings
 from reeltext.tasks.built_in.dynamics import clip_view
+from reeltext.text.likeness import letters
+from reeltext.text.personal import holds_personal_data
 from reeltext.training.instructions.clips import Clip, random_clips
 from reeltext.training.instructions.example import Example
 from reeltext.training.instructions.views import Turn, example_of
@@ -76,7 +78,7 @@ def caption_video(screen: VideoText, settings: Settings, ask: Ask) -> list[ClipC
             for draft, answer in zip(drafts, answers, strict=True)
             if answer.status not in UNANSWERED
         ]
-    return [_named(draft, screen.video) for draft in drafts]
+    return [_named(draft, screen.video) for draft in drafts if not _is_personal(draft)]
 
 
 def caption_example(
@@ -103,7 +105,9 @@ def _new_text(screen: VideoText, times: Sequence[float]) -> list[list[str]]:
         heights = {}
         for span in filter(is_legible, screen.at(time)):
             text = without_bullet(span.text)
-            if is_clean(text) and len(key := squash(text)) >= _LEAST_LETTERS and key not in seen:
+            if holds_personal_data(text):
+                continue
+            if is_clean(text) and len(key := letters(text)) >= _LEAST_LETTERS and key not in seen:
                 seen.add(key)
                 heights[text] = span.box[3] - span.box[1]
         largest = sorted(heights, key=heights.__getitem__, reverse=True)[:_LINES_A_SCREEN]
@@ -155,7 +159,7 @@ def _with_caption(
 ) -> ClipCaption:
     distinct = dict.fromkeys(sentences)
     caption, doubt = " ".join(distinct), None
-    if not any(holds(squash(caption), squash(line)) for line in read):
+    if not any(holds(letters(caption)(line)) for line in read):
         doubt = NO_TEXT_QUOTED
     elif len(sentences) > 2 * len(distinct):
         doubt = LOOPED
@@ -178,6 +182,10 @@ def _with_dialogue(draft: ClipCaption, answer: Answer) -> ClipCaption:
         questions=tuple(" ".join(turn.question.split()) for turn in turns),
         replies=tuple(" ".join(turn.reply.split()) for turn in turns),
     )
+
+
+def _is_personal(draft: ClipCaption) -> bool:
+    return any(map(holds_personal_data, (draft.caption, *draft.questions, *draft.replies)))
 
 
 def _named(draft: ClipCaption, video: Video) -> ClipCaption:

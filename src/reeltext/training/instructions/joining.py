@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from reeltext.files import content_key
-from reeltext.questions.wording import squash
 from reeltext.retrieval.query import Query
 from reeltext.study.records import Question, Video
 from reeltext.study.settings import Settings
 from reeltext.tasks.built_in.needle import Needle
 from reeltext.tasks.diagnosis import known_showing
+from reeltext.text.likeness import letters
 from reeltext.text.span import Span
 from reeltext.training.instructions.answers import planned_turns
 from reeltext.training.instructions.clips import Clip
@@ -35,7 +35,7 @@ class Piece:
     clip: Clip
     questions: tuple[Question, ...]
     text: str
-    """Its lines, squashed; empty for a video that was not read."""
+    """Its linesed; empty for a video that was not read."""
 
 
 def pieces_of(
@@ -50,7 +50,7 @@ def pieces_of(
     for place, inside in sorted(by_place.items()):
         end = video.duration if place == count - 1 else (place + 1) * CLIP_SECONDS
         clip = Clip(place * CLIP_SECONDS, end)
-        lines = {squash(s.text) for s in spans if s.start < clip.end and s.end > clip.start}
+        lines = {letters(s.text) for s in spans if s.start < clip.end and s.end > clip.start}
         yield Piece(
             scenario=(domain, video.subdomain or ""),
             video=video,
@@ -105,10 +105,10 @@ def shifted(question: Question, clip: Clip, begins: float) -> Question:
 
 def _also_fits(question: Question, other: Piece) -> bool:
     """Whether another clip shows all that a question quotes, or answers its words otherwise."""
-    quotes = [squash(quote) for quote in Query.of_question(question.question).quotes]
+    quotes = [letters(quote) for quote in Query.of_question(question.question).quotes]
     if quotes and other.text and all(quote in other.text for quote in quotes):
         return True
     return any(
-        squash(rival.question) == squash(question.question) and rival.answers != question.answers
+        letters(rival.question) == letters(question.question) and rival.answers != question.answers
         for rival in other.questions
     )

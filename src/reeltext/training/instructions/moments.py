@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from reeltext.files import content_key
 from reeltext.questions.draft import TWIN
-from reeltext.questions.generators.templates import is_quotable
-from reeltext.questions.video_text import VideoText, appearances
-from reeltext.questions.wording import is_clean, squash, without_bullet
+from reeltext.questions.video_text import VideoText, appearances, is_quotable
+from reeltext.questions.wording import is_clean, without_bullet
 from reeltext.study.records import Moment, Question, Video
 from reeltext.study.settings import Settings
 from reeltext.tasks.built_in.grounding import Grounding
+from reeltext.text.likeness import letters
+from reeltext.text.personal import holds_personal_data
 from reeltext.training.instructions.answers import planned_turns
 from reeltext.training.instructions.clips import Clip, random_clips
 from reeltext.training.instructions.example import Example
@@ -72,7 +73,7 @@ def _arrivals(screen: VideoText, clip: Clip) -> Iterator[Question]:
     """A question for each line that is on screen for one stretch of the clip."""
     inside = (span for span in screen.spans if clip.start <= span.start < clip.end)
     for text in dict.fromkeys(without_bullet(span.text) for span in inside if is_quotable(span)):
-        if not is_clean(text) or len(squash(text)) < _LEAST_LETTERS:
+        if not is_clean(text) or len(letters(text)) < _LEAST_LETTERS or holds_personal_data(text):
             continue
         shown = appearances(screen.showing(text))
         stretches = [(start, end) for start, end in shown if start < clip.end and end > clip.start]

@@ -2,8 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from reeltext.questions.dynamics.dynamics import dynamics_references
-from reeltext.questions.dynamics.second_look import steadiest
+from reeltext.questions.dynamics.references import dynamics_references
 from reeltext.study.settings import Settings
 from tests.support.screens import line, screen_of
 
@@ -15,7 +14,7 @@ def changing(texts, every=4, start=10, **place):
 
 
 def references(*spans, seconds=100):
-    return dynamics_references(screen_of(*spans, seconds=seconds), Settings(), lambda same: same)
+    return dynamics_references(screen_of(*spans, seconds=seconds), Settings(), None)
 
 
 def series(*spans):
@@ -41,18 +40,12 @@ def test_two_values_in_one_line_are_two_references():
 @pytest.mark.parametrize(
     ("texts", "expected"),
     [
-        (["Player 1: 30", "Player 1: 40"], ("Player 1", "30", "40")),
         (["Sets 2 - 1", "Sets 2 - 2"], ("Sets", "2 - 1", "2 - 2")),
         (["Game 10:10", "Game 11:10", "Game 11:11"], ("Game", "10:10", "11:10", "11:11")),
     ],
 )
 def test_what_counts_as_the_value(texts, expected):
     assert series(*changing(texts)) == {expected}
-
-
-def test_a_bare_number_takes_the_label_beside_it():
-    spans = line("HOME", 0, 50), *changing(["7", "9", "12"], x=200)
-    assert series(*spans) == {("HOME", "7", "9", "12")}
 
 
 @pytest.mark.parametrize(
@@ -65,8 +58,23 @@ def test_a_bare_number_takes_the_label_beside_it():
         changing(["Gold 10", "Gold 20", "Gold 30"], moving=True),
         [line("Gold 10", 10, 14), line("Gold 20", 14, 18, y=400)],
         changing(["10", "25", "30"]) + changing(["4", "8", "6"], y=150),
+        changing(["Step 1", "Step 3", "Step 7"]) + changing(["Mix", "Bake", "Eat"], y=300),
+        changing(["Problems 3", "Problems 8", "Problems 2"])
+        + [line(f"import {c}", 0, 100, y=200 + 40 * n) for n, c in enumerate("abcdefgh")],
+        changing(["Tel 555-0143", "Tel 555-0188", "Tel 555-0199"]),
     ],
-    ids=["clock", "minutes", "countdown", "typed", "moving", "elsewhere", "not told apart"],
+    ids=[
+        "clock",
+        "minutes",
+        "countdown",
+        "typed",
+        "moving",
+        "elsewhere",
+        "not told apart",
+        "slides",
+        "editor",
+        "phone numbers",
+    ],
 )
 def test_what_is_left_out(spans):
     assert not references(*spans)
@@ -78,9 +86,3 @@ def test_a_long_match_is_cut_into_clips_that_lose_no_change():
     assert all(clip.end - clip.start <= 300 for clip in found)
     changes = [pair for clip in found for pair in pairwise(map(int, clip.values))]
     assert changes == list(pairwise(range(2, 18, 2)))
-
-
-def test_of_several_readings_the_steadiest_wins():
-    assert steadiest([["188", "100"], ["99"], ["78", "70"], ["72"]]) == ["100", "99", "78", "72"]
-    assert steadiest([["72"], ["78", "70"], ["49"]]) == ["72", "70", "49"]
-    assert steadiest([]) == []

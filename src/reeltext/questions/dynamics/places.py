@@ -1,0 +1,125 @@
+"""Finds the places in a video's timeline where a number stands."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from reeltext.questions.dynamics.values import (
+    ShownValue,
+    form_of,
+    label_of,
+    values_of,
+    without_repeats,
+)
+from reeltext.questions.video_text import VideoText
+from reeltext.text import forms
+from reeltext.text.boxes import covered, height, padded, same_place
+from reeltext.text.personal import holds_personal_data
+from reeltext.text.span import Box, Span
+
+_ICON = re.compile(r"^\S? ?(?=[×x] ?\d)")
+"""What stands before the sign in "×3" is a picture, which OCR reads as anything or nothing."""
+_PLAIN = re.compile(r"[\w\s.,:=%$€£¥#×|/–-]*")
+_NOT_A_COUNT = re.compile(
+    r"(?<![\w-])-\d|(?<![\w:]):\d|\d:\d\d:\d"
+    r"|\b(?:line|ln|col|page|slide|timer?|clock)\b",
+    re.IGNORECASE,
+)
+"""A sign would be lost from the reference, and ":24" and "1:02:03" are clocks."""
+_MAX_WORDS = 5
+_MIN_OCR_CONFIDENCE = 0.85
+_MAX_GAP_SECONDS = 40.0
+"""A scoreboard that is hidden for longer is taken for another."""
+
+
+@dataclass(frozen=True)
+class Place:
+    """One number's place on screen: lines that replace each other and differ only in numbers."""
+
+    lines: Sequence[Span]
+    slot: int
+    """Which of a line's values it is, from the left."""
+
+    @property
+    def box(self) -> Box:
+        """The usual box of its longest value. An odd wide one may take in an icon."""
+        longest = max(len(without_icon(line.text)) for line in self.lines)
+        full = (line.box for line in self.lines if len(without_icon(line.text)) == longest)
+        lefts, tops, rights, bottoms = zip(*full, strict=True)
+        return median(lefts), median(tops), median(rights), median(bottoms)
+
+    @property
+    def label(self) -> str:
+        """The words that its own line gives the number, such as "Gold"; empty if none."""
+        return label_of(self.text, self.slot)
+
+    @property
+    def text(self) -> str:
+        """Its clearest line."""
+        return without_icon(max(self.lines, key=lambda line: line.confidence).text)
+
+    @property
+    def shown(self) -> tuple[ShownValue, ...]:
+        """Its values as the timeline has them."""
+        values = ((self.value_in(line.text), line) for line in self.lines)
+        return without_repeats([ShownValue(v, line.start, line.end) for v, line in values if v])
+
+    def value_in(self, text: str) -> str | None:
+        """The value in a reading of this place; None if its words or count of numbers differ."""
+        text = without_icon(text)
+        fits = form_of(text) == form_of(without_icon(self.lines[0].text))
+        return values_of(text)[self.slot] if fits else None
+
+
+def without_icon(line: str) -> str:
+    return _ICON.sub("", line)
+
+
+def find_places(text: VideoText) -> Iterator[Place]:
+    """The places on a scoreboard, and any other whose number the timeline saw change."""
+    for lines in _runs(text):
+        on_scoreboard = any(text.block_of(line).role == "scoreboard" for line in lines)
+        for slot in range(len(values_of(without_icon(lines[0].text)))):
+            place = Place(lines, slot)
+            if (on_scoreboard or len(place.shown) > 1) and not _is_in_a_column(place, text):
+                yield place
+
+
+def _runs(text: VideoText) -> list[list[Span]]:
+    runs: list[list[Span]] = []
+    alive: dict[tuple[str, ...], list[list[Span]]] = defaultdict(list)
+    for line in sorted(filter(_may_hold_a_value, text.spans), key=lambda line: line.start):
+        if text.block_of(line).role in {"ticker", "watermark", "subtitle"}:
+            continue
+        form = form_of(without_icon(line.text))
+        alive[form] = [run for run in alive[form] if line.start - run[-1].end <= _MAX_GAP_SECONDS]
+        run = next((run for run in alive[form] if same_place(run[-1].box, line.box)), None)
+        if run is None:
+            runs.append([line])
+            alive[form].append(runs[-1])
+        elif run[-1].end <= line.start:
+            run.append(line)
+    return runs
+
+
+def _may_hold_a_value(line: Span) -> bool:
+    return (
+        not line.moving
+        and line.confidence >= _MIN_OCR_CONFIDENCE
+        and bool(values_of(line.text) and _PLAIN.fullmatch(line.text))
+        and not (_NOT_A_COUNT.search(line.text) or forms.DATE.search(line.text))
+        and not holds_personal_data(line.text)
+        and len(re.findall(r"[^\W\d]+", line.text)) <= _MAX_WORDS
+    )
+
+
+def _is_in_a_column(place: Place, text: VideoText) -> bool:
+    """Whether the numbers before and after it stand above and below, as line numbers do."""
+    line = place.lines[0]
+    if not line.text.isdecimal():
+        return False
+    column = padded(line.box, 0, 3 * height(line.box))
+    near = {other.text for other in text.at(line.time) if covered(other.box, column) > 0.5}
+    return sum(str(int(line.text) + step) in near for step in (-2, -1, 1, 2)) >= 2

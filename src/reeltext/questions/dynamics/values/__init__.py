@@ -1,1 +1,0 @@
-"""Values that change in place, such as scores: found, followed and named."""

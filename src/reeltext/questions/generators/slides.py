@@ -1,0 +1,118 @@
+"""Asks for a slide's title by one of its lines, and for its first line by its title."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from reeltext.questions.draft import Draft, Excerpt
+from reeltext.questions.generators.pages import MAX_LINES, as_block, stands_alone
+from reeltext.questions.video_text import VideoText, is_legible, is_readable
+from reeltext.questions.wording import is_clean, without_bullet
+from reeltext.text import layout
+from reeltext.text.boxes import centre, covered, height
+from reeltext.text.likeness import letters
+from reeltext.text.span import Span
+
+_PAGE_ROLES = {"title", "body", "interface"}
+"""The roles of text on a picture that holds still."""
+_MIN_TITLE_SCALE = 1.1
+"""How much wider a title's letters are than those of the lines under it."""
+_MAX_TITLE_DEPTH = 0.4
+"""How far down the frame a title may stand."""
+_MIN_QUOTED_WORDS = 3
+_SLACK_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Slide:
+    """A title with the lines under it, from the top."""
+
+    title: Span
+    body: Sequence[Span]
+    lines: Sequence[Span]
+    """All the lines of the frame."""
+
+
+def title_drafts(text: VideoText) -> Iterator[Draft]:
+    """A draft for each slide that has a whole line to quote."""
+    for slide in find_slides(text):
+        title = slide.title
+        quotable = [line for line in slide.body if _is_quotable(line, slide)]
+        if line := max(quotable, key=lambda line: len(line.text), default=None):
+            quote = without_bullet(line.text)
+            yield Draft(
+                generator="template:title",
+                kind="role",
+                question=f'What is the title of the slide that says "{quote}"?',
+                answer=Excerpt(title.text, as_block(title, text)),
+                shown=(max(title.start, line.start), min(title.end, line.end)),
+                quotes=(Excerpt(quote, as_block(line, text)),),
+                twin_subject=f'the title "{title.text}"',
+            )
+
+
+def first_line_drafts(text: VideoText) -> Iterator[Draft]:
+    """A draft for each slide that begins with a list, and keeps its first item."""
+    for slide in find_slides(text):
+        title, (first, second, *_) = slide.title, slide.body
+        is_list = abs(first.box[0] - second.box[0]) < height(first.box)
+        is_whole = stands_alone(first, slide.lines) and not first.text.endswith(":")
+        if is_list and is_whole and is_legible(first) and _stays_first(first, title, text):
+            answer = without_bullet(first.text)
+            yield Draft(
+                generator="template:heading",
+                kind="quoted",
+                question=f'What is the first line under the heading "{title.text}"?',
+                answer=Excerpt(answer, as_block(first, text)),
+                shown=(max(title.start, first.start), min(title.end, first.end)),
+                quotes=(Excerpt(title.text, as_block(title, text)),),
+                twin_subject=f'the line "{answer}"',
+            )
+
+
+def find_slides(text: VideoText) -> list[Slide]:
+    """A video's slides, in order; none unless it has two, since one may be any still picture."""
+    upper = (x for x in text.spans if centre(x.box)[1] < _MAX_TITLE_DEPTH * text.video.height)
+    slides = [slide for line in upper if (slide := _slide_under(line, text))]
+    return slides if len({letters(slide.title.text) for slide in slides}) > 1 else []
+
+
+def _slide_under(title: Span, text: VideoText) -> Slide | None:
+    if title.moving or not is_legible(title) or text.block_of(title).role not in _PAGE_ROLES:
+        return None
+    # Points are often revealed one by one, so a slide is fullest at its end.
+    lines = text.at(max(title.time, title.end - _SLACK_SECONDS))
+    if len(lines) > MAX_LINES or not (is_clean(title.text) and stands_alone(title, lines)):
+        return None
+    # A header, footer or logo is there before the slide comes, or after it goes.
+    own = [line for line in lines if line is not title and _shows_within(line, title)]
+    body = [line for line in own if is_readable(line) and text.block_of(line).role in _PAGE_ROLES]
+    if len(body) < 2 or any(centre(line.box)[1] < title.box[3] for line in own):
+        return None
+    scale = layout.letter_width(title) / median(map(layout.letter_width, body))
+    is_larger = scale >= _MIN_TITLE_SCALE or text.block_of(title).role == "title"
+    above = (line for line in lines if centre(line.box)[1] < title.box[1])
+    is_topmost = all(height(line.box) < 0.8 * height(title.box) for line in above)
+    is_one_line = all(_is_smaller(line, title) for line in layout.under(title, lines, reach=0.6))
+    return Slide(title, body, lines) if is_larger and is_topmost and is_one_line else None
+
+
+def _is_smaller(line: Span, title: Span) -> bool:
+    return height(line.box) < 0.75 * height(title.box)
+
+
+def _shows_within(line: Span, title: Span) -> bool:
+    return title.start - _SLACK_SECONDS <= line.start and line.end <= title.end + _SLACK_SECONDS
+
+
+def _is_quotable(line: Span, slide: Slide) -> bool:
+    words = without_bullet(line.text)
+    is_telling = is_clean(words) and len(words.split()) >= _MIN_QUOTED_WORDS
+    return is_telling and is_legible(line) and stands_alone(line, slide.lines)
+
+
+def _stays_first(first: Span, title: Span, text: VideoText) -> bool:
+    """Whether no other line stands as high under the title, at any time."""
+    band = (0.0, title.box[3], float(text.video.width), first.box[3])
+    shown = text.during(title.start + _SLACK_SECONDS, title.end - _SLACK_SECONDS)
+    return all(line in (first, title) or covered(line.box, band) < 0.5 for line in shown)

@@ -1,0 +1,84 @@
+import pytest
+
+from reeltext.questions.verifiers.gates import PERSONAL_DATA
+from tests.support.screens import centred, filmed, line, screen_of, written
+
+CUES = ["Where is the key?", "It lies on the table.", "I cannot see it.", "Then look again."]
+
+
+def asked(text):
+    return {question.question: question.answers[0] for question in written(text)[0]}
+
+
+def cues(gap=0):
+    return [centred(words, 2 + 3 * n, 5 + 3 * n - gap, y=640) for n, words in enumerate(CUES)]
+
+
+def slide(title, *points, start):
+    rows = (line(words, start, start + 10, y=200 + 70 * n) for n, words in enumerate(points))
+    return [line(title, start, start + 10, y=60, size=50), *rows]
+
+
+TIDES = slide("Spring Tides", "• The sun and moon align", "• Water rises", start=10)
+WINDS = slide("Trade Winds", "• They blow from the east", "• Ships follow", start=20)
+
+
+def test_a_subtitle_is_asked_for_by_the_one_before():
+    assert asked(filmed(*cues())) == {
+        f'What does the subtitle after "{CUES[n]}" say?': CUES[n + 1] for n in range(3)
+    }
+
+
+def test_subtitles_with_room_for_a_missed_one_between_them_are_not():
+    assert asked(filmed(*cues(gap=1))) == {}
+
+
+def test_a_subtitle_that_is_said_twice_is_not_quoted():
+    found = asked(filmed(*cues(), centred(CUES[0], 20, 23, y=640)))
+    assert set(found.values()) == set(CUES[2:])
+
+
+def test_a_slide_gives_its_title_and_its_first_line():
+    found = asked(screen_of(*TIDES, *WINDS))
+    title = found['What is the title of the slide that says "The sun and moon align"?']
+    first = found['What is the first line under the heading "Trade Winds"?']
+    assert (title, first) == ("Spring Tides", "They blow from the east")
+
+
+def test_a_title_that_two_slides_share_names_neither():
+    again = slide("Spring Tides", "• They come twice a month", "• Boats wait", start=50)
+    assert not any('"Spring Tides"' in each for each in asked(screen_of(*TIDES, *WINDS, *again)))
+
+
+def test_a_point_that_wraps_is_no_answer():
+    wrapped = [*TIDES, line("in one straight line", 10, 20, x=115, y=234)]
+    assert "The sun and moon align" not in asked(screen_of(*wrapped, *WINDS)).values()
+
+
+def test_a_score_is_asked_for_by_a_running_clock():
+    def board(clock):
+        scores = line("ARS 0-0 CHE", 0, 10, y=30), line("ARS 1-0 CHE", 10, 20, y=30)
+        clocks = (line(clock(n), n, n + 1, x=300, y=30) for n in range(20))
+        return asked(filmed(*scores, *clocks, seconds=20))
+
+    assert board(lambda n: f"41:{n:02}") == {
+        "What is the score when the clock shows 41:01?": "0-0",
+        "What is the score when the clock shows 41:11?": "1-0",
+    }
+    assert board(lambda _n: "41:00") == {}
+
+
+def test_a_web_address_is_asked_for_only_if_it_is_the_only_one():
+    own = line("www.example.com", 5, 15)
+    assert asked(filmed(own)) == {"What web address is shown on screen?": "www.example.com"}
+    assert asked(filmed(own, line("other.org", 30, 31, confidence=0.6))) == {}
+
+
+@pytest.mark.parametrize("words", ["Phone: 202-555-0143", "Password: Hunter2", "Tel: 5550143"])
+def test_personal_data_is_not_asked_for(words):
+    assert written(screen_of(line(words, 10, 20))) == ([], {PERSONAL_DATA: 1})
+
+
+def test_an_editor_full_of_labels_gives_none():
+    rows = (line(f"Field{n}: {n + 500}", 10, 20, y=10 + 28 * n, size=14) for n in range(24))
+    assert asked(screen_of(*rows)) == {}
