@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import get_args
 
@@ -73,12 +73,12 @@ def parse_split(value: object) -> Split | None:
     return _SPLITS.get(name)
 
 
-def read_manifest(path: Path, study: StudyFolder | None = None) -> list[ManifestRow]:
+def read_manifest(path: Path) -> list[ManifestRow]:
     """Relative sources start from the manifest's folder. A bad row raises, naming its line."""
     rows = read_rows(path, _REQUIRED, most_rows=limits.MANIFEST_ROWS)
     filled = (name for row in rows for name, cell in row.cells.items() if not is_blank(cell))
     _note_misspelt(path, frozenset(filled))
-    key_of = cache(partial(domain_name, study=study))
+    key_of = cache(domain_name)
     entries, line_of_id = [], dict[str, int]()
     for row in rows:
         try:
@@ -93,7 +93,7 @@ def read_manifest(path: Path, study: StudyFolder | None = None) -> list[Manifest
 
 
 def entries_of(study: StudyFolder) -> list[ManifestRow]:
-    return read_manifest(study.manifest_file, study) if study.manifest_file.exists() else []
+    return read_manifest(study.manifest_file) if study.manifest_file.exists() else []
 
 
 def domains(study: StudyFolder) -> list[str]:
@@ -226,7 +226,7 @@ def _entries_at(source: str, study: StudyFolder) -> Iterator[ManifestRow]:
     if path.is_dir():
         yield from _entries_under(path, study)
     elif path.suffix.lower() in _TABLE_SUFFIXES:
-        listed = read_manifest(path, study)
+        listed = read_manifest(path)
         if unused := sorted({name for entry in listed for name in entry.notes}):
             say(f"These columns of {path} are kept, but not used: {', '.join(unused)}.")
         yield from listed

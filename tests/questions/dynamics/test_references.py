@@ -81,7 +81,7 @@ def test_what_is_left_out(spans):
 
 
 def test_a_long_match_is_cut_into_clips_that_lose_no_change():
-    spans = changing([f"Home: {score}" for score in range(2, 18, 2)], every=200)
+    spans = changing([f"Home: {score}" for score in range(2, 18, 2)], every=200, x=600)
     found = references(*spans, seconds=2000)
     assert all(clip.end - clip.start <= 300 for clip in found)
     changes = [pair for clip in found for pair in pairwise(map(int, clip.values))]

@@ -10,7 +10,7 @@ from reeltext.questions.wording import is_clean, without_bullet
 
 _LABELLED = re.compile(r"([^\W\d][\w '’-]{2,30}?) ?(?::\s+|:(?=[^\W\d]{2})|：)([^:=]+)")
 _MAX_LABEL_WORDS, _MAX_VALUE_WORDS = 3, 4
-_UNLABELLED_ROLES = {"subtitle", "ticker", "title", "clock"}
+_UNLABELLED_ROLES = {"subtitle", "ticker", "clock"}
 """In these, a colon follows a speaker or a topic, and not a label."""
 
 
@@ -24,7 +24,8 @@ def label_drafts(text: VideoText) -> Iterator[Draft]:
         block, lines = as_block(line, text), text.at(line.time)
         if block.role in _UNLABELLED_ROLES or not (_is_label(label) and _is_value(value)):
             continue
-        if len(lines) <= MAX_LINES and stands_alone(line, lines):
+        heads_a_page = block.role == "title" and len(lines) > 1  # As "Part 2: Results" does.
+        if len(lines) <= MAX_LINES and not heads_a_page and stands_alone(line, lines):
             yield Draft(
                 generator="template:label",
                 kind="quoted",

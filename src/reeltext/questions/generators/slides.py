@@ -98,7 +98,8 @@ def _slide_under(title: Span, text: VideoText) -> Slide | None:
 
 
 def _is_smaller(line: Span, title: Span) -> bool:
-    return height(line.box) < 0.75 * height(title.box)
+    is_narrower = _MIN_TITLE_SCALE * layout.letter_width(line) <= layout.letter_width(title)
+    return is_narrower or height(line.box) < 0.75 * height(title.box)
 
 
 def _shows_within(line: Span, title: Span) -> bool:
