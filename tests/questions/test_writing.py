@@ -12,7 +12,7 @@ def test_the_quota_is_spread_over_time():
 
 
 def test_an_id_survives_a_new_quota_and_a_shifted_reading():
-    few, many = (written(slides(20), per_video=count)[0] for count in (3, 9))
+    few, many = (written(slides(20, seconds=30), per_video=count)[0] for count in (3, 9))
     assert {question.id for question in few} < {question.id for question in many}
     one, other = (written(screen_of(line("Gate: B12", start, 20)))[0] for start in (10, 11))
     assert one[0].id == other[0].id
@@ -20,7 +20,7 @@ def test_an_id_survives_a_new_quota_and_a_shifted_reading():
 
 def test_the_blind_gate_replaces_what_is_answered_without_frames():
     ask = Replying(lambda request: '"5004".')
-    questions, dropped = written(slides(9), ask, blind_gate="m", per_video=8)
+    questions, dropped = written(slides(9, seconds=30), ask, blind_gate="m", per_video=8)
     assert dropped["answered with no frames"] == 1
     assert len(questions) == 8
     assert ("5004",) not in {question.answers for question in questions}

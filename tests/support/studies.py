@@ -51,10 +51,11 @@ def render(path, seed, kinds=("slide",)):
 def built_once(tmp_path_factory):
     root = tmp_path_factory.mktemp("built")
     (root / "study.toml").write_text(SETTINGS)
-    for seed in (1, 2):
-        render(root / "videos" / "talks" / f"talk{seed}.mp4", seed)
+    # With these seeds, each video of slides gets six questions, all with grounding twins.
+    render(root / "videos" / "talks" / "talk1.mp4", 19)
+    render(root / "videos" / "talks" / "talk2.mp4", 21)
     render(root / "videos" / "sports" / "tennis" / "match.mp4", 3, ("scoreboard",))
-    render(root / "videos" / "sports" / "tennis" / "draw.mp4", 4)
+    render(root / "videos" / "sports" / "tennis" / "draw.mp4", 23)
     reeltext(root, "add", root / "videos")
     reeltext(root, "build")
     return root

@@ -10,7 +10,7 @@ _MIN_CHANGE = 0.02
 """A new slide may change as small a share of the picture as this."""
 _MIN_RISE = 2.0
 """How many times more a cut changes than the samples around it do."""
-_NEIGHBOURS = 3
+_NEIGHBOURS = 5
 
 
 def shots_of(samples: Sequence[Sample], duration: float) -> list[Window]:

@@ -36,9 +36,12 @@ def answering_lines(query: Query, line: Span, lines: Sequence[Span]) -> list[Spa
 
 
 def pointed_lines(query: Query, line: Span, lines: Sequence[Span]) -> list[Span]:
-    """The next row down or up, if the question says so."""
+    """The next row down or up, or the slide's title, if the question says so."""
     if query.says("under", "underneath", "below", "beneath"):
         return _below(line, lines)
+    if query.quotes and query.says("title") and query.says("slide"):
+        higher = (other for other in lines if other.box[3] <= boxes.centre(line.box)[1])
+        return sorted(higher, key=layout.letter_width, reverse=True)[:1]
     return layout.over(line, lines, _REACH) if query.says("above") else []
 
 

@@ -74,7 +74,7 @@ def test_a_web_address_is_asked_for_only_if_it_is_the_only_one():
     assert asked(filmed(own, line("other.org", 30, 31, confidence=0.6))) == {}
 
 
-@pytest.mark.parametrize("words", ["Phone: 202-555-0143", "Password: Hunter2", "Tel: 5550143"])
+@pytest.mark.parametrize("words", ["Phone: 202-555-0143", "Password: X4711", "Tel: 5550143"])
 def test_personal_data_is_not_asked_for(words):
     assert written(screen_of(line(words, 10, 20))) == ([], {PERSONAL_DATA: 1})
 

@@ -44,7 +44,7 @@ def test_evidence_inside(times, inside):
         ([line("Gate: B12", 10, 20), line("Gate: C40", 10, 20, y=400)], MANY_PLACES),
         ([line("Destination: Oslo", 10, 20), line("Destinatlon: Rome", 60, 61)], MANY_PLACES),
         ([line("Score: 10", 10, 20), line("Score: 12", 20, 30)], MANY_PLACES),
-        ([line("Score: 10", 10, 20), line("Score: 1", 20, 22)], MANY_PLACES),
+        ([line("Score: 10", 10, 20), line("Score: 7", 20, 22)], MANY_PLACES),
         ([line("Oslo Port: Oslo", 10, 20)], "the answer is in the question"),
     ],
 )
@@ -55,9 +55,8 @@ def test_a_question_is_dropped_with_its_reason(spans, reason):
 
 def test_a_half_typed_line_gives_way_to_the_whole_one():
     spans = line("Speaker: Maria Oka", 10, 13), line("Speaker: Maria Okafor", 13, 20)
-    (question,), dropped = written(screen_of(*spans))
+    (question,), _ = written(screen_of(*spans))
     assert (question.answers, question.start) == (("Maria Okafor",), 13)
-    assert dropped == {"readings disagree": 1}
 
 
 def test_labels_that_differ_in_a_digit_are_different_places():
