@@ -107,11 +107,17 @@ def test_score_reads_csv_json_lines_and_parquet_alike(tmp_path):
         assert [row["anls"] for row in per_row(file, "needle")] == [0, 1]
 
 
-def test_score_unwraps_replies_only_when_told_to(tmp_path):
+def test_score_drops_a_full_stop_as_a_study_does(tmp_path):
     file = jsonl(tmp_path / "a.jsonl", [{"prediction": "Exit.", "answer": "exit"}])
     command = ("score", file, "--task", "needle", "--json")
-    assert reeltext(None, *command)[0]["value"] == 0.8
-    assert reeltext(None, *command, "--replies")[0]["value"] == 1
+    assert reeltext(None, *command)[0]["value"] == 1
+
+
+def test_score_claims_no_interval_for_rows_that_name_no_video(tmp_path):
+    file = jsonl(tmp_path / "a.jsonl", [{"prediction": n % 2, "answer": 1} for n in range(60)])
+    row = reeltext(None, "score", file, "--task", "needle", "--json")[0]
+    assert (row["n"], row["n_videos"], row["ci_low"]) == (60, 0, None)
+    assert "`video` column" in row["notes"][0]
 
 
 def test_score_follows_each_rows_status_and_keeps_models_apart(tmp_path):

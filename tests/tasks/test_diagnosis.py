@@ -11,7 +11,11 @@ from reeltext.tasks.rows import Prediction
 from tests.support.items import a_question
 
 SHOWN = a_question(time=105.0, start=100.0, end=200.0, box=(10, 10, 90, 30))
-WRONG, LATE, NO_TIME = NeedleResult(anls=0.0), GroundingResult(seconds=9.0), GroundingResult()
+WRONG, LATE, NO_TIME = (
+    NeedleResult(anls=0.0),
+    GroundingResult(named_seconds=400.0, seconds=9.0),
+    GroundingResult(),
+)
 
 
 def task_of(result):
@@ -42,6 +46,7 @@ def given(*times, status="ok", **more):
         (given(0, 100, status="truncated"), WRONG, True, "too_long"),
         (given(0, 130), LATE, True, "lost"),
         (given(0, 131), LATE, True, "not_sampled"),
+        (given(0, 100), GroundingResult(named_seconds=600.0), True, "past_end"),
         (given(0, 100), NO_TIME, True, "unparsed"),
     ],
 )
@@ -72,7 +77,9 @@ def test_values_that_were_mostly_between_frames_were_not_sampled():
 @pytest.mark.parametrize(
     ("result", "missed"),
     [
-        (NeedleResult(anls=0.8), False),
+        (NeedleResult(anls=0.8, relaxed_accuracy=0.0), True),
+        (NeedleResult(anls=0.0, relaxed_accuracy=1.0), False),
+        (NeedleResult(accuracy=1.0, relaxed_accuracy=1.0, judge_accuracy=0.0), False),
         (NeedleResult(anls=0.0, judge_accuracy=1.0), False),
         (GroundingResult(hit_30=0.0, hit_60=1.0), True),
         (FrameOcrResult(cer=0.1), False),

@@ -1,21 +1,44 @@
 """Checks on the models' scores, against the limits in `[checks]`. Each returns what is wrong."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import polars as pl
 
 from reeltext.asking.cut_off import ADVICE
 from reeltext.errors import ReeltextError
+from reeltext.evaluation.results.gaps import corrected
 from reeltext.evaluation.results.leaderboard import current, current_scores
 from reeltext.evaluation.results.pairing import TRIAL, difference
 from reeltext.evaluation.results.summary import LEADERBOARD, RANKED, Standing, by_dataset
 from reeltext.evaluation.trials import plan_trials
 from reeltext.files import replacing
+from reeltext.metrics.holm import ALPHA
+from reeltext.metrics.paired import Difference
 from reeltext.models.protocol import UNANSWERED
 from reeltext.steps.freshness import is_stale
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.tasks.catalog import TASKS, AnyTask
+from reeltext.tasks.task import Metric
+
+
+@dataclass(frozen=True)
+class _Change:
+    """A model's score on one board, less its baseline's."""
+
+    model: str
+    task: str
+    dataset: str | None
+    metric: Metric
+    gap: Difference
+
+    def __str__(self) -> str:
+        gap = self.gap
+        return (
+            f"{self.model}, {self.dataset or self.task}: {self.metric.name} changed by "
+            f"{gap.value:+.3f} ({gap.ci_low:+.3f} to {gap.ci_high:+.3f}) on {gap.n} items"
+        )
 
 
 def no_errors(study: StudyFolder, task: AnyTask, domain: str, model: str) -> list[str]:
@@ -41,7 +64,7 @@ def few_unparsed(study: StudyFolder) -> list[str]:
     return [
         f"{_name(row)}: {rate:.1%} unparsed"
         for row in _overall(study)
-        if (rate := row.n_unparsed / row.n) > most
+        if (rate := row.n_unparsed / (row.n * row.repeats)) > most
     ]
 
 
@@ -72,9 +95,9 @@ def few_cut_off(study: StudyFolder) -> list[str]:
 
 
 def no_significant_drop(study: StudyFolder) -> list[str]:
-    """No model is behind its baseline by more than the paired 95% interval."""
+    """No model is behind its baseline by a real gap, after Holm's correction."""
     baseline = study.settings.checks.baseline
-    problems: list[str] = []
+    changes: list[_Change] = []
     compared = False
     for task in TASKS.values():
         scores, pinned = current_scores(study, task), _pinned(study, task)
@@ -83,7 +106,13 @@ def no_significant_drop(study: StudyFolder) -> list[str]:
             if baseline and before.is_empty():
                 before = scores.filter(model=baseline)
             compared |= not before.is_empty()
-            problems += _drops(task, model, scores.filter(model=model), before)
+            changes += _changes(task, model, scores.filter(model=model), before)
+    p_values = corrected([((c.task, c.dataset), True, c.gap.p_value) for c in changes])
+    problems = [
+        str(change)
+        for change, p_value in zip(changes, p_values, strict=True)
+        if p_value is not None and p_value < ALPHA and change.metric.sign * change.gap.value < 0
+    ]
     return problems if compared or not baseline else [f"the baseline {baseline} has no scores"]
 
 
@@ -98,8 +127,8 @@ def pin(study: StudyFolder) -> list[str]:
         scores = current(study, task.scores).filter(
             pl.col("model").is_in(study.registry.registered())
         )
-        columns = (*TRIAL, "model", "source_hash", *(metric.name for metric in task.metrics))
-        kept[task.name] = scores.select(columns)
+        metrics = (metric.name for metric in task.metrics)
+        kept[task.name] = scores.select(*TRIAL, "model", "source_hash", *metrics, "replicate")
     if not (models := sorted({model for scores in kept.values() for model in scores["model"]})):
         raise ReeltextError("There are no scores to pin. Run `reeltext evaluate` first.")
     for name, scores in kept.items():
@@ -111,18 +140,18 @@ def pin(study: StudyFolder) -> list[str]:
 def _pinned(study: StudyFolder, task: AnyTask) -> pl.DataFrame:
     file = study.root / "pinned" / f"{task.name}.parquet"
     try:
-        return (
-            pl.read_parquet(file, glob=False)
-            if file.exists()
-            else pl.DataFrame(schema={"model": str})
-        )
+        stored = [pl.read_parquet(file, glob=False)] if file.exists() else []
+        empty = pl.DataFrame(schema={"model": str, "replicate": int})
+        return pl.concat([empty, *stored], how="diagonal")
     except (OSError, pl.exceptions.PolarsError) as error:
         raise ReeltextError(
             f"{file} is damaged. Restore it, or run `reeltext check --pin`."
         ) from error
 
 
-def _drops(task: AnyTask, model: str, now: pl.DataFrame, before: pl.DataFrame) -> Iterator[str]:
+def _changes(
+    task: AnyTask, model: str, now: pl.DataFrame, before: pl.DataFrame
+) -> Iterator[_Change]:
     if before.is_empty():
         return
     pinned = [metric for metric in task.metrics if metric.name in before.columns]
@@ -130,11 +159,8 @@ def _drops(task: AnyTask, model: str, now: pl.DataFrame, before: pl.DataFrame) -
         gaps = ((metric, difference(metric, rows, before)) for metric in pinned)
         # Only the metric that ranks the task: testing each would raise more false alarms.
         metric, gap = next(((metric, gap) for metric, gap in gaps if gap), (None, None))
-        if metric and gap and gap.real and metric.sign * gap.value < 0:
-            yield (
-                f"{model}, {dataset or task.name}: {metric.name} changed by {gap.value:+.3f} "
-                f"({gap.ci_low:+.3f} to {gap.ci_high:+.3f}) on {gap.n} items"
-            )
+        if metric and gap:
+            yield _Change(model, task.name, dataset, metric, gap)
 
 
 def _gaps(study: StudyFolder, task: AnyTask, model: str) -> Iterator[str]:

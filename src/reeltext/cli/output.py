@@ -82,7 +82,7 @@ def print_standings(standings: Sequence[Standing], *, as_json: bool) -> None:
         console.print(printable(" ".join(findings(board))), width=min(console.width, _PROSE_WIDTH))
         console.print()
     if any(row.gap_real for row in standings):
-        console.print("* a real gap to the next best: the paired 95% interval leaves out zero.")
+        console.print("* a real gap to the next best, by a paired test with Holm's correction.")
 
 
 def print_comparisons(comparisons: Sequence["Comparison"], *, as_json: bool) -> None:
@@ -106,8 +106,9 @@ def print_comparisons(comparisons: Sequence["Comparison"], *, as_json: bool) -> 
 
 
 def _shown_metrics(board: Board) -> list[Metric]:
-    """In their natural order, and never without the one that ranks."""
-    kept = sorted(board.listed, key=lambda metric: metric != board.first)[:_METRICS_SHOWN]
+    """In their natural order, and never without the one that ranks or the judge's."""
+    judged = next((metric for metric in board.listed if metric.judged), None)
+    kept = sorted(board.listed, key=lambda m: m not in (board.first, judged))[:_METRICS_SHOWN]
     return [metric for metric in board.listed if metric in kept]
 
 
@@ -140,9 +141,9 @@ def _leaderboard(board: Board, grid: Grid) -> Table:
                 name.append(f"\n{words}", style="dim")
             table.add_row(name, str(line.lead.n), *scores)
     chances = (figure(cell, cell.chance) for cell in grid.chances)
-    table.add_row(
-        f"chance ({counted(grid.chances[0].n_videos, 'video')})", "", *chances, style="dim"
-    )
+    videos = grid.chances[0].n_videos
+    label = f"chance ({counted(videos, 'video')})" if videos else "chance"
+    table.add_row(label, "", *chances, style="dim")
     return table
 
 

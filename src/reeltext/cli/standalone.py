@@ -68,9 +68,6 @@ def score(
         str, typer.Option("--task", "-t", help="needle, grounding, dynamics or frame_ocr.")
     ],
     per_row: Annotated[bool, typer.Option("--per-row", help="Print a JSON line a row.")] = False,
-    replies: Annotated[
-        bool, typer.Option("--replies", help="Drop a needle reply's full stop, as a study does.")
-    ] = False,
     judge: Annotated[str | None, typer.Option(help="A model of the study, to judge.")] = None,
     study: StudyDir = DEFAULT_STUDY,
     as_json: AsJson = False,
@@ -87,7 +84,7 @@ def score(
     (chosen,) = chosen_tasks([task])
     judges = at_address([judge] if judge else [], base_url)
     judging = (judges[0], Runner(StudyFolder(study)).ask) if judges else None
-    scored = score_file(file, chosen, judging, replies=replies)
+    scored = score_file(file, chosen, judging)
     if per_row:
         for row in scored.rows:
             print_json(row)

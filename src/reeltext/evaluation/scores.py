@@ -44,26 +44,28 @@ class Contestant:
 def score(study: StudyFolder, ask: Ask, task: AnyTask, domain: str, model: str) -> pl.DataFrame:
     """Write a row for every trial of the model, of its floor and of its ceiling.
 
-    One with an error, or never asked, has null scores. Only the model's own are judged.
+    One with an error, or never asked, has null scores. The floor is not judged.
     """
     entry, judge = study.registry.find(model), study.settings.judge
     spec, answerer = entry.spec, answerer_key(entry)
     trials = plan_trials(study, task, domain, model)
     itself = frozenset(names_of(study, spec))
     floor, ceiling = controls_of(study, task, domain, model, trials)
-    for reference in (floor,) if task.reader else (floor, ceiling):
-        if study.table_file(task.predictions, domain=domain, model=reference.name).exists():
-            beside = Contestant(reference.name, reference.role, itself, model, answerer=answerer)
-            write_scores(study, task, domain, beside, reference.trials)
-    return write_scores(
-        study,
-        task,
-        domain,
-        Contestant(model, role_of(spec), itself, judge=judge, answerer=answerer),
-        trials,
-        reads=_reads_alone(study, task, domain, ceiling, answerer),
-        judging=partial(_judged_if_possible, task, ask, judge) if judge else None,
-    )
+    judging = partial(_judged_if_possible, task, ask, judge) if judge else None
+    reads = _reads_alone(study, task.reader, task, domain, ceiling, answerer) if task.reader else {}
+    for control in (floor,) if task.reader else (floor, ceiling):
+        if not study.table_file(task.predictions, domain=domain, model=control.name).exists():
+            continue
+        beside = Contestant(control.name, control.role, itself, model, answerer=answerer)
+        if control is floor:
+            write_scores(study, task, domain, beside, control.trials)
+        else:
+            # Causes compare this row with the model's own, so one score must decide both.
+            beside = replace(beside, judge=judge)
+            alone = write_scores(study, task, domain, beside, control.trials, judging=judging)
+            reads = dict(alone.drop_nulls("missed").select("id", ~pl.col("missed")).rows())
+    own = Contestant(model, role_of(spec), itself, judge=judge, answerer=answerer)
+    return write_scores(study, task, domain, own, trials, reads=reads, judging=judging)
 
 
 def write_scores(
@@ -101,9 +103,8 @@ def write_scores(
         counted.update(own)
         if isinstance(reply, Prediction) and reply.status not in UNANSWERED:
             columns |= vars(result) | {"missed": task.is_miss(result)}
-            if columns["missed"] and contestant.role in {"protocol", "guided"}:
-                alone = (reads or {}).get(trial.item.id)
-                columns["cause"] = task.cause(trial.item, reply, result, alone)
+            if contestant.role in {"protocol", "guided"}:
+                columns |= _diagnosis(task, trial, reply, result, (reads or {}).get(trial.item.id))
         rows.append(task.score_row(**columns, **_provenance(trial, contestant), **vars(case)))
     return study.write(task.scores, rows, domain=domain, model=contestant.name)
 
@@ -166,13 +167,28 @@ def _case(task: AnyTask, trial: Trial, reply: Reply, further: Sequence[Reply] = 
     return task.with_rewordings(case, [one.reply if one.has_words else None for one in further])
 
 
+def _diagnosis(
+    task: AnyTask, trial: Trial, reply: Prediction, result: Any, reads: bool | None
+) -> dict[str, Any]:
+    """The columns that say what the model was given, and why it missed."""
+    given = max(reply.frame_width or 0, reply.frame_height or 0) or reply.max_side or 0
+    return {
+        "cause": task.cause(trial.item, reply, result, reads) if task.is_miss(result) else None,
+        "evidence_shown": task.was_shown(trial.item, reply, result),
+        "full_size": given >= max(trial.video.width, trial.video.height),
+    }
+
+
 def _reads_alone(
-    study: StudyFolder, task: AnyTask, domain: str, ceiling: Control, answerer: str | None
+    study: StudyFolder,
+    reader: AnyTask,
+    task: AnyTask,
+    domain: str,
+    ceiling: Control,
+    answerer: str | None,
 ) -> dict[str, bool]:
-    reader, replies = (
-        task.reader or task,
-        _replies(study, task, domain, ceiling.name, ceiling.trials, answerer),
-    )
+    """By item, whether the model answers the `reader` task's question on the evidence frame."""
+    replies = _replies(study, task, domain, ceiling.name, ceiling.trials, answerer)
     return {
         trial.item.id: not reader.is_miss(reader.score(_case(reader, trial, reply), []))
         for trial, reply in zip(ceiling.trials, replies, strict=True)

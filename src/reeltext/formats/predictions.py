@@ -60,12 +60,10 @@ class ScoredFile:
     standings: list[Standing]
 
 
-def score_file(
-    path: Path, task: AnyTask, judge: tuple[str, Ask] | None = None, *, replies: bool = False
-) -> ScoredFile:
-    """Rows without a `video_id` count as independent. One with the status `error` is unscored.
+def score_file(path: Path, task: AnyTask, judge: tuple[str, Ask] | None = None) -> ScoredFile:
+    """Score each row as a study scores a reply. One with the status `error` is unscored.
 
-    With `replies`, a prediction is also trimmed as a study's replies are.
+    Rows that name no video may all be of one, so they count as one in intervals.
     """
     rows = _rows(path, task)
     adapter = TypeAdapter(task.case_type)
@@ -79,7 +77,7 @@ def score_file(
             cause = describe_invalid(error) if isinstance(error, ValidationError) else error
             raise ReeltextError(f"{path}, line {row.line}: {cause}") from error
     written = [case.prediction for case in cases]
-    cases = [_read(task, case, replies) for case in cases]
+    cases = [_read(task, case) for case in cases]
     if judge:
         cases = judged(task, cases, judge[1], judge[0], written)
     models = [row.text("model") or path.stem for row in rows]
@@ -141,11 +139,11 @@ def _score_by_model(
     return [results[number] for number in range(len(cases))]
 
 
-def _read(task: AnyTask, case: Case, replies: bool) -> Case:
+def _read(task: AnyTask, case: Case) -> Case:
     if not case.prediction:
         return case
     case = replace(case, prediction=without_reasoning(case.prediction, case.references))
-    return task.as_replied(case) if replies else case
+    return task.as_replied(case)
 
 
 def _case_fields(row: SheetRow, task: AnyTask) -> dict[str, object]:
@@ -207,7 +205,7 @@ def _place(row: SheetRow, number: int) -> dict[str, Any]:
     return {
         "id": f"{video}/{named}" if named else str(number),
         "video_id": video,
-        "source_hash": row.text("source_hash") or video or f"row {number}",
+        "source_hash": row.text("source_hash") or video,
         "window_minutes": None if minutes is None else round(minutes),
         "subdomain": row.text("subdomain") or None,
         "status": _status(row),

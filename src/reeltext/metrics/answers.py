@@ -29,6 +29,7 @@ _EXPLANATION = re.compile(r"\n[#* ]{0,8}(?:explanation|reason(?:ing)?)\*{0,2}:",
 _END_OF_TURN = re.compile(
     r"(?:<\|(?:im_end|eot_id|endoftext|end|return)\|>|<end_of_(?:turn|utterance)>)\Z"
 )
+_ESCAPED = re.compile(r"\\([$%&#_*])")  # Markdown's "\$4.99"
 _LEAD_IN = re.compile(r"[^\n`]{1,200}[:：]\s*+(?=```(?P<language>\w*+)\n)")
 
 
@@ -55,6 +56,8 @@ def final_answer(
             text = marked.strip()
         else:
             break
+    if brief and not any("\\" in reference for reference in references):
+        return _ESCAPED.sub(r"\1", text)
     return text
 
 

@@ -11,18 +11,19 @@ _TAIL = 0.025
 
 
 def clustered_interval(
-    values: ArrayLike, clusters: ArrayLike, top: float | None
+    values: ArrayLike, clusters: ArrayLike, top: float | None, run_variance: float = 0.0
 ) -> tuple[float, float] | None:
     """Korn–Graubard for values between 0 and `top`, and a t interval where `top` is None.
 
     The range stretches to take in any value outside it, such as the error rate of a reply that
     rambles. Returns None for too few clusters, whose spread says too little.
+    `run_variance` is what the differences between replicates add to the variance of the mean.
     """
     scores = np.asarray(values, dtype=float)
     count, variance = clustered_variance(scores, clusters)
     if count < MIN_CLUSTERS:
         return None
-    mean = float(scores.mean())
+    mean, variance = float(scores.mean()), variance + run_variance
     if top is None:
         margin = t_quantile(count) * variance**0.5
         return mean - margin, mean + margin
@@ -53,4 +54,5 @@ def _korn_graubard(mean: float, variance: float, size: int, clusters: int) -> tu
 
 
 def t_quantile(count: int) -> float:
+    """How many standard errors a 95% interval reaches, for the mean of `count` values."""
     return float(scipy.special.stdtrit(count - 1, 1 - _TAIL))

@@ -7,6 +7,7 @@ it as its answer. A wrong credit is the worse fault, so every doubt counts again
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from reeltext.metrics import vocabulary as words
 from reeltext.metrics.anls import accuracy
@@ -127,9 +128,10 @@ def _stem(word: str) -> str:
 
 
 def _denies(tokens: Tokens) -> bool:
-    run_together = "".join(token.text for token in tokens)
-    return any(token.text in words.DENIALS for token in tokens) or any(
-        part in run_together for part in words.DENYING_PARTS
+    texts = [token.text for token in tokens]
+    pairs = map("".join, pairwise(texts))  # "rules out"
+    return not words.DENIALS.isdisjoint([*texts, *pairs]) or any(
+        part in "".join(texts) for part in words.DENYING_PARTS
     )
 
 

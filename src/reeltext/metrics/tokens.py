@@ -42,6 +42,7 @@ _QUOTED = regex.compile(
 )
 _SENTENCE_END = regex.compile(r"[.!?]\W*\s|[。\n]")
 _CLAUSE_END = regex.compile(r"[,;、،()&|—]|\s[-–]\s")
+_NOT_ANOTHER = regex.compile(r"(?<=\b[\p{Lu}\d]\w* )not [\p{Lu}\d]")  # "Oslo not Rome"
 _NOISE = regex.compile(
     r"(?im)\bhttps?://(?:www\.)?|\bwww\.|[™®©\ufe0f]|^ *(?:\d\d?[.)]|[-*•]) +(?=\S)"
 )
@@ -73,7 +74,8 @@ def tokens_of(text: str) -> tuple[Token, ...]:
             gap += "-"
         else:
             opens = not tokens or bool(_SENTENCE_END.search(gap))
-            clause += bool(opens or _CLAUSE_END.search(gap) or word in CONTRASTS)
+            contrasts = word in CONTRASTS or _NOT_ANOTHER.match(text, start)
+            clause += bool(opens or contrasts or _CLAUSE_END.search(gap))
             tokens.append(
                 Token(written, _plain(word), value, gap, clause, quotes.get(start), opens)
             )

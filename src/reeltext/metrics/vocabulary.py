@@ -36,6 +36,7 @@ FRAMING = (
 DENIALS = _words(
     "not no never neither nor none nothing cannot cant unable without isnt arent wasnt werent "
     "doesnt dont didnt wont couldnt wouldnt hasnt havent wrong incorrect false absent missing "
+    "excluded eliminated eliminates rulesout ruleout ruledout "
     "unclear unknown impossible unlikely nicht kein keine keinen nein nie pas non nest aucun "
     "não nunca ni niet geen inte ikke nej nem ei değil yok tidak bukan không не нет ні нема "
     "δεν όχι لا ليس ليست لم لن نیست לא אין नहीं 不 没 沒 非 无 無 未"

@@ -12,6 +12,7 @@ _MATHS = (("$$", "$$"), ("$", "$"), ("\\(", "\\)"), ("\\[", "\\]"))
 _PAIRS = (*((quotes[0], quotes[1]) for quotes in _QUOTES), *_MATHS)
 _FENCE = re.compile(r"(`{3,9}|~{3,9})[\w+-]*+[ \t]*+\r?\n(.*)\1", re.DOTALL)
 _FONT = re.compile(r"\\(?:text(?:bf|it|tt|rm)?|math(?:rm|bf|tt|it)|mbox)\{([^{}]*+)\}")
+_DEGREES = re.compile(r"(?:\^\\circ\b|\^\{\\circ\}|\\(?:text)?degree\b) ?")
 _ANSWER_KEYS = ("finalanswer", "answer", "答案")
 _TEXT_KEYS = ("text", "textcontent", "transcription", "result")
 
@@ -47,8 +48,8 @@ def structure_of(text: str) -> Any:
 
 
 def plain_maths(latex: str) -> str:
-    """Without LaTeX's fonts, spacing and escapes."""
-    text = re.sub(r"\\[ ,;:]", " ", _FONT.sub(r"\1", latex))
+    """Without LaTeX's fonts, spacing and escapes, and with its degree sign written as one."""
+    text = re.sub(r"\\[ ,;:]", " ", _FONT.sub(r"\1", _DEGREES.sub("°", latex)))
     return re.sub(r"\\([%$&#_])|\{([,:])\}", r"\1\2", text).strip()
 
 

@@ -11,6 +11,9 @@ from reeltext.study.records import Video
 from reeltext.tasks.rows import Role
 from reeltext.text.span import Window
 
+GUESSER = "random"
+"""The baseline that is a draw of chance itself, and so is never tested against chance."""
+
 
 @dataclass(frozen=True)
 class BaselineInput:
@@ -34,6 +37,8 @@ class Baseline(ABC):
     role: Role = "baseline"
     uses_frames = False
     """Whether its row is recorded as having been shown `times`."""
+    measures_chance = False
+    """Whether the task's chance level rises to this row's score, where that is higher."""
     uses_ocr = False
     """Whether its row is marked as having helped to build the items that OCR read."""
 

@@ -18,13 +18,14 @@ Role = Literal["protocol", "guided", "baseline", "floor", "ceiling", "human"]
 - `human`: people, who were given the video.
 """
 
-Cause = Literal["not_sampled", "unreadable", "lost", "unparsed", "refused", "too_long"]
+Cause = Literal["not_sampled", "unreadable", "lost", "unparsed", "past_end", "refused", "too_long"]
 """Why an answer was missed.
 
 - `not_sampled`: the evidence was in no frame that the model was given.
 - `unreadable`: it was given, but the model fails on that frame alone too.
 - `lost`: the model reads that frame alone, and lost it among the others.
 - `unparsed`, `refused`: the reply held no time, or there was none.
+- `past_end`: the reply named a time after the end of the video.
 - `too_long`: the request was past the model's limits, or the reply past its own.
 """
 
@@ -56,6 +57,8 @@ class Reply:
     reasoning_tokens: int = 0
     served_by: str = ""
     """The name of the model that replied, as its server gave it."""
+    replicate: int = 0
+    """Which run of a model with `repeats` this is, from 0."""
 
     @property
     def has_words(self) -> bool:
@@ -107,6 +110,10 @@ class Scored(Reply):
     """Null for a hit, on reference rows, and for a miss whose cause cannot be told yet."""
     needle_place: float | None = None
     """Where a needle's evidence lies in its window, from 0 (the start) to 1 (the end)."""
+    evidence_shown: bool | None = None
+    """Whether some frame that the model was given shows the evidence. Null where unknown."""
+    full_size: bool | None = None
+    """Whether the frames were given as large as the video has them."""
 
 
 ELSEWHERE = "elsewhere"

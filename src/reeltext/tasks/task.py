@@ -78,6 +78,8 @@ class Metric:
     """The worst score that counts as right. By default, anything better than half of `top`."""
     usual_top: float | None = None
     """Where scores are unbounded, they lie between 0 and this unless a reply runs wild."""
+    part_marks: bool = False
+    """Whether a wrong answer can score well, as in ANLS. Right and wrong then follow `is_miss`."""
 
     @property
     def scale(self) -> float | None:
@@ -86,6 +88,8 @@ class Metric:
 
     def is_right(self, value: Any) -> Any:
         """Whether a score, or each of a column of them, is right. None where nothing says."""
+        if self.part_marks:
+            return None
         if self.right_from is not None:
             return self.sign * (value - self.right_from) >= 0
         return self.sign * (value - self.top / 2) > 0 if self.top else None
@@ -188,7 +192,7 @@ class Task(ABC, Generic[ItemT, CaseT, ResultT]):
         ]
 
     def as_replied(self, case: CaseT) -> CaseT:
-        """A case from a file, with its prediction trimmed as `case` trims a reply."""
+        """The case with its prediction trimmed, by one rule in a study and in `reeltext score`."""
         return case
 
     def generate(
@@ -240,7 +244,7 @@ class Task(ABC, Generic[ItemT, CaseT, ResultT]):
         return any(abs(shown - time) < _SAME_MOMENT for shown in row.times)
 
     def is_miss(self, result: ResultT) -> bool | None:
-        """Whether half or more of the answer is wrong. None where it is unscored."""
+        """Whether the answer counts as wrong: by default, if it earns at most half marks."""
         for metric in self.metrics:
             value = getattr(result, metric.name)
             if value is not None and (right := metric.is_right(value)) is not None:

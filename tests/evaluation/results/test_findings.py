@@ -21,7 +21,9 @@ def standings(scored_once):
 def row(standings):
     """Makes an overall row with no rival."""
     fields = {"next_model": None, "gap": None, "gap_real": None, "main_cause": None, "beats": ()}
-    plain = replace(next(r for r in standings if r.overall), role="protocol", **fields)
+    plain = replace(
+        next(r for r in standings if r.overall), role="protocol", at_chance=False, **fields
+    )
     return lambda model, value, **more: replace(
         plain, **{"model": model, "value": value, "task": "needle", "metric": "anls"} | more
     )
@@ -66,11 +68,17 @@ def test_equal_scores_tie_and_the_main_cause_is_given(row):
     assert "In 7 of a's 9 misses, the evidence was in no frame" in text
 
 
-def test_a_control_that_is_passed_says_why(row):
+def test_a_model_is_said_to_pass_its_evidence_row_only_by_a_real_gap(row):
     control = row("a+evidence", 0.5, role="ceiling", reference_to="a")
-    for value, passed in ((0.6, True), (0.5, False)):
-        [board] = boards([row("a", value), row("b", 0.9), control])
-        assert bool(board.why_passed("a+evidence")) == passed
+    for beats in (("a+evidence",), ()):
+        [board] = boards([row("a", 0.6, beats=beats), row("b", 0.9), control])
+        assert bool(board.why_passed("a+evidence")) == bool(beats)
+
+
+def test_larger_frames_are_not_advised_where_they_are_at_full_size(row):
+    for full_size in (True, False):
+        text = said(row("a", 0.5, main_cause="unreadable", full_size=full_size))
+        assert ("Larger frames may help" in text) != full_size
 
 
 def test_the_terminal_the_report_and_markdown_say_the_same(scored_once, standings, capsys):

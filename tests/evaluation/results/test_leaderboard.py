@@ -22,7 +22,11 @@ ROWS = {
         "rotated_replies": ["B"],
     },
 }
-VERDICTS = {"needle": '{"correct": "yes", "score": 4}', "dynamics": '{"score": 7}'}
+VERDICTS = {
+    "multiple_choice": '{"letters": []}',
+    "needle": '{"correct": "yes", "score": 4}',
+    "dynamics": '{"score": 7}',
+}
 
 
 def test_every_row_has_its_count_and_chance_and_with_enough_videos_an_interval(scored_once):
@@ -43,7 +47,9 @@ def test_every_metric_of_a_scored_file_has_them_too(task, built, cast, tmp_path)
     for row in rows:
         assert (row["n"], row["n_videos"]) == (6, 3)
         assert row["ci_low"] <= row["value"] <= row["ci_high"]
-        assert row["chance"] is not None
+        # Only a choice has a known chance when a judge reads it.
+        is_unmeasured = row["judge"] is not None and task != "multiple_choice"
+        assert (row["chance"] is None) == is_unmeasured
 
 
 def test_gaps_are_marked_within_a_role_and_never_across(scored_once):

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reeltext.metrics.choices import read_choice
 from reeltext.study.settings import Settings
-from reeltext.tasks.built_in.multiple_choice import ChoiceQuestion, official_choice, read_choice
+from reeltext.tasks.built_in.multiple_choice import ChoiceQuestion, official_choice
 from reeltext.tasks.catalog import TASKS
 from tests.support.items import PIXELS, a_question, a_video
 from tests.support.screens import line, screen_of
@@ -152,3 +153,47 @@ def test_distractors_are_like_the_answer_and_from_another_moment():
     others = [replace(question, id=str(number)) for number in range(30)]
     places = {one.options.index(one.answers[0]) for one in TASK.generate(screen, others, wanted)}
     assert places == {0, 1, 2}
+
+
+@pytest.mark.parametrize(
+    ("reply", "letter"),
+    [
+        ("It's B not A", "B"),
+        ("I'd say B", "B"),
+        ("B - New York", "B"),
+        ("B\nThe board shows it, and not A.", "B"),
+        ("Neither A nor D. It must be B.", "B"),
+        ("A and D are not shown.", None),
+        ("Oslo and York are not on the board.", None),
+        ("It is not A, B or D.", None),
+        ("A. Oslo - no", None),
+        ("B. Or maybe D.", None),
+        ("B. Wait, I am not sure.", None),
+        ("A/B", None),
+        ("A is correct. B is correct too.", None),
+        ("The board lists vitamin C.", None),
+        ("Oslo, although I prefer D", None),
+        ("The city next to Oslo", None),
+        ("I cannot choose B.", None),
+        ("В городе темно.", None),
+    ],
+)
+def test_a_doubtful_reply_is_unparsed(reply, letter):
+    assert read_choice(reply, OPTIONS) == letter
+
+
+def test_two_guesses_are_not_two_right_options():
+    assert read_choice("A or D", OPTIONS, wanted=2) is None
+
+
+def test_the_judge_reads_only_the_replies_that_the_rules_cannot():
+    def judged(reply, verdict):
+        case = replace(TASK.read(a_choice(), VIDEO, reply), judge_reply=verdict)
+        result = TASK.score(case, [])
+        return bool(TASK.judge_request(case)), result.judge_accuracy, TASK.is_miss(result)
+
+    assert judged("The Big Apple", '{"letters": ["B"]}') == (True, 1, False)
+    assert judged("The Big Apple", '{"letters": ["A", "B"]}') == (True, 0, True)
+    assert judged("The Big Apple", "I cannot say") == (True, None, True)
+    assert judged("B", "") == (False, 1, False)
+    assert judged("B", None) == (False, None, False)

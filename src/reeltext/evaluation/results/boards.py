@@ -7,7 +7,7 @@ from itertools import groupby
 from math import inf
 from typing import Any
 
-from reeltext.evaluation.results.figures import metric_of, title_of
+from reeltext.evaluation.results.figures import figure, metric_of, title_of
 from reeltext.evaluation.results.summary import OVERALL, RANKED, Standing
 from reeltext.study.tables import QUESTIONS
 from reeltext.study.tags import ORIGINS
@@ -40,6 +40,9 @@ class Line:
             "overflowed": lead.n_overflow,
         }
         remarks = [f"{count} {name}" for name, count in counts.items() if count]
+        if lead.spread is not None:
+            deviation = f"{title_of(metric_of(lead))} SD {figure(lead, lead.spread)}"
+            remarks.append(f"mean of {lead.repeats} runs, {deviation}")
         for cell in cells:
             scope = f"{title_of(metric_of(cell))}: " if cell.judge else ""
             if cell.coverage < 1:
@@ -156,14 +159,12 @@ class Board:
         first = self.first
         row = next((row for row in self.ranking("ceiling") if row.model == model), None)
         rivals = self.ranking("protocol") + self.ranking("guided") * bool(row and row.reference_to)
-        if row is None or not any(
-            first.sign * (rival.value - row.value) > 0 and row.reference_to in (None, rival.model)
-            for rival in rivals
-        ):
-            return ""
-        if row.reference_to:
-            return "the model does better with all its frames, which can show the text more clearly"
-        return "it never guesses, so a model that guesses right can pass it"
+        if row and row.reference_to:
+            is_real = any(model in rival.beats for rival in rivals)
+            return "the model does better with all its frames, by a real gap" if is_real else ""
+        if row and any(first.sign * (rival.value - row.value) > 0 for rival in rivals):
+            return "it never guesses, so a model that guesses right can pass it"
+        return ""
 
     def overall(self, metrics: Sequence[Metric] | None = None) -> Grid:
         cells = {(row.model, row.metric): row for row in self.standings if row.overall}

@@ -1,15 +1,16 @@
 """Compares two models on the questions that both answered."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from reeltext.errors import ReeltextError
+from reeltext.evaluation.results.gaps import corrected
 from reeltext.evaluation.results.leaderboard import current_scores
-from reeltext.evaluation.results.pairing import TRIAL, paired_items
+from reeltext.evaluation.results.pairing import TRIAL, difference, paired_items
 from reeltext.evaluation.results.summary import by_dataset
-from reeltext.metrics.paired import paired_difference
+from reeltext.metrics.holm import ALPHA
 from reeltext.study.folder import StudyFolder
 from reeltext.study.tags import ORIGINS, tagged
 from reeltext.tasks.catalog import TASKS, AnyTask
@@ -31,6 +32,8 @@ class Gap:
     real: bool
     better: str | None
     """The model that is ahead, if the gap is real."""
+    p_value: float | None = None
+    """After Holm's correction for the other gaps between these two models."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,7 +105,32 @@ def compare(
             f"{a} and {b} answered no question in common here. Widen --task, --domain or --tag, "
             f"or run `reeltext evaluate --model {a} --model {b}`."
         )
-    return comparisons
+    return _with_verdicts(comparisons)
+
+
+def _with_verdicts(comparisons: Sequence[Comparison]) -> list[Comparison]:
+    """Call a gap real only if it holds among all those that are shown with it."""
+    listed = [
+        ((one.task, one.dataset), gap is one.gaps[0], gap)
+        for one in comparisons
+        for gaps in (one.gaps, *one.by_origin.values())
+        for gap in gaps
+    ]
+    p_values = corrected([(board, is_first, gap.p_value) for board, is_first, gap in listed])
+    verdicts = iter(
+        replace(gap, p_value=p)
+        if p is not None and p < ALPHA
+        else replace(gap, p_value=p, real=False, better=None)
+        for (_, _, gap), p in zip(listed, p_values, strict=True)
+    )
+    return [
+        replace(
+            one,
+            gaps=[next(verdicts) for _ in one.gaps],
+            by_origin={tag: [next(verdicts) for _ in gaps] for tag, gaps in one.by_origin.items()},
+        )
+        for one in comparisons
+    ]
 
 
 def _check_scored(models: Sequence[str], scored: Sequence[str]) -> None:
@@ -120,11 +148,9 @@ def _by_origin(task: AnyTask, first: pl.DataFrame, second: pl.DataFrame) -> dict
 
 def _gaps(task: AnyTask, first: pl.DataFrame, second: pl.DataFrame) -> Iterator[Gap]:
     for metric in task.metrics:
-        items = paired_items(metric, first, second)
-        if items.is_empty():
+        if not (gap := difference(metric, first, second)):
             continue
-        gap = paired_difference(items["first"], items["second"], items["source_hash"], metric.scale)
-        a, b = items.select("first", "second").mean().row(0)
+        a, b = paired_items(metric, first, second).select("first", "second").mean().row(0)
         ahead = first if metric.sign * gap.value > 0 else second
         yield Gap(
             metric=metric.name,
@@ -137,10 +163,13 @@ def _gaps(task: AnyTask, first: pl.DataFrame, second: pl.DataFrame) -> Iterator[
             n_videos=gap.n_videos,
             real=gap.real,
             better=ahead.item(0, "model") if gap.real else None,
+            p_value=gap.p_value,
         )
 
 
 def _flipped(task: AnyTask, first: pl.DataFrame, second: pl.DataFrame) -> list[Flip]:
+    """Of a model with replicates, the first one's replies are shown."""
+    first, second = first.filter(replicate=0), second.filter(replicate=0)
     reply = pl.when(pl.col("prediction").is_null()).then(pl.format("({})", "status"))
     first, second = (rows.with_columns(reply=reply.otherwise("reply")) for rows in (first, second))
     both = first.join(second, TRIAL, nulls_equal=True, suffix="_b", maintain_order="left")

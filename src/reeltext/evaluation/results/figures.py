@@ -46,10 +46,15 @@ def interval(cell: Score) -> str:
 
 
 def verdict(cell: Score) -> Verdict | None:
-    """How the interval lies against chance. None where either is unknown."""
+    """How a score stands to chance: its interval and a paired test must both set it apart.
+
+    None where there is no interval, or no chance level.
+    """
     if cell.chance is None or cell.ci_low is None or cell.ci_high is None:
         return None
-    if cell.ci_low <= cell.chance <= cell.ci_high:
+    if cell.ci_low <= cell.chance <= cell.ci_high or (
+        isinstance(cell, Standing) and cell.at_chance
+    ):
         return "level"
     return "better" if metric_of(cell).sign * (cell.value - cell.chance) > 0 else "worse"
 

@@ -16,7 +16,7 @@ def findings(board: Board) -> list[str]:
     """Who leads, whether that is real, whether they beat chance, and why they miss."""
     protocol, guided = board.ranking("protocol"), board.ranking("guided")
     if not (ranked := protocol or guided):
-        return ["No model is scored yet, only reference rows."]
+        return ["No model is scored yet, only baselines."]
     if not board.headline:
         return [board.warning, *_chance(ranked)]
     found = [*_lead(ranked), *_other_gaps(board, ranked[0]), *_chance(ranked), *_cause(ranked[0])]
@@ -28,7 +28,8 @@ def findings(board: Board) -> list[str]:
 
 def _lead(ranked: Sequence[Standing]) -> Iterator[str]:
     best, *rest = ranked
-    basis = f"{_score(best)} on {counted(best.n, 'item')} from {counted(best.n_videos, 'video')}"
+    basis = f"{_score(best)} on {counted(best.n, 'item')}"
+    basis += f" from {counted(best.n_videos, 'video')}" * bool(best.n_videos)
     if not rest:
         yield f"{best.model} scores {basis}."
     elif tied := [row.model for row in rest if row.value == best.value]:
@@ -46,7 +47,10 @@ def _gap(best: Standing, second: str) -> str:
     if metric_of(best).sign * best.gap <= 0:
         return f"On the items that both answered, it is not ahead of {second}."
     lead = f"Its lead of {figure(best, abs(best.gap))} over {second}"
-    return f"{lead} is real." if best.gap_real else f"{lead} is unproven: it could be luck."
+    if best.gap_real:
+        return f"{lead} is real."
+    among_many = best.gap_ci_low * (best.gap_ci_high or 0) > 0
+    return f"{lead} is unproven: {'among so many comparisons, ' * among_many}it could be luck."
 
 
 def _other_gaps(board: Board, best: Standing) -> Iterator[str]:
@@ -70,13 +74,15 @@ def _chance(ranked: Sequence[Standing]) -> Iterator[str]:
         if words:
             yield f"{who} {'is' if len(models) == 1 else 'are'} {words}{level}."
             level = ""
-        elif ranked[0].chance is not None:
+        elif ranked[0].chance is not None and ranked[0].n_videos:
             yield f"{who} cannot be told from chance with fewer than {MIN_CLUSTERS} videos."
 
 
 def _cause(best: Standing) -> Iterator[str]:
     if best.main_cause:
         _name, meaning, remedy = OUTCOMES[best.main_cause]
+        if best.main_cause == "unreadable" and best.full_size:
+            remedy = "It already has the frames at their full size."
         share = (
             f"{best.n_main_cause:,} of {best.model}'s {counted(best.n_missed, 'miss', 'misses')}"
         )
@@ -98,6 +104,8 @@ def _score(row: Standing) -> str:
     notes = [title_of(metric_of(row)), *["lower is better"] * metric_of(row).lower_is_better]
     if row.ci_low is not None:
         notes.append(f"95% interval {figure(row, row.ci_low)} to {figure(row, row.ci_high)}")
+    if row.spread is not None:
+        notes.append(f"standard deviation {figure(row, row.spread)} over {row.repeats} runs")
     return f"{figure(row, row.value)} ({'; '.join(notes)})"
 
 

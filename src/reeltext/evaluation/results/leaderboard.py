@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations, product, zip_longest
 from typing import Any
 
 import polars as pl
 
 from reeltext.evaluation.baselines import FREE_ROWS
 from reeltext.evaluation.human import HUMAN
-from reeltext.evaluation.results.pairing import difference
+from reeltext.evaluation.results.gaps import mark_gaps
 from reeltext.evaluation.results.summary import (
     LEADERBOARD,
     RANKED,
@@ -20,11 +19,11 @@ from reeltext.evaluation.results.summary import (
     summarise_models,
 )
 from reeltext.files import content_key, file_hash
-from reeltext.metrics.paired import Difference
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.study.tables import Row, Table
 from reeltext.study.tags import ORIGINS, tagged
+from reeltext.tasks.baseline import GUESSER
 from reeltext.tasks.catalog import TASKS, AnyTask
 
 _UNEQUAL = 1.15  # Models round a frame to their own patches and tiles.
@@ -40,14 +39,26 @@ def current_scores(study: StudyFolder, task: AnyTask) -> pl.DataFrame:
     names = _model_names(study)
     scores = current(study, task.scores).with_columns(pl.col("role").fill_null("protocol"))
     stands_alone = pl.col("model").is_in([*FREE_ROWS, HUMAN]) & ~pl.col("role").is_in(list(RANKED))
-    return scores.filter(
-        pl.col("model").is_in(names) | pl.col("reference_to").is_in(names) | stands_alone
+    is_current = pl.col("model").is_in(names) | pl.col("reference_to").is_in(names) | stands_alone
+    return with_guessing(task, scores.filter(is_current))
+
+
+def with_guessing(task: AnyTask, scores: pl.DataFrame) -> pl.DataFrame:
+    """Raise each domain's chance levels to what guessing a word on screen really earns there."""
+    if not any(baseline.measures_chance for baseline in task.baselines):
+        return scores
+    is_guess = (pl.col("model") == GUESSER) & (pl.col("role") == "baseline")
+    places = ["domain", *({"dataset"} & set(scores.columns))]
+    return scores.with_columns(
+        pl.col(metric.chance)
+        + (pl.col(metric.name) - pl.col(metric.chance))
+        .filter(is_guess)
+        .mean()
+        .over(places)
+        .fill_null(0)
+        .clip(0)
+        for metric in task.metrics
     )
-
-
-def by_model(scores: pl.DataFrame) -> dict[str, pl.DataFrame]:
-    parts = scores.partition_by("model", as_dict=True)
-    return {str(model): parts[model,] for (model,) in sorted(parts)}
 
 
 def tables_key(study: StudyFolder, sources: Iterable[Table[Any]]) -> str:
@@ -66,13 +77,24 @@ def rank(study: StudyFolder) -> pl.DataFrame:
 
 def standings(study: StudyFolder, tags: Sequence[str] = ()) -> list[Standing]:
     """The leaderboard's rows; with `tags`, as if the study had only the items with those."""
+    return standings_of(
+        {name: current_scores(study, task).filter(tagged(tags)) for name, task in TASKS.items()}
+    )
+
+
+def standings_of(scores: Mapping[str, pl.DataFrame]) -> list[Standing]:
+    """The leaderboard's rows, from each task's table of scores."""
+    parts = {
+        (name, dataset): rows
+        for name, table in scores.items()
+        for dataset, rows in by_dataset(table)
+        if not rows.is_empty()
+    }
     found: list[Standing] = []
-    for task in TASKS.values():
-        for dataset, rows in by_dataset(current_scores(study, task).filter(tagged(tags))):
-            if not rows.is_empty():
-                whole = mark_gaps(task, summarise_models(task, rows), by_model(rows))
-                found += _with_tags(task, whole, by_tag(task, dataset, rows), rows)
-    return flag_unequal(found)
+    for (name, dataset), rows in parts.items():
+        task = TASKS[name]
+        found += _with_tags(summarise_models(task, rows), by_tag(task, dataset, rows))
+    return flag_unequal(mark_gaps(found, parts))
 
 
 def by_tag(task: AnyTask, dataset: str | None, scores: pl.DataFrame) -> list[Standing]:
@@ -88,14 +110,11 @@ def describe_pool(counts: Mapping[str, int]) -> str:
     return f"pools {', '.join(others)} and {last}"
 
 
-def _with_tags(
-    task: AnyTask, whole: list[Standing], tags: list[Standing], scores: pl.DataFrame
-) -> Iterator[Standing]:
-    """Where origins are pooled, an overall row says so, and each origin is ranked by itself."""
+def _with_tags(whole: list[Standing], tags: list[Standing]) -> Iterator[Standing]:
+    """Both lists. An overall row that pools items of several origins says so."""
     origins = [tag for tag in ORIGINS if any(row.tag == tag for row in tags)]
     pools: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for tag in origins if len(origins) > 1 else ():
-        tags = mark_gaps(task, tags, by_model(scores.filter(tagged([tag]))), tag)
         for row in (row for row in tags if row.tag == tag):
             pools[row.model, row.metric][tag] = row.n
     for row in whole:
@@ -106,38 +125,6 @@ def _with_tags(
 
 def _model_names(study: StudyFolder) -> list[str]:
     return [entry.name for entry in study.registry.valid(study.registry.registered())]
-
-
-def mark_gaps(
-    task: AnyTask,
-    standings: Sequence[Standing],
-    scores: Mapping[str, pl.DataFrame],
-    tag: str | None = None,
-) -> list[Standing]:
-    """Compare each overall row, or a tag's, with those below it of the same role."""
-    marked, compared = {}, [row for row in standings if (row.tag == tag if tag else row.overall)]
-    for metric, role in product(task.metrics, RANKED):
-        rivals = [r for r in compared if (r.metric, r.role) == (metric.name, role)]
-        rivals.sort(key=lambda row: metric.sign * -row.value)
-        gaps: dict[str, dict[str, Difference]] = {row.model: {} for row in rivals}
-        for upper, lower in combinations(gaps, 2):
-            if gap := difference(metric, scores[upper], scores[lower]):
-                gaps[upper][lower] = gap
-        for row, below in zip_longest(rivals, rivals[1:]):
-            own = gaps[row.model]
-            # On the items that two models share, the lower of them can be the better.
-            beats = (name for name, gap in own.items() if gap.real and metric.sign * gap.value > 0)
-            marked[row] = replace(row, beats=tuple(beats))
-            if below and (gap := own.get(below.model)):
-                marked[row] = replace(
-                    marked[row],
-                    next_model=below.model,
-                    gap=gap.value,
-                    gap_ci_low=gap.ci_low,
-                    gap_ci_high=gap.ci_high,
-                    gap_real=below.model in marked[row].beats,
-                )
-    return [marked.get(row, row) for row in standings]
 
 
 def flag_unequal(standings: Sequence[Standing]) -> list[Standing]:

@@ -18,9 +18,7 @@ class Outcome(NamedTuple):
 UNDIAGNOSED = "missed"
 OUTCOMES = {
     "right": Outcome("right", "the answer was right"),
-    "close": Outcome(
-        "close", "the answer was right by the task's usual score, but not by this one"
-    ),
+    "close": Outcome("close", "the answer was right by a more lenient score, but not by this one"),
     "not_sampled": Outcome(
         "not sampled",
         "the evidence was in no frame that the model was given",
@@ -28,7 +26,7 @@ OUTCOMES = {
     ),
     "unreadable": Outcome(
         "unreadable",
-        "the model fails on the evidence frame alone too",
+        "the model fails even when it is given the evidence frame alone",
         "Larger frames may help.",
     ),
     "lost": Outcome(
@@ -39,6 +37,7 @@ OUTCOMES = {
     "unparsed": Outcome(
         "unparsed", "the reply held no answer of the form asked for", "Another prompt may help."
     ),
+    "past_end": Outcome("past the end", "the reply named a time past the video's end"),
     "refused": Outcome("refused", "the model declined to answer"),
     "too_long": Outcome(
         "too long",
@@ -60,7 +59,9 @@ def is_right(metric: Metric) -> pl.Expr:
 def kind_of_miss() -> pl.Expr:
     """A ranked row's outcome by any metric on which it is not right."""
     return (
-        pl.when(~pl.col("missed"))
+        pl.when(~pl.col("missed") & pl.col("evidence_shown").eq_missing(False))
+        .then(pl.lit("not_sampled"))
+        .when(~pl.col("missed"))
         .then(pl.lit("close"))
         .otherwise(pl.col("cause").fill_null(UNDIAGNOSED))
     )

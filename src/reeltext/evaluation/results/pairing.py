@@ -2,27 +2,34 @@
 
 import polars as pl
 
+from reeltext.evaluation.results.replicates import run_variance
 from reeltext.metrics.paired import Difference, paired_difference
 from reeltext.tasks.task import Metric
 
 TRIAL = ("id", "window_minutes")
+"""The columns that name one trial. A model with `repeats` has a row of it for each replicate."""
+
+
+def by_model(scores: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    parts = scores.partition_by("model", as_dict=True)
+    return {str(model): parts[model,] for (model,) in sorted(parts)}
 
 
 def paired_items(metric: Metric, first: pl.DataFrame, second: pl.DataFrame) -> pl.DataFrame:
     """One row an item: `id`, `source_hash`, and the scores `first` and `second`.
 
-    An item asked at several window lengths gets its mean over the lengths that both answered.
+    An item gets its mean over the replicates, and over the window lengths that both answered.
     """
 
+    def trials(scores: pl.DataFrame, name: str) -> pl.LazyFrame:
+        scored = scores.lazy().select(*TRIAL, "source_hash", pl.col(metric.name).alias(name))
+        if scores["replicate"].max():
+            scored = scored.group_by(*TRIAL, "source_hash", maintain_order=True).mean()
+        return scored
+
     return (
-        first.lazy()
-        .select(*TRIAL, "source_hash", first=metric.name)
-        .join(
-            second.lazy().select(*TRIAL, second=metric.name),
-            TRIAL,
-            nulls_equal=True,
-            maintain_order="left",
-        )
+        trials(first, "first")
+        .join(trials(second, "second"), TRIAL, nulls_equal=True, maintain_order="left")
         .drop_nulls(["first", "second"])
         .group_by("id", "source_hash", maintain_order=True)
         .agg(pl.col("first", "second").mean())
@@ -36,4 +43,5 @@ def difference(metric: Metric, first: pl.DataFrame, second: pl.DataFrame) -> Dif
     if items.is_empty():
         return None
     videos = items["source_hash"].rank("dense")
-    return paired_difference(items["first"], items["second"], videos, metric.scale)
+    between_runs = run_variance(metric, first) + run_variance(metric, second)
+    return paired_difference(items["first"], items["second"], videos, metric.scale, between_runs)

@@ -10,8 +10,11 @@ from typing import Any
 import polars as pl
 
 from reeltext.evaluation.results.outcomes import UNDIAGNOSED, is_right, kind_of_miss
+from reeltext.evaluation.results.replicates import between_runs
 from reeltext.metrics.intervals import MIN_CLUSTERS, clustered_interval
+from reeltext.metrics.paired import paired_difference
 from reeltext.study.tables import Table
+from reeltext.tasks.baseline import GUESSER
 from reeltext.tasks.catalog import AnyTask
 from reeltext.tasks.rows import ELSEWHERE, Role
 from reeltext.tasks.task import Metric
@@ -50,7 +53,7 @@ class Standing:
     domain_mean: float | None = None
     """On an overall row: the mean over domains, each counting alike."""
     beats: tuple[str, ...] = ()
-    """On an overall row: the models of its role that it leads by a real gap."""
+    """On an overall row: the models of its role, and its own evidence row, that it really leads."""
     next_model: str | None = None
     """On an overall row: the next best of its role. The gap is the paired difference from it."""
     gap: float | None = None
@@ -82,6 +85,15 @@ class Standing:
     main_cause: str | None = None
     """The commonest of their known causes, and how many have it."""
     n_main_cause: int = 0
+    full_size: bool = False
+    """Whether all its frames were given as large as the videos have them."""
+    gap_p: float | None = None
+    """The gap's p-value, after Holm's correction for all the gaps of the leaderboard."""
+    at_chance: bool = False
+    """Whether a test that is paired by item fails to tell it from chance."""
+    repeats: int = 1
+    spread: float | None = None
+    """With several replicates: the standard deviation of their means."""
 
     @property
     def cell(self) -> tuple[object, ...]:
@@ -158,7 +170,14 @@ def summarise_cells(
     queries = [_cells(metric, rows, keys, parsed) for metric in scored]
     for metric, cells in zip(scored, pl.collect_all(queries), strict=True):
         for cell in cells.iter_rows(named=True):
-            interval = clustered_interval(cell.pop("values"), cell.pop("videos"), metric.scale)
+            values, videos, chances = cell.pop("values"), cell.pop("videos"), cell.pop("chances")
+            between = cell.pop("run_variance", 0.0)
+            interval = clustered_interval(values, videos, metric.scale, between)
+            if (cell.get("model"), cell["role"]) == (GUESSER, "baseline"):
+                cell["at_chance"] = True
+            elif interval and None not in chances:
+                lead = paired_difference(values, chances, videos, metric.scale, between)
+                cell["at_chance"] = not lead.real
             causes = Counter(cause for cause in cell.pop("causes") if cause != UNDIAGNOSED)
             cause, count = max(sorted(causes.items()), key=itemgetter(1), default=(None, 0))
             yield cell | {
@@ -167,7 +186,9 @@ def summarise_cells(
                 "metric": metric.name,
                 "ci_low": max(interval[0], metric.limits[0]) if interval else None,
                 "ci_high": min(interval[1], metric.limits[1]) if interval else None,
-                "notes": tuple(_notes(cell["notes"], has_interval=interval is not None)),
+                "notes": tuple(
+                    _notes(cell["notes"], cell["n_videos"], has_interval=bool(interval))
+                ),
             }
 
 
@@ -183,14 +204,17 @@ def _cells(
     counts = items.group_by(keys).agg(
         values=metric.name,
         videos="source_hash",
+        chances=metric.chance,
         value=pl.col(metric.name).mean(),
         chance=pl.col(metric.chance).mean(),
         n=pl.len(),
-        n_videos=pl.col("source_hash").n_unique(),
+        n_videos=pl.col("source_hash").filter(pl.col("source_hash") != "").n_unique(),
         n_reviewed=(pl.col("review") != "unreviewed").sum(),
         n_model_labelled=pl.col("model_labelled").sum(),
     )
     conditions = scored.group_by(keys).agg(**_conditions(metric, parsed))
+    if rows["replicate"].max():
+        counts = counts.join(between_runs(metric, scored, keys), keys, nulls_equal=True)
     return counts.join(conditions, keys, nulls_equal=True).sort(keys)
 
 
@@ -214,6 +238,7 @@ def _conditions(metric: Metric, parsed: str | None) -> dict[str, pl.Expr]:
         "n_overflow": (status == "overflow").sum(),
         "n_missed": missed.sum(),
         "causes": kind_of_miss().filter(missed & pl.col("role").is_in(RANKED)),
+        "full_size": pl.col("full_size").fill_null(False).all(),
         "refusal_rate": (status == "refused").mean(),
         "frames": pl.col("n_frames").mean(),
         "pixels": (pl.col("frame_width") * pl.col("frame_height")).mean(),
@@ -227,8 +252,10 @@ def _conditions(metric: Metric, parsed: str | None) -> dict[str, pl.Expr]:
     }
 
 
-def _notes(conditions: Mapping[str, bool], *, has_interval: bool) -> Iterator[str]:
-    if not has_interval:
+def _notes(conditions: Mapping[str, bool], videos: int, *, has_interval: bool) -> Iterator[str]:
+    if not videos:
+        yield "no interval without a `video` column, since answers on one video are alike"
+    elif not has_interval:
         yield f"no interval with fewer than {MIN_CLUSTERS} videos"
     yield from (note for note, applies in conditions.items() if applies)
 

@@ -57,7 +57,7 @@ class DynamicsResult:
     event_f1: float | None = None
     chance_event_f1: float | None = None
     chance_judge_score: float | None = None
-    """The judge is not asked about guesses: its rubric is taken as ten times their event F1."""
+    """Null, since the judge is not asked about guesses."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,7 +120,7 @@ class Dynamics(Task[DynamicsReference, DynamicsCase, DynamicsResult]):
     def score(self, case: DynamicsCase, strangers: Sequence[DynamicsCase]) -> DynamicsResult:
         verdict = 0.0 if case.forfeited else judge_score(case.judge_reply or "")
         if not case.values:
-            return DynamicsResult(judge_score=verdict, chance_judge_score=0.0)
+            return DynamicsResult(judge_score=verdict)
         label = re.search(r'["“]([^"”]+)["”]', case.question)
         guesses = [", ".join(other.values) for other in strangers]
         lucky = chance_of([event_f1(guess, case.values) for guess in guesses])
@@ -128,7 +128,6 @@ class Dynamics(Task[DynamicsReference, DynamicsCase, DynamicsResult]):
             judge_score=verdict,
             event_f1=event_f1(case.prediction or "", case.values, label[1] if label else ""),
             chance_event_f1=lucky,
-            chance_judge_score=10 * lucky,
         )
 
     def protocol(self, settings: Settings) -> dict[str, Any]:

@@ -17,16 +17,17 @@ from reeltext.study.records import Question, Video
 from reeltext.study.sections.training import InstructionSettings
 from reeltext.study.settings import Settings
 from reeltext.study.tables import QUESTIONS
-from reeltext.tasks.baseline import Baseline, BaselineInput
+from reeltext.tasks.baseline import GUESSER, Baseline, BaselineInput
 from reeltext.tasks.built_in.needle import LookUp, Needle, PerfectReader
 from reeltext.tasks.diagnosis import frames_showing, known_showing, times_showing
 from reeltext.tasks.panel import ScorePanel, by_domain
-from reeltext.tasks.rows import Prediction, Scored
+from reeltext.tasks.rows import Cause, Prediction, Scored
 from reeltext.tasks.sampling import uniform_times
 from reeltext.tasks.task import Case, Metric, Planned, Task, fill
 
 TOLERANCES = (30, 5, 60, 120)
 _ALWAYS = 0.9
+_ANY_DURATION = 1e12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +48,9 @@ class GroundingResult:
     """The time that it names, and its hits."""
 
     seconds: float | None = None
+    """Null unless the reply names a time within the video."""
+    named_seconds: float | None = None
+    """The time that the reply names, even if it is past the video's end."""
     hit_5: float | None = None
     hit_30: float | None = None
     hit_60: float | None = None
@@ -65,7 +69,7 @@ class GroundingScore(GroundingResult, GroundingCase, Scored):
 class RandomTime(Baseline):
     """Any time in the video."""
 
-    name = "random"
+    name = GUESSER
 
     def reply(self, given: BaselineInput) -> str:
         return _spelled(given.draw.uniform(0, _last_time(given.video)))
@@ -116,7 +120,7 @@ class Grounding(Task[Question, GroundingCase, GroundingResult]):
     controls = True
     reader = Needle()
     asks_for_time = True
-    parsed = "seconds"
+    parsed = "named_seconds"
     order = 2
 
     def plan(
@@ -149,14 +153,15 @@ class Grounding(Task[Question, GroundingCase, GroundingResult]):
         )
 
     def score(self, case: GroundingCase, strangers: Sequence[GroundingCase]) -> GroundingResult:
-        seconds = parse_time(case.prediction or "", case.duration)
+        named = parse_time(case.prediction or "", _ANY_DURATION)
+        seconds = named if named is not None and named <= case.duration else None
         miss = float("inf") if seconds is None else round(abs(seconds - case.target), 6)
         columns = {}
         for tolerance in TOLERANCES:
             reach = min(case.target + tolerance, case.duration) - max(case.target - tolerance, 0)
             columns[f"hit_{tolerance}"] = float(miss <= tolerance)
             columns[f"chance_hit_{tolerance}"] = reach / case.duration
-        return GroundingResult(seconds=seconds, **columns)
+        return GroundingResult(seconds=seconds, named_seconds=named, **columns)
 
     def count(self, items: pl.DataFrame) -> int:
         return items["grounding_question"].count()
@@ -169,6 +174,13 @@ class Grounding(Task[Question, GroundingCase, GroundingResult]):
             return super().was_shown(item, row, result)
         # A frame from long after the text appeared is no evidence of when it did.
         return item.start is None or showing[0] - item.start <= TOLERANCES[0]
+
+    def cause(
+        self, item: Question, row: Prediction, result: GroundingResult, reads: bool | None
+    ) -> Cause | None:
+        found = super().cause(item, row, result, reads)
+        is_past_the_end = result.seconds is None and result.named_seconds is not None
+        return "past_end" if is_past_the_end and found not in {"not_sampled", "too_long"} else found
 
     def target(self, item: Question, request: Request, settings: InstructionSettings) -> str | None:
         if not (shown := known_showing(item)):

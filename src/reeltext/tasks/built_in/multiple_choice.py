@@ -13,8 +13,8 @@ import polars as pl
 import pydantic
 
 from reeltext.asking.request import Request
-from reeltext.metrics.answers import final_answer
-from reeltext.metrics.unicode import normalised
+from reeltext.asking.structured import parse_reply
+from reeltext.metrics.choices import read_choice
 from reeltext.models.protocol import FrameSource
 from reeltext.models.spec import QuestionPrompt, Section
 from reeltext.questions.generators.distractors import distractors
@@ -24,9 +24,20 @@ from reeltext.study.settings import Settings
 from reeltext.study.tables import QUESTIONS, Field, ItemType
 from reeltext.tasks.baseline import Baseline, BaselineInput
 from reeltext.tasks.built_in.needle import plan_windows
+from reeltext.tasks.judge import judge_request
 from reeltext.tasks.panel import ScorePanel, by_domain
-from reeltext.tasks.rows import Scored
-from reeltext.tasks.task import Case, Metric, Planned, Task, fill
+from reeltext.tasks.rows import Cause, Prediction, Scored
+from reeltext.tasks.task import JudgedCase, Metric, Planned, Task, fill
+
+_RUBRIC = (
+    "Rubric: choice, version 1. The candidate is a reply to a multiple-choice question. Do not "
+    "answer the question yourself. Give as letters the options that the candidate settles on, by "
+    "letter or in its own words. Give none if it settles on none, or wavers between several."
+)
+
+
+class _Verdict(pydantic.BaseModel):
+    letters: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,7 +88,7 @@ class ChoiceSettings(Section):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ChoiceCase(Case):
+class ChoiceCase(JudgedCase):
     """A reply, with the options in the order in which they were given."""
 
     options: tuple[str, ...]
@@ -116,6 +127,11 @@ class ChoiceResult:
     chance_rotated_accuracy: float | None = None
     chance_circular_accuracy: float | None = None
     chance_official_accuracy: float | None = None
+    judge_chosen: str | None = None
+    """The letter that the judge read in a reply where `chosen` is null."""
+    judge_accuracy: float | None = None
+    """Accuracy, with the judge reading the replies that the rules could not."""
+    chance_judge_accuracy: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,6 +166,7 @@ class MultipleChoice(Task[ChoiceQuestion, ChoiceCase, ChoiceResult]):
         Metric("accuracy"),
         Metric("rotated_accuracy", title="accuracy, rotated"),
         Metric("circular_accuracy", title="right in every rotation"),
+        Metric("judge_accuracy", judged=True, title="judged accuracy"),
     )
     axis = "window_minutes"
     options = ChoiceSettings
@@ -183,6 +200,14 @@ class MultipleChoice(Task[ChoiceQuestion, ChoiceCase, ChoiceResult]):
     def with_rewordings(self, case: ChoiceCase, replies: Sequence[str | None]) -> ChoiceCase:
         return replace(case, rotated_replies=tuple(reply or "" for reply in replies))
 
+    def judge_request(self, case: ChoiceCase) -> Request | None:
+        """The judge only reads the reply. It is not told the answer, so it cannot favour it."""
+        if not case.prediction or read_choice(case.prediction, case.options, len(case.answers)):
+            return None
+        options = dict(zip(LETTERS, case.options, strict=False))
+        fields = {"question": case.question, "options": options, "candidate": case.prediction}
+        return judge_request(_RUBRIC, fields, _Verdict)
+
     def score(self, case: ChoiceCase, strangers: Sequence[ChoiceCase]) -> ChoiceResult:
         reply, letter = case.prediction or "", letters_of(case.answers, case.options)
         chosen = read_choice(reply, case.options, len(letter))
@@ -203,7 +228,12 @@ class MultipleChoice(Task[ChoiceQuestion, ChoiceCase, ChoiceResult]):
             # VidText's script drops the letters past D, against its own rule that all be right.
             scores["official_accuracy"] = float((chosen if letter[1:] else official) == letter)
             scores["chance_official_accuracy"] = chance
-        return ChoiceResult(letter=letter, chosen=chosen, **scores)
+        verdict = None if chosen else parse_reply(case.judge_reply or "", _Verdict)
+        judged = _named_by(verdict, case) if verdict else None
+        if verdict or (case.judge_reply is not None and (chosen or not reply)):
+            scores["judge_accuracy"] = float((chosen or judged) == letter)
+            scores["chance_judge_accuracy"] = chance
+        return ChoiceResult(letter=letter, chosen=chosen, judge_chosen=judged, **scores)
 
     def generate(
         self, text: VideoText, questions: Sequence[Question], settings: Settings
@@ -232,7 +262,13 @@ class MultipleChoice(Task[ChoiceQuestion, ChoiceCase, ChoiceResult]):
         return item.question
 
     def is_miss(self, result: ChoiceResult) -> bool | None:
-        return None if result.accuracy is None else not result.accuracy
+        return None if result.accuracy is None else not (result.accuracy or result.judge_accuracy)
+
+    def cause(
+        self, item: ChoiceQuestion, row: Prediction, result: ChoiceResult, reads: bool | None
+    ) -> Cause | None:
+        read = replace(result, chosen=result.chosen or result.judge_chosen)
+        return super().cause(item, row, read, reads)
 
     def expected(self) -> pl.Expr:
         return pl.format("{}. {}", "letter", super().expected()).fill_null(super().expected())
@@ -252,17 +288,6 @@ _REFERS_TO_OTHERS = re.compile(
     r"(?i:\b(?:all|none|both|neither|any) of the above\b)|以上(?:都|皆|均|全)"
     r"|^(?i:both |neither |options? )?[A-H](?:(?:, | and |, and | or | nor )[A-H])+\W*$"
 )
-_LETTER = r"(?<![0-9A-Za-z])(?<!\w[-'’.])([A-Z])(?![0-9A-Za-z]|[-'’.][0-9A-Za-z])"
-_ENGLISH_WORD = re.compile(r"[AI] (?!(?:is|or|and|because|seems|since)\b)[\"'“a-z0-9]")
-_ONLY_LETTERS = re.compile(r"(?i)\W*(?:option |choice )?([a-z](?:(?:\W+|\W+and )[a-z])*)\W*")
-_LABEL = re.compile(r"(?m)(?:^[\W_]{0,4}(?:Option |Choice )?([A-Za-z])[*_]*(?:[.):、](?!\w\.)|$))")
-_DECLARED = re.compile(
-    r"(?:(?i:(?:correct|best|right|final) (?:option|choice|letter)(?: is| would be|:)+"
-    rf"|\b(?:choose|select|pick|go with|so it['’]s|so it is))(?i: option)?\W{{1,4}}{_LETTER}"
-    rf"|{_LETTER}\W{{1,3}}is (?:the )?(?:correct|right|best)\b)"
-)
-_DENIED_BEFORE = re.compile(r"(?i)(?:\bnot|n['’]t(?: be)?|\bneither|\bnor|不是)(?: option)?\W*$")
-_DENIED_AFTER = re.compile(r"(?i)\W{0,3}(?:is not|isn['’]t|is (?:wrong|incorrect))\b")
 
 
 def letters_of(chosen: Sequence[str], options: Sequence[str]) -> str:
@@ -276,32 +301,6 @@ def rotations(options: tuple[str, ...]) -> list[tuple[str, ...]]:
     return [options[step:] + options[:step] for step in range(1, len(options))]
 
 
-def read_choice(reply: str, options: Sequence[str], wanted: int = 1) -> str | None:
-    """The letters of the `wanted` options that a reply names, by letter or by their text.
-
-    None where it names none, or wavers between several. Nothing is ever guessed.
-    """
-    text = normalised("NFKC", final_answer(reply, options, brief=True)).strip()
-    by_letter = {LETTERS[place]: normalised("NFKC", one) for place, one in enumerate(options)}
-    whole = [letter for letter, one in by_letter.items() if one.rstrip(".") == text.rstrip(".")]
-    if whole and text.rstrip(".") not in by_letter:
-        return _exactly(set(whole), wanted)
-    if listed := _ONLY_LETTERS.fullmatch(text[:200]):
-        letters = set(re.findall(r"\b[A-Z]\b", listed[1].upper()))
-        if letters <= by_letter.keys():
-            return _exactly(letters, wanted)
-    quoted, rest = _quoted(text, by_letter)
-    named = {m[1] for m in re.finditer(_LETTER, rest) if _affirms(m)} & by_letter.keys()
-    declared = [m[1] or m[2] for m in _DECLARED.finditer(rest) if _affirms(m)]
-    labelled = {label.upper() for label in _LABEL.findall(text)} & by_letter.keys()
-    if wanted == 1 and declared and declared[-1] in by_letter:
-        return declared[-1]
-    # One that opens with its choice may go on to discuss the others, but not just list them.
-    if _LABEL.match(text) and len(labelled) == wanted and len(named & quoted) <= wanted:
-        return _exactly(labelled, wanted)
-    return _exactly(named | quoted, wanted)
-
-
 def official_choice(reply: str, dataset: str | None) -> str | None:
     """As a set's makers read a reply, quirks included. None for a set that has no such rule."""
     if dataset in {"video-mme", "mme-videoocr"}:
@@ -312,30 +311,12 @@ def official_choice(reply: str, dataset: str | None) -> str | None:
     return None
 
 
+def _named_by(verdict: _Verdict, case: ChoiceCase) -> str | None:
+    letters = {letter.strip().upper() for letter in verdict.letters}
+    is_valid = len(letters) == len(case.answers) and letters <= set(LETTERS[: len(case.options)])
+    return "".join(sorted(letters)) if is_valid else None
+
+
 def _listing(options: Sequence[str]) -> str:
     lines = (" ".join(option.split()) for option in options)
     return "\n".join(f"{letter}. {line}" for letter, line in zip(LETTERS, lines, strict=False))
-
-
-def _exactly(letters: set[str], wanted: int) -> str | None:
-    return "".join(sorted(letters)) if len(letters) == wanted else None
-
-
-def _quoted(text: str, by_letter: Mapping[str, str]) -> tuple[set[str], str]:
-    """The options whose words a text holds, and the text without them: "Plan B" names no letter."""
-    found = set()
-    for letter, option in sorted(by_letter.items(), key=lambda pair: -len(pair[1])):
-        words = r"\s+".join(map(re.escape, option.rstrip(".。").split()))
-        if len(option) > 1 or not option.isascii() or option.isdigit():
-            pattern = re.compile(rf"(?i)(?<![0-9a-z])(?<!\d[.,:]){words}(?![0-9a-z]|[.,:]\d)")
-            if words and any(map(_affirms, pattern.finditer(text))):
-                found.add(letter)
-            text = pattern.sub("…", text) if words else text
-    return found, text
-
-
-def _affirms(match: re.Match[str]) -> bool:
-    text, start = match.string, match.start()
-    is_a_word = len(match[0]) == 1 and _ENGLISH_WORD.match(text, start)
-    denied = _DENIED_BEFORE.search(text[max(start - 24, 0) : start])
-    return not (is_a_word or denied or _DENIED_AFTER.match(text, match.end()))

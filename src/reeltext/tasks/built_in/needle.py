@@ -11,6 +11,7 @@ from reeltext.asking.request import Request, View
 from reeltext.asking.structured import parse_reply
 from reeltext.metrics import official
 from reeltext.metrics.answers import final_answer
+from reeltext.metrics.relaxed import relaxed_accuracy
 from reeltext.models.protocol import FrameSource
 from reeltext.retrieval.lookup import look_up
 from reeltext.study.records import Question, Video
@@ -18,14 +19,13 @@ from reeltext.study.sections.training import InstructionSettings
 from reeltext.study.settings import NEEDLE_FPS, NeedleSettings, Settings
 from reeltext.study.tables import QUESTIONS
 from reeltext.tasks import sampling
-from reeltext.tasks.baseline import Baseline, BaselineInput
+from reeltext.tasks.baseline import GUESSER, Baseline, BaselineInput
 from reeltext.tasks.diagnosis import known_showing, times_showing
 from reeltext.tasks.judge import judge_request
 from reeltext.tasks.panel import ScorePanel, by_domain
 from reeltext.tasks.rows import Scored
 from reeltext.tasks.task import JudgedCase, Metric, Planned, Task, chance_of, fill
 
-_JUDGED_SET = "egotextvqa"
 _RUBRIC = (
     "Rubric: meaning, version 1. Decide whether the candidate answers the question with the same "
     "meaning as a reference. Synonyms and paraphrases count. Give correct (yes or no), and a "
@@ -58,7 +58,7 @@ class NeedleCase(JudgedCase):
 
 @dataclass(frozen=True, kw_only=True)
 class NeedleResult:
-    """Its scores. A public set has only those that its makers define."""
+    """The scores of one reply. A public set that does not use ANLS has its own and the judge's."""
 
     anls: float | None = None
     accuracy: float | None = None
@@ -68,11 +68,13 @@ class NeedleResult:
     chance_accuracy: float | None = None
     chance_judge_accuracy: float | None = None
     chance_judge_rating: float | None = None
-    """The judge is not asked about guesses: an exact one gets full marks, and any other none."""
+    """Null, since the judge is not asked about guesses."""
     strict_anls: float | None = None
     chance_strict_anls: float | None = None
     token_f1: float | None = None
     chance_token_f1: float | None = None
+    relaxed_accuracy: float | None = None
+    chance_relaxed_accuracy: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,7 +93,8 @@ def prediction_from(reply: str, answers: Sequence[str]) -> str:
 class RandomWord(Baseline):
     """Any word that the window shows."""
 
-    name = "random"
+    name = GUESSER
+    measures_chance = True
 
     def reply(self, given: BaselineInput) -> str | None:
         if given.timeline is None:
@@ -135,9 +138,10 @@ class Needle(Task[Question, NeedleCase, NeedleResult]):
     case_type = NeedleCase
     score_row = NeedleScore
     metrics = (
-        Metric("anls", title="ANLS", right_from=0.5),
+        Metric("anls", title="ANLS", part_marks=True),
         Metric("accuracy"),
-        Metric("strict_anls", title="strict ANLS", right_from=0.5),
+        Metric("relaxed_accuracy", title="relaxed accuracy"),
+        Metric("strict_anls", title="strict ANLS", part_marks=True),
         Metric("judge_accuracy", judged=True, title="judged accuracy"),
         Metric("judge_rating", top=5, judged=True, title="judge, of 5", decimals=2),
         Metric("token_f1", title="token F1"),
@@ -167,7 +171,7 @@ class Needle(Task[Question, NeedleCase, NeedleResult]):
         return self.as_replied(case)
 
     def judge_request(self, case: NeedleCase) -> Request | None:
-        if case.dataset != _JUDGED_SET or case.prediction is None:
+        if not case.prediction:
             return None
         fields = {
             "question": case.question,
@@ -184,16 +188,18 @@ class Needle(Task[Question, NeedleCase, NeedleResult]):
             guessed = [measure(other.answers[0], case.answers) for other in strangers]
             scores[name] = 0.0 if answer is None else measure(answer, case.answers)
             scores[f"chance_{name}"] = chance_of(guessed)
-        lucky = scores.get("chance_accuracy", 0.0)
+        if "anls" in scores:
+            guesses = [answer or "", *(other.answers[0] for other in strangers)]
+            own, *guessed = (relaxed_accuracy(g, case.answers, case.question) for g in guesses)
+            scores["relaxed_accuracy"] = own
+            scores["chance_relaxed_accuracy"] = chance_of(guessed)
         verdict = parse_reply(case.judge_reply or "", _Verdict)
-        if case.forfeited and case.dataset == _JUDGED_SET:
+        if not case.prediction and case.judge_reply is not None:
             verdict = _Verdict(correct="no", score=0)
         return NeedleResult(
             **scores,
             judge_accuracy=float(verdict.correct == "yes") if verdict else None,
             judge_rating=verdict.score if verdict else None,
-            chance_judge_accuracy=lucky,
-            chance_judge_rating=5 * lucky,
         )
 
     def as_replied(self, case: NeedleCase) -> NeedleCase:
@@ -206,10 +212,13 @@ class Needle(Task[Question, NeedleCase, NeedleResult]):
         return item.question
 
     def is_miss(self, result: NeedleResult) -> bool | None:
-        """ANLS is already 0 where half or more is wrong."""
-        if result.anls is None:
-            return super().is_miss(result)
-        return not (result.anls if result.judge_accuracy is None else result.judge_accuracy)
+        """By the best score at hand: an exact match, then the judge, then relaxed accuracy."""
+        if result.accuracy and result.relaxed_accuracy:
+            return False
+        for best in (result.judge_accuracy, result.relaxed_accuracy):
+            if best is not None:
+                return not best
+        return super().is_miss(result)
 
     def target(self, item: Question, request: Request, settings: InstructionSettings) -> str | None:
         shown, times = known_showing(item), request.view.times

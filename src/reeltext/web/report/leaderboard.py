@@ -27,7 +27,8 @@ _REFERENCES = {
 }
 _GAPS = (
     "Each model less the next best on that metric, paired by question. "
-    "A gap is real if its 95% interval leaves out zero."
+    "Each 95% interval stands alone. A gap is real only if it also survives Holm's correction "
+    "for all the comparisons of this report."
 )
 
 

@@ -14,8 +14,8 @@ from typing import Any
 import polars as pl
 
 from reeltext.evaluation.long_videos import as_asked, asked_questions, long_videos
-from reeltext.evaluation.results.leaderboard import by_model
 from reeltext.evaluation.results.outcomes import is_right
+from reeltext.evaluation.results.pairing import by_model
 from reeltext.models.protocol import FrameSource
 from reeltext.progress import progress
 from reeltext.study.folder import StudyFolder

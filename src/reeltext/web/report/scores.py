@@ -110,7 +110,8 @@ def curves(grid: Grid, columns: Sequence[str], x_title: str, link: Linker) -> li
         if line.lead.role in RANKED
     ]
     chances = zip(xs, grid.chances, strict=True)
-    series.append(Series("chance", "chance", [Point(x, c.chance or 0) for x, c in chances]))
+    levels = [Point(x, c.chance) for x, c in chances if c.chance is not None]
+    series += [Series("chance", "chance", levels)] if levels else []
     ticks = dict(zip(xs, columns, strict=True))
     return [charts.curves(series, ticks, x_title, title_of(metric_of(grid.lines[0].lead)))]
 
