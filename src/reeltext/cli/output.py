@@ -126,7 +126,7 @@ def _folded(grid: Grid) -> Grid:
 
 
 def _leaderboard(board: Board, grid: Grid) -> Table:
-    titles = (title_of(metric_of(cell)) for cell in grid.chances)
+    titles = (title_of(metric_of(c)).replace(" accuracy", "\naccuracy") for c in grid.chances)
     table = _table([board.title, "n", *titles])
     for column in table.columns[1:]:
         column.no_wrap = True
