@@ -68,6 +68,7 @@ def test_the_readme(type_in):
 
 
 def test_the_tutorial(type_in, tmp_path):
+    render(tmp_path / "training-videos" / "talks" / "lesson.mp4", 4)
     study, served = type_in("tutorial.md")
     assert {"smolvlm2-256m", "gpt-5.4-mini", "mine"} <= overall(study).keys()
     assert served == ["review"]

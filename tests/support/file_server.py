@@ -13,6 +13,7 @@ class Page:
     status: int = 200
     drops: bool = False
     """Whether the connection always drops halfway through the body."""
+    redirect: str | None = None
 
 
 @dataclass
@@ -39,6 +40,8 @@ def serving():
             self.send_header("Content-Type", page.kind)
             self.send_header("Content-Length", str(len(page.body)))
             self.send_header("Set-Cookie", "visited=yes")
+            if page.redirect:
+                self.send_header("Location", page.redirect)
             self.end_headers()
             with suppress(ConnectionError):
                 self.wfile.write(page.body[: len(page.body) // 2] if page.drops else page.body)

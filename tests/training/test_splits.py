@@ -4,11 +4,17 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from reeltext.checks.tables import no_train_test_overlap
 from reeltext.errors import ReeltextError
+from reeltext.ingest.videos import ingest
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources, entries_of
+from reeltext.study.tables import QUESTIONS
+from reeltext.training.instructions.sets import training_examples
 from reeltext.training.splits import settle_splits
 from reeltext.video.write import write_video
+from tests.support.reviewing import decide
+from tests.support.studies import reeltext, render
 
 REFRAMED = "trim=start=1,setpts=PTS-STARTPTS,scale=120:68,pad=120:120:0:26"
 
@@ -55,3 +61,49 @@ def test_one_video_and_its_copy_cannot_be_split(folder, tmp_path):
     with pytest.raises(ReeltextError, match="no near-copies of each other"):
         settled(tmp_path, [(folder / "0.mp4", None), (folder / "copy0.mp4", None)])
     assert not any(entry.split for entry in entries_of(StudyFolder(tmp_path)))
+
+
+@pytest.mark.parametrize(("trained", "tested"), [("copy0", "0"), ("0", "copy0")])
+def test_a_copy_that_is_put_in_train_by_hand_fails_the_check(folder, tmp_path, trained, tested):
+    sources = [(folder / f"{trained}.mp4", "train"), (folder / "2.mp4", "train")]
+    settled(tmp_path, [*sources, (folder / f"{tested}.mp4", None)])
+    ingest(study := StudyFolder(tmp_path), "talks")
+    (leak,) = no_train_test_overlap(study)
+    assert leak.startswith(f"{trained}-")
+    assert leak.endswith(f"same footage as the test video {folder / tested}.mp4")
+
+
+def test_training_refuses_a_re_encoded_test_video_but_not_its_template(tmp_path):
+    (tmp_path / "study.toml").write_text("[timeline]\nexact = true\n[questions]\nscenes = false")
+    for seed, split in ((0, "train"), (8, "test")):  # Slides of one layout, with other words.
+        render(tmp_path / f"{seed}.mp4", seed)
+        reeltext(tmp_path, "add", tmp_path / f"{seed}.mp4", "--split", split)
+    reeltext(tmp_path, "instructions")
+    study = StudyFolder(tmp_path)
+    assert training_examples(study)
+    files = ("-i", tmp_path / "0.mp4", "-vf", "scale=320:180", tmp_path / "copy.mkv")
+    subprocess.run(["ffmpeg", "-v", "error", *files], check=True)
+    reeltext(tmp_path, "add", tmp_path / "copy.mkv")
+    ingest(study, "general")
+    with pytest.raises(ReeltextError, match=r"same footage as the test video .*copy\.mkv"):
+        training_examples(study)
+
+
+def test_scored_videos_stay_in_the_benchmark_and_only_new_ones_are_dealt(built, cast, folder):
+    cast.add(built, "reader")
+    reeltext(built, "evaluate", "--model", "reader", "--task", "needle")
+    manifest = built.manifest_file.read_bytes()
+    with pytest.raises(ReeltextError, match="scored or reviewed stay in the benchmark"):
+        settle_splits(built)
+    assert built.manifest_file.read_bytes() == manifest
+    add_sources(built, [str(folder / "3.mp4")], "talks")
+    settle_splits(built)
+    assert [entry.split for entry in entries_of(built)] == [None] * 4 + ["train"]
+
+
+def test_a_reviewed_video_stays_in_the_benchmark(built):
+    question = built.read(QUESTIONS)[0]
+    decide(built, "keep", question.id)
+    settle_splits(built)
+    left = [entry.source for entry in entries_of(built) if entry.split is None]
+    assert left == [built.usable_videos()[question.video_id].source]

@@ -45,7 +45,7 @@ def every_video_has_questions(study: StudyFolder, domain: str) -> list[str]:
 
 
 def no_train_test_overlap(study: StudyFolder) -> list[str]:
-    """No source video is in both training and test, by content hash or by source id."""
+    """No video is in both training and test: not the same file, source or footage."""
     return sorted({*split_overlaps(study), *find_leaks(study, study.read(INSTRUCTION_SET))})
 
 

@@ -8,22 +8,34 @@ from reeltext.errors import ReeltextError
 from reeltext.files import content_key
 from reeltext.ingest.videos import ingest
 from reeltext.progress import say
+from reeltext.review.decisions import LogReader
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains, entries_of, set_splits
 from reeltext.study.records import Split, Video
+from reeltext.tasks.catalog import TASKS
 from reeltext.training.near_copies import near_copies
 
 _OPENING: tuple[Split, ...] = ("train", "test", "train", "train")
 _DEALT: tuple[Split, ...] = (*_OPENING, "val", "train", "train", "train", "train", "test")
 """Seven, one and two in ten, in an order that suits a study of few videos too."""
 _STRICTEST_FIRST: tuple[Split, ...] = ("test", "val", "train")
+_BENCHMARK_STAYS = (
+    "No video is for training, and those that were scored or reviewed stay in the benchmark, with "
+    "their near-copies. Add others with `reeltext add FOLDER --split train`. To give some up, "
+    "write train in their split column in videos.csv, or set train under [splits] in study.toml."
+)
+_TOO_FEW = (
+    "No train split can be drawn: it takes two videos that are no near-copies of each other, one "
+    "of them with no split yet. Add some with `reeltext add FOLDER`."
+)
 
 
 def settle_splits(study: StudyFolder) -> None:
-    """Record in the manifest each split that training needs. One that was given by hand stays.
+    """Records in the manifest each split that training needs. One that was given by hand stays.
 
-    Without a train split, all the videos that have no split are dealt. Where `[splits]` draws
-    them one by one, only a video whose near-copy fell on a stricter side is moved there.
+    Without a train split, the videos that have no split are dealt, except those that were scored
+    or reviewed: they are the benchmark. Where `[splits]` draws videos one by one, only a video
+    whose near-copy fell on a stricter side is moved there.
     """
     entries, by_shares = entries_of(study), study.settings.splits.train > 0
     undecided = {entry.source for entry in entries if entry.split is None}
@@ -35,6 +47,10 @@ def settle_splits(study: StudyFolder) -> None:
     domain_of = {video: name for name, videos in listed.items() for video in videos}
     if not domain_of:
         return
+    benchmark = set() if by_shares else _scored_or_reviewed(study, list(domain_of))
+    undecided -= benchmark
+    if benchmark and not any(video.source in undecided for video in domain_of):
+        raise ReeltextError(_BENCHMARK_STAYS)
     groups = near_copies(study, list(domain_of))
     # In order of domain, so that dealing spreads each domain over the splits.
     seed = study.settings.seed
@@ -43,15 +59,23 @@ def settle_splits(study: StudyFolder) -> None:
     if by_shares:
         chosen = {video: split for video, split in chosen.items() if video.split != split}
     elif len(groups) < 2 or "train" not in chosen.values():
-        raise ReeltextError(
-            "No train split can be drawn: it takes two videos that are no near-copies of each "
-            "other, one of them with no split yet. Add some with `reeltext add FOLDER`."
-        )
+        raise ReeltextError(_BENCHMARK_STAYS if benchmark else _TOO_FEW)
     if chosen:
         set_splits(study, {video.source: split for video, split in chosen.items()})
         counts = ", ".join(f"{n} to {split}" for split, n in Counter(chosen.values()).items())
         cause = "Near-copies lay in different splits" if by_shares else "No video was for training"
         say(f"{cause}, so videos were moved: {counts}. {study.manifest_file} records it.")
+
+
+def _scored_or_reviewed(study: StudyFolder, videos: Sequence[Video]) -> set[str]:
+    """The sources of the videos on which anyone has answered, or a reviewer has decided."""
+    answered = {
+        video_id
+        for task in TASKS.values()
+        for video_id in study.frame(task.predictions)["video_id"].unique()
+    }
+    reviewed = {decision.video_key for decision in LogReader(study).read_new()}
+    return {v.source for v in videos if v.video_id in answered or v.key in reviewed}
 
 
 def _chosen(

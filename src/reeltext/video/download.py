@@ -1,9 +1,10 @@
 """Videos and playlists from the web. What has been fetched once is never asked for again."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import Self
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -30,6 +31,10 @@ class Downloader:
 
     folder: Path
     options: DownloadOptions
+
+    def for_strangers(self) -> Self:
+        """A downloader for addresses that someone else chose: no cookies, and no private host."""
+        return replace(self, options=replace(self.options, trusted=False))
 
     def fetch(self, url: str, *, offline: bool = False) -> list[Download]:
         """The video at `url`, or each one of its playlist. A failure is returned, not raised.

@@ -28,6 +28,9 @@ class DownloadOptions:
     max_height: int = 1080
     pause_seconds: float = 0.0
     bytes_per_second: int | None = None
+    private_hosts: tuple[str, ...] = ()
+    trusted: bool = True
+    """False for an address that someone else chose: no cookies, and only public hosts."""
 
 
 class Listing(BaseModel):

@@ -22,6 +22,7 @@ from reeltext.video.fetching import (
     Listing,
     too_many,
 )
+from reeltext.video.public_web import PublicWeb
 
 _RUNTIMES = ("deno", "node")
 # Sites give their reasons only in prose. The first match wins: a private video's message also
@@ -43,6 +44,9 @@ _REASONS: tuple[tuple[Failure, str], ...] = (
 )
 _ROUTINE = re.compile(r"generic information extractor|Retrying|^Deprecated Feature")
 _WARNINGS_SHOWN = 2
+_CHECKED_PROTOCOLS = {"http", "https", "m3u8_native", "http_dash_segments", "f4m", "ism"}
+"""Those that yt-dlp fetches itself. It hands the others to programs that no rule reaches."""
+_TRUST = "To fetch it as your own, with your cookies, write yes in its trusted cell in videos.csv"
 
 
 class _Warnings:
@@ -67,6 +71,15 @@ class _Warnings:
 
 
 class _Client(YoutubeDL):  # type: ignore[misc]
+    def __init__(self, parameters: dict[str, Any], rule: PublicWeb | None) -> None:
+        self._rule = rule
+        super().__init__(parameters)
+
+    def build_request_director(self, handlers: Any, preferences: Any = None) -> Any:
+        if self._rule:
+            return super().build_request_director([self._rule.request_handler])
+        return super().build_request_director(handlers, preferences)
+
     def urlopen(self, req: Any) -> Any:
         """yt-dlp reads a page whole, even one that never ends."""
         response = super().urlopen(req)
@@ -88,7 +101,8 @@ def _whole_page(read: Callable[[int], bytes]) -> bytes:
 def download_or_list(url: str, place: Path, options: DownloadOptions) -> Listing | Fetched:
     """Download a video into `place`, or list a playlist's addresses. Raises DownloadFailed."""
     warnings = _Warnings()
-    client = _Client(_parameters(place, options) | {"logger": warnings})
+    rule = None if options.trusted else PublicWeb(options.private_hosts)
+    client = _Client(_parameters(place, options) | {"logger": warnings}, rule)
     try:
         _ = client.cookiejar  # Loaded now, so that a mistake here is not blamed on the video.
     except YoutubeDLError as error:
@@ -102,6 +116,8 @@ def download_or_list(url: str, place: Path, options: DownloadOptions) -> Listing
                 raise DownloadFailed("retry", "it is a live stream that has not ended")
             if (info.get("duration") or 0) > limits.VIDEO_SECONDS:
                 raise DownloadFailed("unreadable", limits.TOO_LONG)
+            if rule and info.get("protocol") not in _CHECKED_PROTOCOLS:
+                raise DownloadFailed("blocked", f"it is streamed by {info['protocol']}. {_TRUST}")
             say(f"Downloading {info.get('title') or url}")
             done = client.process_ie_result(info, download=True)
         file = Path(done["requested_downloads"][0]["filepath"])
@@ -113,14 +129,26 @@ def download_or_list(url: str, place: Path, options: DownloadOptions) -> Listing
         raise
     except Exception as error:  # Its extractors meet every page of the web, and raise anything.
         check_room(str(error), place)
-        raise _failure(error, warnings) from error
+        if rule and rule.refused:
+            raise _private_host(rule.refused) from error
+        raise _failure(error, warnings, trusted=options.trusted) from error
     if warned := warnings.beside():
         say(f"{url}: {warned}.")
     return Fetched(file=file.name, size=file.stat().st_size, title=info.get("title") or "")
 
 
-def _failure(error: Exception, warnings: _Warnings) -> DownloadFailed:
+def _private_host(host: str) -> DownloadFailed:
+    return DownloadFailed(
+        "blocked",
+        f"it leads to {host}, which is this machine or on a private network. If that is expected, "
+        f'set private_hosts = ["{host}"] under [download] in study.toml, and import it again',
+    )
+
+
+def _failure(error: Exception, warnings: _Warnings, *, trusted: bool) -> DownloadFailed:
     found = explain(str(error))
+    if found.status == "blocked" and not trusted:
+        found = DownloadFailed("blocked", f"{found}. {_TRUST}")
     if not isinstance(error, YoutubeDLError | OSError):
         fault = f"{type(error).__name__}: {_one_line(str(error))}"
         found = DownloadFailed("retry", f"yt-dlp failed on it ({fault}). Try the video's own URL")
@@ -167,7 +195,7 @@ def _addresses(url: str, entries: list[Any]) -> list[str]:
 
 
 def _parameters(place: Path, options: DownloadOptions) -> dict[str, Any]:
-    browser = options.cookies_from_browser
+    browser = options.cookies_from_browser if options.trusted else None
     return {
         # YouTube's `-sr` streams are upscaled by a network, which redraws the letters.
         "format": "bv*[format_id!$=-sr]/b",
@@ -187,12 +215,16 @@ def _parameters(place: Path, options: DownloadOptions) -> dict[str, Any]:
         "socket_timeout": 30,
         "ratelimit": options.bytes_per_second,
         "sleep_interval": options.pause_seconds or None,
-        "cookiefile": _cookies(options.cookies_file),
+        "cookiefile": _cookies(options.cookies_file) if options.trusted else None,
         "cookiesfrombrowser": tuple(browser.split(":", 1)) if browser else None,
         "js_runtimes": {name: {} for name in _RUNTIMES},
         "progress_hooks": [_check_size],
-        # ffmpeg, to which yt-dlp hands some streams, reports its size only when it has ended.
-        "external_downloader_args": {"ffmpeg_o": ["-fs", str(limits.DOWNLOAD_BYTES + 1)]},
+        "external_downloader_args": {
+            # ffmpeg, to which yt-dlp hands some streams, reports its size only when it has ended.
+            "ffmpeg_o": ["-fs", str(limits.DOWNLOAD_BYTES + 1)],
+            # It would also follow a stranger's playlist to any host.
+            "ffmpeg_i": [] if options.trusted else ["-protocol_whitelist", "none"],
+        },
         "color": "never",
     }
 
