@@ -31,7 +31,21 @@ _WHEN = re.compile(r"\b(?:time ?(?:stamp)?s?|t|sec(?:ond)?s?|frames?|index|step|
 
 
 def event_f1(description: str, values: Sequence[str], label: str = "") -> float:
-    """F1 of the values that a description reports, matched in order against the true ones.
+    """F1 of the values that a description reports, matched in order against the true ones."""
+    # This ratio is twice the longest common subsequence over the summed lengths, which is F1.
+    return ratio(*compared_values(description, values, label))
+
+
+def label_in(question: str) -> str:
+    """The name that a question quotes for its value, such as "Player 1"; empty with none."""
+    quoted = re.search(r'["“]([^"”]+)["”]', question)
+    return quoted[1] if quoted else ""
+
+
+def compared_values(
+    description: str, values: Sequence[str], label: str = ""
+) -> tuple[list[str], list[str]]:
+    """The values that a description reports, and the true ones, as `event_f1` compares them.
 
     A value said twice running counts once. Times, frame numbers, list numbering and the value's
     own `label`, as in "Player 1", are not values.
@@ -55,8 +69,7 @@ def event_f1(description: str, values: Sequence[str], label: str = "") -> float:
     if not any(re.search(r"\d{4}", value) for value in truth):
         text = text.replace(",", ", ")  # 850,720 is then two values, not one.
     reported = _without_repeats([_canonical(found) for found in re.findall(_shape(truth), text)])
-    # This ratio is twice the longest common subsequence over the summed lengths, which is F1.
-    return ratio(reported, truth)
+    return reported, truth
 
 
 def _as_prose(text: str, label: str) -> str:

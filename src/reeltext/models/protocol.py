@@ -63,6 +63,8 @@ class Prompt:
     max_tokens: int
     schema: Mapping[str, Any] | None = None
     """A JSON schema for the reply, for models that can be held to one."""
+    temperature: float = 0.0
+    """Above 0, a local model samples its reply, with `key` as the seed."""
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,7 @@ class Model(Protocol):
         """Each prompt's use, for a reply of full length. Decodes nothing and asks nothing."""
 
     def answer(self, groups: Iterable[Group]) -> Iterator[dict[str, Answer]]:
-        """Answer every prompt once, greedily, yielding answers by key as soon as they end.
+        """Answer every prompt once, yielding answers by key as soon as they end.
 
         Takes groups only as it has room for them. A failure that may pass is an `error` answer;
         one that cannot, such as a bad key, raises `ReeltextError`.

@@ -11,7 +11,6 @@ from reeltext.steps.evaluation import NOT_FOR_ASKING, PLANNING, SCORES
 from reeltext.steps.snapshot import Source
 from reeltext.steps.sources import HUMAN_ANSWERS, MANIFEST, MODEL_FILES, reviews_of
 from reeltext.steps.step import Step, Work
-from reeltext.study import tables
 from reeltext.tasks.catalog import ITEM_TYPES, TASKS
 
 _step = partial(Step, group="results", ignores=NOT_FOR_ASKING)
@@ -51,8 +50,7 @@ BENCHMARK_STATISTICS = _step(
     name="benchmark_statistics",
     about="One row a figure that describes the benchmark itself.",
     reads=(
-        tables.VIDEOS,
-        tables.TEXT_SPANS,
+        *PLANNING,
         *ITEM_TYPES.values(),
         *map(reviews_of, ITEM_TYPES.values()),
         MANIFEST,

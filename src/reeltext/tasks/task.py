@@ -149,6 +149,8 @@ class Task(ABC, Generic[ItemT, CaseT, ResultT]):
     """The field of a result that is null where the reply could not be read."""
     evidence_side = 640
     """The size at which the report shows an item's frame."""
+    left_out = "The task does not apply to them."
+    """Why `plan` gives some of its items no request, as a sentence for the report."""
     order = 100
     """Tasks are listed by this."""
 
@@ -210,7 +212,7 @@ class Task(ABC, Generic[ItemT, CaseT, ResultT]):
         return case
 
     def count(self, items: pl.DataFrame) -> int:
-        """How many of the items it can ask about."""
+        """How many of the items are meant for it. `plan` may still leave some out."""
         return items.height
 
     def options_in(self, settings: Settings) -> Any:

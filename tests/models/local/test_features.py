@@ -108,3 +108,19 @@ def test_a_prefix_over_the_bound_is_still_encoded_once(stream, encoded, tmp_path
     video = blotches(4)
     assert list(stream(video, bound=Bound(tmp_path / "features", 1))) == corners(video, range(4))
     assert (len(encoded), list(tmp_path.rglob("*.npz"))) == (4, [])
+
+
+def test_the_time_that_an_earlier_run_spent_on_a_frame_is_counted_once(tmp_path, monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr("reeltext.models.local.features.perf_counter", lambda: now[0])
+
+    def encode(_image, _view):
+        now[0] += 2
+        return torch.zeros(1, 4)
+
+    video = blotches(3)
+    first, later = (FeatureCache(tmp_path, encode, torch.bfloat16) for _ in range(2))
+    list(first.stream(group(video, [0, 1]).prefix, VIEW))
+    for times in ([0, 1, 2], [1, 2]):
+        list(later.stream(group(video, times).prefix, VIEW))
+    assert (first.spared_seconds, later.spared_seconds) == (0, 4)

@@ -21,3 +21,11 @@ def test_case_counts_in_a_transcription():
 
 def test_stray_letters_are_not_shown_as_matches():
     assert character_diff("cairo", "it is written there") == [("cairo", "it is written there")]
+
+
+def test_changing_values_are_compared_as_event_f1_compares_them():
+    item = {"values": ["10", "20", "30"], "question": 'How does "Player 1" change?'}
+    reply = "Player 1 has 10 points at 0:05, then 25, and ends with 30."
+    pieces = diff_of(item, reply)
+    assert [piece for piece in pieces if isinstance(piece, str) and piece != ", "] == ["10", "30"]
+    assert {piece for piece in pieces if isinstance(piece, tuple)} == {("20", ""), ("", "25")}

@@ -6,6 +6,8 @@ from dataclasses import replace
 import pytest
 
 from reeltext.evaluation.results.figures import rounded
+from reeltext.evaluation.results.leaderboard import current_scores
+from reeltext.evaluation.results.pairing import by_model, difference
 from reeltext.study.experiments import ABLATIONS, TRAINING_LOSS, Ablation, TrainingLoss
 from reeltext.study.tables import QUESTIONS
 from reeltext.tasks.catalog import TASKS
@@ -184,6 +186,25 @@ def test_a_gap_opens_to_the_questions_that_flipped(report, scored_once):
     report.wait_for_selector(".list tbody tr")
     assert report.locator("#explorer h2").inner_text() == "typist against joker"
     assert 0 < report.locator(".list tbody tr").count() <= len(scored_once.read(QUESTIONS))
+
+
+def test_any_two_rows_get_the_paired_interval_and_its_verdict(report, scored_once):
+    needle = TASKS["needle"]
+    rows = by_model(current_scores(scored_once, needle))
+    for model, rival, verdict in [
+        ("typist", "ocr-lookup", None),
+        ("oracle", "random", "real when tested alone"),
+        ("oracle", "typist", "unproven"),
+    ]:
+        report.evaluate(
+            "where => location.assign(address('questions', where))",
+            {"board": "needle", "model": model, "versus": rival},
+        )
+        report.wait_for_selector(f"#explorer h2:text-is('{model} against {rival}')")
+        said = report.locator("#explorer .lede").inner_text()
+        gap = difference(needle.metrics[0], rows[model], rows[rival])
+        assert f"(95% interval {gap.ci_low:+.3f} to {gap.ci_high:+.3f})" in said
+        assert f"which is {verdict or ('real' if gap.real else 'unproven')}" in said
 
 
 def test_causes_open_to_their_questions_and_tabs_switch_metrics(report):

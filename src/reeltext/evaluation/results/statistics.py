@@ -9,11 +9,13 @@ from typing import Any
 import polars as pl
 
 from reeltext.evaluation.results.leaderboard import current
+from reeltext.evaluation.trials import plan_trials
 from reeltext.metrics.intervals import MIN_CLUSTERS
 from reeltext.review.sample import Corrections, corrections
 from reeltext.study import tables
 from reeltext.study.folder import StudyFolder
-from reeltext.tasks.catalog import ITEM_TYPES, TASKS
+from reeltext.study.manifest import domains
+from reeltext.tasks.catalog import ITEM_TYPES, TASKS, AnyTask
 
 _CLOUD_WORDS = 30
 _COMMON = {"a", "an", "and", "for", "in", "is", "it", "of", "on", "the", "to", "with"}
@@ -38,8 +40,14 @@ def describe_benchmark(study: StudyFolder) -> pl.DataFrame:
     dynamics = current(study, tables.DYNAMICS_REFERENCES)
     tested = videos.filter(split="test").select("video_id", "source_hash")
     subdomains = videos.select("video_id", place=pl.coalesce("subdomain", "domain"))
+    asked = {name: _asked_items(study, task) for name, task in TASKS.items()}
+    meant = {
+        name: task.count(current(study, task.items).join(tested, "video_id", how="semi"))
+        for name, task in TASKS.items()
+    }
     measures: dict[str, Mapping[Any, float]] = {
-        "items": {(None, name): t.count(current(study, t.items)) for name, t in TASKS.items()},
+        "items": {(None, name): count for name, count in asked.items()},
+        "items_left_out": {(None, t): meant[t] - asked[t] for t in TASKS if meant[t] > asked[t]},
         "questions": Counter((domain, None) for domain in questions["domain"]),
         "words_per_frame": _text_density(study, videos),
         "question_words": Counter((None, str(len(text.split()))) for text in questions["question"]),
@@ -78,6 +86,12 @@ def thin_domains(statistics: pl.DataFrame) -> list[str]:
     """Domains with too few test videos for an interval."""
     few = statistics.filter(pl.col("measure") == "test_videos", pl.col("value") < MIN_CLUSTERS)
     return sorted(few["domain"])
+
+
+def _asked_items(study: StudyFolder, task: AnyTask) -> int:
+    """How many items a model is asked, which is the `n` of a whole row of the leaderboard."""
+    trials = (trial for domain in domains(study) for trial in plan_trials(study, task, domain))
+    return len({trial.item.id for trial in trials})
 
 
 def _text_density(study: StudyFolder, videos: pl.DataFrame) -> dict[tuple[str, None], float]:

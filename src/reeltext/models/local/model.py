@@ -35,6 +35,7 @@ class LocalModel:
         reasoning_tokens: int = 0,
         cache_bytes: float = inf,
         system_prompt: str | None = None,
+        temperature: float = 0.0,
     ) -> None:
         """`source` is a Hugging Face id or a folder.
 
@@ -51,6 +52,7 @@ class LocalModel:
         self.reasoning_tokens = reasoning_tokens
         self.cache_bytes = cache_bytes
         self.system_prompt = system_prompt
+        self.temperature = temperature
 
     @cached_property
     def checkpoint(self) -> "Checkpoint":
@@ -90,7 +92,7 @@ class LocalModel:
 
     def answer(self, groups: Iterable[Group]) -> Iterator[dict[str, Answer]]:
         """Runs whatever it is given, past the trained context if need be."""
-        pending = (self._with_room(group) for group in groups if group.prompts)
+        pending = (self._as_decoded(group) for group in groups if group.prompts)
         if first := next(pending, None):
             yield from self.checkpoint.answer(chain([first], pending), self._room)
 
@@ -100,6 +102,10 @@ class LocalModel:
         context = self.checkpoint.context
         return min(self.reasoning_tokens, context // 2) if context else self.reasoning_tokens
 
-    def _with_room(self, group: Group) -> Group:
-        prompts = (replace(p, max_tokens=p.max_tokens + self._room) for p in group.prompts)
+    def _as_decoded(self, group: Group) -> Group:
+        """The group with this model's room to think and its temperature."""
+        prompts = (
+            replace(p, max_tokens=p.max_tokens + self._room, temperature=self.temperature)
+            for p in group.prompts
+        )
         return replace(group, prompts=tuple(prompts))

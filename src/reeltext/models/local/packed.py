@@ -45,17 +45,19 @@ class PackedEngine:
                 yield from self._answer_group(group, pack_tokens)
 
     def _answer_group(self, group: Group, pack_tokens: int) -> Iterator[dict[str, Answer]]:
-        started = perf_counter()
+        started, spared = perf_counter(), self.features.spared_seconds
         layout = self._chat_tokenizer.lay_out(group)
         engine = f"packed, {self._loaded.hardware}"
         prefilled = attempt(partial(self._prefill, group.prefix, layout), *UNREADABLE)
         if isinstance(prefilled, Answer):
             yield {prompt.key: replace(prefilled, engine=engine) for prompt in group.prompts}
             return
-        prefix_share = (perf_counter() - started) / len(group.prompts)
+        # Counting what the cache spared keeps a run's seconds from depending on the runs before it.
+        spared = self.features.spared_seconds - spared
+        prefix_share = (perf_counter() - started + spared) / len(group.prompts)
 
         endings = [
-            Ending(prompt.key, ids, prompt.max_tokens)
+            Ending(prompt.key, ids, prompt.max_tokens, prompt.temperature)
             for prompt, ids in zip(group.prompts, layout.endings, strict=True)
         ]
         packs = list(plan_packs(endings, pack_tokens))

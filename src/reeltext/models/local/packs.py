@@ -14,6 +14,7 @@ class Ending:
     key: str
     ids: list[int]
     max_tokens: int
+    temperature: float = 0.0
 
     @property
     def room(self) -> int:

@@ -16,6 +16,7 @@ from reeltext.models.local.failures import UNREADABLE, attempt, require_finite
 from reeltext.models.local.families.base import Family, Inputs, View
 from reeltext.models.local.frames import decode, shots_of, turn_of, view_of
 from reeltext.models.local.loaded import Loaded
+from reeltext.models.local.sampler import Sampler
 from reeltext.models.protocol import Answer, Group, Prefix, Prompt
 
 Pictures = dict[float, Image.Image]
@@ -78,6 +79,7 @@ def inputs_for(family: Family, prefix: Prefix, text: str, pictures: Pictures) ->
 @torch.inference_mode()
 def _generate(loaded: Loaded, prefix: Prefix, prompt: Prompt, pictures: Pictures) -> Answer:
     inputs = inputs_for(loaded.family, prefix, prompt.text, pictures)
+    sampling = [Sampler(prompt.key, prompt.temperature)] if prompt.temperature else []
     with steady_kernels():
         output = loaded.network.generate(
             **inputs.to(device=loaded.hardware.device, dtype=loaded.hardware.dtype),
@@ -87,7 +89,7 @@ def _generate(loaded: Loaded, prefix: Prefix, prompt: Prompt, pictures: Pictures
             num_beams=1,
             repetition_penalty=1.0,
             use_cache=True,
-            logits_processor=[_checked],
+            logits_processor=[_checked, *sampling],
             eos_token_id=loaded.stop_ids,
             pad_token_id=loaded.stop_ids[0],
         )

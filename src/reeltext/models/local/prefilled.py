@@ -1,4 +1,4 @@
-"""A prefix run through the decoder once, and greedy decoding of packs on top of it."""
+"""A prefix run through the decoder once, and the decoding of packs on top of it."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -13,6 +13,7 @@ from reeltext.models.local.families.base import Adapter, Network
 from reeltext.models.local.layout import Layout
 from reeltext.models.local.packs import Ending
 from reeltext.models.local.row import SHARED, Row
+from reeltext.models.local.sampler import Sampler
 
 CHUNK = 512
 """The most tokens in one forward pass, which keeps activations the same size at any length."""
@@ -68,9 +69,10 @@ class Prefilled:
         replies: list[list[int]] = [[] for _ in pack]
         next_positions = [self._next_position] * len(pack)
         unread = {owner: ending.ids for owner, ending in enumerate(pack)}
+        samplers = {i: Sampler(e.key, e.temperature) for i, e in enumerate(pack) if e.temperature}
         with self._rotating():
             while unread:
-                tokens = self._step(unread, next_positions)
+                tokens = self._step(unread, next_positions, samplers)
                 for owner, token in zip(list(unread), tokens, strict=True):
                     next_positions[owner] += len(unread[owner])
                     replies[owner].append(token)
@@ -79,7 +81,9 @@ class Prefilled:
                         del unread[owner]
         return replies
 
-    def _step(self, unread: dict[int, list[int]], next_positions: list[int]) -> list[int]:
+    def _step(
+        self, unread: dict[int, list[int]], next_positions: list[int], samplers: dict[int, Sampler]
+    ) -> list[int]:
         """Read each owner's tokens, and pick the one that follows its last."""
         ids, positions, owners, is_last = torch.tensor(
             [
@@ -93,9 +97,13 @@ class Prefilled:
             inputs = {"inputs_embeds": self._embed(ids[chunk])[None]}
             output = self._row.extend(inputs, positions[chunk], owners[chunk])
             states.append(output[is_last[chunk].bool()])
-        best = self._network.get_output_embeddings()(torch.cat(states)).max(dim=-1)
+        logits = self._network.get_output_embeddings()(torch.cat(states))
+        best = logits.max(dim=-1)
         require_finite(best.values)
-        return list(best.indices.tolist())
+        return [
+            samplers[owner].draw(logits[row]) if owner in samplers else token
+            for row, (owner, token) in enumerate(zip(unread, best.indices.tolist(), strict=True))
+        ]
 
     def _embed(self, ids: torch.Tensor) -> torch.Tensor:
         table = self._network.get_input_embeddings()

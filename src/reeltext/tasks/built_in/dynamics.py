@@ -1,6 +1,5 @@
 """Text dynamics: describe how an on-screen value changes over a clip."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from reeltext.asking.request import Request, View
 from reeltext.asking.structured import parse_reply
-from reeltext.metrics.events import event_f1
+from reeltext.metrics.events import event_f1, label_in
 from reeltext.models.protocol import FrameSource
 from reeltext.study.records import DynamicsReference, Video
 from reeltext.study.settings import Settings
@@ -121,12 +120,11 @@ class Dynamics(Task[DynamicsReference, DynamicsCase, DynamicsResult]):
         verdict = 0.0 if case.forfeited else judge_score(case.judge_reply or "")
         if not case.values:
             return DynamicsResult(judge_score=verdict)
-        label = re.search(r'["“]([^"”]+)["”]', case.question)
         guesses = [", ".join(other.values) for other in strangers]
         lucky = chance_of([event_f1(guess, case.values) for guess in guesses])
         return DynamicsResult(
             judge_score=verdict,
-            event_f1=event_f1(case.prediction or "", case.values, label[1] if label else ""),
+            event_f1=event_f1(case.prediction or "", case.values, label_in(case.question)),
             chance_event_f1=lucky,
         )
 

@@ -102,6 +102,7 @@ class FrameOcr(Task[FrameReference, FrameOcrCase, FrameOcrResult]):
     )
     axis = "category"
     evidence_side = 960
+    left_out = "They are OCR's own readings, which test nobody until they are reviewed."
     order = 4
 
     def plan(

@@ -121,6 +121,7 @@ class Grounding(Task[Question, GroundingCase, GroundingResult]):
     reader = Needle()
     asks_for_time = True
     parsed = "named_seconds"
+    left_out = "Their text is on screen throughout, so it has no moment to find."
     order = 2
 
     def plan(

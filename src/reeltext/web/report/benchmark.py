@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from reeltext.evaluation.results.figures import counted
 from reeltext.evaluation.results.leaderboard import current
 from reeltext.evaluation.results.quality import Quality
 from reeltext.study import tables
 from reeltext.study.folder import StudyFolder
+from reeltext.tasks.catalog import TASKS
 from reeltext.web.report.charts import Bar, Bars, Track
 
 _LONGEST = 30
@@ -31,10 +33,18 @@ def bar_charts(statistics: pl.DataFrame) -> list[Bars]:
     questions = _values(statistics, "questions", "domain")
     shares = {domain: 100 * count / sum(questions.values()) for domain, count in questions.items()}
     return [
-        _bars("Items by task", "items", _values(statistics, "items", "key")),
+        _bars("Test items by task", "items", _values(statistics, "items", "key")),
         _bars("Questions by domain", "% of questions", shares),
         _bars("Text density", "words a frame", _values(statistics, "words_per_frame", "domain")),
         _bars("Dynamics by sub-domain", "references", _values(statistics, "dynamics", "key")),
+    ]
+
+
+def left_out(statistics: pl.DataFrame) -> list[str]:
+    """For each task that does not ask all its test items: how many it leaves out, and why."""
+    return [
+        f"{TASKS[name].title} leaves out {counted(int(count), 'item')}. {TASKS[name].left_out}"
+        for name, count in _values(statistics, "items_left_out", "key").items()
     ]
 
 

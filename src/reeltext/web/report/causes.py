@@ -11,11 +11,17 @@ from reeltext.web.report.names import questions_link, table_slug
 from reeltext.web.report.table import Cell, Panel, Row, Slice, Tab, Table
 
 _CAPTION = "Shares of all scored requests. A question that is asked several times counts each time."
+_PART_MARKS = (
+    " {} gives part marks to wrong answers, so right and wrong are the judge's here, or else "
+    "those of relaxed accuracy."
+)
 
 
 def causes_panel(board: Board, trials: pl.DataFrame) -> Panel:
     ranked = trials.filter(pl.col("role").is_in(RANKED))
-    tables = {title_of(metric): _table(board, ranked, metric) for metric in board.listed}
+    # Scores with part marks all take their misses from the best score at hand.
+    metrics = (metric for metric in board.listed if metric == board.first or not metric.part_marks)
+    tables = {title_of(metric): _table(board, ranked, metric) for metric in metrics}
     tabs = [Tab(name, [table]) for name, table in tables.items() if table.rows]
     about = "Why each wrong answer was wrong, by the chosen score."
     return Panel("Causes of misses", about, tabs, opens_on=title_of(board.first))
@@ -51,6 +57,6 @@ def _table(board: Board, trials: pl.DataFrame, metric: Metric) -> Table:
         about=board.task.about,
         columns=[OUTCOMES[outcome].name for outcome in outcomes],
         rows=rows,
-        caption=_CAPTION,
+        caption=_CAPTION + _PART_MARKS.format(title_of(metric)) * metric.part_marks,
         legend={outcome: OUTCOMES[outcome][:2] for outcome in outcomes},
     )

@@ -55,7 +55,7 @@ def _declared(board: Board, trials: pl.DataFrame) -> Iterator[Panel]:
 
     def beside(declared: ScorePanel, metrics: Sequence[Metric]) -> list[Table]:
         """The papers' splits are of their own videos, and each stands beside one table only."""
-        if not declared.published or (declared.by and board.dataset):
+        if not declared.published or (declared.by and (board.dataset or _is_on_pictures(trials))):
             return []
         theirs = [
             t for m in metrics for t in published(declared.published, m) if t.slug not in shown
@@ -74,10 +74,23 @@ def _declared(board: Board, trials: pl.DataFrame) -> Iterator[Panel]:
             tabs = [Tab("", [ours, *beside(declared, metrics)])]
         elif declared.by:
             for metric in metrics:
-                if tab := _split(board, trials, declared, metric):
-                    tabs.append(replace(tab, tables=[*tab.tables, *beside(declared, [metric])]))
+                if not (tab := _split(board, trials, declared, metric)):
+                    continue
+                theirs = beside(declared, [metric])
+                if theirs or not _has_one_value(trials, declared.by):
+                    tabs.append(replace(tab, tables=[*tab.tables, *theirs]))
         source = "" if board.dataset and declared.by == "domain" else declared.source
         yield Panel(declared.title, declared.about, tabs, source, title_of(board.first))
+
+
+def _is_on_pictures(trials: pl.DataFrame) -> bool:
+    """Whether no request had more than one frame, so that figures on videos say nothing of it."""
+    return trials.select(pl.col("n_frames").max()).item() == 1
+
+
+def _has_one_value(trials: pl.DataFrame, column: str) -> bool:
+    """Whether a table that is split by this column would only repeat the leaderboard."""
+    return trials[column].n_unique() == 1
 
 
 def _overall(board: Board, metrics: Sequence[Metric], slug: str, title: str) -> Table:
@@ -139,6 +152,10 @@ def _by_domain(board: Board, metric: Metric) -> Table:
 
 
 def _by_tag(board: Board, metric: Metric) -> Tab:
-    prefixes = (prefix for prefix in board.tags if prefix != "origin" or board.pooled)
+    whole = {(row.model, row.metric): row.n for row in board.standings if row.overall}
+    telling = {
+        row.tag for row in board.standings if row.tag and row.n < whole[row.model, row.metric]
+    }
+    prefixes = (prefix for prefix, tags in board.tags.items() if telling.intersection(tags))
     tables = (scores.tag_table(board, metric, prefix) for prefix in prefixes)
     return Tab(title_of(metric), [table for table in tables if table])

@@ -25,7 +25,7 @@ class Cost(NamedTuple):
 
 
 SECONDS = Cost("time a request", "{} s", lambda cell: cell.seconds_per_request)
-DOLLARS = Cost("cost of 1,000 items", "${}", lambda cell: 1000 * cell.usd / cell.n)
+DOLLARS = Cost("cost of 1,000 items", "${}", lambda cell: 1000 * cell.usd / (cell.n * cell.repeats))
 
 
 def costs_panel(board: Board) -> Panel:

@@ -1,12 +1,14 @@
-"""How a reply differs from its reference, character by character."""
+"""How a reply differs from its reference, in the units that its metric compares."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from Levenshtein import opcodes
+from rapidfuzz.distance import Indel
 
 from reeltext.metrics.anls import normalise, similarity
 from reeltext.metrics.error_rates import tidy
+from reeltext.metrics.events import compared_values, label_in
 from reeltext.metrics.unicode import comparable
 
 _RUN = 3
@@ -31,8 +33,21 @@ def character_diff(reference: str, reply: str) -> Diff:
     return pieces if related else [(reference, reply)]
 
 
+def values_diff(truth: Sequence[str], reported: Sequence[str]) -> Diff:
+    """Whole values, matched in order as event F1 matches them."""
+    pieces: Diff = []
+    for edit in Indel.opcodes(truth, reported):
+        lacking = ", ".join(truth[edit.src_start : edit.src_end])
+        added = ", ".join(reported[edit.dest_start : edit.dest_end])
+        pieces += [lacking if edit.tag == "equal" else (lacking, added), ", "]
+    return pieces[:-1]
+
+
 def diff_of(item: Mapping[str, Any], prediction: str) -> Diff:
     """Between the texts as the task's metric sees them, and against the nearest of the answers."""
+    if values := item.get("values"):
+        reported, truth = compared_values(prediction, values, label_in(item["question"]))
+        return values_diff(truth, reported)
     if "answers" not in item:
         return character_diff(tidy(comparable(item["expected"])), tidy(comparable(prediction)))
     guess = normalise(prediction)

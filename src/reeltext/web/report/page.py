@@ -35,7 +35,7 @@ from reeltext.web.report.training import plot_all
 from reeltext.web.report.trials import facets, trials_by_dataset
 
 _HERE = Path(__file__).parent
-_SCRIPTS = ("dom", "data", "questions", "viewer", "question", "main")
+_SCRIPTS = ("dom", "data", "gap", "questions", "viewer", "question", "main")
 _PAGE_TABLES = (
     LEADERBOARD,
     STATISTICS,
@@ -118,6 +118,7 @@ def _write_page(
         guide=_guide(found, trials),
         videos=current(study, tables.VIDEOS).to_dicts(),
         charts=benchmark.bar_charts(statistics),
+        left_out=benchmark.left_out(statistics),
         kinds=benchmark.kind_charts(quality),
         lengths=benchmark.length_histograms(statistics),
         clouds=benchmark.word_clouds(statistics),
@@ -152,6 +153,13 @@ def _guide(found: Sequence[Board], trials: Trials) -> dict[str, object]:
                 (group, [line.model for line in lines])
                 for group, lines in board.overall().groups.items()
             ],
+            "ranked": RANKED,
+            "beats": {
+                metric.name: {
+                    r.model: r.beats for role in RANKED for r in board.ranking(role, metric)
+                }
+                for metric in board.metrics
+            },
             "metrics": [
                 {
                     "key": metric.name,

@@ -16,6 +16,8 @@ import polars as pl
 from reeltext.evaluation.long_videos import as_asked, asked_questions, long_videos
 from reeltext.evaluation.results.outcomes import is_right
 from reeltext.evaluation.results.pairing import by_model
+from reeltext.evaluation.results.replicates import run_variance
+from reeltext.metrics.intervals import MIN_CLUSTERS, t_quantile
 from reeltext.models.protocol import FrameSource
 from reeltext.progress import progress
 from reeltext.study.folder import StudyFolder
@@ -35,6 +37,7 @@ _LISTED_LENGTH, _REPLY_LENGTH = 160, 5000
 _LISTED_QUESTION_LENGTH = 400  # A scene is described first, so what is asked comes last.
 _DIGITS = 10
 _TICKS = 64
+_MAX_T_COUNT = 1000  # Past this, a quantile of t hardly changes.
 _EVIDENCE = ("time", "start", "end", "box")
 Json = dict[str, Any]
 
@@ -104,7 +107,7 @@ class QuestionData:
                 "review",
                 "model_labelled",
                 "tags",
-                pl.selectors.by_name("answers", "target", "options", require_all=False),
+                pl.selectors.by_name("answers", "target", "options", "values", require_all=False),
                 question=self.task.asked(),
                 expected=self.task.expected(),
             )
@@ -118,9 +121,10 @@ class QuestionData:
         short = _shortened("question", _LISTED_QUESTION_LENGTH), _shortened("expected")
         listed = items.select("id", "video_id", "domain", "tags", *short).to_dict(as_series=False)
         index = {"models": list(models), "perFile": ITEMS_A_FILE, **listed}
+        index |= self._for_paired_gaps(items, trials, models)
         yield self.folder.write_data(f"{slug}/items", index)
         for number, rows in enumerate(models.values()):
-            columns = rows.sort("item", "window_minutes").select(
+            columns = rows.sort("item", "window_minutes", "replicate").select(
                 *("item", "window_minutes", "miss", "status", self._rights),
                 *(facet.column for facet in facets(self.task).values()),
                 _shortened("reply"),
@@ -128,11 +132,29 @@ class QuestionData:
             )
             yield self.folder.write_data(f"{slug}/rows-{number}", columns.to_dict(as_series=False))
 
+    def _for_paired_gaps(
+        self, items: pl.DataFrame, trials: pl.DataFrame, models: Mapping[str, pl.DataFrame]
+    ) -> Json:
+        """What `gap.js` needs to give the interval of any two rows."""
+        sources = dict(trials.select("id", pl.col("source_hash").rank("dense")).rows())
+        counts, metrics = range(min(items.height, _MAX_T_COUNT) + 1), self.task.metrics
+        return {
+            "cluster": [sources[item] for item in items["id"]],
+            "minClusters": MIN_CLUSTERS,
+            "tQuantiles": [t_quantile(count) if count > 1 else None for count in counts],
+            "scales": {metric.name: metric.scale for metric in metrics},
+            "runVariance": {
+                model: {metric.name: run_variance(metric, rows) for metric in metrics}
+                for model, rows in models.items()
+                if rows["replicate"].max()
+            },
+        }
+
     def _details(self, slug: str, items: list[Json], trials: pl.DataFrame) -> Iterator[str]:
         replies = trials.join(
             self._seen.rows, ["model", "id", "window_minutes"], how="left", nulls_equal=True
         )
-        replies = replies.sort("item", "window_minutes", "model")
+        replies = replies.sort("item", "window_minutes", "model", "replicate")
         shots = {
             (item, strip): self._seen.strips[strip].shots(items[item].get("time"))
             for item, strip in replies.select("item", "strip").drop_nulls().unique().rows()
@@ -150,6 +172,7 @@ class QuestionData:
             # A thought's conclusion is at its end.
             pl.col("reasoning").str.tail(_REPLY_LENGTH),
             pl.col("reasoning_tokens").replace(0, None),
+            run=pl.when(pl.col("replicate").max().over("model") > 0).then(pl.col("replicate") + 1),
             reasoning_cut=pl.col("reasoning").str.len_chars() > _REPLY_LENGTH,
             cut=pl.col("reply").str.len_chars() > _REPLY_LENGTH,
             scores=pl.struct(pl.col(metric.name).round(_DIGITS) for metric in self.task.metrics),

@@ -22,7 +22,7 @@ _COSTS = (
 )
 _ABOUT = (
     "Each line follows one setting while the others stay fixed. "
-    "Settings share encoded frames, so the times of those that ran later err low."
+    "Times are what each setting would take alone, although settings share encoded frames."
 )
 
 

@@ -65,6 +65,7 @@ def _with_facets(task: AnyTask, rows: pl.DataFrame) -> pl.DataFrame:
     for by, facet in facets(task).items():
         counted = comparable(task, rows) if by == task.axis else rows
         placed = counted.select("model", *TRIAL, pl.col(by).cast(pl.String).alias(facet.column))
+        placed = placed.unique(["model", *TRIAL])  # Replicates share their place.
         asked = asked.drop(facet.column, strict=False).join(
             placed, ["model", *TRIAL], how="left", nulls_equal=True, maintain_order="left"
         )

@@ -65,10 +65,14 @@ async function requestsAt(where) {
   );
   if (!where.versus) return rows;
   const key = (row) => `${row.item}/${row.window_minutes}`;
-  const theirs = new Map((await requestsOf(where.board, where.versus)).map((r) => [key(r), r]));
+  const scored = (await requestsOf(where.board, where.versus)).filter((row) => row[metric.key] != null);
+  const theirs = Map.groupBy(scored, key); // A model with replicates has several.
   return rows
-    .map((row) => ({ ...row, rival: theirs.get(key(row)) }))
-    .filter((row) => row[metric.key] != null && row.rival?.[metric.key] != null);
+    .filter((row) => row[metric.key] != null && theirs.has(key(row)))
+    .map((row) => {
+      const rivals = theirs.get(key(row));
+      return { ...row, rival: rivals[0], rivalScore: mean(rivals.map((rival) => rival[metric.key])) };
+    });
 }
 
 /** Of two models' requests, those that only one got right. Of one model's, all. */

@@ -115,6 +115,7 @@ function repliesTable(item, replies, where, onChoice) {
 
 function replyRow(item, reply, metric, board) {
   const notes = [
+    reply.run && `run ${reply.run}`,
     reply.status === "truncated" && "stopped at the reply limit",
     reply.cut && "shortened here; the predictions table has it whole",
     reply.detail,
@@ -147,9 +148,10 @@ function diffOf(pieces) {
   return text("div.words.diff", pieces.flatMap((piece) => (Array.isArray(piece) ? marked(piece) : piece)));
 }
 
-function readAs({ target }, { read }, { timed }) {
+function readAs({ target, duration }, { read }, { timed }) {
   if (read == null) return text("span.faint", timed ? "no time" : "no answer");
   if (!timed || target == null) return String(read);
+  if (read > duration + 0.05) return text("span", clock(read), text("span.faint", " · past the video's end"));
   const off = Math.round((read - target) * 10) / 10;
   const words = off ? `${Math.abs(off)} s ${off > 0 ? "late" : "early"}` : "exact";
   return text("span", clock(read), text("span.faint", ` · ${words}`));

@@ -8,7 +8,7 @@ async function questionsView(where) {
   const list = text("div");
   async function fill() {
     const rows = await requestsAt(where);
-    summary.replaceChildren(summarise(rows, where));
+    summary.replaceChildren(summarise(rows, where, await load(`${where.board}/items`)));
     const shown = listed(rows, where);
     list.replaceChildren(...(shown.length ? listOf(shown, where) : [text("p.nothing", "No question matches.")]));
   }
@@ -35,16 +35,15 @@ const groupsOf = (rows, name) => [...Map.groupBy(rows, (row) => row[name]).value
 const itemMean = (rows, valueOf) => mean(groupsOf(rows, "item").map((own) => mean(own.map(valueOf))));
 
 /** Ends with the figure of the cell that led here. */
-function summarise(rows, where) {
+function summarise(rows, where, index) {
   const metric = chosenMetric(where);
   const scoreOf = (row) => row[metric.key];
   const scored = rows.filter((row) => scoreOf(row) != null);
   if (where.versus) {
     const flips = listed(rows, where);
     const won = flips.filter((row) => outcomeOf(row, metric) === "right").length;
-    const gap = rows.length ? itemMean(rows, (row) => scoreOf(row) - scoreOf(row.rival)) : null;
     const sides = `only ${where.model} is right on ${won}, and only ${where.versus} on ${flips.length - won}`;
-    return `${counted(flips.length, "request")} flipped: ${sides} · gap in ${metric.name}: ${figure(metric, gap, "always")}`;
+    return `${counted(flips.length, "request")} flipped: ${sides} · ${gapWords(rows, metric, where, index)}`;
   }
   const items = groupsOf(scored, "item").length;
   const parts = where.mean ? groupsOf(scored, "domain") : [scored];
