@@ -10,11 +10,8 @@ from reeltext.text.blocks import UNSPACED, Block
 from reeltext.text.boxes import same_place
 from reeltext.text.lexicon import has_broken_word
 from reeltext.text.likeness import folded, is_misspelling, letters
-from reeltext.text.roles import word_count
 from reeltext.text.span import Span
 
-MAX_WORDS = 14
-"""With more, an answer would not fit in the 32 tokens that a model is given."""
 _NEARBY_SECONDS = 1.0
 _PIECE = r"[$€£¥₹#@]?[^\W_]+(?:(?:[-.:/'’,&·@]|://|:-)[^\W_]+)*[%°]?"
 _TOKEN = re.compile(rf"[(\"“¿¡—]?{_PIECE}[)\"”'’]?[.,:;!?。，！？]*|[-–—&/+×?!]")
@@ -25,8 +22,6 @@ def flaw(words: str, block: Block, text: VideoText) -> str | None:
     """Why `words`, which are all or part of `block`, cannot be trusted; None if they can."""
     if block.confidence < MIN_ANSWER_CONFIDENCE or block.line_height < MIN_HEIGHT_PIXELS:
         return "too small or unclear"
-    if word_count(words) > MAX_WORDS:
-        return "too long for an answer"
     language = block.lines[0].language
     # Vowel signs are no letters to `re`.
     if not is_phrase(regex.sub(r"[\p{M}\u200c\u200d।]", "", words)):

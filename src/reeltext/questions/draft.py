@@ -30,5 +30,7 @@ class Draft:
     """When the question can be answered from the screen."""
     quotes: tuple[Excerpt, ...] = ()
     """The on-screen words by which the question picks out its moment."""
+    blank: Window | None = None
+    """A stretch in which the answer's place must hold no text, as between two subtitles."""
     twin_subject: str | None = None
     """What the grounding twin would ask for, such as `the subtitle "Come in."`."""

@@ -8,8 +8,9 @@ from reeltext.files import content_key
 from reeltext.questions.context import Context
 from reeltext.questions.draft import Draft
 from reeltext.questions.funnel import MODEL_ERROR, Funnel
-from reeltext.questions.generators.addresses import address_drafts
+from reeltext.questions.generators.banners import headline_drafts, name_drafts
 from reeltext.questions.generators.labels import label_drafts
+from reeltext.questions.generators.lone_forms import lone_form_drafts
 from reeltext.questions.generators.scoreboards import score_drafts
 from reeltext.questions.generators.slides import first_line_drafts, title_drafts
 from reeltext.questions.generators.subtitles import subtitle_drafts
@@ -28,7 +29,9 @@ GENERATORS: Sequence[Callable[[VideoText], Iterable[Draft]]] = (
     subtitle_drafts,
     score_drafts,
     first_line_drafts,
-    address_drafts,
+    name_drafts,
+    headline_drafts,
+    lone_form_drafts,
 )
 GATES: Sequence[Callable[[Context, Draft], str | None]] = (
     gates.check_privacy,

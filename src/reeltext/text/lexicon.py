@@ -34,6 +34,12 @@ def has_broken_word(text: str, language: str | None) -> bool:
     return any(map(_is_broken, latin))
 
 
+def english_share(text: str) -> float:
+    """The share of a text's words that are common in English."""
+    words, known = _WORD.findall(text.casefold()), _frequencies("en", "small")
+    return sum(known.get(word, 0) >= _USUAL for word in words) / max(1, len(words))
+
+
 def _is_broken(word: str) -> bool:
     plain = word.casefold()
     if len(word) <= _SHORT:

@@ -27,7 +27,7 @@ class ChangingValue:
     """One value, over a stretch in which it was never out of sight for long."""
 
     label: str
-    """The words in the value's own line, such as "Gold"; empty for a bare number."""
+    """The words in or beside the value's line, such as "Gold"; empty for a bare number."""
     box: Box
     shown: Sequence[ShownValue]
 

@@ -1,5 +1,6 @@
 """Finds the places in a video's timeline where a number stands."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,9 +14,10 @@ from reeltext.questions.dynamics.values import (
     values_of,
     without_repeats,
 )
-from reeltext.questions.video_text import VideoText
-from reeltext.text import forms
-from reeltext.text.boxes import covered, height, padded, same_place
+from reeltext.questions.video_text import VideoText, is_quotable
+from reeltext.questions.wording import is_clean
+from reeltext.text import forms, layout
+from reeltext.text.boxes import centre, covered, height, padded, same_place
 from reeltext.text.personal import holds_personal_data
 from reeltext.text.span import Box, Span
 
@@ -41,6 +43,8 @@ class Place:
     lines: Sequence[Span]
     slot: int
     """Which of a line's values it is, from the left."""
+    label: str = ""
+    """The words in its line or beside it that name it, such as "Gold"; empty if none do."""
 
     @property
     def box(self) -> Box:
@@ -49,16 +53,6 @@ class Place:
         full = (line.box for line in self.lines if len(without_icon(line.text)) == longest)
         lefts, tops, rights, bottoms = zip(*full, strict=True)
         return median(lefts), median(tops), median(rights), median(bottoms)
-
-    @property
-    def label(self) -> str:
-        """The words that its own line gives the number, such as "Gold"; empty if none."""
-        return label_of(self.text, self.slot)
-
-    @property
-    def text(self) -> str:
-        """Its clearest line."""
-        return without_icon(max(self.lines, key=lambda line: line.confidence).text)
 
     @property
     def shown(self) -> tuple[ShownValue, ...]:
@@ -81,10 +75,27 @@ def find_places(text: VideoText) -> Iterator[Place]:
     """The places on a scoreboard, and any other whose number the timeline saw change."""
     for lines in _runs(text):
         on_scoreboard = any(text.block_of(line).role == "scoreboard" for line in lines)
-        for slot in range(len(values_of(without_icon(lines[0].text)))):
-            place = Place(lines, slot)
+        clearest = without_icon(max(lines, key=lambda line: line.confidence).text)
+        count = len(values_of(clearest))
+        beside = _label_beside(lines, text) if on_scoreboard and count == 1 else ""
+        for slot in range(count):
+            place = Place(lines, slot, label_of(clearest, slot) or beside)
             if (on_scoreboard or len(place.shown) > 1) and not _is_in_a_column(place, text):
                 yield place
+
+
+def _label_beside(lines: Sequence[Span], text: VideoText) -> str:
+    """The words just left of or above a number, if they stay and no other number is as near."""
+    line, shown = lines[0], text.at(lines[0].time)
+    numbers = [other for other in shown if values_of(other.text)]
+    for label in (*layout.left_of(line, shown, reach=2)[:1], *layout.over(line, shown, reach=0.5)):
+        nearest = min(
+            numbers, key=lambda n: math.dist(centre(n.box), centre(label.box)), default=None
+        )
+        is_words = is_quotable(label) and is_clean(label.text) and not values_of(label.text)
+        if is_words and nearest == line and not _NOT_A_COUNT.search(label.text):
+            return label.text.rstrip(":") if label.end > lines[-1].start else ""
+    return ""
 
 
 def _runs(text: VideoText) -> list[list[Span]]:

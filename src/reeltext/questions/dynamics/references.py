@@ -1,5 +1,6 @@
 """Writes dynamics references with no model, for labelled values that are laid over the picture."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice, pairwise, zip_longest
@@ -16,6 +17,7 @@ from reeltext.study.settings import Settings
 from reeltext.text.layout import region
 from reeltext.text.span import Box, Span
 
+_COUNT_OR_SCORE = re.compile(r"[\d,]+(?:\.\d+)?|\d{1,3} ?[-–:/] ?\d{1,3}")
 _MAX_LINES_ON_A_BOARD, _MAX_LINES_ON_A_STILL = 20, 6
 """A frame with more lines than these is an interface or a slide."""
 
@@ -26,6 +28,8 @@ def dynamics_references(
     """Up to the quota of clips: the fullest of each value, then a second of each, and so on."""
     by_subject = defaultdict(list)
     for value in changing_values(text, settings, reader, lambda place: _is_a_display(place, text)):
+        if not _is_well_read([each.value for each in value.shown]):
+            continue
         where = region(value.box, text.video.width, text.video.height)
         subject = f'the "{value.label}" value at the {where} of the screen'
         for clip in clips_of(value.shown, settings.dynamics.max_seconds):
@@ -54,6 +58,12 @@ def reference_to(
         end=shown[-1].end,
         box=box,
     )
+
+
+def _is_well_read(values: Sequence[str]) -> bool:
+    """Whether all are plain counts or scores, and none is its neighbour with a digit hidden."""
+    is_hidden = (one in other or other in one for one, other in pairwise(values))
+    return all(map(_COUNT_OR_SCORE.fullmatch, values)) and not any(is_hidden)
 
 
 def _is_a_display(place: Place, text: VideoText) -> bool:

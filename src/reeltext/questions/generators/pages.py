@@ -31,5 +31,5 @@ def stands_alone(line: Span, lines: Sequence[Span]) -> bool:
 
 
 def begins_item(line: Span) -> bool:
-    """Whether a line starts with a bullet or a capital, as the rest of a sentence seldom does."""
-    return without_bullet(line.text) != line.text or line.text[:1].isupper()
+    """Whether a line starts with no small letter, as the rest of a sentence mostly does."""
+    return without_bullet(line.text) != line.text or not line.text[:1].islower()

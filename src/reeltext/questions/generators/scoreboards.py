@@ -12,7 +12,10 @@ from reeltext.text import forms
 from reeltext.text.boxes import text_of
 from reeltext.text.span import Span
 
-_NAME = r"(?<![\w.-])(?!QTR\b)[A-Z]{3,}(?: [A-Z]{2,})?(?![\w.-])"
+_NAME = (
+    r"(?<![\w.-])(?!(?:QTR|HALF|PERIOD|SETS?|GAMES?|SHOTS?|FOULS?|LAPS?|ROUND)\b)"
+    r"[A-Z]{2,}(?: [A-Z]{2,})?(?![\w.-])"
+)
 _SIDE = re.compile(rf"({_NAME}) (\d{{1,3}})(?![\w:/.-]| \d{{1,2}}(?![\w:]))")
 """A side and its points, as in `BOS 54`. A second number would be a set or a game, as in tennis."""
 _MATCH = re.compile(rf"{_NAME} (\d{{1,3}} ?[-–] ?\d{{1,3}}) {_NAME}")

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from statistics import median
 
 from reeltext.questions.draft import Draft, Excerpt
-from reeltext.questions.generators.pages import MAX_LINES, as_block, stands_alone
+from reeltext.questions.generators.pages import MAX_LINES, as_block, begins_item, stands_alone
 from reeltext.questions.video_text import VideoText, is_legible, is_readable
 from reeltext.questions.wording import is_clean, without_bullet
 from reeltext.text import layout
+from reeltext.text.blocks import Block
 from reeltext.text.boxes import centre, covered, height
 from reeltext.text.likeness import letters
 from reeltext.text.span import Span
@@ -27,7 +28,7 @@ _SLACK_SECONDS = 1.0
 class Slide:
     """A title with the lines under it, from the top."""
 
-    title: Span
+    title: Block
     body: Sequence[Span]
     lines: Sequence[Span]
     """All the lines of the frame."""
@@ -44,7 +45,7 @@ def title_drafts(text: VideoText) -> Iterator[Draft]:
                 generator="template:title",
                 kind="role",
                 question=f'What is the title of the slide that says "{quote}"?',
-                answer=Excerpt(title.text, as_block(title, text)),
+                answer=Excerpt(title.text, title),
                 shown=(max(title.start, line.start), min(title.end, line.end)),
                 quotes=(Excerpt(quote, as_block(line, text)),),
                 twin_subject=f'the title "{title.text}"',
@@ -55,7 +56,7 @@ def first_line_drafts(text: VideoText) -> Iterator[Draft]:
     """A draft for each slide that begins with a list, and keeps its first item."""
     for slide in find_slides(text):
         title, (first, second, *_) = slide.title, slide.body
-        is_list = abs(first.box[0] - second.box[0]) < height(first.box)
+        is_list = abs(first.box[0] - second.box[0]) < height(first.box) and begins_item(second)
         is_whole = stands_alone(first, slide.lines) and not first.text.endswith(":")
         if is_list and is_whole and is_legible(first) and _stays_first(first, title, text):
             answer = without_bullet(first.text)
@@ -65,36 +66,52 @@ def first_line_drafts(text: VideoText) -> Iterator[Draft]:
                 question=f'What is the first line under the heading "{title.text}"?',
                 answer=Excerpt(answer, as_block(first, text)),
                 shown=(max(title.start, first.start), min(title.end, first.end)),
-                quotes=(Excerpt(title.text, as_block(title, text)),),
+                quotes=(Excerpt(title.text, title),),
                 twin_subject=f'the line "{answer}"',
             )
 
 
 def find_slides(text: VideoText) -> list[Slide]:
     """A video's slides, in order; none unless it has two, since one may be any still picture."""
-    upper = (x for x in text.spans if centre(x.box)[1] < _MAX_TITLE_DEPTH * text.video.height)
-    slides = [slide for line in upper if (slide := _slide_under(line, text))]
+    upper = (
+        b for b in text.blocks if centre(b.lines[0].box)[1] < _MAX_TITLE_DEPTH * text.video.height
+    )
+    slides = [slide for block in upper if (slide := _slide_under(_heading_of(block, text), text))]
     return slides if len({letters(slide.title.text) for slide in slides}) > 1 else []
 
 
-def _slide_under(title: Span, text: VideoText) -> Slide | None:
-    if title.moving or not is_legible(title) or text.block_of(title).role not in _PAGE_ROLES:
-        return None
+def _heading_of(block: Block, text: VideoText) -> Block:
+    """A title of up to two rows; or else the top row, which may have been joined to the body."""
+    top, *rest = block.lines
+    wraps = block.role == "title" and len(rest) == 1 and not _is_smaller(rest[0], top)
+    return block if wraps else as_block(top, text)
+
+
+def _slide_under(title: Block, text: VideoText) -> Slide | None:
+    is_steady = is_legible(title) and not title.moving and title.role in _PAGE_ROLES
     # Points are often revealed one by one, so a slide is fullest at its end.
-    lines = text.at(max(title.time, title.end - _SLACK_SECONDS))
-    if len(lines) > MAX_LINES or not (is_clean(title.text) and stands_alone(title, lines)):
-        return None
+    lines = text.at(max(title.time, title.end - _SLACK_SECONDS)) if is_steady else []
+    others = [line for line in lines if line not in title.lines]
     # A header, footer or logo is there before the slide comes, or after it goes.
-    own = [line for line in lines if line is not title and _shows_within(line, title)]
+    own = [line for line in others if _shows_within(line, title)]
     body = [line for line in own if is_readable(line) and text.block_of(line).role in _PAGE_ROLES]
-    if len(body) < 2 or any(centre(line.box)[1] < title.box[3] for line in own):
+    if len(body) < 2 or len(lines) > MAX_LINES or any(centre(x.box)[1] < title.box[3] for x in own):
         return None
-    scale = layout.letter_width(title) / median(map(layout.letter_width, body))
-    is_larger = scale >= _MIN_TITLE_SCALE or text.block_of(title).role == "title"
-    above = (line for line in lines if centre(line.box)[1] < title.box[1])
-    is_topmost = all(height(line.box) < 0.8 * height(title.box) for line in above)
-    is_one_line = all(_is_smaller(line, title) for line in layout.under(title, lines, reach=0.6))
-    return Slide(title, body, lines) if is_larger and is_topmost and is_one_line else None
+    return Slide(title, body, lines) if _is_title(title, body, others) else None
+
+
+def _is_title(block: Block, body: Sequence[Span], others: Sequence[Span]) -> bool:
+    """Whether a block is the topmost large text of its frame, and goes on in no other line."""
+    top, bottom = block.lines[0], block.lines[-1]
+    scale = layout.letter_width(top) / median(map(layout.letter_width, body))
+    level_or_above = (line for line in others if line.box[1] < centre(top.box)[1])
+    return (
+        is_clean(block.text)
+        and not top.text[0].islower()
+        and (scale >= _MIN_TITLE_SCALE or block.role == "title")
+        and all(height(line.box) < 0.8 * height(top.box) for line in level_or_above)
+        and all(_is_smaller(line, bottom) for line in layout.under(bottom, others, reach=0.6))
+    )
 
 
 def _is_smaller(line: Span, title: Span) -> bool:
@@ -112,8 +129,8 @@ def _is_quotable(line: Span, slide: Slide) -> bool:
     return is_telling and is_legible(line) and stands_alone(line, slide.lines)
 
 
-def _stays_first(first: Span, title: Span, text: VideoText) -> bool:
+def _stays_first(first: Span, title: Block, text: VideoText) -> bool:
     """Whether no other line stands as high under the title, at any time."""
     band = (0.0, title.box[3], float(text.video.width), first.box[3])
     shown = text.during(title.start + _SLACK_SECONDS, title.end - _SLACK_SECONDS)
-    return all(line in (first, title) or covered(line.box, band) < 0.5 for line in shown)
+    return all(line in (first, *title.lines) or covered(line.box, band) < 0.5 for line in shown)

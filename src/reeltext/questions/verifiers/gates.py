@@ -15,10 +15,14 @@ from reeltext.text.blocks import Block
 from reeltext.text.boxes import same_place
 from reeltext.text.likeness import identity, is_part
 from reeltext.text.personal import holds_personal_data
+from reeltext.text.roles import word_count
 from reeltext.text.span import Span
 
 MANY_PLACES = "more than one place fits"
 PERSONAL_DATA = "it holds personal data"
+MAX_ANSWER_WORDS = 14
+"""With more, an answer would not fit in the 32 tokens that a model is given."""
+_MAX_QUOTED_WORDS = 24
 
 
 def check_privacy(_context: Context, draft: Draft) -> str | None:
@@ -37,6 +41,9 @@ def check_wording(context: Context, draft: Draft) -> str | None:
     """Rejects an answer or a quotation that is unclear or cut, and an answer that is given away."""
     if answer_in_question(draft.question, [draft.answer.words]):
         return "the answer is in the question"
+    too_long = (word_count(quote.words) > _MAX_QUOTED_WORDS for quote in draft.quotes)
+    if word_count(draft.answer.words) > MAX_ANSWER_WORDS or any(too_long):
+        return "too long"
     if any('"' in quote.words for quote in draft.quotes):
         return "it would quote a quotation"
     flaws = (flaw(each.words, each.block, context.text) for each in (draft.answer, *draft.quotes))
