@@ -84,4 +84,4 @@ def _repeats(candidate: str, other: str) -> bool:
 
 
 def _likeness(one: str, other: str) -> float:
-    return partial_ratio(letters(one)(other))
+    return partial_ratio(letters(one), letters(other))

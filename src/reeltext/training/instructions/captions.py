@@ -159,7 +159,7 @@ def _with_caption(
 ) -> ClipCaption:
     distinct = dict.fromkeys(sentences)
     caption, doubt = " ".join(distinct), None
-    if not any(holds(letters(caption)(line)) for line in read):
+    if not any(holds(letters(caption), letters(line)) for line in read):
         doubt = NO_TEXT_QUOTED
     elif len(sentences) > 2 * len(distinct):
         doubt = LOOPED
