@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from reeltext.models import EXAMPLE_MODEL_NAME
+
 DEFAULT_STUDY = Path("study")
 
 StudyDir = Annotated[
@@ -19,7 +21,7 @@ Models = Annotated[
     typer.Option(
         "--model",
         "-m",
-        help="A model's name, or one such as openai/gpt-5.4-mini or hf/ORG/NAME. May be repeated.",
+        help=f"A model's name, or one like {EXAMPLE_MODEL_NAME} or hf/ORG/NAME. May be repeated.",
     ),
 ]
 BaseUrl = Annotated[

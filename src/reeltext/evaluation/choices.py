@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.baselines import FREE_ROWS
 from reeltext.evaluation.sweeps import Grid, expand
+from reeltext.models import EXAMPLE_MODEL_NAME
 from reeltext.models.naming import at_address
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domain_name, domains
@@ -47,7 +48,7 @@ def chosen_models(study: StudyFolder, names: Sequence[str] | None) -> list[str]:
     if not chosen:
         raise ReeltextError(
             "No model is registered. Name one with --model, such as smolvlm2-256m or "
-            "openai/gpt-5.4-mini."
+            f"{EXAMPLE_MODEL_NAME}."
         )
     # A reference row needs no asking: it comes with every leaderboard.
     free = FREE_ROWS.keys() - study.registry.registered()

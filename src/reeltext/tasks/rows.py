@@ -7,11 +7,12 @@ from reeltext.models.protocol import Status
 from reeltext.study.records import ReviewState
 from reeltext.text.span import Box
 
-Role = Literal["protocol", "guided", "baseline", "floor", "ceiling", "human"]
+Role = Literal["protocol", "guided", "baseline", "floor", "ceiling", "human", "mixed"]
 """What kind of row a score belongs to. Only `protocol` rows are ranked with the papers'.
 
 - `protocol`: a model on the frames that the protocol samples.
 - `guided`: a model on frames chosen by their text.
+- `mixed`: on the leaderboard, a model that replied under several names, and so is not ranked.
 - `baseline`: no vision model at all: random, the best constant time, a look-up in the timeline.
 - `floor`: a model given no frames.
 - `ceiling`: a model given the evidence frame alone, or the best that the sampled frames allow.

@@ -16,7 +16,7 @@ def spec(**settings):
 
 def test_how_a_model_is_paid_for_and_paced_is_not_in_its_fingerprint():
     paced = spec(prices={"input": 1, "output": 2}, api_key_env="K", concurrency=9, retries=0)
-    assert fingerprint(paced) == fingerprint(spec())
+    assert fingerprint(paced) == fingerprint(spec()) == fingerprint(spec(temperature=0))
 
 
 @pytest.mark.parametrize(

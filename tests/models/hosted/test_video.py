@@ -12,9 +12,11 @@ from reeltext.asking.runner import Runner
 from reeltext.errors import ReeltextError
 from reeltext.files import write_text
 from reeltext.study.folder import StudyFolder
+from reeltext.tasks.catalog import TASKS
 from reeltext.tasks.sampling import uniform_times
 from tests.support.api_server import Fault
 from tests.support.groups import GreyVideo
+from tests.support.studies import reeltext
 
 WINDOW = View(video=GreyVideo(size=(65, 49)), times=uniform_times(0, 200, 8), duration=200)
 
@@ -130,3 +132,15 @@ def test_a_provider_that_takes_no_video_refuses_the_setting(study, provider):
     write_text(study.models / "m.toml", f'provider = "{provider}"\nmodel = "x"\ninput = "video"')
     with pytest.raises(ReeltextError, match="takes no video"):
         study.registry.find("m")
+
+
+@pytest.mark.slow
+def test_an_evaluation_records_the_video_that_it_gave(serve, built):
+    server = serve("0:02")
+    server.register(built, "m", "gemini", input="video")
+    reeltext(built, "evaluate", "-t", "grounding", "-d", "talks")
+    rows = built.read(TASKS["grounding"].predictions, model="m")
+    assert all("silent video" in row.engine and '"input": "video"' in row.settings for row in rows)
+    assert len(server.uploads) == len({row.video_id for row in rows}) > 0
+    assert {len(played(mp4)[2]) for _uri, mp4 in server.uploads} == {row.n_frames for row in rows}
+    assert set(built.frame(TASKS["grounding"].scores, model="m")["seconds"]) == {2}

@@ -10,6 +10,7 @@ import polars as pl
 from reeltext.evaluation.baselines import FREE_ROWS
 from reeltext.evaluation.human import HUMAN
 from reeltext.evaluation.results.gaps import mark_gaps
+from reeltext.evaluation.results.mixes import unrank_mixes
 from reeltext.evaluation.results.summary import (
     LEADERBOARD,
     RANKED,
@@ -40,7 +41,7 @@ def current_scores(study: StudyFolder, task: AnyTask) -> pl.DataFrame:
     scores = current(study, task.scores).with_columns(pl.col("role").fill_null("protocol"))
     stands_alone = pl.col("model").is_in([*FREE_ROWS, HUMAN]) & ~pl.col("role").is_in(list(RANKED))
     is_current = pl.col("model").is_in(names) | pl.col("reference_to").is_in(names) | stands_alone
-    return with_guessing(task, scores.filter(is_current))
+    return with_guessing(task, unrank_mixes(scores.filter(is_current)))
 
 
 def with_guessing(task: AnyTask, scores: pl.DataFrame) -> pl.DataFrame:

@@ -225,6 +225,7 @@ def _conditions(metric: Metric, parsed: str | None) -> dict[str, pl.Expr]:
         "helped to build these items": pl.col("helped_build"),
         "judged itself": pl.col("judged_itself") & metric.judged,
         "run elsewhere": pl.col("engine") == ELSEWHERE,
+        "not ranked: several models replied, see served_by": pl.col("role") == "mixed",
         "frames thinned to fit": pl.col("fit") == "thin",
         "run past its context": pl.col("fit") == "extrapolate",
     }
