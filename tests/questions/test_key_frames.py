@@ -44,11 +44,11 @@ def test_every_good_line_is_on_a_key_frame(stays):
 def test_the_filter_sees_only_what_the_quota_needs():
     ask = Replying(lambda request: "Yes.")
     times, dropped = chosen(slides(100), ask, filter="m", per_video=4)
-    assert len(times) == len(ask.requests) == 4
-    assert dropped["not needed for the quota"] == 96
+    assert len(times) == len(ask.requests) == 12
+    assert dropped["not needed for the quota"] == 88
 
 
-def test_a_rejected_frame_is_replaced_up_to_a_limit():
+def test_a_rejected_frame_is_dropped():
     ask = Replying(lambda request: "No, it is blurred")
     times, dropped = chosen(slides(100), ask, filter="m", per_video=4)
     assert (times, dropped["the model sees no good text"], len(ask.requests)) == ([], 12, 12)
@@ -57,7 +57,7 @@ def test_a_rejected_frame_is_replaced_up_to_a_limit():
 def test_a_failed_request_is_counted_and_not_replaced():
     ask = Replying(lambda request: DOWN)
     assert (
-        chosen(slides(100), ask, filter="m", per_video=4)[1][MODEL_ERROR] == len(ask.requests) == 4
+        chosen(slides(100), ask, filter="m", per_video=4)[1][MODEL_ERROR] == len(ask.requests) == 12
     )
 
 

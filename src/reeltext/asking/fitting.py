@@ -51,7 +51,7 @@ def _as_clip(view: View) -> View:
     gaps = [later - earlier for earlier, later in pairwise(view.times)]
     # Thinning a grid leaves gaps of one step beside gaps of two.
     is_even = gaps and min(gaps) > 0 and max(gaps) <= 2 * min(gaps) + _ROUNDING_SECONDS
-    if view.clip_seconds or view.crops or not is_even:
+    if view.clip_seconds or view.crops or view.layout or not is_even:
         return view
     seconds = round(sum(gaps) / len(gaps) * len(view.times), 3)
     if view.duration and abs(seconds - view.duration) <= 2 * _ROUNDING_SECONDS:

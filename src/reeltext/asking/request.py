@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Protocol
 
+from reeltext.asking.collage import Collage, Layout
 from reeltext.asking.crops import Cropped
 from reeltext.files import content_key
 from reeltext.models.protocol import Answer, FrameSource
@@ -27,10 +28,14 @@ class View:
     """The length that the time prompt states."""
     clip_seconds: float | None = None
     """If set, the frames are given as one video of this length, not as pictures."""
+    layout: Layout | None = None
+    """If set, the pictures are these pages, and `times` are the pages' numbers."""
 
     @property
     def pixels(self) -> FrameSource | None:
-        """The video, seen through the crops."""
+        """The video, seen through the crops or laid out as pages."""
+        if self.video and self.layout:
+            return Collage(self.video, self.layout)
         if self.video is None or not self.crops:
             return self.video
         return Cropped(self.video, tuple(zip(self.times, self.crops, strict=True)), self.max_side)

@@ -57,6 +57,16 @@ Force = Annotated[
     bool,
     typer.Option("--force", help="Redo steps that are up to date. Nothing is paid for twice."),
 ]
+Designer = Annotated[
+    str | None,
+    typer.Option(
+        metavar="MODEL", help="A capable model to write the questions. It is saved in study.toml."
+    ),
+]
+Checker = Annotated[
+    str | None,
+    typer.Option(metavar="MODEL", help="A second model to check them. By default, the designer."),
+]
 Rewrite = Annotated[
     bool,
     typer.Option(

@@ -33,20 +33,27 @@ def run(
     base_url: options.BaseUrl = None,
     force: options.Force = False,
     rewrite: options.Rewrite = False,
+    designer: options.Designer = None,
+    checker: options.Checker = None,
 ) -> None:
     """Add videos, then build, evaluate and report. Creates the study if need be."""
     from reeltext.admin.creation import create_study
+    from reeltext.admin.designers import name_designers, waits_for_items
     from reeltext.evaluation.choices import chosen_models, chosen_tasks
     from reeltext.models.naming import at_address, is_reference
 
     chosen_tasks(tasks)
     opened = create_study(study, preset)
-    names = at_address(models or opened.registry.registered() or [DEFAULT_MODEL], base_url)
+    named = models or opened.registry.registered() or [DEFAULT_MODEL]
+    *names, designer, checker = at_address([*named, designer or "", checker or ""], base_url)
     for name in chosen_models(opened, names):  # A missing key or server is found before the build.
         if is_reference(name):
             opened.registry.register(name)
+    name_designers(opened, designer, checker)
     add(sources, domain, study=study)
     build(devices=devices, study=study, force=force, rewrite=rewrite)
+    if waits_for_items(opened.root):
+        return  # The build has said what to do next.
     evaluate(names, tasks, devices=devices, study=study, as_json=as_json, force=force)
 
 
@@ -78,15 +85,34 @@ def build(
     study: StudyDir = DEFAULT_STUDY,
     force: options.Force = False,
     rewrite: options.Rewrite = False,
+    designer: options.Designer = None,
+    checker: options.Checker = None,
+    base_url: options.BaseUrl = None,
+    dry_run: Annotated[
+        bool,
+        typer.Option("--dry-run", help="Read the videos, print what models would cost, ask none."),
+    ] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Fetch and read the videos, and write questions and references."""
+    from reeltext.admin.build_costs import build_costs
+    from reeltext.admin.designers import name_designers
+    from reeltext.cli.output import print_rows
     from reeltext.evaluation.choices import chosen_domains
+    from reeltext.models.naming import at_address
     from reeltext.study.folder import StudyFolder
     from reeltext.workflows.pipeline import Pipeline
 
+    designer, checker = at_address([designer or "", checker or ""], base_url)
     opened = StudyFolder(study)
     chosen = chosen_domains(opened, domains)
-    Pipeline(opened, devices=_device_names(devices), force=force).build(chosen, rewrite=rewrite)
+    opened = name_designers(opened, designer, checker, save=not dry_run)
+    pipeline = Pipeline(StudyFolder(study), devices=_device_names(devices), force=force)
+    if dry_run:
+        pipeline.read_videos(chosen)
+        print_rows(build_costs(opened, chosen, rewrite=rewrite), as_json=as_json)
+    else:
+        pipeline.build(chosen, rewrite=rewrite)
 
 
 def evaluate(

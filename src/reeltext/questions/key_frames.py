@@ -58,18 +58,12 @@ def choose_key_frames(
     funnel.drop("similarity", "like its neighbour", len(times) - len(kept))
 
     if wanted.filter and wanted.ocr_gate:
-        budget = FRAMES_PER_QUESTION * quota
-        waiting, unseen, kept, room = islice(spread(kept), budget), len(kept), [], quota
-        while asked := sorted(islice(waiting, room)):
-            unseen -= len(asked)
-            for time, objection in zip(asked, verdicts(asked), strict=True):
-                if objection:
-                    funnel.drop("filter", objection)
-                else:
-                    kept.append(time)
-                # A failed frame keeps its place, so the rerun ends as an unbroken run would.
-                room -= objection in {None, MODEL_ERROR}
-        funnel.drop("filter", "not needed for the quota", unseen)
+        asked = sorted(islice(spread(kept), FRAMES_PER_QUESTION * quota))
+        funnel.drop("filter", "not needed for the quota", len(kept) - len(asked))
+        objections = dict(zip(asked, verdicts(asked), strict=True))
+        for objection in filter(None, objections.values()):
+            funnel.drop("filter", objection)
+        kept = [time for time in asked if not objections[time]]
     return sorted(kept), funnel.rows(text.video.video_id, len(kept))
 
 

@@ -56,12 +56,10 @@ def _storing(
         write(work.study, work.domain, work.ask)
         work.complete &= is_settled(writer, work.study, built_videos(work.study, work.domain))
 
-    return {"run": run, "stores": (writer.table,)}
+    def models(settings: Settings, _partition: Partition) -> Iterable[str | None]:
+        return writer.models(settings)
 
-
-def _drafting_models(settings: Settings, _partition: Partition) -> Iterable[str | None]:
-    chosen = settings.questions
-    return chosen.designer, chosen.blind_gate
+    return {"run": run, "stores": (writer.table,), "models": models}
 
 
 def _blind_gates_prompt(settings: Settings) -> object:
@@ -136,7 +134,6 @@ KEY_FRAMES = _item_step(
     reads=_TEXT,
     writes=(tables.KEY_FRAMES, tables.FRAME_FUNNEL),
     ignores=_READING,
-    models=lambda settings, _partition: [settings.questions.filter],
     **_storing(questions.KEY_FRAME_WRITER, questions.select_key_frames),
 )
 DRAFT_QUESTIONS = _item_step(
@@ -149,7 +146,6 @@ DRAFT_QUESTIONS = _item_step(
     ),
     writes=(tables.DRAFT_QUESTIONS, tables.QUESTION_FUNNEL),
     ignores=_READING,
-    models=_drafting_models,
     **_storing(questions.QUESTION_WRITER, questions.draft_questions),
 )
 ITEMS = (
@@ -169,7 +165,6 @@ ITEMS = (
         tables.FRAME_REFERENCES,
         (*_TEXT, tables.KEY_FRAMES),
         about="One row a frame with all its text: exact, imported or drafted.",
-        models=lambda settings, _partition: [settings.frame_ocr.drafter],
         **_storing(references.FRAME_REFERENCE_WRITER, references.collect_frame_references),
     ),
     *(_generated(each) for each in ITEM_TYPES.values() if each not in tables.ITEM_TABLES),

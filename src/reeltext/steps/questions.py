@@ -10,6 +10,7 @@ from reeltext.questions.key_frames import choose_key_frames
 from reeltext.questions.video_text import VideoText
 from reeltext.questions.writing import write_questions
 from reeltext.review.decisions import write_reviewed
+from reeltext.steps import designing
 from reeltext.steps.item_writing import Batch, ItemWriter, Written, is_settled, update_store
 from reeltext.study.folder import StudyFolder
 from reeltext.study.item_store import ItemStore, Stored
@@ -36,6 +37,10 @@ def _write_key_frames(batch: Batch) -> Iterator[Written[KeyFrame]]:
 
 def _write_questions(batch: Batch) -> Iterator[Written[Question]]:
     study = batch.study
+    if study.settings.questions.designer:
+        stored = {video: stored_key_times(study, video) for video in batch.videos}
+        final = {video: times for video, (times, are_final) in stored.items() if are_final}
+        return designing.write_questions(batch, final)
 
     def write(text: VideoText) -> Written[Question]:
         times, are_final = stored_key_times(study, text.video)
@@ -49,7 +54,11 @@ QUESTION_WRITER = ItemWriter(
     table=DRAFT_QUESTIONS,
     settings=("timeline", "questions"),
     write=_write_questions,
-    models=lambda settings: (settings.questions.designer, settings.questions.blind_gate),
+    models=lambda settings: (
+        settings.questions.designer,
+        settings.questions.checker,
+        settings.questions.blind_gate,
+    ),
 )
 KEY_FRAME_WRITER = ItemWriter(
     table=KEY_FRAMES,

@@ -16,6 +16,7 @@ from reeltext.questions.transcriptions import (
 from reeltext.questions.video_text import VideoText
 from reeltext.questions.video_texts import truth_of
 from reeltext.review.decisions import write_reviewed
+from reeltext.steps import designing
 from reeltext.steps.item_writing import Batch, ItemWriter, Written, update_store
 from reeltext.steps.questions import stored_key_times
 from reeltext.study.folder import StudyFolder
@@ -24,6 +25,8 @@ from reeltext.study.tables import DYNAMICS_REFERENCES, FRAME_REFERENCES
 
 
 def _write_dynamics(batch: Batch) -> Iterator[Written[DynamicsReference]]:
+    if batch.study.settings.questions.designer:
+        return designing.write_dynamics(batch)
     return batch.one_by_one(lambda text: Written(text.video, dynamics_of(batch.study, text)))
 
 
@@ -40,8 +43,16 @@ def _write_frame_references(batch: Batch) -> Iterator[Written[FrameReference]]:
 
 DYNAMICS_WRITER = ItemWriter(
     table=DYNAMICS_REFERENCES,
-    settings=("timeline", "questions.per_minute", "questions.per_video", "dynamics.max_seconds"),
+    settings=(
+        "timeline",
+        "questions.designer",
+        "questions.language",
+        "questions.per_minute",
+        "questions.per_video",
+        "dynamics.max_seconds",
+    ),
     write=_write_dynamics,
+    models=lambda settings: (settings.questions.designer,),
 )
 FRAME_REFERENCE_WRITER = ItemWriter(
     table=FRAME_REFERENCES,

@@ -36,6 +36,8 @@ class QuestionSettings(Section):
     templates: bool = True
     filter: str | None = None
     designer: str | None = None
+    checker: str | None = None
+    """The model that checks the designer's questions; by default, the designer itself."""
     blind_gate: str | None = None
     ocr_gate: bool = True
     ocr_help: bool = True
@@ -52,9 +54,11 @@ class QuestionSettings(Section):
         return self.language.casefold() in {"english", "en"}
 
     @model_validator(mode="after")
-    def _a_designer_writes_other_languages(self) -> Self:
+    def _has_the_designer_that_it_needs(self) -> Self:
         if not (self.in_english or self.designer):
             raise ValueError(f"only a designer can ask in {self.language}, so name one")
+        if self.checker and not self.designer:
+            raise ValueError("a checker checks a designer's questions, so name a designer too")
         return self
 
 
