@@ -82,6 +82,13 @@ class Pipeline:
             say(line)
         self._say_what_waits()
 
+    def read_videos(self, domains: Sequence[str]) -> None:
+        """The part of a build that asks no model."""
+        for domain in domains:
+            if needs_building(self.study, domain):
+                steps = [building.VIDEOS, building.FRAMES, building.TEXT_SPANS]
+                self._materialize("build", steps, domain)
+
     def apply_reviews(self, domains: Sequence[str] | None = None) -> None:
         if any(self.study.reviews.glob("*.jsonl")):
             for domain in domains or manifest_domains(self.study):

@@ -121,15 +121,42 @@ class Study:
         return export_tasks(study, Path(to), clips=clips, tags=chosen)
 
     def build(
-        self, *, domains: Names = None, devices: Sequence[int | str] = (), rewrite: bool = False
+        self,
+        *,
+        domains: Names = None,
+        devices: Sequence[int | str] = (),
+        rewrite: bool = False,
+        designer: str | None = None,
+        checker: str | None = None,
     ) -> pl.DataFrame:
         """Read the videos, and write items for those that have none. Returns the questions.
 
         With `rewrite`, stored items are replaced too, even if paid answers then go unused.
+        A `designer` and a `checker` are saved in `study.toml`.
         """
+        from reeltext.admin.designers import name_designers
+
         chosen = choices.chosen_domains(self._open(), _listed(domains))
+        name_designers(self._open(), designer, checker)
         self._pipeline(devices).build(chosen, rewrite=rewrite)
         return self.table("questions")
+
+    def estimate_build(
+        self,
+        *,
+        domains: Names = None,
+        rewrite: bool = False,
+        designer: str | None = None,
+        checker: str | None = None,
+    ) -> pl.DataFrame:
+        """The most that `build` would ask of models. The videos are read, and nothing is asked."""
+        from reeltext.admin.build_costs import build_costs
+        from reeltext.admin.designers import name_designers
+
+        study = name_designers(self._open(), designer, checker, save=False)
+        chosen = choices.chosen_domains(study, _listed(domains))
+        self._pipeline().read_videos(chosen)
+        return _frame(build_costs(study, chosen, rewrite=rewrite))
 
     def evaluate(
         self,

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from reeltext import Study
 from reeltext.errors import ReeltextError
 from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import DYNAMICS_REFERENCES, QUESTIONS
@@ -63,6 +64,7 @@ def test_a_dry_run_changes_nothing_and_prices_no_less_than_the_build_costs(built
     assert (model.asked, built.settings_file.read_text()) == ([], settings)
     assert built.read(QUESTIONS) == before
     price = sum(row["usd"] for row in rows)
+    assert Study(built.root).estimate_build(designer="paid")["usd"].sum() == pytest.approx(price)
 
     configure(built, spending_cap_usd=0.035)
     reeltext(built, "build", "--designer", "paid")
