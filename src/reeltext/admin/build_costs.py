@@ -32,7 +32,8 @@ def build_costs(
 
     The later rounds depend on replies, so they are priced as if every draft needed its repair.
     """
-    plan = _Plan(study, rewrite)
+    is_unsaved = study.settings != StudyFolder(study.root).settings  # A new designer writes anew.
+    plan = _Plan(study, rewrite or is_unsaved)
     for domain in domains:
         plan.add_domain(domain)
     runner, label = Runner(study), study.registry.label
