@@ -39,7 +39,7 @@ def build_costs(
     runner, label = Runner(study), study.registry.label
     estimates = {job: runner.estimate(job[0], requests) for job, requests in plan.requests.items()}
     for model in dict.fromkeys(model for model, _purpose in estimates):
-        if (entry := study.registry.find(model)).costs_money and not entry.priced:
+        if study.registry.find(model).missing_prices:
             say(f"{label(model)} has no prices: its dollars are unknown, and a cap refuses it.")
     requests = sum(each.requests for each in estimates.values())
     dollars = sum(each.usd for each in estimates.values())
