@@ -21,7 +21,7 @@ class Rewrite(Redo):
 
 
 class Subset(Redo):
-    """The items to ask: the same ones for every model."""
+    """The items to ask, which are the same for every model. Other items keep their answers."""
 
     sample: int | None = Field(None, description="Ask only this many of the task's items.")
     domains: list[str] = Field([], description="Those that the sample is drawn from.")

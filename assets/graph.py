@@ -7,20 +7,16 @@ from typing import Any
 import dagster as dg
 
 from reeltext.assets import tuning
-from reeltext.assets.checks import check_specs, checked, source_checks
+from reeltext.assets.checks import check_specs, source_checks
 from reeltext.assets.config import Devices, Redo, Rewrite, Subset
-from reeltext.assets.partitions import MODELS, PARTITIONS, partition_of
-from reeltext.assets.preview import preview
-from reeltext.assets.results import REPORT, SHOWN
-from reeltext.errors import ReeltextError
-from reeltext.files import content_key
-from reeltext.progress import relaying
+from reeltext.assets.materializing import materialize
+from reeltext.assets.partitions import PARTITIONS
+from reeltext.assets.results import REPORT
 from reeltext.resources.models import ModelClients
 from reeltext.resources.study import StudyStore
 from reeltext.steps import building, evaluation, instructions, results, sources
-from reeltext.steps.fingerprint import perform
 from reeltext.steps.snapshot import code_version
-from reeltext.steps.step import Step, Work
+from reeltext.steps.step import Step
 
 PUBLISHING = (*results.STEPS, REPORT)
 STEPS = {
@@ -36,6 +32,7 @@ _CONFIGS |= {step: Rewrite for step in building.STEPS if step.stores or step is 
 
 
 def asset_of(step: Step) -> dg.AssetsDefinition:
+    """The asset that runs a step."""
     config_type = _CONFIGS.get(step, Redo)
     partitions = PARTITIONS.get(step.partitioned_by)
 
@@ -55,27 +52,7 @@ def asset_of(step: Step) -> dg.AssetsDefinition:
         store: StudyStore,
         models: ModelClients,
     ) -> Iterator[Any]:
-        study = store.open()
-        options: dict[str, Any] = dict(config)
-        force = options.pop("force") or any(options.values())  # A subset replaces a whole table.
-        try:
-            partition = partition_of(context, step, study)
-            with relaying(context.log.info):
-                perform(step, Work(study, partition, models.runner(study), options), force=force)
-        except ReeltextError as error:
-            context.log.error(str(error))
-            if not step.partitioned_by:  # They may name a damaged file.
-                yield from (each for each in checked(step.name, study, {}) if not each.passed)
-            raise
-        if step is tuning.TUNED_MODEL:
-            context.instance.add_dynamic_partitions(str(MODELS.name), [partition["finetune"]])
-        shown = SHOWN[step](study) if step in SHOWN else {}
-        outputs = step.outputs(study, partition)
-        yield dg.MaterializeResult(
-            metadata=shown or preview(step.result(study, partition)),
-            check_results=checked(step.name, study, partition),
-            data_version=dg.DataVersion(content_key(outputs)) if step.writes else None,
-        )
+        yield from materialize(context, step, dict(config), store.open(), models)
 
     return asset
 

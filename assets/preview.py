@@ -7,15 +7,29 @@ import polars as pl
 
 _ROWS = 10
 _CELL_LENGTH = 120
+_LEADING = (
+    "question",
+    "answers",
+    "reply",
+    "reference",
+    "text",
+    "source",
+    "status",
+    "cause",
+    "detail",
+)
+"""The columns that people look for. The UI shows only a table's first few without scrolling."""
 
 
 def preview(table: pl.DataFrame | None) -> dict[str, Any]:
+    """A table's size, its columns and its first rows, as an asset's metadata."""
     if table is None:
         return {}
+    leading = [name for name in _LEADING if name in table.columns]
     return {
+        "preview": as_table(table.head(_ROWS).select(*leading, pl.exclude(leading))),
         "dagster/partition_row_count": table.height,
         "dagster/column_schema": _schema(table),
-        "preview": as_table(table.head(_ROWS)),
     }
 
 

@@ -1,11 +1,13 @@
-"""The jobs: selections of the assets, a worker's shard of the videos, and adding videos."""
+"""The jobs: selections of the assets, a worker's share, the checks, and adding videos."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 import dagster as dg
 from pydantic import Field
 
 from reeltext.assets import tuning
+from reeltext.assets.checks import current_verdicts, evaluation_of
 from reeltext.assets.graph import PUBLISHING
 from reeltext.progress import relaying
 from reeltext.resources.models import ModelClients
@@ -55,6 +57,21 @@ def add_to_manifest(context: dg.OpExecutionContext, config: NewVideos, store: St
     context.log.info(
         f"Listed {len(rows)} videos, in {', '.join(sorted({r.domain for r in rows}))}."
     )
+
+
+@dg.op
+def run_checks(context: dg.OpExecutionContext, store: StudyStore) -> None:
+    states = Counter[str]()
+    for verdict in current_verdicts(store.open()):
+        context.log_event(evaluation_of(verdict))
+        states[verdict.state] += 1
+    context.log.info(", ".join(f"{count} {state}" for state, count in states.most_common()))
+
+
+@dg.job
+def check() -> None:
+    """Runs every check on every partition. It builds and asks nothing."""
+    run_checks()
 
 
 @dg.job

@@ -16,7 +16,7 @@ from reeltext.evaluation.results.quality import assess
 from reeltext.evaluation.subset import Subset
 from reeltext.ingest.arrivals import unbuilt_notice
 from reeltext.progress import say
-from reeltext.resources.models import ModelClients
+from reeltext.resources.models import CommandModelClients, ModelClients
 from reeltext.resources.study import StudyStore
 from reeltext.steps import building, evaluation, instructions
 from reeltext.steps.devices import occupying, spread, visible_as
@@ -110,11 +110,8 @@ class Pipeline:
                 asking_shards(study, d, model, tasks, self._shards, subset) for d in domains
             )
         for domain in domains:
-            # A sample replaces a whole table too, so that the models stand on the same items.
             if due := [
-                task
-                for task in tasks
-                if sample or self._force or needs_asking(study, task, domain, model)
+                task for task in tasks if self._force or needs_asking(study, task, domain, model)
             ]:
                 predictions = [evaluation.PREDICTIONS[task.name] for task in due]
                 scores = [evaluation.SCORES[task.name] for task in due]
@@ -194,7 +191,7 @@ class Pipeline:
         *,
         unattended: bool = False,
     ) -> None:
-        models = ModelClients(spending_limit=self._spending_limit, unattended=unattended)
+        models = CommandModelClients(spending_limit=self._spending_limit, unattended=unattended)
         force = {"force": self._force and not unattended}
         ops = {step.name: {"config": {**force, **(configs or {}).get(step, {})}} for step in steps}
         try:

@@ -70,5 +70,10 @@ def describe_invalid(error: "ValidationError") -> str:
         place = ".".join(str(part) for part in problem["loc"])
         unknown = problem["type"] in {"extra_forbidden", "unexpected_keyword_argument"}
         message = "unknown key" if unknown else problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "union_tag_not_found":  # Such as a model's file with no provider.
+            message = f"the key {problem['ctx']['discriminator']} is missing"
+        elif problem["type"] == "union_tag_invalid":
+            key, choices = problem["ctx"]["discriminator"], problem["ctx"]["expected_tags"]
+            message = f"{key} must be one of {choices}"
         problems.append(f"{place}: {message}" if place else message)
     return "; ".join(problems)

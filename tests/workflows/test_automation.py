@@ -15,6 +15,7 @@ from reeltext.workflows.automation import runs, triggers
 from reeltext.workflows.automation.goals import GOAL, QUEUE, queue_for
 from reeltext.workflows.definitions import definitions
 from reeltext.workflows.home import open_instance
+from tests.support.dagster_ui import reply_to_waiting
 from tests.support.scripted import Scripted
 from tests.support.studies import configure, oracle, overall, reeltext, render
 
@@ -100,11 +101,13 @@ def test_errors_wait_for_the_schedule(built, cast, daemon):
     assert daemon.do(daemon.look(triggers.model_sensor)) == ["sports|m", "talks|m"]
     cast["m"] = oracle(built)
     assert daemon.look(triggers.model_sensor) == []
+    assert "left undone in sports|m, talks|m" in daemon.why
     assert daemon.on_schedule(minute=7) == []
     assert daemon.on_schedule() == ["sports|m", "talks|m"]
     assert daemon.settle() == ["+results"]
     assert overall(built)["m"].coverage == 1
-    assert daemon.on_schedule() == []
+    assert daemon.on_schedule() == daemon.look(triggers.model_sensor) == []
+    assert daemon.why == "Nothing is due."
 
 
 def test_money_is_spent_only_on_models_that_are_opted_in(built, cast, daemon):
@@ -200,6 +203,20 @@ def test_a_run_whose_process_died_is_tried_again_but_not_for_ever(built, cast, d
             assert runs.busy_goals(daemon.instance) == {request.tags[GOAL]}
         runs.fail_dead_runs(daemon.store, daemon.instance)
     assert [left.tags for left in daemon.look(triggers.model_sensor)] == [other.tags]
+
+
+def test_waiting_requests_start_no_run_until_replies_arrive(built, daemon, tmp_path):
+    (built.models / "far.toml").write_text(
+        f'provider = "offline"\nmodel = "far"\nreferences = false\n{NEEDLE}'
+    )
+    assert daemon.settle() == ["sports|far", "talks|far", "+results"]
+    assert daemon.on_schedule() == daemon.look(triggers.model_sensor) == []
+    assert "reeltext export requests" in daemon.why
+    assert not daemon.checks["no_requests_waiting"].passed
+    reply_to_waiting(built, tmp_path / "out", "Club")
+    assert daemon.settle() == ["sports|far", "talks|far", "+results"]
+    assert overall(built)["far"].coverage == 1
+    assert daemon.checks["no_requests_waiting"].passed
 
 
 def test_each_kind_of_model_has_its_queue(built, cast, daemon):

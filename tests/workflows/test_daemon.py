@@ -1,8 +1,8 @@
-import json
 import shutil
 import urllib.request
 
 import dagster as dg
+import pytest
 
 from reeltext.checks.audit import audit
 from reeltext.study.manifest import add_sources
@@ -11,23 +11,11 @@ from reeltext.web.static_server import report_address
 from reeltext.workflows.automation.runs import busy_goals
 from reeltext.workflows.home import open_instance
 from tests.support.api_server import KEY_VARIABLE, ApiServer, Fault
+from tests.support.dagster_ui import Ui
 from tests.support.services import dagster_ui, service, wait_until
 from tests.support.studies import configure, overall, reeltext, render
 
-BACKFILL = """mutation($params: LaunchBackfillParams!) {
-  launchPartitionBackfill(backfillParams: $params) { ... on LaunchBackfillSuccess { backfillId } }
-}"""
-
-
-def backfill(address, asset, domain):
-    """What the UI's button sends."""
-    params = {"assetSelection": [{"path": [asset]}], "partitionNames": [domain]}
-    body = json.dumps({"query": BACKFILL, "variables": {"params": params}}).encode()
-    request = urllib.request.Request(
-        f"{address}/graphql", body, {"Content-Type": "application/json"}
-    )
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
-        return json.load(reply)["data"]["launchPartitionBackfill"]["backfillId"]
+pytestmark = pytest.mark.slow
 
 
 def test_the_daemon_follows_models_videos_errors_and_a_backfill(built, monkeypatch):
@@ -43,7 +31,7 @@ def test_the_daemon_follows_models_videos_errors_and_a_backfill(built, monkeypat
     reeltext(built, "build")
     before, instance = len(built.read(QUESTIONS)), open_instance(built)
     with ApiServer(flaky) as free, ApiServer(str) as paid, dagster_ui(built) as address:
-        name = backfill(address, "videos", "sports")
+        name = Ui(built, address).backfill(["videos"], "sports")
         free.register(built, "free", tasks=["needle"], retries=0, concurrency=1, references=False)
         paid.register(built, "paid", "openai", prices={"input": 1, "output": 1})
         render(video := built.root / "videos" / "talks" / "new.mp4", 9)

@@ -11,13 +11,15 @@ from reeltext import progress
 from reeltext.assets.graph import STEPS
 from reeltext.errors import ReeltextError
 from reeltext.ingest import videos
+from reeltext.models.protocol import Answer
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.tasks.catalog import TASKS
 from reeltext.workflows.definitions import definitions
 from reeltext.workflows.home import open_instance
 from reeltext.workflows.pipeline import Pipeline
-from tests.support.studies import oracle, reeltext
+from tests.support.scripted import Scripted
+from tests.support.studies import configure, oracle, overall, reeltext
 
 
 def launch(study, job, partition=None, assets=None, ops=None):
@@ -118,6 +120,35 @@ def test_a_partition_added_by_hand_says_how_to_add_videos_and_that_works(built):
     rows = built.manifest_file.read_text().splitlines(keepends=True)
     built.manifest_file.write_text("".join(rows[:-1]))
     assert "news" not in open_instance(built).get_dynamic_partitions("domain")
+
+
+def test_a_judge_whose_every_request_fails_fails_the_run_once_the_scores_are_written(built, cast):
+    configure(built, judge="judge")
+    cast.add(built, "judge", Scripted(lambda *_: Answer("error", detail="HTTP 503")), "tasks = []")
+    cast.add(built, "m", more='tasks = ["dynamics"]')
+    result, log = launch(built, "evaluate", "sports|m")
+    assert not result.success
+    assert "requests to judge failed: HTTP 503" in log
+    assert built.frame(TASKS["dynamics"].scores, model="m").height
+
+
+def test_a_paid_judge_is_passed_over_with_a_note(built, cast):
+    configure(built, judge="judge")
+    judge = cast.add(built, "judge", Scripted(usd=1), "tasks = []")
+    cast.add(built, "m", more='tasks = ["dynamics"]')
+    result, _log = launch(built, "evaluate", "sports|m")
+    (scores,) = result.asset_materializations_for_node("dynamics_scores")
+    assert "judge costs money" in scores.metadata["to do"].value
+    assert result.success
+    assert not judge.asked
+
+
+def test_a_commands_sample_leaves_a_scored_models_row_whole(built, cast):
+    cast.add(built, "m", oracle(built))
+    reeltext(built, "evaluate", "--task", "needle")
+    before = overall(built)["m"]
+    reeltext(built, "evaluate", "--task", "needle", "--sample", 4, "--force")
+    assert overall(built)["m"] == before
 
 
 def test_force_redoes_a_current_build(built):

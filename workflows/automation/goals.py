@@ -8,13 +8,15 @@ from typing import Any, ClassVar
 import dagster as dg
 
 from reeltext.asking.runner import Runner
+from reeltext.asking.waiting import WaitingRequests
 from reeltext.assets.graph import PUBLISHING
 from reeltext.files import content_key
 from reeltext.models.registry import RegisteredModel
 from reeltext.models.spec import LocalSpec, PythonSpec
 from reeltext.steps import building, evaluation, freshness
+from reeltext.steps.fingerprint import work_key
 from reeltext.steps.shards import Shard, asking_shards, building_shards
-from reeltext.steps.snapshot import Partition, Snapshot
+from reeltext.steps.snapshot import Partition, Snapshot, stat_of
 from reeltext.steps.step import Step, table_hashes
 from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import QUESTIONS
@@ -53,12 +55,19 @@ class Goal:
         return content_key(
             [step.outside_inputs(self.snapshot, self.partition) for step in self.steps],
             [self.snapshot.model_key(name) for name in self._model_names],
+            self._imported_replies(),
             {file: digest for file, digest in read.items() if file not in own},
             self.study.settings.model_dump(include={"automation", "spending_cap_usd"}),
         )
 
     def is_due(self) -> bool:
         return freshness.is_due(self.steps, self.snapshot, self.partition)
+
+    def is_only_waiting(self) -> bool:
+        """Whether all that is due waits for an offline model's replies, which no run can bring."""
+        waiting, keys = WaitingRequests(self.study), self.partition
+        due = (step for step in self.steps if freshness.is_due([step], self.snapshot, keys))
+        return all(waiting.unanswered(work_key(step, keys)) for step in due)
 
     def final_run(self, run_key: str | None = None, **more: Any) -> dg.RunRequest:
         """The run that meets the goal, with or without those before it."""
@@ -74,16 +83,20 @@ class Goal:
         settings = self.study.settings
         return sorted({n for s in self.steps for n in s.model_names(settings, self.partition)})
 
+    def _imported_replies(self) -> list[object]:
+        """Changes when replies arrive for an offline model that its steps ask."""
+        offline = (entry for entry in self.study.registry.valid(self._model_names) if entry.offline)
+        folders = (self.study.paid / entry.fingerprint() for entry in offline)
+        return [stat_of(log) for folder in folders for log in sorted(folder.glob("*.jsonl"))]
+
     @property
     def _queue(self) -> str:
         return queue_for(self.study.registry.valid(self._model_names))
 
     def _run(self, job: str, queue: str, step: str = "all", **more: Any) -> dg.RunRequest:
-        config = {"resources": {"models": {"config": {"unattended": True}}}}
         return dg.RunRequest(
             job_name=job,
             tags={GOAL: self.name, INPUTS: self.inputs, STEP: step, QUEUE: queue},
-            run_config=config | more.pop("run_config", {}),
             **more,
         )
 

@@ -10,20 +10,25 @@ from itertools import takewhile
 
 import dagster as dg
 
-from reeltext.assets.checks import checked
+from reeltext.asking.waiting import WaitingRequests
+from reeltext.assets.checks import evaluation_of
+from reeltext.checks.audit import verdicts_on
 from reeltext.errors import ReeltextError
+from reeltext.files import content_key
 from reeltext.resources.study import StudyStore, named_study
-from reeltext.steps.snapshot import Snapshot, Source
+from reeltext.steps.snapshot import Snapshot, Source, contents
 from reeltext.steps.sources import MANIFEST, MODEL_FILES
 from reeltext.study.sections.operation import AutomationSettings
 from reeltext.workflows import jobs
 from reeltext.workflows.automation import goals, runs
+from reeltext.workflows.automation.recovery import recoveries
 from reeltext.workflows.partitions import sync_partitions
 
 Decision = list[dg.RunRequest] | dg.SkipReason
 _Idle = Callable[[Snapshot, set[str]], Sequence[goals.Goal]]
 """The goals that may be taken up, given the names of those under way."""
 
+_GOALS_NAMED = _PROBLEMS_NAMED = 5
 _SECONDS_BETWEEN_LOOKS = 10
 _SECONDS_BETWEEN_REPORTS = 900
 _SECONDS_A_LOOK = 30
@@ -81,6 +86,32 @@ def results_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> dg
     return _look(context, store, idle)
 
 
+@_sensor(
+    job=jobs.check,
+    description="Keeps checks and partitions' colours true to the study, once other runs end.",
+)
+def checks_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> dg.SensorResult:
+    """It changes no table, so it goes on even where automation is switched off."""
+    instance = context.instance
+    if runs.has_unfinished_runs(instance):
+        return dg.SensorResult(skip_reason="Other runs have not ended.")
+    try:
+        snapshot = Snapshot(store.open())
+        sync_partitions(snapshot.study, instance)
+        state = content_key(
+            runs.last_working_run(instance),
+            goals.PublishGoal(snapshot, {}).inputs,
+            contents(sorted(snapshot.study.root.glob("pinned/*"))),
+            contents([snapshot.study.settings_file, snapshot.study.manifest_file]),
+        )
+    except ReeltextError as error:
+        return dg.SensorResult(skip_reason=str(error), cursor="unreadable")
+    if state == context.cursor:
+        return dg.SensorResult(skip_reason="Nothing has changed since the last check.")
+    request = dg.RunRequest(tags={goals.QUEUE: "cpu"})
+    return dg.SensorResult([request], cursor=state, asset_events=[*recoveries(instance, snapshot)])
+
+
 @_schedule(
     job=jobs.build,
     description="Builds each domain that lacks a table, or whose download or request failed.",
@@ -129,63 +160,79 @@ def _look(
     idle: _Idle,
     source: Source | None = None,
 ) -> dg.SensorResult:
-    """The cursor holds the inputs of each goal that needs nothing, so that most looks are quick."""
-    settled: dict[str, str] = json.loads(context.cursor or "{}")
+    """One tick of a sensor: the runs to start, or why there are none.
+
+    The cursor remembers the inputs of each goal that had nothing to start, so that most ticks are
+    quick. One that is still due is looked at again after any run, which may have finished it.
+    """
+    seen: dict[str, str] = json.loads(context.cursor or "{}")
     requests: list[dg.RunRequest] = []
     events: list[dg.AssetCheckEvaluation] = []
     causes: list[str] = []
+    still_due = f" due after {runs.last_working_run(context.instance)}"
     try:
         if source:
-            events, causes = _news_of(source, store, settled)
+            events, causes = _news_of(source, store, seen)
         found = _idle_goals(context.instance, store, idle)
-        for goal in _in_time(goal for goal in found if settled.get(goal.name) != goal.inputs):
-            if due := runs.next_runs(context.instance, goal):
-                settled.pop(goal.name, None)
-                requests += due
+        changed = (g for g in found if seen.get(g.name) not in (g.inputs, g.inputs + still_due))
+        for goal in _in_time(changed):
+            if not goal.is_due():
+                seen[goal.name] = goal.inputs
+            elif to_start := runs.next_runs(context.instance, goal):
+                seen.pop(goal.name, None)
+                requests += to_start
             else:
-                settled[goal.name] = goal.inputs
+                seen[goal.name] = goal.inputs + still_due
+        causes += _why_unfinished([g for g in found if seen.get(g.name) == g.inputs + still_due])
     except ReeltextError as error:
         causes.append(str(error))
     why = " ".join(dict.fromkeys(causes)) or "Nothing is due."
     return dg.SensorResult(
-        requests, None if requests else why, json.dumps(settled), asset_events=events
+        requests, None if requests else why, json.dumps(seen), asset_events=events
     )
 
 
+def _why_unfinished(unfinished: Sequence[goals.Goal]) -> list[str]:
+    if not unfinished:
+        return []
+    study = unfinished[0].study
+    if waiting := WaitingRequests(study).notice():
+        return [waiting]
+    names = ", ".join(goal.name.removeprefix("+") for goal in unfinished[:_GOALS_NAMED])
+    more = len(unfinished) - _GOALS_NAMED
+    return [
+        f"Work is left undone in {names}{f' and {more} more' if more > 0 else ''}; the last run's "
+        f"log says why. It is tried again every {study.settings.automation.retry_minutes} minutes."
+    ]
+
+
 def _news_of(
-    source: Source, store: StudyStore, settled: dict[str, str]
+    source: Source, store: StudyStore, seen: dict[str, str]
 ) -> tuple[list[dg.AssetCheckEvaluation], list[str]]:
     """The source's checks whose result has changed, and all that they find wrong."""
     events, problems = [], []
-    for result in checked(source.name, store.open(), {}):
-        found, name = result.metadata["first"].value, f"+{result.check_name}"
-        assert isinstance(found, list)
-        problems += found
-        if settled.get(name) != (text := json.dumps(found)):
-            settled[name] = text
-            events.append(
-                dg.AssetCheckEvaluation(
-                    dg.AssetKey(source.name),
-                    str(result.check_name),
-                    result.passed,
-                    result.metadata,
-                    severity=result.severity,
-                )
-            )
+    for verdict in verdicts_on(store.open(), source.name, {}):
+        problems += verdict.problems[:_PROBLEMS_NAMED]
+        if seen.get(name := f"+{verdict.check}") != (found := content_key(verdict.problems)):
+            seen[name] = found
+            events.append(evaluation_of(verdict))
     return events, problems
 
 
 def _retry(context: dg.ScheduleEvaluationContext, store: StudyStore, idle: _Idle) -> Decision:
+    """One tick of a schedule: a run for each goal that is still due."""
     minute = context.scheduled_execution_time.timestamp() // 60
     try:
         every = store.open().settings.automation.retry_minutes
         if minute % every:
             return dg.SkipReason(f"It tries again every {every} minutes.")
         due = (goal for goal in _idle_goals(context.instance, store, idle) if goal.is_due())
-        requests = [goal.final_run(f"{goal.name} {minute}") for goal in due]
+        requests = [
+            goal.final_run(f"{goal.name} {minute}") for goal in due if not goal.is_only_waiting()
+        ]
     except ReeltextError as error:
         return dg.SkipReason(str(error))
-    return requests or dg.SkipReason("Nothing is missing.")
+    return requests or dg.SkipReason("Nothing is missing that a run could bring.")
 
 
 def _in_time(changed: Iterator[goals.Goal]) -> Iterator[goals.Goal]:

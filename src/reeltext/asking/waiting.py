@@ -135,7 +135,7 @@ class WaitingRequests:
         return (
             f"Requests are waiting for replies: {listed}. Run `reeltext export requests DIR`, "
             "have them answered, run `reeltext import replies DIR`, and then repeat the command "
-            "that asked them."
+            "that asked them. Where `reeltext ui` is running, it goes on by itself."
         )
 
     def _listed(self, asker: str) -> Iterator[WaitingRequest]:

@@ -13,6 +13,8 @@ from reeltext.errors import ReeltextError
 from reeltext.evaluation.choices import built_domains
 from reeltext.steps.snapshot import Partition
 from reeltext.study.folder import StudyFolder
+from reeltext.study.manifest import domains
+from reeltext.study.tables import QUESTIONS, VIDEOS
 from reeltext.tasks.catalog import TASKS
 
 Check = Callable[..., list[str]]
@@ -20,7 +22,11 @@ Check = Callable[..., list[str]]
 _PREDICTED = {task.predictions.name: task for task in TASKS.values()}
 CHECKS: dict[str, tuple[Check, ...]] = {
     "manifest": (source_checks.lists_videos,),
-    "model_files": (source_checks.models_load, source_checks.automation_may_pay),
+    "model_files": (
+        source_checks.models_load,
+        source_checks.automation_may_pay,
+        source_checks.no_requests_waiting,
+    ),
     "videos": (table_checks.all_readable,),
     "questions": (
         table_checks.evidence_inside_video,
@@ -43,6 +49,7 @@ _WARNINGS = {
     table_checks.every_video_has_questions,
     score_checks.no_errors,
     source_checks.automation_may_pay,
+    source_checks.no_requests_waiting,
 }
 """A study goes on without a bad video, and coverage says how many errors are too many."""
 
@@ -60,14 +67,16 @@ class Verdict:
 
 def audit(study: StudyFolder) -> list[Verdict]:
     """Run every check on the tables as they stand. It builds and asks nothing."""
-    listed = built_domains(study, None)
-    return [
-        verdict
-        for asset in CHECKS
-        for partition in _partitions(study, asset, listed)
-        for verdict in verdicts_on(study, asset, partition)
-        if verdict.check != source_checks.automation_may_pay.__name__  # Only the UI needs it.
-    ]
+    built_domains(study, None)  # Raises if one is not, which would otherwise pass unchecked.
+    only_for_the_ui = source_checks.automation_may_pay.__name__
+    return [verdict for verdict in every_verdict(study) if verdict.check != only_for_the_ui]
+
+
+def every_verdict(study: StudyFolder) -> Iterator[Verdict]:
+    """Each check's verdict on each partition that has a table."""
+    for asset in CHECKS:
+        for partition in _partitions(study, asset, domains(study)):
+            yield from verdicts_on(study, asset, partition)
 
 
 def verdicts_on(study: StudyFolder, asset: str, partition: Partition) -> Iterator[Verdict]:
@@ -92,7 +101,7 @@ def _partitions(study: StudyFolder, asset: str, listed: list[str]) -> Iterator[P
         for domain, model in product(listed, study.registry.registered()):
             if study.table_file(task.predictions, domain=domain, model=model).exists():
                 yield {"domain": domain, "model": model}
-    elif asset in {"videos", "questions"}:
-        yield from ({"domain": domain} for domain in listed)
+    elif table := {VIDEOS.name: VIDEOS, QUESTIONS.name: QUESTIONS}.get(asset):
+        yield from ({"domain": d} for d in listed if study.table_file(table, domain=d).exists())
     else:
         yield {}

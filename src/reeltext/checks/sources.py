@@ -1,6 +1,7 @@
 """Checks on the files that people write. Each returns what it finds wrong."""
 
 from reeltext.asking.runner import Runner
+from reeltext.asking.waiting import WaitingRequests
 from reeltext.errors import ReeltextError
 from reeltext.models.spec import PythonSpec
 from reeltext.study.folder import StudyFolder
@@ -39,3 +40,8 @@ def automation_may_pay(study: StudyFolder) -> list[str]:
         for entry in study.registry.valid(study.registry.registered())
         if study.settings.automation.enabled and not runner.may_ask(entry)
     ]
+
+
+def no_requests_waiting(study: StudyFolder) -> list[str]:
+    """No request to an offline model is waiting for its reply."""
+    return [notice] if (notice := WaitingRequests(study).notice()) else []

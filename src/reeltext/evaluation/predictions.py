@@ -50,8 +50,8 @@ def predict(
         study.write(task.predictions, rows, domain=domain, model=model)
         return complete
     settings = recorded_settings(study.settings, spec, task)
-    # Other tags' answers stay. A sample replaces them all, so that models stand on the same items.
-    others = {t.item.id for t in planned if subset.sample is None} - {t.item.id for t in trials}
+    # A subset limits what is asked. The answers that other items already have stay.
+    others = {trial.item.id for trial in planned} - {trial.item.id for trial in trials}
 
     def write(name: str, asked: Sequence[Trial], outcomes: Sequence[Outcome]) -> list[Prediction]:
         stored = study.read(task.predictions, domain=domain, model=name) if others else []

@@ -20,16 +20,22 @@ from reeltext.training.instructions.leaks import refuse_leaks
 from reeltext.training.instructions.mix import mix
 from reeltext.training.instructions.views import Footage, Turn, packed
 
+NO_TRAIN_SPLIT = (
+    "No video is in the train split. Add some with `reeltext add FOLDER --split train`, "
+    "set train under [splits] in study.toml, or let `reeltext train` draw a split."
+)
 _MOST_VALIDATED = 64
 
 
+def has_train_split(study: StudyFolder) -> bool:
+    """Whether the settings or the manifest set any videos aside for training."""
+    return bool(study.settings.splits.train) or any(e.split == "train" for e in entries_of(study))
+
+
 def check_instructable(study: StudyFolder) -> None:
-    """Finds what would stop the instruction set, before any video is read or any model paid."""
-    if not study.settings.splits.train and all(e.split != "train" for e in entries_of(study)):
-        raise ReeltextError(
-            "No video is in the train split. Add some with `reeltext add FOLDER --split train`, "
-            "set train under [splits] in study.toml, or let `reeltext train` draw a split."
-        )
+    """Raise whatever would stop the instruction set, before a video is read or a model paid."""
+    if not has_train_split(study):
+        raise ReeltextError(NO_TRAIN_SPLIT)
     if captioner := study.settings.instructions.captioner:
         study.registry.find(captioner)
 
