@@ -118,6 +118,19 @@ def build(
 
 
 @app.command()
+def frames(
+    video: Annotated[Path, typer.Argument(help="All ten windows need one of 20 minutes or more.")],
+    questions: Annotated[int, typer.Option(min=1, max=1000)] = 6,
+    as_json: AsJson = False,
+) -> None:
+    """The paper's ten windows for two models on a stand-in server, against one plain decoding."""
+    from benchmarks.frames import measure_frames
+    from reeltext.cli.output import print_record
+
+    print_record(measure_frames(video, questions), as_json=as_json)
+
+
+@app.command()
 def questions(
     file: Annotated[Path, typer.Argument(help="video, kind, question, answer, start and end.")],
     models: Models = None,

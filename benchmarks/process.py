@@ -12,8 +12,13 @@ _PEAK_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def run_module(module: str, *arguments: object) -> tuple[str, dict[str, float]]:
+    """`run_program` for a Python module."""
+    return run_program(sys.executable, "-m", module, *arguments)
+
+
+def run_program(*command: object) -> tuple[str, dict[str, float]]:
     """Its output and its cost. The CPU time includes the children that it has waited for."""
-    line = [sys.executable, "-m", module, *map(str, arguments)]
+    line = [*map(str, command)]
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
         began = time.perf_counter()
         with subprocess.Popen(line, stdout=output, stderr=messages) as process:
@@ -27,5 +32,5 @@ def run_module(module: str, *arguments: object) -> tuple[str, dict[str, float]]:
             file.seek(0)
         if status:
             last = messages.read().strip().rpartition("\n")[2]
-            raise ReeltextError(f"The benchmark's `{arguments[0]}` failed: {last}")
+            raise ReeltextError(f"The benchmark's `{' '.join(line)}` failed: {last}")
         return output.read(), cost

@@ -33,6 +33,10 @@ class CacheUsers:
     def use_features(self, file: Path) -> bool:
         return self._towers is None or file.parent.parent.name in self._towers
 
+    def use_frames(self, file: Path) -> bool:
+        """Crops count as unused, since their keys name no video. They are quick to make again."""
+        return self.use_video(file.parent.parent)
+
     def use_answers(self, file: Path) -> bool:
         by_model = self._fingerprints is None or file.parent.name in self._fingerprints
         return by_model and self.use_video(file)

@@ -37,6 +37,7 @@ class Kind:
 
 KINDS = {
     "scratch": Kind("half-written files of killed commands", lambda *_: False, needed=True),
+    "frames": Kind("frames that models and the report were given", CacheUsers.use_frames),
     "features": Kind("frames encoded by local models", CacheUsers.use_features),
     "answers": Kind("local models' answers", CacheUsers.use_answers),
     "timelines": Kind("text read from videos", CacheUsers.use_timeline),

@@ -6,12 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from math import inf
+from pathlib import Path
 
 from reeltext.asking.prefix import prefix_of
 from reeltext.asking.request import View
 from reeltext.errors import ReeltextError
 from reeltext.files import content_key
-from reeltext.models.protocol import Answer, Group, Model, Prompt
+from reeltext.models.frame_cache import CachedFrames
+from reeltext.models.protocol import Answer, FrameSource, Group, Model, Prompt
 from reeltext.models.registry import RegisteredModel
 from reeltext.models.spec import CommonSpec, HostedSpec, LocalSpec
 
@@ -27,10 +29,26 @@ class Batch:
     view: View
     prompts: tuple[Prompt, ...]
     fit: str
+    frames: FrameSource | None = None
+    """Where the view's pixels are read from, if not from its video."""
 
     @property
     def group(self) -> Group:
-        return Group(prefix_of(self.view), self.prompts)
+        prefix = prefix_of(self.view)
+        return Group(replace(prefix, video=self.frames or prefix.video), self.prompts)
+
+
+def through_frame_cache(batches: Sequence[Batch], cache: Path) -> list[Batch]:
+    """The batches, reading their frames through the cache, which is told what they all want."""
+    sources: dict[tuple[str, int], CachedFrames] = {}
+    served = []
+    for batch in batches:
+        view, frames = batch.view, None
+        if (pixels := view.pixels) and batch.fit != "overflow":
+            frames = sources.setdefault((pixels.key, view.max_side), CachedFrames(pixels, cache))
+            frames.planned.update(view.times)
+        served.append(replace(batch, frames=frames))
+    return served
 
 
 def as_model_sees(view: View, spec: CommonSpec) -> View:

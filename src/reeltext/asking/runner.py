@@ -16,6 +16,7 @@ from reeltext.asking.fitting import (
     fit_to_model,
     fitting_rules,
     frames_to_retry_with,
+    through_frame_cache,
     within_frame_limit,
 )
 from reeltext.asking.ledger import Ledger, dollars_spent
@@ -154,7 +155,7 @@ class _Job:
         scored: bool = False,
     ) -> None:
         self.entry = entry
-        self._scored = scored
+        self._scored, self._cache = scored, study.cache
         self._expect_words: dict[str, View] = {}
         """The requests whose replies tell whether the model gets as far as an answer."""
         watched = entry.writes_words and study.settings.checks.max_cut_off_rate < 1
@@ -205,7 +206,7 @@ class _Job:
                 ):
                     unasked = tuple(prompt for prompt in batch.prompts if prompt.key in waiting)
                     batches.append(replace(batch, prompts=unasked))
-        return [batch for batch in batches if batch.prompts]
+        return through_frame_cache([batch for batch in batches if batch.prompts], self._cache)
 
     def pending_within_limits(self) -> list[Batch]:
         """What is left to ask, once all that is too large for the model is stored as such."""

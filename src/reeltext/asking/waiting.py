@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 from reeltext.asking.fitting import Batch
 from reeltext.asking.store import AnswerStore, log_name
 from reeltext.files import append_record, content_key, read_records, replacing
+from reeltext.models.frame_cache import jpegs_at
 from reeltext.models.protocol import Frame, Prefix
 from reeltext.models.registry import RegisteredModel
 from reeltext.study.folder import StudyFolder
@@ -149,10 +150,9 @@ class WaitingRequests:
             return ()
         names = {t: f"{content_key(video.key, prefix.max_side, t)[:20]}.jpg" for t in prefix.times}
         if missing := sorted(t for t, name in names.items() if not (self.pictures / name).exists()):
-            for time, frame in zip(missing, video.frames_at(missing, prefix.max_side), strict=True):
+            for time, jpeg in zip(missing, jpegs_at(video, missing, prefix.max_side), strict=True):
                 with replacing(self.pictures / names[time]) as scratch:
-                    # Subsampled colour smears small coloured text.
-                    frame.save(scratch, "JPEG", quality=90, subsampling=0)
+                    scratch.write_bytes(jpeg)
         return tuple(names[time] for time in prefix.times)
 
 

@@ -4,7 +4,7 @@ import shutil
 import pytest
 import torch
 
-from reeltext.models.local.eviction import Bound
+from reeltext.models.eviction import Bound
 from reeltext.models.local.families.base import View
 from reeltext.models.local.features import FeatureCache
 from tests.support.asking_locally import group, outcomes
@@ -124,3 +124,11 @@ def test_the_time_that_an_earlier_run_spent_on_a_frame_is_counted_once(tmp_path,
     for times in ([0, 1, 2], [1, 2]):
         list(later.stream(group(video, times).prefix, VIEW))
     assert (first.spared_seconds, later.spared_seconds) == (0, 4)
+
+
+def test_the_wait_for_pixels_is_counted_apart(tmp_path, monkeypatch):
+    video = blotches(3)
+    monkeypatch.setattr("reeltext.models.local.features.perf_counter", lambda: len(video.decoded))
+    cache = FeatureCache(tmp_path, lambda _image, _view: torch.zeros(1, 4), torch.bfloat16)
+    list(cache.stream(group(video).prefix, VIEW))
+    assert (cache.decoding_seconds, cache.spared_seconds) == (3, 0)

@@ -32,9 +32,9 @@ def test_frames_of_one_still_slide_share_a_file(tmp_path):
     ]
     write_video(tmp_path / "v.mp4", slides, (64, 64), fps=1)
     shots = [Thumbnail(time, 32) for time in (0.0, 0.5, 1.0)]
-    names = take_pictures(VideoFile(tmp_path / "v.mp4", "k", (64, 64)), shots, tmp_path, tmp_path)
+    names = take_pictures(VideoFile(tmp_path / "v.mp4", "k", (64, 64)), shots, *[tmp_path] * 3)
     assert names[shots[0]] == names[shots[1]] != names[shots[2]]
-    assert len(list((tmp_path / "frames").iterdir())) == 2
+    assert len(list((tmp_path / "frames").glob("*.webp"))) == 2
 
 
 def test_two_crops_of_one_frame_are_two_pictures(tmp_path):
@@ -42,5 +42,5 @@ def test_two_crops_of_one_frame_are_two_pictures(tmp_path):
         tmp_path / "v.mp4", [(0, Image.radial_gradient("L").convert("RGB"))], (256, 256), fps=1
     )
     shots = [Thumbnail(0.0, 32, (0, 0, 64, 64)), Thumbnail(0.0, 32, (96, 96, 160, 160))]
-    names = take_pictures(VideoFile(tmp_path / "v.mp4", "k", (256, 256)), shots, tmp_path, tmp_path)
+    names = take_pictures(VideoFile(tmp_path / "v.mp4", "k", (256, 256)), shots, *[tmp_path] * 3)
     assert len(set(names.values())) == 2

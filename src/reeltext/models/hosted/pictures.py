@@ -5,13 +5,14 @@ import os
 import threading
 from dataclasses import dataclass
 
-from PIL.Image import Image
+from PIL import Image
 
 from reeltext.models.clips import encode_clip
+from reeltext.models.frame_cache import BEST_QUALITY, jpegs_at
 from reeltext.models.hosted.exchange import Part, Picture
 from reeltext.models.protocol import Frame, Prefix
 
-QUALITIES = (90, 75, 50)
+QUALITIES = (BEST_QUALITY, 75, 50)
 """Tried in turn until a frame is within its share of the request."""
 _DECODERS = threading.Semaphore(os.cpu_count() or 1)
 """Each is a process, and a model may have hundreds of requests in flight."""
@@ -28,7 +29,7 @@ class Encoded:
 
 
 def encode(prefix: Prefix, max_side: int, frame_bytes: float) -> Encoded:
-    """Decode and compress a prefix's frames.
+    """A prefix with its frames compressed.
 
     A picture that is over `frame_bytes` even at the lowest quality is left for the server to judge.
     """
@@ -37,29 +38,19 @@ def encode(prefix: Prefix, max_side: int, frame_bytes: float) -> Encoded:
             clip = encode_clip(prefix, max_side)
         words = (prefix.text,) if prefix.text.strip() else ()
         return Encoded((clip, *words), clip.size, f"silent video at {clip.fps:.3g} fps")
-    times = sorted(set(prefix.times))
-    frames = prefix.video.frames_at(times, max_side) if prefix.video and times else iter(())
     pictures: dict[float, Picture] = {}
-    size, qualities = None, []
-    with _DECODERS:
-        for time, frame in zip(times, frames, strict=True):
-            pictures[time], quality = _compress(frame, frame_bytes)
-            qualities.append(quality)
-            size = frame.size
+    size, form, wanted = None, "", sorted(set(prefix.times))
+    for quality in QUALITIES:
+        if prefix.video and wanted:
+            with _DECODERS:
+                jpegs = jpegs_at(prefix.video, wanted, max_side, quality)
+                pictures |= zip(wanted, map(Picture, jpegs), strict=True)
+            size, form = Image.open(io.BytesIO(pictures[wanted[-1]].jpeg)).size, f"jpeg {quality}"
+            wanted = [time for time in wanted if len(pictures[time].jpeg) > frame_bytes]
     # Anthropic refuses a text part that is blank.
     parts = tuple(
         pictures[part.time] if isinstance(part, Frame) else part
         for part in prefix.parts
         if isinstance(part, Frame) or part.strip()
     )
-    return Encoded(parts, size, f"jpeg {min(qualities)}" if qualities else "")
-
-
-def _compress(frame: Image, most_bytes: float) -> tuple[Picture, int]:
-    for quality in QUALITIES:
-        file = io.BytesIO()
-        # Subsampled colour smears small coloured text, so it goes only when bytes are short.
-        frame.save(file, "JPEG", quality=quality, subsampling=0 if quality == QUALITIES[0] else 2)
-        if file.tell() <= most_bytes:
-            break
-    return Picture(file.getvalue()), quality
+    return Encoded(parts, size, form)

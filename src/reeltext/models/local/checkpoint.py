@@ -10,7 +10,7 @@ from jinja2 import TemplateError
 from reeltext.errors import ReeltextError
 from reeltext.method.it_rope import require_one_axis, rotating
 from reeltext.method.scheme import PLAIN
-from reeltext.models.local.eviction import Bound
+from reeltext.models.eviction import Bound
 from reeltext.models.local.families import family_of
 from reeltext.models.local.families.base import Adapter
 from reeltext.models.local.hardware import Hardware

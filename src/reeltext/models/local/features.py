@@ -16,7 +16,7 @@ import torch
 from PIL import Image
 
 from reeltext.files import content_key, replacing
-from reeltext.models.local.eviction import Bound
+from reeltext.models.eviction import Bound
 from reeltext.models.local.families.base import View
 from reeltext.models.local.frames import decode
 from reeltext.models.protocol import Prefix
@@ -44,14 +44,17 @@ class FeatureCache:
         self._bound = bound
         self._counted: set[Path] = set()
         self.spared_seconds = 0.0
-        """The decoding and encoding that earlier runs did for this one, each frame counted once."""
+        """The encoding that earlier runs did for this one, each frame counted once."""
+        self.decoding_seconds = 0.0
+        """The time spent waiting for pixels."""
 
     def stream(self, prefix: Prefix, view: View) -> Iterator[torch.Tensor]:
         """Each frame's [rows, width] features, in the prefix's order, one in memory at a time."""
         missing = [t for t in sorted(set(prefix.times)) if self._recall(prefix, t, view) is None]
         started = perf_counter()
         for time, image in zip(missing, decode(prefix, missing, view), strict=True):
-            self._store(prefix, time, view, image, perf_counter() - started)
+            self.decoding_seconds += perf_counter() - started
+            self._store(prefix, time, view, image)
             started = perf_counter()
         for left, time in zip(range(len(prefix.times), 0, -1), prefix.times, strict=True):
             features = self._recall(prefix, time, view)
@@ -64,26 +67,16 @@ class FeatureCache:
 
     def _recall(self, prefix: Prefix, time: float, view: View) -> torch.Tensor | None:
         try:
-            pixels, *decoding = (note := self._note(prefix, time, view)).read_text().split()
-            seconds = sum(map(float, decoding))
+            pixels = (note := self._note(prefix, time, view)).read_text()
         except (OSError, ValueError):
             return None
         features = self._read(entry := self._entry(pixels, view))
-        if features is not None:
-            self._count(note, seconds)
         with suppress(OSError):  # Eviction goes by these times.
             os.utime(note)
             os.utime(entry)
         return features
 
-    def _store(
-        self,
-        prefix: Prefix,
-        time: float,
-        view: View,
-        image: Image.Image,
-        decoding_seconds: float = 0.0,
-    ) -> torch.Tensor:
+    def _store(self, prefix: Prefix, time: float, view: View, image: Image.Image) -> torch.Tensor:
         pixels = hashlib.sha256(image.tobytes()).hexdigest()
         entry = self._entry(pixels, view)
         features = self._read(entry)
@@ -97,9 +90,8 @@ class FeatureCache:
                 np.savez(file, features=stored, seconds=perf_counter() - started)
                 if self._bound:
                     self._bound.note(file.tell())
-        self._counted.add(note := self._note(prefix, time, view))
-        with replacing(note, synced=False) as scratch:
-            scratch.write_text(f"{pixels} {decoding_seconds:.4f}")  # If damaged, it names no entry.
+        with replacing(self._note(prefix, time, view), synced=False) as scratch:
+            scratch.write_text(pixels)  # If damaged, it names no entry.
         return features
 
     def _read(self, entry: Path) -> torch.Tensor | None:

@@ -10,7 +10,7 @@ import torch
 from PIL import Image
 
 from reeltext.models.local.attention import attending_with, tower_attention
-from reeltext.models.local.eviction import Bound
+from reeltext.models.eviction import Bound
 from reeltext.models.local.failures import UNREADABLE, attempt
 from reeltext.models.local.families.base import View
 from reeltext.models.local.features import FeatureCache
@@ -45,16 +45,14 @@ class PackedEngine:
                 yield from self._answer_group(group, pack_tokens)
 
     def _answer_group(self, group: Group, pack_tokens: int) -> Iterator[dict[str, Answer]]:
-        started, spared = perf_counter(), self.features.spared_seconds
+        started = self._clock()
         layout = self._chat_tokenizer.lay_out(group)
         engine = f"packed, {self._loaded.hardware}"
         prefilled = attempt(partial(self._prefill, group.prefix, layout), *UNREADABLE)
         if isinstance(prefilled, Answer):
             yield {prompt.key: replace(prefilled, engine=engine) for prompt in group.prompts}
             return
-        # Counting what the cache spared keeps a run's seconds from depending on the runs before it.
-        spared = self.features.spared_seconds - spared
-        prefix_share = (perf_counter() - started + spared) / len(group.prompts)
+        prefix_share = (self._clock() - started) / len(group.prompts)
 
         endings = [
             Ending(prompt.key, ids, prompt.max_tokens, prompt.temperature)
@@ -79,6 +77,13 @@ class PackedEngine:
                 packs[:0] = [pack[:half], pack[half:]]
             else:
                 yield {pack[0].key: replace(replies, engine=engine)}
+
+    def _clock(self) -> float:
+        """Seconds of the model's own work, so that a run's do not depend on the runs before it.
+
+        Encoding counts even where the cache spared it. Decoding, which all models share, does not.
+        """
+        return perf_counter() + self.features.spared_seconds - self.features.decoding_seconds
 
     def _prefill(self, prefix: Prefix, layout: Layout) -> Prefilled:
         key = (prefix.video and prefix.video.key, prefix.times, layout.view, layout.ids)

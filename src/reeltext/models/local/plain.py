@@ -24,9 +24,9 @@ Pictures = dict[float, Image.Image]
 
 def answer_plainly(loaded: Loaded, groups: Iterable[Group]) -> Iterator[dict[str, Answer]]:
     for group in groups:
-        started = perf_counter()
         view = view_of(loaded.family, group.prefix)
         pictures = attempt(partial(pictures_of, group.prefix, view), *UNREADABLE)
+        started = perf_counter()
         for prompt in group.prompts:
             if isinstance(pictures, Answer):
                 answer = pictures

@@ -1,17 +1,19 @@
-"""The report's pictures: each is decoded once, and stored once however many frames show it."""
+"""The report's pictures: made from the frames that models were sent, and stored once each."""
 
 import hashlib
+import io
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from PIL.Image import Image
+from PIL import Image
 
 from reeltext.asking.request import View
 from reeltext.errors import ReeltextError
 from reeltext.files import read_cached, replacing, write_cached
+from reeltext.models.frame_cache import CachedFrames, jpegs_at
 from reeltext.models.protocol import FrameSource
 from reeltext.text.span import Box
 from reeltext.web.report.folder import FRAMES
@@ -34,7 +36,7 @@ def picture_file(name: str) -> str:
 
 
 def take_pictures(
-    video: FrameSource, shots: Collection[Thumbnail], report: Path, memos: Path
+    video: FrameSource, shots: Collection[Thumbnail], report: Path, memos: Path, cache: Path
 ) -> dict[Thumbnail, str]:
     """The name of each shot's picture. Those of a video that has gone or broken are left out."""
     memo = memos / f"{video.key}.json"
@@ -54,16 +56,17 @@ def take_pictures(
         pixels = View(video=video, times=times, crops=crops, max_side=side).pixels
         assert pixels is not None
         with suppress(ReeltextError):
-            for shot, picture in zip(wanted, pixels.frames_at(times, side), strict=True):
-                names[shot.key] = _store(picture, report)
+            jpegs = jpegs_at(CachedFrames(pixels, cache), times, side)
+            for shot, jpeg in zip(wanted, jpegs, strict=True):
+                names[shot.key] = _store(jpeg, report)
     if passes:
         write_cached(memo, names)
     return {shot: names[shot.key] for shot in shots if shot.key in names}
 
 
-def _store(picture: Image, report: Path) -> str:
-    name = hashlib.sha256(repr(picture.size).encode() + picture.tobytes()).hexdigest()[:14]
+def _store(jpeg: bytes, report: Path) -> str:
+    name = hashlib.sha256(jpeg).hexdigest()[:14]
     if not (path := report / picture_file(name)).exists():
         with replacing(path) as scratch:
-            picture.save(scratch, "WEBP", quality=70, method=0)
+            Image.open(io.BytesIO(jpeg)).save(scratch, "WEBP", quality=70, method=0)
     return name
