@@ -206,6 +206,7 @@ def test_a_run_whose_process_died_is_tried_again_but_not_for_ever(built, cast, d
 
 
 def test_waiting_requests_start_no_run_until_replies_arrive(built, daemon, tmp_path):
+    built.models.mkdir()
     (built.models / "far.toml").write_text(
         f'provider = "offline"\nmodel = "far"\nreferences = false\n{NEEDLE}'
     )

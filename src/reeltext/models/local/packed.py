@@ -9,8 +9,8 @@ from time import perf_counter
 import torch
 from PIL import Image
 
-from reeltext.models.local.attention import attending_with, tower_attention
 from reeltext.models.eviction import Bound
+from reeltext.models.local.attention import attending_with, tower_attention
 from reeltext.models.local.failures import UNREADABLE, attempt
 from reeltext.models.local.families.base import View
 from reeltext.models.local.features import FeatureCache

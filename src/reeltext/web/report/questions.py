@@ -200,7 +200,9 @@ class QuestionData:
         with progress(f"{self.task.name}: pictures for the report", len(wanted)) as advance:
             for name in wanted.keys() & self._videos:
                 _video, pixels = self._as_asked[name]
-                pictures[name] = take_pictures(pixels, wanted[name], self.folder.root, self.memos, self.study.cache)
+                pictures[name] = take_pictures(
+                    pixels, wanted[name], self.folder.root, self.memos, self.study.cache
+                )
                 advance(1)
         return pictures
 
