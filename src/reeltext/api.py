@@ -24,6 +24,7 @@ from reeltext.study.sources import slug
 
 if TYPE_CHECKING:
     from reeltext.formats.reading import ImportSummary, Problem
+    from reeltext.web.review.server import PageServer
     from reeltext.workflows.pipeline import Pipeline
 
 File = str | PathLike[str]
@@ -237,6 +238,43 @@ class Study:
         """Apply reviews, rescore the stored answers and write the report. Returns its page."""
         self._pipeline().report()
         return self._open().report / "index.html"
+
+    def review(
+        self, reviewer: str, *, double: float | None = None, port: int | None = None
+    ) -> "PageServer":
+        """Start the review page. Returns its server, which has a `url` and a `stop()`.
+
+        `double` sets the share of the items that go to two reviewers, from now on.
+        """
+        from reeltext.review.double import set_double_share
+        from reeltext.web.review.server import serve_review
+
+        if double is not None:
+            set_double_share(self._open(), double)
+        return serve_review(self._open(), reviewer, port)
+
+    def agreement(self) -> pl.DataFrame:
+        """How often two reviewers agreed, and how many conflicts are open: one row a table."""
+        from reeltext.review.agreement import Agreement, agreements
+
+        return tables.Table("agreement", Agreement).frame(agreements(self._open()))
+
+    def answer(
+        self,
+        name: str,
+        *,
+        tasks: Names = None,
+        domains: Names = None,
+        sample: int | None = None,
+        port: int | None = None,
+    ) -> "PageServer":
+        """Start the page on which a person answers for the row `human`. Returns its server."""
+        from reeltext.evaluation.questionnaire import Questionnaire
+        from reeltext.web.review.server import serve_questions
+
+        self._pipeline().apply_reviews()
+        questions = Questionnaire(self._open(), name, _listed(tasks), _listed(domains), sample)
+        return serve_questions(questions, port)
 
     def train(self, name: str = "tuned", *, processes: int = 1, **settings: Any) -> pl.DataFrame:
         """Tune and register a model. `settings` are keys of `[training]`. Returns the losses."""

@@ -8,8 +8,8 @@ import pytest
 from reeltext.errors import ReeltextError
 from reeltext.review.claims import LAPSE_SECONDS, Claims
 from reeltext.review.decisions import LogReader, log_of
-from reeltext.review.session import Conflict, ReviewSession
-from reeltext.study.tables import DYNAMICS_REFERENCES, FRAME_REFERENCES
+from reeltext.review.session import Outdated, ReviewSession
+from reeltext.study.tables import DYNAMICS_REFERENCES, FRAME_REFERENCES, TEXT_SPANS
 from tests.support.reviewing import (
     AGENT,
     BOX,
@@ -20,6 +20,7 @@ from tests.support.reviewing import (
     VIDEO,
     decide,
     entries_of,
+    line,
     question,
     rebuild,
     small_study,
@@ -146,6 +147,63 @@ def test_the_grounding_twin_follows_a_corrected_answer(study, twin, answers, fol
     assert rebuild(study, [asked])["gate"].grounding_question == (followed or twin)
 
 
+SCENE = "a man in a red coat on a quay"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("red coat", "long blue coat"), ('"Gate"', '"Gates"'), ("quay", "quay at night")],
+)
+def test_the_twin_and_the_scene_follow_a_corrected_question(study, old, new):
+    asked = replace(
+        GATE,
+        question=f'Find this scene: {SCENE}. What follows "Gate"?',
+        grounding_question=f'When does "B12", beside "Gate", show? Find this scene: {SCENE}.',
+        scene=SCENE,
+    )
+    rebuild(study, [asked])
+    decide(study, "keep", "gate", question=asked.question.replace(old, new))
+    row = rebuild(study, [asked])["gate"]
+    assert row.grounding_question == asked.grounding_question.replace(old, new)
+    assert row.scene == SCENE.replace(old, new)
+
+
+def test_a_rewording_that_the_twin_cannot_follow_is_refused_until_it_is_corrected_too(study):
+    asked = replace(
+        GATE, question=f"By {SCENE}, which gate?", grounding_question=f"When is {SCENE}?"
+    )
+    rebuild(study, [asked])
+    with pytest.raises(ReeltextError, match="old words"):
+        decide(study, "keep", "gate", question="Name the first sign.")
+    decide(study, "keep", "gate", question="Name the first sign.", grounding_question="")
+    assert rebuild(study, [asked])["gate"].grounding_question is None
+
+
+@pytest.mark.parametrize(
+    ("answer", "evidence"),
+    [
+        ("Agent 007", (12, 10, 20, BOX)),
+        ("Exit", (2, 1, 5, (0, 0, 60, 20))),
+        ("Gate B12", (2, 0, 10, BOX)),
+        ("B17", (2, 0, 10, BOX)),
+        ("Harbour", (2, None, None, None)),
+    ],
+)
+def test_an_answer_that_is_corrected_to_another_text_is_looked_up_again(study, answer, evidence):
+    lines = [*study.read(TEXT_SPANS), line("Exit", 1, 5, (0, 0, 60, 20))]
+    study.write(TEXT_SPANS, lines, domain="travel")
+    decide(study, "keep", "gate", answers=[answer])
+    row = rebuild(study)["gate"]
+    assert (row.time, row.start, row.end, row.box) == evidence
+
+
+def test_new_dynamics_must_agree_with_their_reference(study):
+    fields = {"question": "How?", "values": ["4", "5"], "times": [0, 5], "start": 0, "end": 9}
+    with pytest.raises(ReeltextError, match="does not give just 4, 5"):
+        decide(study, "add", "score", reference="4, then 6", **fields)
+    assert decide(study, "add", "score", reference="4, then 5", **fields).action == "add"
+
+
 def test_the_reference_follows_corrected_values(study):
     decide(study, "keep", "score", values=["2", "13"])
     assert entries_of(study)["score"].item.reference == "2, then 13"
@@ -184,7 +242,7 @@ def test_of_reviewers_who_saw_the_same_item_only_one_decides(study):
 
     with ThreadPoolExecutor(4) as pool:
         failures = [job.exception() for job in [pool.submit(reject, name) for name in "ABCD"]]
-    assert sum(isinstance(failure, Conflict) for failure in failures) == 3
+    assert sum(isinstance(failure, Outdated) for failure in failures) == 3
     assert len(LogReader(study).read_new()) == 1
 
 
@@ -222,6 +280,9 @@ def test_a_new_time_brings_its_own_grounding_target(study, time, evidence):
         ("score", {"values": ["1", "2", "3"]}, "3 values and 2 times"),
         ("score", {"values": ["1"], "times": ["0"]}, "still gives the old values"),
         ("score", {"reference": "1, then 3"}, "Correct the values too"),
+        ("score", {"values": ["1", "3"], "reference": "1, then 4"}, "does not give just 1, 3"),
+        ("gate", {"answers": ["B120"]}, "OCR reads 'B120' at 22 s"),
+        ("gate", {"second_time": "1:05"}, "past the video's end"),
         ("score", {"times": ["10", "0"]}, "out of order"),
     ],
 )

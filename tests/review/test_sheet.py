@@ -7,7 +7,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from reeltext.errors import ReeltextError
+from reeltext.files import content_key
 from reeltext.review.decisions import LogReader
+from reeltext.review.double import set_double_share
 from reeltext.review.sheet import export_sheet, import_sheet
 from reeltext.study.tables import DYNAMICS_REFERENCES, FRAME_REFERENCES, QUESTIONS
 from tests.support.reviewing import FRAME, GATE, SCORE, decide, entries_of, rebuild, small_study
@@ -97,16 +99,43 @@ def test_a_bad_row_is_named_and_nothing_is_applied(study, edit, cause):
     assert LogReader(study).read_new() == []
 
 
-def test_an_old_sheet_does_not_overwrite_a_newer_decision(study):
+def test_an_old_sheet_does_not_overwrite_ones_own_newer_decision(study):
     path = worked_on(study, {"decision": "accept"})
     decide(study, "keep", "dock", answers=["Bay"])
-    with pytest.raises(ReeltextError, match="Line 2: Ada has edited this item since"):
-        import_sheet(study, path, "Bo")
+    with pytest.raises(ReeltextError, match="Line 2: Ada has decided otherwise"):
+        import_sheet(study, path, "Ada")
+
+
+def test_a_sheet_that_disagrees_with_another_reviewer_is_kept_and_can_be_resolved(study):
+    path = worked_on(study, *[{"decision": "accept"}] * 3)
+    decide(study, "keep", "dock", answers=["Bay"])
+    decide(study, "keep", "gate")
+    assert import_sheet(study, path, "Bo") == {"accept": 3}
+    assert import_sheet(study, path, "Bo") == {}
+    states = [entries_of(study)[name].state for name in ("dock", "gate", "agent")]
+    assert states == ["conflict", "accepted", "accepted"]
+    path.unlink()
+    assert import_sheet(study, worked_on(study, {"decision": "accept"}), "Cy") == {"accept": 1}
+    assert rebuild(study)["dock"].answers == ("B120",)
+
+
+def test_a_sheet_hides_the_first_verdict_on_an_item_for_two_reviewers(study):
+    set_double_share(study, 1)
+    decide(study, "keep", "dock", answers=["Bay"])
+    path = worked_on(study, {"decision": "reject"})
+    assert not {"Bay", "edited"} & set(path.read_text().split(","))
+    import_sheet(study, path, "Bo")
+    assert [verdict.reviewer for verdict in entries_of(study)["dock"].conflict] == ["Ada", "Bo"]
+
+
+def test_a_key_does_not_depend_on_a_field_that_older_sheets_lack(study):
+    shown = [GATE.question, GATE.answers, GATE.time, GATE.start, None]
+    assert entries_of(study)["gate"].version == content_key(shown, "unreviewed")[:8]
 
 
 def test_dynamics_make_the_round_trip(study):
     edit = {"decision": "edit", "values": '["1", "02", "3"]', "times": "[0, 10, 15.5]"}
-    edit["reference"] = "It counts to three."
+    edit["reference"] = "It counts 1, 02 and 3."
     import_sheet(study, worked_on(study, edit, table=DYNAMICS_REFERENCES), "Bo")
     item = entries_of(study)[SCORE.id].item
     assert (item.values, item.times) == (("1", "02", "3"), (0, 10, 15.5))

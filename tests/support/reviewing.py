@@ -1,6 +1,5 @@
 """A small study to review, and its page served on a thread."""
 
-import threading
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -10,7 +9,7 @@ from reeltext.study import tables
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import DynamicsReference, FrameReference, Question, Video, VideoSpan
 from reeltext.video.write import write_video
-from reeltext.web.review.server import ReviewServer
+from reeltext.web.review.server import serve_review
 from tests.support.still_frames import sign
 
 SIZE = (320, 180)
@@ -71,6 +70,11 @@ def small_study(root, questions=(GATE, AGENT, DOCK), *, with_video=False):
     return study
 
 
+def line(text, start, end, box=BOX, role=None):
+    placed = {"start": start, "end": end, "time": (start + end) / 2, "box": box}
+    return VideoSpan(video_id="port", text=text, confidence=1, role=role, **placed)
+
+
 def rebuild(study, items=(GATE, AGENT, DOCK), table=tables.QUESTIONS, video=VIDEO):
     """Build a table from `items` as the pipeline does, and return its rows by id."""
     study.write(tables.VIDEOS, [video], domain="travel")
@@ -89,7 +93,8 @@ def entries_of(study):
 def decide(study, action, item=None, reviewer="Ada", **fields):
     session = ReviewSession(study, reviewer)
     with session.open():
-        entry = next((e for e in session.entries.by_handle.values() if e.item.id == item), None)
+        handles = (h for h, entry in session.entries.by_handle.items() if entry.item.id == item)
+        entry = next(map(session.find, handles), None)
         draw_up = {
             "keep": lambda: session.keep(entry, fields),
             "reject": lambda: session.reject(entry),
@@ -103,11 +108,5 @@ def decide(study, action, item=None, reviewer="Ada", **fields):
 
 @contextmanager
 def served(study, reviewer="Ada"):
-    server = ReviewServer(study, reviewer)
-    thread = threading.Thread(target=server.run, daemon=True)
-    thread.start()
-    try:
+    with serve_review(study, reviewer) as server:
         yield server.url
-    finally:
-        server.stop()
-        thread.join()

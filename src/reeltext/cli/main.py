@@ -41,6 +41,7 @@ for command in (
     finding.search,
     finding.ask,
     review.review,
+    review.answer,
     instructions.instructions,
     tuning.train,
     tuning.ablate,

@@ -10,6 +10,7 @@ from reeltext.evaluation.human import HUMAN, human_trials
 from reeltext.evaluation.subset import sample_order
 from reeltext.evaluation.trials import Trial
 from reeltext.files import content_key
+from reeltext.models.protocol import FrameSource
 from reeltext.review.answers import HumanAnswer, read_answers, record_answer
 from reeltext.review.decisions import LogReader
 from reeltext.study.folder import StudyFolder
@@ -27,6 +28,12 @@ class Posed:
     trial: Trial
     video_key: str
     """That of the item's own video. The trial's may be several clips joined."""
+
+    @property
+    def pixels(self) -> FrameSource:
+        if (video := self.trial.request.view.video) is None:
+            raise ReeltextError("This question is asked without its video.")
+        return video
 
     @property
     def stretch(self) -> Window:

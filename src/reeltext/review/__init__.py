@@ -1,1 +1,1 @@
-"""People's decisions on items: their log, their forms, the queue and the spreadsheet."""
+"""People's decisions on items and their own answers: the logs, forms, queue and spreadsheet."""

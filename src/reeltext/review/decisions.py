@@ -20,6 +20,7 @@ from reeltext.errors import ReeltextError, describe_invalid
 from reeltext.files import append_line, content_key
 from reeltext.progress import say
 from reeltext.review.copies import closest_copy
+from reeltext.review.forms import FORMS
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Item, Video
 from reeltext.study.tables import Table
@@ -45,6 +46,8 @@ class Decision:
     """The item as the reviewer found it. Null for one that they add."""
     after: dict[str, Any] | None = None
     """The item as they left it. Null for one that they reject."""
+    saw: tuple[str, ...] | None = None
+    """The ids of the decisions on the item that the reviewer could see. Null in older logs."""
     undoes: str | None = None
 
     @property
@@ -54,6 +57,21 @@ class Decision:
     @property
     def handle(self) -> str:
         return handle_of(self.table, self.video_key, self.item_id)
+
+    @property
+    def wording(self) -> str | None:
+        """A hash of what it leaves in the form's fields. Equal for decisions that agree."""
+        fields = FORMS[self.table].fields
+        return content_key([self.after.get(f.name) for f in fields]) if self.after else None
+
+    def replaces(self, other: "Decision") -> bool:
+        """Whether this was decided in the knowledge of `other`, a decision on the same item."""
+        if self.saw is not None and other.reviewer != self.reviewer:
+            return other.id in self.saw
+        # In an older log, an item that was found with no reviewer's name on it was found undecided,
+        # unless it had been rejected, which left no name.
+        found_decided = bool((self.before or {}).get("reviewer")) or other.after is None
+        return other.at < self.at and (other.reviewer == self.reviewer or found_decided)
 
 
 def handle_of(table: str, video_key: str, item_id: str) -> str:
@@ -135,7 +153,7 @@ def _whole_decisions(line: bytes) -> list[Any]:
 
 
 def standing(decisions: Iterable[Decision]) -> dict[Subject, list[Decision]]:
-    """Each item's decisions that nobody has undone, oldest first. The last one holds."""
+    """Each item's decisions that nobody has undone, oldest first."""
     listed = list(decisions)
     undone = {decision.undoes for decision in listed}
     history: dict[Subject, list[Decision]] = defaultdict(list)
@@ -143,6 +161,30 @@ def standing(decisions: Iterable[Decision]) -> dict[Subject, list[Decision]]:
         if decision.action != "undo" and decision.id not in undone:
             history[decision.subject].append(decision)
     return dict(history)
+
+
+def verdicts_in(history: Sequence[Decision]) -> list[Decision]:
+    """The decisions that no other replaces: several, if reviewers decided independently."""
+    return [one for one in history if not any(other.replaces(one) for other in history)]
+
+
+def is_conflict(verdicts: Sequence[Decision]) -> bool:
+    return len(verdicts) > 1 and len({verdict.wording for verdict in verdicts}) > 1
+
+
+def outcome_of(history: Sequence[Decision]) -> dict[str, Any] | None:
+    """The item as its decisions leave it. None if it is rejected, or waits on a conflict.
+
+    In older logs the latest decision held even in a conflict, and it still does.
+    """
+    verdicts = verdicts_in(history)
+    last = verdicts[-1]
+    if last.after is None or (last.saw is not None and is_conflict(verdicts)):
+        return None
+    if last.saw is None or len(verdicts) == 1:
+        return last.after
+    tags = (tag for verdict in verdicts for tag in (verdict.after or {}).get("tags", ()))
+    return last.after | {"tags": list(dict.fromkeys(tags))}
 
 
 def restore(table: Table[Reviewable], snapshot: Mapping[str, Any], video: Video) -> Reviewable:
@@ -181,7 +223,8 @@ def apply_decisions(
 
     for subject, history in decided.items():
         video, first, last = by_key[subject[0]], history[0], history[-1]
-        kept = restore(table, last.after, video) if last.after else None
+        outcome = outcome_of(history)
+        kept = restore(table, outcome, video) if outcome else None
         taken = places.get(subject)
         if taken is None:
             versions = [restore(table, s, video) for s in (first.before, last.after) if s]
@@ -193,6 +236,8 @@ def apply_decisions(
         else:
             undecided[video.key].pop(taken, None)
             rows[taken] = kept
+    if conflicts := sum(is_conflict(verdicts_in(history)) for history in decided.values()):
+        say(f"Reviewers disagree on {conflicts} of the {table.name}. Run `reeltext review`.")
     return [row for row in rows if row is not None]
 
 

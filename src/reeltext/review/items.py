@@ -6,7 +6,16 @@ from functools import cached_property
 from typing import Any, Literal
 
 from reeltext.files import content_key
-from reeltext.review.decisions import Decision, LogReader, handle_of, restore, standing
+from reeltext.review.decisions import (
+    Decision,
+    LogReader,
+    handle_of,
+    is_conflict,
+    outcome_of,
+    restore,
+    standing,
+    verdicts_in,
+)
 from reeltext.review.forms import FORMS, Form
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import ReviewState, Video
@@ -22,22 +31,35 @@ class ReviewItem:
     original: Any
     """The item before anyone decided on it. None for one that a reviewer added."""
     history: tuple[Decision, ...] = ()
-    """The decisions that stand."""
+    """The decisions that nobody has undone, oldest first."""
+
+    @cached_property
+    def conflict(self) -> list[Decision]:
+        """The independent verdicts on it, if they disagree."""
+        verdicts = verdicts_in(self.history)
+        return verdicts if is_conflict(verdicts) else []
 
     @cached_property
     def item(self) -> Any:
-        """The item as it is now, or as it was when it was rejected."""
+        """The item as it is now, or as it was before its rejection or its conflict."""
         if not self.history:
             return self.original
-        last = self.history[-1]
-        return restore(self.form, last.after or last.before or {}, self.video)
+        if self.conflict:
+            snapshot = self.conflict[0].before or self.conflict[0].after
+        else:
+            snapshot = outcome_of(self.history) or self.history[-1].before
+        return restore(self.form, snapshot or {}, self.video)
 
     @property
-    def state(self) -> ReviewState | Literal["rejected"]:
+    def state(self) -> ReviewState | Literal["rejected", "conflict"]:
+        if self.conflict:
+            return "conflict"
         return "rejected" if self.history and not self.history[-1].after else self.item.review
 
     @property
     def reviewer(self) -> str | None:
+        if self.conflict:
+            return " and ".join(verdict.reviewer for verdict in self.conflict)
         return self.history[-1].reviewer if self.history else self.item.reviewer
 
     @cached_property
@@ -47,8 +69,11 @@ class ReviewItem:
     @cached_property
     def version(self) -> str:
         """Changes when a decision or a rebuild changes what a reviewer would see."""
-        shown = [getattr(self.item, field.name) for field in self.form.fields]
-        return content_key([*shown, *self.item.tags], self.state)[:8]
+        shown = {field.name: getattr(self.item, field.name) for field in self.form.fields}
+        if shown.get("second_time") is None:  # Sheets from before that field keep their keys.
+            shown.pop("second_time", None)
+        disputed = [verdict.id for verdict in self.conflict]
+        return content_key([*shown.values(), *self.item.tags, *disputed], self.state)[:8]
 
 
 class ReviewItems:

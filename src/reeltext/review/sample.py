@@ -51,7 +51,7 @@ def corrections(study: StudyFolder, table: Table[Any] = QUESTIONS) -> Correction
     states = [entries.by_handle[handle].state for handle in draw_sample(own, study.settings.seed)]
     return Corrections(
         sampled=len(states),
-        reviewed=len(states) - states.count("unreviewed"),
+        reviewed=len(states) - states.count("unreviewed") - states.count("conflict"),
         corrected=states.count("edited") + states.count("rejected"),
     )
 

@@ -13,6 +13,8 @@ from reeltext.errors import ReeltextError
 from reeltext.files import content_key
 from reeltext.review.claims import Claims
 from reeltext.review.decisions import Action, Decision, record
+from reeltext.review.double import blinded, double_share, draw_double
+from reeltext.review.evidence import evidence_after
 from reeltext.review.forms import TAGS, Form, changes
 from reeltext.review.items import ReviewItem, ReviewItems
 from reeltext.review.places import Places
@@ -21,7 +23,7 @@ from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Question, Video
 
 
-class Conflict(ReeltextError):
+class Outdated(ReeltextError):
     """The item is no longer what the reviewer saw."""
 
 
@@ -36,6 +38,10 @@ class ReviewSession:
         self.entries = ReviewItems(study)
         self.places = Places(study)
         self.claims = Claims(study, self.reviewer)
+        self.double: set[str] = set()
+        """The handles of the items that go to two reviewers."""
+        self.epoch: tuple[int, float] | None = None
+        """Changes with a rebuild or a new double share, either of which may change any item."""
         self._threads = threading.Lock()
         self._processes = FileLock(study.reviews / ".lock")
 
@@ -43,10 +49,12 @@ class ReviewSession:
     def open(self) -> Iterator[None]:
         """Catch up with the study, and keep other reviewers from deciding meanwhile."""
         with self._threads, self._processes:
-            builds = self.entries.builds
             self.entries.refresh()
-            if self.entries.builds != builds:
-                self.places = Places(self.study)
+            share = double_share(self.study)
+            if self.epoch != (self.entries.builds, share):
+                self.epoch, self.places = (self.entries.builds, share), Places(self.study)
+                listed = self.entries.by_handle.values()
+                self.double = draw_double(listed, share, self.study.settings.seed)
             yield
 
     def save(self, decisions: list[Decision]) -> None:
@@ -54,15 +62,22 @@ class ReviewSession:
         self.entries.refresh()
 
     def find(self, handle: str, version: str | None = None) -> ReviewItem:
-        """An entry, which must still be at `version` if that is given."""
+        """An item as this reviewer may see it. It must still be at `version`, if that is given."""
         if (entry := self.entries.by_handle.get(handle)) is None:
-            raise Conflict("This item is no longer in the study.")
+            raise Outdated("This item is no longer in the study.")
+        if handle in self.double:
+            entry = blinded(entry, self.reviewer)
         if version not in (None, entry.version):
-            who = (
-                f"{entry.reviewer} has {entry.state}" if entry.reviewer else "A rebuild has changed"
-            )
-            raise Conflict(f"{who} this item since you saw it.")
+            raise Outdated(f"{_who_changed(entry)} this item since you saw it.")
         return entry
+
+    def adopt(self, entry: ReviewItem, verdict_id: str) -> Decision:
+        """Resolve a conflict in favour of one of its verdicts."""
+        verdict = next((one for one in entry.conflict if one.id == verdict_id), None)
+        if verdict is None:
+            raise Outdated("That verdict is no longer in a conflict.")
+        after = verdict.after and verdict.after | {"reviewer": self.reviewer}
+        return self._decision(entry, verdict.action, before=asdict(entry.item), after=after)
 
     def reject(self, entry: ReviewItem) -> Decision:
         return self._decision(entry, "reject", before=asdict(entry.item))
@@ -115,23 +130,13 @@ class ReviewSession:
     def _changed(
         self, form: Form, row: dict[str, Any], changed: dict[str, Any], video: Video
     ) -> dict[str, Any]:
+        """The row with an edit, and with all that must follow from it."""
         new = row | changed
-        if issubclass(form.row, Question) and "time" in changed:
-            new |= self._evidence(new, video)
-            if changed.get("start") is not None:
-                new["start"] = changed["start"]
+        if issubclass(form.row, Question):
+            new |= evidence_after(row, changed, self.places.in_video(video.video_id))
         if problem := form.problem(new):
             raise ReeltextError(problem)
         return new | following(row, changed)
-
-    def _evidence(self, question: dict[str, Any], video: Video) -> dict[str, Any]:
-        """The span and box that go with a question's new time, so that no stale one is scored."""
-        moment, start, end = question["time"], question.get("start"), question.get("end")
-        if None not in (moment, start) and start <= moment and (end is None or moment < end):
-            return {}
-        text = next(iter(question["answers"]), "")
-        span = None if moment is None else self.places.at(video.video_id, text, moment)
-        return {name: getattr(span, name, None) for name in ("start", "end", "box")}
 
     def _decision(
         self,
@@ -151,4 +156,11 @@ class ReviewSession:
             action=action,
             before=before,
             after=after,
+            saw=tuple(earlier.id for earlier in entry.history),
         )
+
+
+def _who_changed(entry: ReviewItem) -> str:
+    if entry.conflict:
+        return f"{entry.reviewer} have disagreed on"
+    return f"{entry.reviewer} has {entry.state}" if entry.reviewer else "A rebuild has changed"

@@ -2,16 +2,17 @@
 
 import json
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from reeltext.errors import ReeltextError
 from reeltext.review.decisions import Decision
+from reeltext.review.double import blinded, double_share, draw_double
 from reeltext.review.forms import FORMS, TAGS, Form, changes, fields_of
 from reeltext.review.items import ReviewItem, ReviewItems
 from reeltext.review.sample import doubt_of, draw_sample, place_in_queue
-from reeltext.review.session import Conflict, ReviewSession
+from reeltext.review.session import Outdated, ReviewSession
 from reeltext.study.folder import StudyFolder
 from reeltext.study.sheets import SheetRow, is_computed, read_rows, write_csv
 from reeltext.study.table import Field
@@ -21,8 +22,13 @@ from reeltext.study.user_tables.cells import BadCell, parse_answers
 _PROBLEMS_NAMED = 10
 
 
-def export_sheet(study: StudyFolder, path: Path, table: Table[Any] = QUESTIONS) -> int:
-    """Write a table's items as CSV, in the order of review. Returns how many."""
+def export_sheet(
+    study: StudyFolder, path: Path, table: Table[Any] = QUESTIONS, reviewer: str = ""
+) -> int:
+    """Write a table's items as CSV, in the order of review. Returns how many.
+
+    In the double share, a first verdict is left out unless it is `reviewer`'s own.
+    """
     if path.suffix.lower() != ".csv":
         raise ReeltextError(f"{path} would hold CSV. Give it a name that ends in .csv.")
     if path.exists():
@@ -30,6 +36,8 @@ def export_sheet(study: StudyFolder, path: Path, table: Table[Any] = QUESTIONS) 
     entries, form = ReviewItems(study), FORMS[table.name]
     entries.refresh()
     listed = [entry for entry in entries.by_handle.values() if entry.form is form]
+    double = draw_double(listed, double_share(study), study.settings.seed)
+    listed = [blinded(entry, reviewer) if entry.handle in double else entry for entry in listed]
     sample = draw_sample(listed, study.settings.seed)
     listed.sort(key=lambda entry: place_in_queue(entry, sample, ""))
     rows = (
@@ -38,20 +46,23 @@ def export_sheet(study: StudyFolder, path: Path, table: Table[Any] = QUESTIONS) 
             "video_id": entry.video.video_id,
             "doubt": doubt_of(entry),
             "sampled": "yes" if entry.handle in sample else None,
+            "double": "yes" if entry.handle in double else None,
             "state": entry.state,
             "key": f"{entry.handle}-{entry.version}",
         }
         for entry in listed
     )
     names = [field.name for field in fields_of(form)]
-    write_csv(path, ["decision", *names, "video_id", "doubt", "sampled", "state", "key"], rows)
+    about = ["video_id", "doubt", "sampled", "double", "state", "key"]
+    write_csv(path, ["decision", *names, *about], rows)
     return len(listed)
 
 
 def import_sheet(study: StudyFolder, path: Path, reviewer: str) -> Counter[str]:
     """Record a sheet's decisions, all or none, and count them by action.
 
-    A decision that is already in force is skipped, so a sheet can be imported as work goes on.
+    A row that was imported before is skipped, so a sheet can be imported as work goes on. Where
+    another reviewer has decided since the export, both verdicts are kept.
     """
     session, rows = ReviewSession(study, reviewer), read_rows(path, ["decision", "key"])
     decisions: dict[str, Decision] = {}
@@ -63,7 +74,7 @@ def import_sheet(study: StudyFolder, path: Path, reviewer: str) -> Counter[str]:
                 if decision and decisions.setdefault(decision.handle, decision) is not decision:
                     raise ReeltextError("An earlier row decides on this item. Keep one of them.")
             except ReeltextError as error:
-                fix = " Clear its decision, or export again." if isinstance(error, Conflict) else ""
+                fix = " Clear its decision, or export again." if isinstance(error, Outdated) else ""
                 problems.append(f"Line {row.line}: {error}{fix}")
         if problems:
             more = len(problems) - _PROBLEMS_NAMED
@@ -89,27 +100,40 @@ def _decision(session: ReviewSession, row: SheetRow) -> Decision | None:
         if entry and entry.version == version and (changed := _changed(entry, row)):
             raise ReeltextError(f"It changes {changed} with no decision. Write edit, or undo that.")
         return None
-    entry = session.find(handle)
+    seen = _as_exported(session, handle, version)
     if action == "reject":
-        return None if entry.state == "rejected" else session.reject(session.find(handle, version))
-    changed = _changed(entry, row)
-    if not changed and entry.state not in {"unreviewed", "rejected"}:
-        return None
-    if entry.version != version and _repeats(entry, row):
-        return None
-    decision = session.keep(session.find(handle, version), _written(entry.form, row, entry))
-    if decision.action == "edit" and action == "accept":
-        raise ReeltextError(f"It accepts the item but changes {changed}. Write edit, or undo that.")
-    return decision
+        decision = None if seen.state == "rejected" else session.reject(seen)
+    elif (changed := _changed(seen, row)) or seen.state in {"unreviewed", "rejected", "conflict"}:
+        decision = session.keep(seen, _written(seen.form, row, seen))
+        if decision.action == "edit" and action == "accept":
+            raise ReeltextError(
+                f"It accepts the item but changes {changed}. Write edit, or undo that."
+            )
+    else:
+        decision = None
+    return decision if decision and _is_new(session, decision, seen) else None
 
 
-def _repeats(entry: ReviewItem, row: SheetRow) -> bool:
-    """Whether a row asks for the latest edit again, which other fields have followed."""
-    if not entry.history or not ((last := entry.history[-1]).before and last.after):
-        return False
-    before = asdict(entry.form.adapter.validate_python(last.before))
-    asked = changes(entry.form, _written(entry.form, row, entry), before, entry.video)
-    return bool(asked) and all(getattr(entry.item, name) == value for name, value in asked.items())
+def _as_exported(session: ReviewSession, handle: str, version: str) -> ReviewItem:
+    """The item as the sheet showed it, without the decisions that were made since."""
+    if entry := session.entries.by_handle.get(handle):
+        for count in range(len(entry.history), -1 if entry.original else 0, -1):
+            if (earlier := replace(entry, history=entry.history[:count])).version == version:
+                return earlier
+    return session.find(handle, version)
+
+
+def _is_new(session: ReviewSession, decision: Decision, seen: ReviewItem) -> bool:
+    """False for a row that was imported before. Refuses to undo the reviewer's own later work."""
+    since = session.entries.by_handle[seen.handle].history[len(seen.history) :]
+    own = [earlier for earlier in since if earlier.reviewer == session.reviewer]
+    if own and _content(decision) not in map(_content, own):
+        raise Outdated(f"{session.reviewer} has decided otherwise on this item since the export.")
+    return not own
+
+
+def _content(decision: Decision) -> tuple[str | None, set[str]]:
+    return decision.wording, set((decision.after or {}).get(TAGS.name, ()))
 
 
 def _addition(session: ReviewSession, row: SheetRow) -> Decision | None:

@@ -8,27 +8,34 @@ import regex
 from reeltext.errors import ReeltextError
 from reeltext.metrics.events import event_f1
 from reeltext.review.places import WORD_EDGE
+from reeltext.review.shared_words import carry_over
 
 
 def following(row: Mapping[str, Any], changed: Mapping[str, Any]) -> dict[str, Any]:
     """The further changes that an edit of `row` brings. Refuses one that cannot be followed."""
-    if "answers" in changed and "grounding_question" not in changed:
-        if twin := row.get("grounding_question"):
-            return {"grounding_question": _twin(twin, row["answers"], changed["answers"])}
-    elif row.get("values") and len(changed.keys() & {"values", "reference"}) == 1:
-        if "values" in changed:
-            return {"reference": _reference(row["reference"], row["values"], changed["values"])}
-        if event_f1(changed["reference"], row["values"]) < event_f1(
-            row["reference"], row["values"]
-        ):
-            raise ReeltextError(
-                f"The reference no longer gives just {', '.join(row['values'])}, and those values "
-                "are what is scored. Correct the values too."
-            )
-    return {}
+    if changed.keys() & {"values", "reference"} and "values" in {**row, **changed}:
+        return _dynamics_following(row, changed)
+    followed = {}
+    if "question" in changed and row.get("scene"):
+        followed["scene"] = carry_over(row["question"], changed["question"], row["scene"]) or None
+    if (twin := row.get("grounding_question")) and "grounding_question" not in changed:
+        if "question" in changed:
+            twin = _twin_of_question(twin, row["question"], changed["question"])
+        if "answers" in changed:
+            twin = _twin_of_answers(twin, row["answers"], changed["answers"])
+        followed["grounding_question"] = twin
+    return followed
 
 
-def _twin(twin: str, old: Sequence[str], new: Sequence[str]) -> str:
+def _twin_of_question(twin: str, old: str, new: str) -> str:
+    if (followed := carry_over(old, new, twin)) is None:
+        raise ReeltextError(
+            "The grounding question still has the question's old words. Correct it too."
+        )
+    return followed
+
+
+def _twin_of_answers(twin: str, old: Sequence[str], new: Sequence[str]) -> str:
     gone = next((answer for answer in old if answer not in new and _find(answer, twin)), None)
     if gone is None or (gone != old[0] and _find(new[0], twin)):
         return twin
@@ -41,6 +48,29 @@ def _twin(twin: str, old: Sequence[str], new: Sequence[str]) -> str:
     return twin[: places[0].start()] + new[0] + twin[places[0].end() :]
 
 
+def _dynamics_following(row: Mapping[str, Any], changed: Mapping[str, Any]) -> dict[str, Any]:
+    new = {**row, **changed}
+    if "reference" not in new:
+        return {}
+    if "reference" not in changed:
+        return {"reference": _reference(row["reference"], row["values"], changed["values"])}
+    # An imported reference may be prose that names no value, and may stay so.
+    old_fit = _fit(row) if row else 0.0
+    is_prose = not old_fit and not regex.search(r"\d", new["reference"])
+    if new["values"] and not is_prose and _fit(new) < (old_fit or 1.0):
+        raise ReeltextError(
+            f"The reference does not give just {', '.join(new['values'])}, and those values are "
+            "what is scored. Correct the values too, or the reference."
+        )
+    return {}
+
+
+def _fit(item: Mapping[str, Any]) -> float:
+    """The event F1 that an item's own reference would score."""
+    label = regex.search(r'["“]([^"”]+)["”]', item["question"])
+    return event_f1(item["reference"], item["values"], label[1] if label else "")
+
+
 def _reference(reference: str, old: Sequence[str], new: Sequence[str]) -> str:
     """The reference with each old value, in turn, replaced by the new one."""
     pieces, at = [], 0
@@ -49,6 +79,8 @@ def _reference(reference: str, old: Sequence[str], new: Sequence[str]) -> str:
             return reference  # It does not list the values.
         pieces.append(reference[at : place.start()])
         at = place.end()
+    if not old:
+        return reference
     if len(old) == len(new):
         rewritten = "".join(map(str.__add__, pieces, new)) + reference[at:]
         if event_f1(rewritten, new) >= event_f1(reference, old):

@@ -41,6 +41,7 @@ QUESTIONS = ItemType(
         Field("answers", "Answers", "texts"),
         Field("time", "On screen at", "time", required=False),
         Field("start", "First appears at", "time", required=False),
+        Field("second_time", "Second moment", "time", required=False),
         Field("grounding_question", "Grounding question", "text", required=False),
     ),
     truth="answers",

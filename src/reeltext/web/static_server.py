@@ -7,6 +7,7 @@ import threading
 from pathlib import Path
 
 from reeltext.files import content_key
+from reeltext.web.tokens import behind_token, page_token
 
 _HOST = "127.0.0.1"
 _PORTS = range(20_000, 30_000)
@@ -14,15 +15,20 @@ _PORTS = range(20_000, 30_000)
 
 def report_address(report: Path) -> str:
     """The same for a study every time, so that a link that an earlier run recorded still opens."""
-    return f"http://{_HOST}:{_port(report)}/"
+    return f"http://{_HOST}:{_port(report)}/{_token(report)}/"
 
 
 def serve_beside(report: Path) -> None:
     """Start the server. It ends with this process, or with the program that replaces it."""
+    _token(report)  # Made first, so that the server and the runs cannot each make their own.
     theirs, ours = os.pipe()
     os.set_inheritable(ours, True)
     subprocess.Popen([sys.executable, "-m", __name__, report], stdin=theirs, start_new_session=True)
     os.close(theirs)
+
+
+def _token(report: Path) -> str:
+    return page_token(report.parent, "report")
 
 
 def _port(report: Path) -> int:
@@ -35,8 +41,9 @@ def _serve(report: Path) -> None:
     from starlette.staticfiles import StaticFiles
 
     report.mkdir(exist_ok=True)
-    app = TrustedHostMiddleware(StaticFiles(directory=report, html=True), [_HOST, "localhost"])
-    config = uvicorn.Config(app, _HOST, _port(report), log_level="error", lifespan="off")
+    files = behind_token(StaticFiles(directory=report, html=True), _token(report))
+    app = TrustedHostMiddleware(files, [_HOST, "localhost"])
+    config = uvicorn.Config(app, _HOST, _port(report), log_level="error", ws="none", lifespan="off")
     threading.Thread(target=uvicorn.Server(config).run, daemon=True).start()
     sys.stdin.read()
 

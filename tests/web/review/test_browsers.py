@@ -36,6 +36,8 @@ def test_the_whole_job_is_done_with_the_mouse_in_a_small_window(tmp_path, open_w
         wait_for_text(tab, ANSWER, "B120")
         assert box_of(tab, "#screen")["width"] > 440
         assert box_of(tab, "#undo")["bottom"] <= 600
+        wait_for_text(tab, "#places", "Dock B120")
+        assert box_of(tab, "#places")["width"] > 300
         tab.click("#screen")
         assert box_of(tab, "#screen")["width"] > 760
         tab.click("#enlarge")

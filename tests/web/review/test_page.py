@@ -232,6 +232,61 @@ def test_a_decision_that_was_not_saved_comes_back(study, page, url):
     expect(page.locator("#state")).to_have_text("unreviewed")
 
 
+def test_a_decision_is_called_accepted_only_once_it_is_stored(study, page, url):
+    held = []
+    page.route("**/api/decisions", lambda route: held.append(route))
+    press(page, "a")
+    shows(page, "B12")
+    expect(page.locator("#queue .saving")).to_have_count(1)
+    expect(page.locator("#tabs small").first).to_have_text("0 / 3")
+    assert "Accepted" not in page.inner_text("body")
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].continue_()
+    expect(page.locator("#toast")).to_contain_text("Accepted “B120”")
+    assert states(study)[0] == "accepted"
+    expect(page.locator("#tabs small").first).to_have_text("1 / 3")
+
+
+def test_enter_twice_on_a_selected_transcription_loses_nothing(study, page, url):
+    press(page, "3", "e", "Enter", "Enter")
+    expect(page.locator("#state")).to_have_text("accepted by Ada")
+    assert entries_of(study)["frame"].item.reference == "007"
+
+
+def test_a_new_item_past_the_videos_end_is_refused(study, page, url):
+    press(page, "n")
+    for name, words in {"question": "Who?", "answers": "Me", "time": "1:05"}.items():
+        page.fill(f"#editor [name={name}]", words)
+    press(page, "Control+Enter")
+    expect(page.locator("#problem")).to_contain_text("65 s is past the video's end")
+
+
+def test_the_checkers_rivals_and_the_texts_in_turn_can_be_visited(study, page, url):
+    rebuild(study, [replace(DOCK, kind="scene", rivals=(35.0, 5.0))])
+    page.reload()
+    expect(page.locator("#places span")).to_have_text(["Gate B12", "To B12"])
+    page.locator("#places li").last.click()
+    expect(page.locator("#frame")).to_have_attribute("src", "api/videos/key-of-port/frames/35.0000")
+    press(page, "t")
+    expect(page.locator("#places b")).to_have_text(["1.", "2.", "3.", "4."])
+    expect(page.locator("#places .own")).to_contain_text("3.")
+
+
+def test_both_moments_of_a_question_are_shown_and_the_second_can_be_edited(study, page, url):
+    asked = replace(DOCK, kind="two_moments", second_time=5.0)
+    rebuild(study, [asked])
+    page.reload()
+    expect(page.locator("#places time")).to_have_text(["0:22", "0:05"])
+    press(page, "p")
+    expect(page.locator("#clock")).to_contain_text("0:05 /")
+    press(page, "e")
+    page.fill("[name=second_time]", "0:15")
+    press(page, "Control+Enter")
+    expect(page.locator("#card .second_time dd")).to_have_text("0:15")
+    assert rebuild(study, [asked])["dock"].second_time == 15
+
+
 def test_the_filter_takes_letters_that_are_keys_elsewhere(study, page, url):
     press(page, "/")
     page.keyboard.type("agent")

@@ -1,15 +1,18 @@
 import http.client
 import io
 import json
+import queue
+import webbrowser
 from contextlib import closing
-from urllib.parse import urlsplit
+from pathlib import Path
+from urllib.parse import quote, urlsplit
 
 import pytest
 from PIL import Image
 
 from reeltext.errors import ReeltextError
 from reeltext.study.folder import StudyFolder
-from reeltext.web.review.server import ReviewServer
+from reeltext.web.review.server import serve_review
 from tests.support.reviewing import SIZE, VIDEO, served, small_study
 
 ABOUT_VIDEO = f"/api/videos/{VIDEO.key}"
@@ -22,10 +25,14 @@ def url(tmp_path_factory):
         yield address.rstrip("/")
 
 
+def origin_of(url):
+    return f"http://{urlsplit(url).netloc}"
+
+
 def fetch(url, path, body=None, **headers):
     with closing(http.client.HTTPConnection(urlsplit(url).netloc)) as connection:
         named = {name.replace("_", "-"): value for name, value in headers.items()}
-        connection.request("POST" if body else "GET", path, body, named)
+        connection.request("POST" if body else "GET", urlsplit(url).path + path, body, named)
         response = connection.getresponse()
         return response.status, response.read()
 
@@ -47,12 +54,18 @@ def test_other_sites_are_refused(url, headers):
 
 def test_a_decision_must_come_from_the_page(url):
     assert fetch(url, "/api/decisions", UNDO)[0] == 403
-    assert fetch(url, "/api/decisions", UNDO, Origin=url) == (400, b"You have nothing to undo.")
+    assert fetch(url, "/api/decisions", UNDO, Origin=origin_of(url)) == (
+        400,
+        b"You have nothing to undo.",
+    )
 
 
 def test_a_malformed_or_huge_decision_is_refused(url):
-    assert fetch(url, "/api/decisions", "{", Origin=url)[0] == 400
-    assert fetch(url, "/api/decisions", UNDO, Origin=url, Content_Length="9000000")[0] == 413
+    assert fetch(url, "/api/decisions", "{", Origin=origin_of(url))[0] == 400
+    assert (
+        fetch(url, "/api/decisions", UNDO, Origin=origin_of(url), Content_Length="9000000")[0]
+        == 413
+    )
 
 
 @pytest.mark.parametrize("path", ["/study.toml", "/../app.py", "/api/videos/port.mp4/frames/1"])
@@ -69,10 +82,27 @@ def test_a_frame_and_the_seconds_around_it(url):
     ]
 
 
-@pytest.mark.parametrize(("text", "starts"), [("b12", [0, 30]), ("gate++b12", [0]), (".*", [])])
-def test_places_hold_the_text_as_whole_words(url, text, starts):
-    found = json.loads(fetch(url, f"{ABOUT_VIDEO}/places?text={text}")[1])
-    assert [span["start"] for span in found["spans"]] == starts
+@pytest.mark.parametrize("token", ["", "/" + "0" * 32, "/é"])
+@pytest.mark.parametrize("path", ["/", "/main.js", "/api/items", f"{ABOUT_VIDEO}/frames/1.0"])
+def test_nothing_is_served_without_the_token(url, token, path):
+    assert fetch(url, path)[0] == 200
+    assert fetch(origin_of(url) + quote(token), path)[0] == 403
+
+
+def test_nothing_is_decided_without_the_token(url):
+    assert fetch(origin_of(url), "/api/decisions", UNDO, Origin=origin_of(url))[0] == 403
+
+
+def test_the_token_is_private_and_is_in_no_browsers_arguments(tmp_path, monkeypatch):
+    study, opened = small_study(tmp_path), queue.Queue()
+    monkeypatch.setattr(webbrowser, "open", opened.put)
+    with serve_review(study, "Ada") as ada, serve_review(study, "Bo") as bo:
+        assert urlsplit(ada.url).path != urlsplit(bo.url).path
+        ada.open_in_browser()
+        launcher = Path(urlsplit(opened.get()).path)
+    assert ada.url in launcher.read_text()
+    assert urlsplit(ada.url).path.strip("/") not in str(launcher)
+    assert launcher.parent.stat().st_mode & 0o777 == 0o700
 
 
 def test_a_restart_takes_the_same_port_unless_it_is_busy(tmp_path):
@@ -85,6 +115,6 @@ def test_a_restart_takes_the_same_port_unless_it_is_busy(tmp_path):
 
 def test_a_port_in_use_and_an_empty_study_are_named(url, tmp_path):
     with pytest.raises(ReeltextError, match="reeltext build"):
-        ReviewServer(StudyFolder.create(tmp_path), "Ada")
+        serve_review(StudyFolder.create(tmp_path), "Ada")
     with pytest.raises(ReeltextError, match="--port"):
-        ReviewServer(small_study(tmp_path), "Ada", urlsplit(url).port)
+        serve_review(small_study(tmp_path), "Ada", urlsplit(url).port)

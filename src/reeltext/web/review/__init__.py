@@ -1,1 +1,1 @@
-"""The local page on which people check questions, dynamics references and transcriptions."""
+"""The local pages on which people review items, and answer questions for the human row."""

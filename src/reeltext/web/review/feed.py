@@ -1,10 +1,11 @@
-"""What the page is told: the whole study at first, and after that what has changed."""
+"""What the review page is told: the whole study at first, and after that what has changed."""
 
 import uuid
 from dataclasses import asdict
 from typing import Any
 
-from reeltext.review.forms import FORMS, fields_of
+from reeltext.review.decisions import Decision, restore
+from reeltext.review.forms import FORMS, Form, fields_of
 from reeltext.review.items import ReviewItem
 from reeltext.review.sample import doubt_of, draw_sample, place_in_queue
 from reeltext.review.session import ReviewSession
@@ -15,15 +16,15 @@ class Feed:
 
     def __init__(self, session: ReviewSession) -> None:
         self._session = session
-        self._build = 0
+        self._drawn_for: object = None
         self._epoch = ""
         self._sample: set[str] = set()
 
     def since(self, cursor: str) -> dict[str, Any]:
         """Everything, if the cursor predates a rebuild or a restart. The session must be open."""
         entries = self._session.entries
-        if self._build != entries.builds:
-            self._build, self._epoch = entries.builds, uuid.uuid4().hex
+        if self._drawn_for != self._session.epoch:
+            self._drawn_for, self._epoch = self._session.epoch, uuid.uuid4().hex
             self._sample = draw_sample(
                 entries.by_handle.values(), self._session.study.settings.seed
             )
@@ -33,7 +34,7 @@ class Feed:
         return {
             "cursor": f"{self._epoch}.{len(entries.changed)}",
             "study": self._study() if whole else None,
-            "items": [self._item(entries.by_handle[h]) for h in handles if h in entries.by_handle],
+            "items": [self._item(self._session.find(h)) for h in handles if h in entries.by_handle],
             "removed": [handle for handle in handles if handle not in entries.by_handle],
         }
 
@@ -74,8 +75,24 @@ class Feed:
             "reviewer": entry.reviewer,
             "doubt": doubt_of(entry),
             "sampled": entry.handle in self._sample,
+            "double": entry.handle in self._session.double,
+            "conflict": [_verdict(entry, decision) for decision in entry.conflict],
             "place": place_in_queue(entry, self._sample, self._session.reviewer),
             "generator": item.generator,
             **{name: getattr(item, name, None) for name in ("kind", "role", "box", "end")},
-            "fields": {field.name: getattr(item, field.name) for field in fields_of(entry.form)},
+            "fields": _fields(entry.form, item),
         }
+
+
+def _verdict(entry: ReviewItem, decision: Decision) -> dict[str, Any]:
+    left = restore(entry.form, decision.after, entry.video) if decision.after else None
+    return {
+        "id": decision.id,
+        "reviewer": decision.reviewer,
+        "state": left.review if left else "rejected",
+        "fields": left and _fields(entry.form, left),
+    }
+
+
+def _fields(form: Form, item: Any) -> dict[str, Any]:
+    return {field.name: getattr(item, field.name) for field in fields_of(form)}

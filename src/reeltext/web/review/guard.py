@@ -12,6 +12,7 @@ _LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
@@ -31,8 +32,7 @@ class SameOriginOnly:
                     headers.setdefault(name, value)
             await send(message)
 
-        refusal = _refusal(scope) if scope["type"] == "http" else None
-        await (refusal or self._app)(scope, receive, send_with_headers)
+        await (_refusal(scope) or self._app)(scope, receive, send_with_headers)
 
 
 def _refusal(scope: Scope) -> PlainTextResponse | None:
@@ -43,10 +43,11 @@ def _refusal(scope: Scope) -> PlainTextResponse | None:
     reads = scope["method"] in {"GET", "HEAD"}
     own = f"http://{host}"
     # Another site may link to the page itself, and to nothing else.
-    foreign = headers.get("sec-fetch-site") in {"cross-site", "same-site"} and scope["path"] != "/"
+    is_page = "/" not in scope["path"].strip("/")
+    foreign = headers.get("sec-fetch-site") in {"cross-site", "same-site"} and not is_page
     if foreign or headers.get("origin", own if reads else None) != own:
-        return PlainTextResponse("Only the review page itself may ask for this.", 403)
+        return PlainTextResponse("Only the page itself may ask for this.", 403)
     length = headers.get("content-length", "")
     if not reads and not (length.isdecimal() and int(length) <= MAX_BODY_BYTES):
-        return PlainTextResponse(f"A decision may hold up to {MAX_BODY_BYTES:,} bytes.", 413)
+        return PlainTextResponse(f"A request may hold up to {MAX_BODY_BYTES:,} bytes.", 413)
     return None

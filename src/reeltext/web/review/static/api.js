@@ -1,14 +1,19 @@
-// Requests to the server. Frames and places are kept, so that they can be fetched ahead.
+// Requests to the server. Frames and tours are kept, so that they can be fetched ahead.
 
 const KEPT = 24;
 
 export async function request(path, options) {
   const response = await fetch(`api/${path}`, options).catch((error) => {
     if (error.name === "AbortError") throw error;
-    throw new Error("The server does not answer. Start `reeltext review` again.");
+    throw new Error("The server does not answer. Start it again with the same command.");
   });
   if (!response.ok) throw new Error(await response.text());
   return response;
+}
+
+export async function post(path, value) {
+  const headers = { "Content-Type": "application/json" };
+  return (await request(path, { method: "POST", headers, body: JSON.stringify(value) })).json();
 }
 
 /** Remember a loader's latest results by path. A failure is forgotten, so it is tried again. */
@@ -40,12 +45,16 @@ const inPath = (time) => (Math.ceil(time * 1e4 - 1e-6) / 1e4 + 0).toFixed(4);
 
 export const frameAt = (video, time) => loadImage(`videos/${video}/frames/${inPath(time)}`);
 
-export const placesOf = (video, text) =>
-  loadJson(`videos/${video}/places?${new URLSearchParams({ text: text.slice(0, 500) })}`);
+export const toursOf = ({ handle, version }) => loadJson(`items/${handle}/tours?version=${version}`);
 
-/** The frames around a time, each as soon as it arrives. */
-export async function* clipAround(video, time, signal) {
-  const response = await request(`videos/${video}/clips/${inPath(time)}`, { signal });
+export const clipAround = (video, time, signal) => streamed(`videos/${video}/clips/${inPath(time)}`, signal);
+
+export const clipFrom = (video, time, speed, signal) =>
+  streamed(`videos/${video}/clips/${inPath(time)}/${speed}`, signal);
+
+/** A clip's frames, each as soon as it arrives. */
+async function* streamed(path, signal) {
+  const response = await request(path, { signal });
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let partial = "";
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {

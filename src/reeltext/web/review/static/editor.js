@@ -2,7 +2,7 @@
 
 import { byId, clock, element, notice, secondsIn } from "./dom.js";
 import { isList, linesOf } from "./panel.js";
-import { seek, shownTime } from "./stage.js";
+import { isInVideo, seek, shownTime } from "./stage.js";
 import { store } from "./store.js";
 
 export const isEditing = () => !byId("editor").hidden;
@@ -16,7 +16,8 @@ export function openEditor(table, values, { isNew, save }) {
     const defaultValue = linesOf(field, values[field.name]).join("\n");
     const input = element("textarea", { name: field.name, defaultValue, dir: "auto", rows: 1 });
     if (field.kind === "time") input.onfocus = () => input.select();
-    if (field.name === "time") input.onchange = () => showTyped(input.value);
+    // While adding, the frame on show is the item's time, so a second moment must not move it.
+    if (field.name === "time" || (field.name === "second_time" && !isNew)) input.onchange = () => showTyped(input.value);
     input.classList.toggle("lines", isList(field) || field.name === truth);
     return input;
   });
@@ -48,8 +49,10 @@ function labelled(field, input) {
   return element("div", { className: field.kind }, label, taker);
 }
 
+/** A time past the end is left as it was typed, for the server to refuse. */
 function showTyped(text) {
-  if (secondsIn(text) !== null && text !== clock(shownTime())) seek(secondsIn(text));
+  const time = secondsIn(text);
+  if (time !== null && isInVideo(time) && text !== clock(shownTime())) seek(time);
 }
 
 /** Put the frame's time in a field: by default the focused one, or the first that holds times. */
@@ -93,5 +96,6 @@ function toggle(editing) {
   byId("card").hidden = byId("actions").hidden = editing;
   // A stray click must not move to another item and lose what was typed.
   document.querySelector("aside").inert = byId("tabs").inert = byId("steps").inert = editing;
+  byId("conflicts").inert = editing;
   notice("problem", null);
 }

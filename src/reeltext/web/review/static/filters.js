@@ -1,20 +1,20 @@
 // The pickers and the search box, which narrow the list.
 
 import { byId, element } from "./dom.js";
-import { isOpen, stateOf, store, videoOf } from "./store.js";
+import { isSettled, stateOf, store, videoOf } from "./store.js";
 
 /** The values that each picker finds in an item. */
 const PICKERS = {
-  state: (item) => [stateOf(item), !isOpen(item) && "reviewed", item.doubt && "doubtful"],
+  state: (item) => [stateOf(item), isSettled(item) && "reviewed", item.doubt && "doubtful", item.double && "double"],
   domain: (item) => [videoOf(item).domain],
   video: (item) => [videoOf(item).id],
   kind: (item) => [item.kind],
   role: (item) => [item.role],
   tag: (item) => item.fields.tags ?? [],
   generator: (item) => [item.generator],
-  reviewer: (item) => [item.reviewer],
+  reviewer: (item) => (item.conflict.length ? item.conflict : [item]).map(({ reviewer }) => reviewer),
 };
-const STATES = ["unreviewed", "reviewed", "accepted", "edited", "rejected", "added", "doubtful"];
+const STATES = ["unreviewed", "reviewed", "accepted", "edited", "rejected", "added", "conflict", "doubtful", "double"];
 
 let chosen = {};
 let offered = "";

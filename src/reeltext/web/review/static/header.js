@@ -2,15 +2,17 @@
 
 import { byId, element, notice } from "./dom.js";
 import { isFiltered, narrow } from "./filters.js";
-import { isOpen, stateOf, store } from "./store.js";
+import { isSettled, stateOf, store } from "./store.js";
 
-const reviewed = (items) => items.length - items.filter(isOpen).length;
+const reviewed = (items) => items.filter(isSettled).length;
 
 export function showHeader(table, onPick) {
   const { name, reviewer, forms, warnings } = store.study;
   byId("study").textContent = name;
   byId("reviewer").textContent = reviewer;
   notice("warning", warnings.join(" "));
+  const conflicts = store.ordered.filter((item) => stateOf(item) === "conflict").length;
+  notice("conflicts", conflicts && `${conflicts} conflict${conflicts === 1 ? "" : "s"}`);
   const tabs = byId("tabs");
   Object.entries(forms).forEach(([kind, { title }], index) => {
     const items = store.ordered.filter((item) => item.table === kind);

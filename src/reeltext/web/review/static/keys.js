@@ -56,6 +56,8 @@ function inFilter(event) {
 }
 
 function inEditor(event) {
+  // A field opens with its text selected, and a new line must not take that text's place.
+  if (event.key === "Enter" && event.target.matches("textarea")) event.target.selectionStart = event.target.selectionEnd;
   const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
   if (event.key === "Escape") byId("cancel").click();
   else if (event.altKey && step) seek(shownTime() + step);

@@ -1,13 +1,14 @@
 // The review page: what each action does.
 
-import { byId, toast } from "./dom.js";
+import { byId, clock, toast } from "./dom.js";
 import { closeEditor, followFrame, isEditing, offerVideos, openEditor } from "./editor.js";
 import { onFilter } from "./filters.js";
 import { bindKeys } from "./keys.js";
 import { scrollToMarked } from "./list.js";
-import { advance, browse, catchUp, pickTable, queue, refresh, resume, reveal, step } from "./queue.js";
+import { advance, browse, catchUp, listConflicts, pickTable, queue, refresh, resume, reveal, step } from "./queue.js";
 import * as stage from "./stage.js";
 import { decide, nameOf, store, sync } from "./store.js";
+import { nextTour, stepStop } from "./tours.js";
 
 const SYNC_MS = 2000;
 const NAME_LENGTH = 40;
@@ -25,21 +26,30 @@ function quoted(item) {
 /** After one's own unsaved decision, the version to name is the one that it will produce. */
 const versionOf = (seen) => (seen.pending ? store.items.get(seen.handle) ?? seen : seen).version;
 
-/** Move on at once, and come back if the server turns the decision down. */
-async function judge(action, state) {
+/** What the server has stored, in words. A second reviewer is not told of the first's verdict. */
+function stored(action, seen) {
+  const now = store.items.get(seen.handle) ?? seen;
+  if (action !== "edit") return `${action === "reject" ? "Rejected" : "Accepted"} ${quoted(seen)}.`;
+  if (now.conflict.length) return `Saved your edit of ${quoted(seen)}.`;
+  const moved = now.fields.time != null && now.fields.time !== seen.fields.time;
+  return `Corrected to ${quoted(now)}${moved ? `, at ${clock(now.fields.time)}` : ""}.`;
+}
+
+/** Move on at once, say so when the decision is stored, and come back if it is not. */
+async function judge(order) {
   const { seen } = queue;
   const { handle } = seen;
   const item = store.items.get(handle);
-  item.pending = state;
-  toast(`${state === "accepted" ? "Accepted" : "Rejected"} ${quoted(seen)}. ${advance()}`);
-  const failure = await decide(() => ({ action, handle, version: versionOf(seen) })).then(
-    () => null,
-    (error) => error,
-  );
-  if (item.pending === state) delete item.pending;
-  if (!failure) return queue.seen?.handle === handle ? catchUp() : refresh();
+  item.pending = order;
+  const rest = advance();
+  const outcome = await decide(() => ({ ...order, handle, version: versionOf(seen) })).catch((error) => error);
+  if (item.pending === order) delete item.pending;
+  if (!(outcome instanceof Error)) {
+    toast(`${stored(outcome.action, seen)} ${rest}`);
+    return queue.seen?.handle === handle ? catchUp() : refresh();
+  }
   await sync().catch(() => {});
-  toast(`Not saved: ${quoted(seen)}. ${failure.message}`, "failed");
+  toast(`Not saved: ${quoted(seen)}. ${outcome.message}`, "failed");
   if (isEditing()) return;
   reveal(handle, { ...seen, pending: undefined });
   wentBackAt = performance.now();
@@ -59,7 +69,7 @@ function edit() {
       throw new Error(`${error.message} Save again to put your changes over it.`);
     });
     closeEditor();
-    toast(`${action === "edit" ? "Corrected to" : "Accepted"} ${quoted(store.items.get(handle))}. ${advance()}`);
+    toast(`${stored(action, seen)} ${advance()}`);
   };
   openEditor(queue.table, seen.fields, { isNew: false, save });
 }
@@ -86,7 +96,7 @@ async function undo() {
       return { action: "undo" };
     });
     const now = store.items.get(handle);
-    const other = now?.reviewer && now.reviewer !== store.study.reviewer;
+    const other = now?.reviewer && !now.conflict.length && now.reviewer !== store.study.reviewer;
     const holds = other ? ` It stays ${now.state} by ${now.reviewer}.` : "";
     toast(`Undid your ${NOUNS[action]} of ${quoted(now ?? before.get(handle))}.${holds}`);
     if (!isEditing()) reveal(handle);
@@ -118,8 +128,8 @@ const onFrame = (act) => (event) => (queue.seen || isEditing()) && act(event);
 const nudge = (sign) => onFrame((event) => stage.seek(stage.shownTime() + sign * (event.shiftKey ? 10 : 1)));
 
 bindKeys([
-  { keys: ["a"], help: "Accept", act: deciding(() => judge("keep", "accepted")) },
-  { keys: ["r"], help: "Reject", act: deciding(() => judge("reject", "rejected")) },
+  { keys: ["a"], help: "Accept", act: deciding(() => judge({ action: "keep" })) },
+  { keys: ["r"], help: "Reject", act: deciding(() => judge({ action: "reject" })) },
   { keys: ["e"], help: "Edit", act: deciding(edit) },
   { keys: ["n"], help: "Add an item at the frame on show", act: add },
   { keys: ["u"], help: "Undo your latest decision", act: undo },
@@ -133,9 +143,11 @@ bindKeys([
   { keys: ["ArrowRight"], help: "On 1 s; with Shift, 10", act: nudge(1), repeats: true },
   {
     keys: ["p"],
-    help: "Next place or value; with Shift, the previous",
-    act: onFrame((event) => stage.stepPlace(event.shiftKey ? -1 : 1)),
+    help: "Next moment in the list under the frame; with Shift, the previous",
+    act: onFrame((event) => stepStop(event.shiftKey ? -1 : 1)),
   },
+  { keys: ["t"], help: "Next list of moments", act: onFrame(nextTour) },
+  { keys: ["x"], help: "List the conflicts", act: listConflicts },
   { keys: ["0"], help: "Return to the evidence", act: onFrame(stage.showEvidence) },
   {
     keys: [..."123456789"],
@@ -154,6 +166,7 @@ bindKeys([
   },
   { keys: ["?"], help: "These keys", act: () => byId("help").showModal() },
 ]);
+queue.onAdopt = (verdict) => deciding(() => judge({ action: "adopt", verdict }))();
 onFilter(pickTable);
 stage.onMove(followFrame);
 byId("cancel").onclick = () => {

@@ -1,7 +1,7 @@
-// The item in words, and what someone else has made of it meanwhile.
+// The item in words, the verdicts in its conflict, and what someone else has made of it meanwhile.
 
 import { byId, clock, element, notice } from "./dom.js";
-import { formOf, isOpen, stateOf, store, videoOf } from "./store.js";
+import { formOf, isOpen, isSettled, stateOf, store, videoOf } from "./store.js";
 
 export const isList = (field) => ["texts", "times", "tags"].includes(field.kind);
 const isTime = (field) => field.kind === "time" || field.kind === "times";
@@ -15,13 +15,14 @@ export function showCard(item) {
   const { fields, truth } = formOf(item);
   const video = videoOf(item);
   const state = stateOf(item);
-  const by = item.pending ? store.study.reviewer : item.reviewer;
+  const by = isSettled(item) && item.reviewer;
   const holder = isOpen(item) && store.taken[item.handle];
   const labels = [
-    item.kind && `${item.kind} question`,
+    item.kind && `${item.kind.replaceAll("_", " ")} question`,
     item.role && `role: ${item.role.replaceAll("_", " ")}`,
     item.generator !== item.kind && item.generator,
     item.sampled && "random sample",
+    item.double && "for two reviewers",
   ];
   byId("source").textContent = video ? `${video.domain} / ${video.id}` : "";
   byId("badges").replaceChildren(
@@ -44,24 +45,48 @@ export function showCard(item) {
 }
 
 /** Say how the item differs `now` from the one that was `seen`. Returns whether it does. */
-export function showConflict(seen, now) {
+export function showOutdated(seen, now) {
   const differs = Boolean(seen) && seen.version !== now?.version;
-  byId("conflict").hidden = !differs;
+  byId("outdated").hidden = !differs;
   if (!differs) return false;
   byId("catch-up").hidden = !now;
   byId("change").textContent = whatHappened(seen, now);
-  const changes = (now ? formOf(now).fields : []).flatMap((field) => {
-    const [old, fresh] = [seen, now].map((item) => linesOf(field, item.fields[field.name]).join(" · "));
+  byId("changes").replaceChildren(...(now ? differences(seen, now.fields) : []));
+  return true;
+}
+
+/** Each verdict of an item's conflict, with a button that adopts it. */
+export function showVerdicts(item, onAdopt) {
+  const verdicts = item && stateOf(item) === "conflict" ? item.conflict : [];
+  byId("conflict").hidden = !verdicts.length;
+  const rows = verdicts.map(({ id, reviewer, state, fields }) =>
+    element(
+      "li",
+      { className: `${state} buttons` },
+      element("p", {}, element("b", {}, reviewer), ` ${state} it.`),
+      element("button", { onclick: () => onAdopt(id) }, "Use this"),
+      fields && element("dl", {}, ...differences(item, fields)),
+    ),
+  );
+  // A button that was replaced between the press and the release would lose the click.
+  const shown = verdicts.map(({ id }) => id).join();
+  if (byId("verdicts").dataset.shown !== shown) byId("verdicts").replaceChildren(...rows);
+  byId("verdicts").dataset.shown = shown;
+}
+
+/** A term and a struck-out value for each field in which `fields` differs from the item. */
+function differences(item, fields) {
+  return formOf(item).fields.flatMap((field) => {
+    const [old, fresh] = [item.fields, fields].map((values) => linesOf(field, values[field.name]).join(" · "));
     if (old === fresh) return [];
     const change = element("dd", { dir: "auto" }, element("del", {}, old), " ", element("ins", {}, fresh));
     return [element("dt", {}, field.label), change];
   });
-  byId("changes").replaceChildren(...changes);
-  return true;
 }
 
 function whatHappened(seen, now) {
   if (!now) return "This item is no longer in the study.";
+  if (now.conflict.length) return `${now.reviewer} disagree on this item.`;
   if (now.reviewer) return `${now.reviewer} ${now.state} this item while you had it open.`;
   return seen.reviewer ? `${seen.reviewer} has undone their decision.` : "A rebuild has changed this item.";
 }

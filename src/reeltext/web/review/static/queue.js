@@ -8,16 +8,16 @@ import { isEditing } from "./editor.js";
 import { choices, choose, isFiltered, narrow, showPickers } from "./filters.js";
 import { showHeader } from "./header.js";
 import { showList } from "./list.js";
-import { showCard, showConflict } from "./panel.js";
+import { showCard, showOutdated, showVerdicts } from "./panel.js";
 import * as stage from "./stage.js";
-import { isFree, isOpen, store, sync, videoOf } from "./store.js";
+import { isOpen, stateOf, store, sync, videoOf } from "./store.js";
 
 const PAINT_MS = 60;
 const PAUSE_MS = 1000;
 const FETCHED_AHEAD = 3;
 const CANDIDATES = 12;
 
-export const queue = { table: null, seen: null, outdated: false };
+export const queue = { table: null, seen: null, outdated: false, onAdopt: null };
 
 let items = [];
 let staged = null;
@@ -45,10 +45,14 @@ function offerPickers(all) {
   else showPickers(all);
 }
 
+/** Whether an item is still to be done: reviewed, or in the list of conflicts, resolved. */
+const isDue = (item) => (choices().state === "conflict" ? stateOf(item) === "conflict" : isOpen(item));
+const isFree = (item) => isDue(item) && !store.taken[item.handle];
+
 /** The items left to review, from the one after that on show. */
 function coming() {
   const at = items.indexOf(live());
-  return items.slice(at + 1).concat(items.slice(0, Math.max(at, 0))).filter(isOpen);
+  return items.slice(at + 1).concat(items.slice(0, Math.max(at, 0))).filter(isDue);
 }
 
 store.wanted = () =>
@@ -67,7 +71,8 @@ export function refresh() {
   byId("position").textContent = at < 0 ? "" : `${at + 1} of ${items.length}`;
   byId("previous").disabled = at <= 0;
   byId("next").disabled = at + 1 >= items.length;
-  queue.outdated = showConflict(seen, live());
+  queue.outdated = showOutdated(seen, live());
+  showVerdicts(!queue.outdated && seen, queue.onAdopt);
   for (const id of ["accept", "reject", "edit"]) byId(id).disabled = !seen || queue.outdated;
   document.body.classList.toggle("empty", !seen);
   notice("empty", seen ? null : isFiltered() ? "Nothing matches the filter." : "Nothing here yet.");
@@ -120,6 +125,13 @@ export function pickTable(name = queue.table) {
   listItems();
   show(first());
   claim();
+}
+
+/** List the conflicts, starting with this kind of item if it has any. */
+export function listConflicts() {
+  const tables = store.ordered.filter((item) => stateOf(item) === "conflict").map(({ table }) => table);
+  choose({ state: "conflict" });
+  pickTable(tables.includes(queue.table) ? queue.table : tables[0]);
 }
 
 export function step(by) {

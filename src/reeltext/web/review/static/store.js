@@ -1,6 +1,6 @@
 // The study as the page knows it, kept in step with the server.
 
-import { request } from "./api.js";
+import { post } from "./api.js";
 
 export const store = {
   study: null,
@@ -43,11 +43,7 @@ function absorb(update) {
 
 /** Requests go one at a time, so that an undo follows the decision that it undoes. */
 function inTurn(path, makeBody) {
-  const send = () => {
-    const body = JSON.stringify({ ...makeBody(), cursor, wanted: store.wanted() });
-    return request(path, { method: "POST", headers: { "Content-Type": "application/json" }, body });
-  };
-  const result = last.then(send).then(async (response) => absorb(await response.json()));
+  const result = last.then(() => post(path, { ...makeBody(), cursor, wanted: store.wanted() })).then(absorb);
   last = result.catch(() => {});
   return result;
 }
@@ -64,12 +60,12 @@ export async function decide(makeOrder) {
   }
 }
 
-/** A decision shows at once, before the server has confirmed it. */
-export const stateOf = (item) => item.pending ?? item.state;
+/** An item is never called accepted or rejected until the server has stored that. */
+export const stateOf = (item) => (item.pending ? "saving" : item.state);
+
+export const isSettled = (item) => !["unreviewed", "saving", "conflict"].includes(stateOf(item));
 
 export const isOpen = (item) => stateOf(item) === "unreviewed";
-
-export const isFree = (item) => isOpen(item) && !store.taken[item.handle];
 
 export const formOf = (item) => store.study.forms[item.table];
 

@@ -1,30 +1,26 @@
-"""The review page's routes."""
+"""The review page's routes. Videos are named by content key, so no request can name a path."""
 
-from collections.abc import Callable
-from itertools import chain
-from pathlib import Path
-from typing import Any, Literal, TypeVar
+from dataclasses import asdict
+from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
 
-from reeltext.errors import DiskFull, ReeltextError, describe_invalid
+from reeltext.errors import ReeltextError
 from reeltext.review.decisions import Decision
 from reeltext.review.forms import FORMS
-from reeltext.review.session import Conflict, ReviewSession
-from reeltext.study.records import Video
+from reeltext.review.rivals import tours_of
+from reeltext.review.session import Outdated, ReviewSession
+from reeltext.study.records import Question, Video
 from reeltext.web.review import pictures
 from reeltext.web.review.feed import Feed
-from reeltext.web.review.guard import SameOriginOnly
+from reeltext.web.review.routing import body_of, page_app
 
-_MOST_PLACES = 200
-_KEYED_BY_CONTENT = {"Cache-Control": "private, max-age=86400, immutable"}
+_CLIP_SECONDS_EACH_SIDE = 3
 
 
 class _Poll(BaseModel):
@@ -37,15 +33,14 @@ class _Poll(BaseModel):
 class _Order(_Poll):
     """What the page asks for. `add` names a table and a video; `undo` names nothing."""
 
-    action: Literal["keep", "reject", "add", "undo"]
+    action: Literal["keep", "reject", "adopt", "add", "undo"]
     handle: str = ""
     version: str = ""
+    verdict: str = ""
+    """For `adopt`, the id of the verdict that resolves a conflict."""
     table: str = ""
     video: str = ""
     fields: dict[str, str | list[str]] = {}
-
-
-_Body = TypeVar("_Body", bound=_Poll)
 
 
 class _Routes:
@@ -58,28 +53,31 @@ class _Routes:
             return JSONResponse(self._feed.since(request.query_params.get("since", "")))
 
     async def claim(self, request: Request) -> Response:
-        return JSONResponse(await run_in_threadpool(self._answer, await _body(request, _Poll)))
+        return JSONResponse(await run_in_threadpool(self._answer, await body_of(request, _Poll)))
 
     async def decide(self, request: Request) -> Response:
-        return JSONResponse(await run_in_threadpool(self._carry_out, await _body(request, _Order)))
+        return JSONResponse(
+            await run_in_threadpool(self._carry_out, await body_of(request, _Order))
+        )
 
-    def places(self, request: Request) -> Response:
-        text = request.query_params.get("text", "")
-        spans = self._session.places.of(self._video(request.path_params["video"]).video_id, text)
-        listed = spans.head(_MOST_PLACES).select("text", "start", "end", "time", "box")
-        return JSONResponse({"count": spans.height, "spans": listed.to_dicts()})
+    def tours(self, request: Request) -> Response:
+        with self._session.open():
+            entry, places = self._session.find(request.path_params["handle"]), self._session.places
+        if not isinstance(entry.item, Question):
+            return JSONResponse([])
+        tours = tours_of(entry.item, places.in_video(entry.video.video_id))
+        return JSONResponse([asdict(tour) for tour in tours])
 
     def frame(self, request: Request) -> Response:
         file = self._session.study.file_of(self._video(request.path_params["video"]))
-        jpeg = pictures.still(file, request.path_params["time"])
-        return Response(jpeg, media_type="image/jpeg", headers=_KEYED_BY_CONTENT)
+        return pictures.still(file, request.path_params["time"])
 
     def clip(self, request: Request) -> Response:
         video, time = self._video(request.path_params["video"]), request.path_params["time"]
-        lines = pictures.clip(self._session.study.file_of(video), time, video.duration)
-        # Once the stream has begun, an unreadable file can no longer be reported.
-        first = next(lines, "")
-        return StreamingResponse(chain([first], lines), media_type="application/x-ndjson")
+        reach = _CLIP_SECONDS_EACH_SIDE * pictures.CLIP_FPS
+        around = (time + step / pictures.CLIP_FPS for step in range(-reach, reach + 1))
+        times = [moment for moment in around if 0 <= moment <= video.duration]
+        return pictures.clip(self._session.study.file_of(video), times)
 
     def _answer(self, poll: _Poll) -> dict[str, Any]:
         with self._session.open():
@@ -101,11 +99,11 @@ class _Routes:
             return session.undo()
         if order.action != "add":
             entry = session.find(order.handle, order.version)
-            return (
-                session.keep(entry, order.fields)
-                if order.action == "keep"
-                else session.reject(entry)
-            )
+            if order.action == "adopt":
+                return session.adopt(entry, order.verdict)
+            if order.action == "reject":
+                return session.reject(entry)
+            return session.keep(entry, order.fields)
         if order.table not in FORMS:
             raise ReeltextError("No such table is reviewed. Reload the page.")
         decision = session.add(FORMS[order.table], self._video(order.video), order.fields)
@@ -115,39 +113,20 @@ class _Routes:
 
     def _video(self, key: str) -> Video:
         if (video := self._session.entries.videos.get(key)) is None:
-            raise Conflict("This video is no longer in the study.")
+            raise Outdated("This video is no longer in the study.")
         return video
 
 
-async def _body(request: Request, shape: type[_Body]) -> _Body:
-    try:
-        return shape.model_validate_json(await request.body())
-    except ValidationError as error:
-        raise ReeltextError(f"{describe_invalid(error)}. Reload the page.") from error
-
-
-def _as_text(status: int) -> Callable[[Request, Exception], Response]:
-    return lambda _request, error: PlainTextResponse(str(error), status)
-
-
-def create_app(session: ReviewSession) -> Starlette:
-    """Videos are named by content key, so no request can name a path."""
+def review_app(session: ReviewSession) -> Starlette:
     routes = _Routes(session)
-    return Starlette(
-        routes=[
+    return page_app(
+        "review.html",
+        [
             Route("/api/items", routes.items),
+            Route("/api/items/{handle}/tours", routes.tours),
             Route("/api/claims", routes.claim, methods=["POST"]),
             Route("/api/decisions", routes.decide, methods=["POST"]),
-            Route("/api/videos/{video}/places", routes.places),
             Route("/api/videos/{video}/frames/{time:float}", routes.frame),
             Route("/api/videos/{video}/clips/{time:float}", routes.clip),
-            Mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True)),
         ],
-        middleware=[Middleware(SameOriginOnly)],
-        exception_handlers={
-            Conflict: _as_text(409),
-            ReeltextError: _as_text(400),
-            DiskFull: _as_text(507),
-            OSError: _as_text(500),
-        },
     )
