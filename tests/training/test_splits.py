@@ -73,6 +73,7 @@ def test_a_copy_that_is_put_in_train_by_hand_fails_the_check(folder, tmp_path, t
     assert leak.endswith(f"same footage as the test video {folder / tested}.mp4")
 
 
+@pytest.mark.slow
 def test_training_refuses_a_re_encoded_test_video_but_not_its_template(tmp_path):
     (tmp_path / "study.toml").write_text("[timeline]\nexact = true\n[questions]\nscenes = false")
     for seed, split in ((0, "train"), (8, "test")):  # Slides of one layout, with other words.
@@ -89,11 +90,12 @@ def test_training_refuses_a_re_encoded_test_video_but_not_its_template(tmp_path)
         training_examples(study)
 
 
+@pytest.mark.slow
 def test_scored_videos_stay_in_the_benchmark_and_only_new_ones_are_dealt(built, cast, folder):
     cast.add(built, "reader")
     reeltext(built, "evaluate", "--model", "reader", "--task", "needle")
     manifest = built.manifest_file.read_bytes()
-    with pytest.raises(ReeltextError, match="scored or reviewed stay in the benchmark"):
+    with pytest.raises(ReeltextError, match="has been scored or reviewed"):
         settle_splits(built)
     assert built.manifest_file.read_bytes() == manifest
     add_sources(built, [str(folder / "3.mp4")], "talks")
@@ -101,9 +103,8 @@ def test_scored_videos_stay_in_the_benchmark_and_only_new_ones_are_dealt(built, 
     assert [entry.split for entry in entries_of(built)] == [None] * 4 + ["train"]
 
 
-def test_a_reviewed_video_stays_in_the_benchmark(built):
-    question = built.read(QUESTIONS)[0]
-    decide(built, "keep", question.id)
-    settle_splits(built)
-    left = [entry.source for entry in entries_of(built) if entry.split is None]
-    assert left == [built.usable_videos()[question.video_id].source]
+def test_reviewed_videos_stay_in_the_benchmark(built):
+    decide(built, "keep", built.read(QUESTIONS)[0].id)
+    with pytest.raises(ReeltextError, match="has been scored or reviewed"):
+        settle_splits(built)
+    assert not any(entry.split for entry in entries_of(built))

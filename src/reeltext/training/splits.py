@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import cycle
+from typing import Any
 
 from reeltext.errors import ReeltextError
 from reeltext.files import content_key
@@ -12,7 +13,8 @@ from reeltext.review.decisions import LogReader
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains, entries_of, set_splits
 from reeltext.study.records import Split, Video
-from reeltext.tasks.catalog import TASKS
+from reeltext.study.tables import FRAMES, Table
+from reeltext.tasks.catalog import ITEM_TYPES, TASKS
 from reeltext.training.near_copies import near_copies
 
 _OPENING: tuple[Split, ...] = ("train", "test", "train", "train")
@@ -20,8 +22,8 @@ _DEALT: tuple[Split, ...] = (*_OPENING, "val", "train", "train", "train", "train
 """Seven, one and two in ten, in an order that suits a study of few videos too."""
 _STRICTEST_FIRST: tuple[Split, ...] = ("test", "val", "train")
 _BENCHMARK_STAYS = (
-    "No video is for training, and those that were scored or reviewed stay in the benchmark, with "
-    "their near-copies. Add others with `reeltext add FOLDER --split train`. To give some up, "
+    "No video is for training. The benchmark has been scored or reviewed, so its videos and their "
+    "near-copies stay in it. Add others with `reeltext add FOLDER --split train`. To give some up, "
     "write train in their split column in videos.csv, or set train under [splits] in study.toml."
 )
 _TOO_FEW = (
@@ -33,9 +35,9 @@ _TOO_FEW = (
 def settle_splits(study: StudyFolder) -> None:
     """Records in the manifest each split that training needs. One that was given by hand stays.
 
-    Without a train split, the videos that have no split are dealt, except those that were scored
-    or reviewed: they are the benchmark. Where `[splits]` draws videos one by one, only a video
-    whose near-copy fell on a stricter side is moved there.
+    Without a train split, the videos that have no split are dealt, except the built videos of a
+    benchmark that has been scored or reviewed. Where `[splits]` draws videos one by one, only a
+    video whose near-copy fell on a stricter side is moved there.
     """
     entries, by_shares = entries_of(study), study.settings.splits.train > 0
     undecided = {entry.source for entry in entries if entry.split is None}
@@ -47,7 +49,7 @@ def settle_splits(study: StudyFolder) -> None:
     domain_of = {video: name for name, videos in listed.items() for video in videos}
     if not domain_of:
         return
-    benchmark = set() if by_shares else _scored_or_reviewed(study, list(domain_of))
+    benchmark = set() if by_shares else _benchmark_in_use(study, list(domain_of))
     undecided -= benchmark
     if benchmark and not any(video.source in undecided for video in domain_of):
         raise ReeltextError(_BENCHMARK_STAYS)
@@ -67,15 +69,14 @@ def settle_splits(study: StudyFolder) -> None:
         say(f"{cause}, so videos were moved: {counts}. {study.manifest_file} records it.")
 
 
-def _scored_or_reviewed(study: StudyFolder, videos: Sequence[Video]) -> set[str]:
-    """The sources of the videos on which anyone has answered, or a reviewer has decided."""
-    answered = {
-        video_id
-        for task in TASKS.values()
-        for video_id in study.frame(task.predictions)["video_id"].unique()
-    }
-    reviewed = {decision.video_key for decision in LogReader(study).read_new()}
-    return {v.source for v in videos if v.video_id in answered or v.key in reviewed}
+def _benchmark_in_use(study: StudyFolder, videos: Sequence[Video]) -> set[str]:
+    """The sources of all the built videos, once anyone has answered or reviewed. Else none."""
+    is_scored = any(study.frame(task.predictions).height for task in TASKS.values())
+    if not (is_scored or LogReader(study).read_new()):
+        return set()
+    tables: list[Table[Any]] = [FRAMES, *ITEM_TYPES.values()]
+    built = {name for table in tables for name in study.frame(table)["video_id"].unique()}
+    return {video.source for video in videos if video.video_id in built}
 
 
 def _chosen(
