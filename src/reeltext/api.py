@@ -305,6 +305,7 @@ class Study:
         )
         return _frame(
             {"task": found.task, "dataset": found.dataset, **asdict(gap)}
+            | {"benchmark": found.benchmark, "departures": list(found.departures)}
             for found in compare(study, a, b, *scope)
             for gap in found.gaps
         )

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from reeltext.errors import ReeltextError
+from reeltext.evaluation.trials import plan_trials
 from reeltext.formats.importing import import_file
 from reeltext.ingest.videos import ingest
 from reeltext.study.folder import StudyFolder
@@ -13,8 +14,10 @@ from reeltext.study.manifest import add_sources
 from reeltext.study.sheets import write_csv
 from reeltext.study.tables import FRAME_REFERENCES, QUESTIONS
 from reeltext.tasks.built_in.multiple_choice import CHOICE_QUESTIONS
+from reeltext.tasks.catalog import TASKS
 from tests.support import needs
 from tests.support.clips import write_clip
+from tests.support.exchanging import settled
 
 AWKWARD = ["007", "NA", "1e5", "=1+1", "", "https://example.org/" + "x" * 2080]
 PUBLIC = {
@@ -323,3 +326,16 @@ def test_the_split_for_adaptation_is_not_tested_on(study, videos, tmp_path):
     extra = saved(tmp_path / "f.json", PUBLIC["m4-vitevqa"] | {"dataset_type": "t2extra"})
     import_file("m4-vitevqa", extra, study, videos=videos)
     assert [video.split for video in study.usable_videos().values()] == ["train"]
+
+
+def test_a_long_reference_gets_room_to_be_answered_and_a_short_one_keeps_its_request(tmp_path):
+    study, reference = StudyFolder.create(tmp_path / "study"), "the quick brown fox " * 18
+    write_clip(tmp_path / "a.mp4")
+    (tmp_path / "q.csv").write_text(f"video,question,answer\na.mp4,A?,{reference}\na.mp4,B?,B12\n")
+    (tmp_path / "t.csv").write_text(f"video,time,reference\na.mp4,1,{reference * 6}\n")
+    import_file("table", tmp_path / "q.csv", study)
+    import_file("transcriptions", tmp_path / "t.csv", study)
+    planned = (
+        plan_trials(settled(study), TASKS[task], "general") for task in ("needle", "frame_ocr")
+    )
+    assert [[t.request.max_tokens for t in trials] for trials in planned] == [[256, 32], [2048]]

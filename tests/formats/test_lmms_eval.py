@@ -43,7 +43,7 @@ def test_frames_and_prompts_are_frozen(built, tmp_path):
 def test_frames_can_be_a_clip(built, tmp_path):
     hooks = export(built, tmp_path / "task", "--clips")
     (clip,) = hooks["visuals"](documents(hooks, "grounding")[0])
-    assert probe(tmp_path / clip).duration == pytest.approx(4)
+    assert probe(tmp_path / clip).duration == pytest.approx(4 + 1)  # The last is doubled.
 
 
 def test_logs_become_a_row_that_is_marked_as_run_elsewhere(built, tmp_path):

@@ -7,7 +7,8 @@ import pytest
 
 from reeltext.errors import ReeltextError
 from reeltext.formats.benchmark.bundle import DESCRIPTION, VIDEOS, Bundle
-from reeltext.formats.benchmark.load import read_benchmark
+from reeltext.formats.benchmark.export import export_benchmark
+from reeltext.formats.benchmark.reading import read_benchmark
 from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import QUESTIONS
 from tests.support.studies import reeltext
@@ -18,7 +19,7 @@ def forge(built, tmp_path):
     """A benchmark of one video and one question, with these of their fields changed."""
 
     def forged(video=(), question=(), description=()):
-        reeltext(built, "export", "benchmark", folder := tmp_path / "forged", "--with-videos")
+        export_benchmark(built, folder := tmp_path / "forged", "1.0", with_videos=True)
         whole = read_benchmark(folder)[1]
         asked = replace(whole.items[QUESTIONS.name][0], **dict(question))
         shown = replace(next(v for v in whole.videos if v.id == asked.video_id), **dict(video))
@@ -28,7 +29,9 @@ def forge(built, tmp_path):
         VIDEOS.frame([shown]).write_parquet(folder / "data" / "videos-test.parquet")
         QUESTIONS.frame([asked]).write_parquet(folder / "data" / "questions-test.parquet")
         stated = json.loads((folder / DESCRIPTION).read_text()) | dict(description)
-        stated["hash"] = Bundle([shown], {QUESTIONS.name: [asked]}).content_hash()
+        stated["hash"] = Bundle(
+            [shown], {QUESTIONS.name: [asked]}, stated["protocol"]
+        ).content_hash()
         (folder / DESCRIPTION).write_text(json.dumps(stated))
         return folder
 
@@ -41,6 +44,7 @@ def forge(built, tmp_path):
         ({"video": {"id": "../../outside"}}, "not a plain name"),
         ({"video": {"source": "https://a.example/v\n--exec"}}, "not an address"),
         ({"question": {"time": float("inf")}}, "out of range"),
+        ({"description": {"protocol": {"needle": {"max_frames": -1}}}}, "in its protocol"),
         ({"question": {"answers": ()}}, "there are none"),
         ({"question": {"question": "?" * 60_000}}, "over the limit"),
     ],
@@ -58,7 +62,7 @@ def test_it_cannot_name_a_file_of_this_machine(built, forge, tmp_path):
     assert not StudyFolder(tmp_path / "new").usable_videos()
 
 
-def test_its_names_lead_nowhere_and_its_settings_are_not_taken(forge, tmp_path):
+def test_its_names_lead_nowhere_and_only_its_protocol_is_taken(forge, tmp_path):
     protocol = {"judge": "theirs", "download": {"cookies_from_browser": "firefox"}}
     folder = forge({"domain": "../../x"}, description={"name": "../../y", "protocol": protocol})
     reeltext(root := tmp_path / "a" / "b" / "c" / "new", "import", "benchmark", folder)

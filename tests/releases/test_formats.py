@@ -10,6 +10,7 @@ import pytest
 from reeltext.asking.ledger import dollars_spent
 from reeltext.checks.audit import audit
 from reeltext.errors import ReeltextError
+from reeltext.formats.benchmark.reading import read_benchmark
 from reeltext.steps.inventory import TABLES
 from reeltext.study.folder import StudyFolder
 from reeltext.study.settings import FORMAT
@@ -69,4 +70,7 @@ def test_a_benchmark_exported_by_the_first_release_imports_whole(tmp_path):
         json.loads((folder / "benchmark.json").read_text())
         for folder in (here / "benchmark-1", tmp_path / "again")
     )
-    assert (again["hash"], again["counts"]) == (first["hash"], first["counts"])
+    assert again["counts"] == first["counts"]
+    assert again["protocol"]["needle"].items() >= first["protocol"]["needle"].items()
+    old, new = (read_benchmark(folder)[1] for folder in (here / "benchmark-1", tmp_path / "again"))
+    assert [set(rows) for rows in new.items.values()] == [set(rows) for rows in old.items.values()]

@@ -24,7 +24,7 @@ def opened(folder, trained_once):
     return load(folder, base=trained_once / "weights", device="cpu", precision="float32")
 
 
-def test_the_folder_is_data_and_names_its_training_videos(published, trained):
+def test_the_folder_is_data_and_gives_its_training_videos_by_hash_alone(published, trained):
     texts = {file.name: file.read_bytes() for file in published.iterdir()}
     assert sorted(texts) == [
         "README.md",
@@ -32,7 +32,10 @@ def test_the_folder_is_data_and_names_its_training_videos(published, trained):
         "adapter_model.safetensors",
         "reeltext.json",
     ]
-    assert all(word in texts["README.md"] for word in (b"elite_set", b"talk0", b"talk1"))
+    assert b"elite_set" in texts["README.md"]
+    assert not any(b"talk0" in text or b"talk1" in text for text in texts.values())
+    trained_on = {v.source_hash for v in trained.usable_videos().values() if v.split == "train"}
+    assert set(json.loads(texts["reeltext.json"])["training"]["videos"]) == trained_on
     assert not any(str(trained.root.parent.parent).encode() in text for text in texts.values())
 
 

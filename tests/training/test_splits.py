@@ -75,7 +75,9 @@ def test_a_copy_that_is_put_in_train_by_hand_fails_the_check(folder, tmp_path, t
 
 @pytest.mark.slow
 def test_training_refuses_a_re_encoded_test_video_but_not_its_template(tmp_path):
-    (tmp_path / "study.toml").write_text("[timeline]\nexact = true\n[questions]\npicture_encoder = false")
+    (tmp_path / "study.toml").write_text(
+        "[timeline]\nexact = true\n[questions]\npicture_encoder = false"
+    )
     for seed, split in ((0, "train"), (8, "test")):  # Slides of one layout, with other words.
         render(tmp_path / f"{seed}.mp4", seed)
         reeltext(tmp_path, "add", tmp_path / f"{seed}.mp4", "--split", split)

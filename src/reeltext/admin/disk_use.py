@@ -52,6 +52,7 @@ KINDS = {
     "items": Kind("generated questions and other items", kept=True),
     "reviews": Kind("people's decisions", kept=True),
     "imports": Kind("imported items and predictions", kept=True),
+    "benchmarks": Kind("the versions of imported and exported benchmarks", kept=True),
     "finetunes": Kind("adapters and checkpoints", kept=True),
     "tables": Kind("results", kept=True),
     "report": Kind("the report", kept=True),

@@ -41,10 +41,7 @@ def instructions(
 
 def export_llama_factory(
     folder: Folder,
-    single_turn: Annotated[
-        bool,
-        typer.Option("--single-turn", help="Give each independent question a record of its own."),
-    ] = False,
+    _single_turn: Annotated[bool, typer.Option("--single-turn", hidden=True)] = False,
     study: StudyDir = DEFAULT_STUDY,
     as_json: AsJson = False,
 ) -> None:
@@ -52,7 +49,7 @@ def export_llama_factory(
     from reeltext.cli.output import print_record
     from reeltext.formats.llama_factory import export_instructions
 
-    counts = export_instructions(_built(study), folder, single_turn=single_turn)
+    counts = export_instructions(_built(study), folder)
     print_record(counts, as_json=as_json)
 
 

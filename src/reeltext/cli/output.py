@@ -15,6 +15,7 @@ from rich.text import Text
 
 from reeltext.errors import printable
 from reeltext.evaluation.results.boards import Board, Grid, Line, boards
+from reeltext.evaluation.results.citations import citation_text
 from reeltext.evaluation.results.figures import (
     against_chance,
     counted,
@@ -75,6 +76,8 @@ def print_standings(standings: Sequence[Standing], *, as_json: bool) -> None:
         for remark, models in _remarks(board, grid).items():
             who = "all" if 1 < len(models) == len(grid.lines) else ", ".join(models)
             console.print(printable(f"{who}: {remark}"), style="dim")
+        if board.citation:
+            console.print(printable(board.citation), style="dim")
         for table in _by_tag(board):
             console.print()
             console.print(table)
@@ -94,6 +97,8 @@ def print_comparisons(comparisons: Sequence["Comparison"], *, as_json: bool) -> 
     for comparison in comparisons:
         console.print()
         console.print(_gaps(comparison))
+        citation = citation_text(comparison.benchmark, comparison.departures)
+        console.print(printable(citation), style="dim")
         for side, model in (("A", comparison.a), ("B", comparison.b)):
             flips = [flip for flip in comparison.flipped if flip.right == model]
             # A question is shown once, at however many window lengths it flipped.

@@ -1,5 +1,6 @@
 """The folder that an export is written to."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from reeltext.asking.request import View
@@ -16,6 +17,13 @@ def claim_folder(folder: Path, marker: str) -> None:
         if part.is_symlink() and part.is_dir():
             raise ReeltextError(f"{part} is a link to another folder. Name a new or empty folder.")
     folder.mkdir(parents=True, exist_ok=True)
+
+
+def remove_other_pictures(folder: Path, used: Collection[str]) -> None:
+    """Delete an earlier export's frames and clips, which may be of videos that were withdrawn."""
+    for file in (*folder.glob("frames/*/*.png"), *folder.glob("clips/*.mp4")):
+        if file.relative_to(folder).as_posix() not in used:
+            file.unlink()
 
 
 def save_frames(view: View, folder: Path) -> list[str]:

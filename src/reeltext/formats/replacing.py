@@ -38,7 +38,8 @@ class EarlierImports:
         self._held: dict[str, dict[Table[Any], list[Any]]] = defaultdict(dict)
         for table in self._tables:
             for file in sorted((study.imports / table.name).glob("*.parquet")):
-                self._held[file.stem][table] = study.imported(table, file.stem)
+                if not file.name.startswith(imports.BENCHMARK_FILE):  # Those are locked.
+                    self._held[file.stem][table] = study.imported(table, file.stem)
         self._moved = [name for name in self._held if self._was_this_file(name, items)]
         self._asked = {
             row.id: (self._file(name, table), row.question)
@@ -105,7 +106,7 @@ class EarlierImports:
 
 
 def _content(item: Item) -> Item:
-    return replace(item, id="", tags=())
+    return replace(item, id="", tags=(), reply_tokens=0)
 
 
 def _corrects(new: Item, old: Item) -> bool:

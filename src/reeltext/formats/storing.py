@@ -1,6 +1,7 @@
 """Putting what an importer has read into a study."""
 
 from dataclasses import replace
+from math import ceil, log2
 from pathlib import Path
 
 from filelock import FileLock
@@ -9,9 +10,11 @@ from reeltext.formats.reading import Imported, Problem, Reading
 from reeltext.formats.replacing import EarlierImports
 from reeltext.formats.video_finder import VideoFinder
 from reeltext.ingest.videos import ingest
+from reeltext.models.hosted.sizing import text_tokens
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import ManifestRow, add_entries, domain_name, entries_of
-from reeltext.study.records import Item, Question, Video
+from reeltext.study.records import FrameReference, Item, Question, Video
+from reeltext.study.settings import Settings
 from reeltext.study.sources import is_url, slug
 from reeltext.study.tables import VIDEOS
 from reeltext.study.user_tables.cells import BadCell
@@ -48,7 +51,7 @@ def store(
             problems.append(Problem(place, str(error)))
         else:
             item = replace(_fitted(row.item, video), id=item_id, video_id=video.video_id)
-            rows[place] = replace(row, item=item, domain=domain)
+            rows[place] = replace(row, item=_with_room(item, study.settings), domain=domain)
 
     with FileLock(study.root / ".imports.lock"):
         earlier = EarlierImports(study, path, reading.dataset, [row.item for row in rows.values()])
@@ -137,6 +140,18 @@ def _check(row: Imported, video: Video) -> None:
                 f"{time:g} s lies outside {video.video_id}, which ends at {video.duration:g} s. "
                 "Correct the time"
             )
+
+
+def _with_room(item: Item, settings: Settings) -> Item:
+    """An item whose right reply would be cut off gets room for it, and for some words around it."""
+    if type(item) is Question:
+        needed, limit = min(map(text_tokens, item.answers)), settings.needle.max_tokens
+    elif isinstance(item, FrameReference):
+        needed, limit = text_tokens(item.reference), settings.frame_ocr.max_tokens
+    else:
+        return item
+    # A power of two, so that a corrected letter seldom changes a paid request.
+    return replace(item, reply_tokens=2 ** ceil(log2(1.5 * needed))) if needed > limit else item
 
 
 def _fitted(item: Item, video: Video) -> Item:

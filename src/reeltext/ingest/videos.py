@@ -1,5 +1,6 @@
 """From the manifest to the `videos` table: each video fetched, hashed, probed and judged."""
 
+import re
 import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -110,8 +111,11 @@ def _find(
         file = Path(entry.source)
         yield _Found(entry, _hashed(study, entry, file.stem, file))
         return
+    downloader = downloader if entry.trusted else downloader.for_strangers()
     for download in downloader.fetch(entry.source, offline=offline):
-        name = download.title or download.url.rstrip("/").rpartition("/")[2]
+        # Ids are shown to others, and a query may hold a credential.
+        address = re.split("[?#]", download.url)[0]
+        name = download.title or address.rstrip("/").rpartition("/")[2].rpartition("@")[2]
         one = entry
         if download.url != entry.source:  # A playlist's id can only be the start of its videos'.
             one, name = replace(entry, source=download.url, id=None), entry.id or name

@@ -59,7 +59,7 @@ class Training(Section):
     settings: dict[str, int | float | str | list[str]]
     sets: tuple[SetSummary, ...]
     videos: dict[str, str]
-    """The name of each source video, by its SHA-256."""
+    """The name of each source video, by its SHA-256. An export leaves the names empty."""
 
 
 class Card(Section):

@@ -9,8 +9,15 @@ from reeltext.evaluation.results.statistics import STATISTICS, describe_benchmar
 from reeltext.evaluation.results.summary import LEADERBOARD
 from reeltext.steps.evaluation import NOT_FOR_ASKING, PLANNING, SCORES
 from reeltext.steps.snapshot import Source
-from reeltext.steps.sources import HUMAN_ANSWERS, MANIFEST, MODEL_FILES, reviews_of
+from reeltext.steps.sources import (
+    HUMAN_ANSWERS,
+    LOCKED_BENCHMARKS,
+    MANIFEST,
+    MODEL_FILES,
+    reviews_of,
+)
 from reeltext.steps.step import Step, Work
+from reeltext.study.tables import VIDEOS
 from reeltext.tasks.catalog import ITEM_TYPES, TASKS
 
 _step = partial(Step, group="results", ignores=NOT_FOR_ASKING)
@@ -41,7 +48,14 @@ BASELINES = _step(
 RANKING = _step(
     name="leaderboard",
     about="One row a task, model, domain and metric, with its count, interval and chance level.",
-    reads=(*(task.scores for task in TASKS.values()), MANIFEST, MODEL_FILES),
+    reads=(
+        *(task.scores for task in TASKS.values()),
+        VIDEOS,
+        *ITEM_TYPES.values(),
+        MANIFEST,
+        MODEL_FILES,
+        LOCKED_BENCHMARKS,
+    ),
     after=[BASELINES.name],
     writes=(LEADERBOARD,),
     run=lambda work: rank(work.study),

@@ -11,6 +11,7 @@ from reeltext.ingest.timeline import engine_of
 from reeltext.review.answers import answer_logs
 from reeltext.review.decisions import LogReader
 from reeltext.steps.snapshot import Partition, Snapshot, Source, contents, stat_of
+from reeltext.study.benchmarks import lock_files
 from reeltext.study.folder import StudyFolder
 from reeltext.study.sources import is_url
 from reeltext.study.tables import Table
@@ -71,6 +72,8 @@ IMPORTS = Source(
 IN_THE_GRAPH = (MANIFEST, MODEL_FILES, REVIEWS, IMPORTS)
 HUMAN_ANSWERS = replace(REVIEWS, state=lambda snapshot, _: contents(answer_logs(snapshot.study)))
 """What people replied on the answering page."""
+LOCKED_BENCHMARKS = Source("benchmarks", lambda snapshot, _: contents(lock_files(snapshot.study)))
+"""The versions of the benchmarks that the study has imported or exported."""
 TEXT_READERS = Source("text_readers", _text_readers, ("domain",))
 """The OCR engine, and the exact text of rendered videos."""
 

@@ -36,6 +36,7 @@ class StudyFolder:
         self.items = self.root / "items"
         self.reviews = self.root / "reviews"
         self.imports = self.root / "imports"
+        self.benchmarks = self.root / "benchmarks"
         self.tables = self.root / "tables"
         self.cache = self.root / "cache"
         self.paid = self.root / "paid"
@@ -102,9 +103,13 @@ class StudyFolder:
         imports.write(file, table, rows, self.frame(VIDEOS), source)
 
     def imported(self, table: Table[Row], name: str = "*") -> list[Row]:
+        """The rows of one import, or of all. Among all, each benchmark's have its tag."""
         files = sorted((self.imports / table.name).glob(f"{name}.parquet"))
         videos = self.frame(VIDEOS) if files else pl.DataFrame()
-        return [row for file in files for row in imports.read(file, table, videos)]
+        by_file = {file: imports.read(file, table, videos) for file in files}
+        if name == "*":
+            return imports.with_benchmark_tags(by_file)
+        return [row for rows in by_file.values() for row in rows]
 
     def usable_videos(self, **keys: str) -> dict[str, Video]:
         return {video.video_id: video for video in self.read(VIDEOS, **keys) if video.usable}

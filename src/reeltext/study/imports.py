@@ -3,9 +3,11 @@
 Each row also holds its video's content key, and so follows the video when that is renamed.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -13,6 +15,8 @@ from reeltext.files import replacing
 from reeltext.progress import say
 from reeltext.study.table import Row, Table
 
+BENCHMARK_FILE, BENCHMARK_TAG = "benchmark@", "benchmark:"
+"""What comes before a benchmark's label in the names of its files, and in its items' tag."""
 _KEY, _SOURCE = "video_key", "imported_from"
 
 
@@ -37,7 +41,22 @@ def read(file: Path, table: Table[Row], videos: pl.DataFrame) -> list[Row]:
             for name, key in frame.select("video_id", _KEY).rows()
         )
         frame = frame.with_columns(video_id=pl.Series(names, dtype=pl.String))
+        if file.name.startswith(BENCHMARK_FILE):  # Its items are for those very bytes.
+            frame = frame.filter(pl.col(_KEY).is_in(list(named)))
     return table.rows(frame)
+
+
+def with_benchmark_tags(by_file: Mapping[Path, Sequence[Any]]) -> list[Any]:
+    """The rows of all the files. An item that benchmarks share is listed once, with each tag."""
+    others, tagged = [], dict[str, Any]()
+    for file, rows in by_file.items():
+        if not file.name.startswith(BENCHMARK_FILE):
+            others += rows
+            continue
+        tag = BENCHMARK_TAG + file.stem.removeprefix(BENCHMARK_FILE)
+        for row in rows:
+            tagged[row.id] = replace(row, tags=(*tagged.get(row.id, row).tags, tag))
+    return [*others, *tagged.values()]
 
 
 def source_of(file: Path) -> Path | None:

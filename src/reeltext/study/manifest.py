@@ -27,7 +27,7 @@ from reeltext.study.sources import (
 from reeltext.study.user_tables.cells import BadCell, is_blank, parse_text, parse_yes_no
 
 DEFAULT_DOMAIN = "general"
-COLUMNS = ("source", "domain", "id", "subdomain", "split", "start", "end", "build")
+COLUMNS = ("source", "domain", "id", "subdomain", "split", "start", "end", "build", "trusted")
 _REQUIRED = [("source", "url", "path")]
 _OTHER_WORDS = {"begin": "start", "from": "start", "stop": "end", "to": "end", "subset": "split"}
 _TABLE_SUFFIXES = {".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx", ".xls"}
@@ -47,6 +47,8 @@ class ManifestRow:
     start: float | None = None
     end: float | None = None
     build: bool = True
+    trusted: bool = True
+    """False for a URL that someone else chose. It gets no cookies, and reaches no private host."""
     notes: Mapping[str, object] = field(default_factory=dict, compare=False)
     """The user's own columns."""
 
@@ -150,7 +152,7 @@ def add_entries(study: StudyFolder, entries: Sequence[ManifestRow]) -> list[Mani
         _check_count(len(present) + len(new), study.manifest_file)
         _check_domains(listed.values(), study.manifest_file)
         if not study.manifest_file.exists():
-            write_csv(study.manifest_file, COLUMNS, [])
+            write_csv(study.manifest_file, [name for name in COLUMNS if name != "trusted"], [])
         if new:
             append_csv(study.manifest_file, _REQUIRED, new)
     return [listed[entry.clip] for entry in entries]
@@ -187,6 +189,7 @@ def _entry(row: SheetRow, folder: Path, key_of: Callable[[str], str] = domain_na
         start=start,
         end=end,
         build=row.parse("build", parse_yes_no) is not False,
+        trusted=row.parse("trusted", parse_yes_no) is not False,
         notes={name: cell for name, cell in row.cells.items() if name not in COLUMNS},
     )
 
@@ -199,6 +202,7 @@ def _cells(entry: ManifestRow, root: Path) -> dict[str, object]:
         **{name: getattr(entry, name) for name in COLUMNS},
         "source": str(Path(entry.source).relative_to(root)) if inside else entry.source,
         "build": None if entry.build else "no",
+        "trusted": None if entry.trusted else "no",
     }
 
 

@@ -13,6 +13,8 @@ ReviewState = Literal["unreviewed", "accepted", "edited", "added"]
 QuestionKind = Literal["scene", "role", "order", "quoted", "two_moments"]
 """What picks out the answer: a described picture, the text's role, its turn, quoted words, or
 something that is seen at another moment."""
+RENAMED = "~~"
+"""Between an item's published id and its benchmark's label, where two benchmarks share an id."""
 _NOT_FROM_A_MODEL = {"exact", "import", "reviewer"}
 
 
@@ -106,6 +108,13 @@ class Item:
     reviewer: str | None = None
     tags: tuple[str, ...] = ()
     """Those that people gave it. `tags.tags_of` adds the builder's."""
+    reply_tokens: int = 0
+    """The least room that a reply gets, where the answer is too long for the task's own limit."""
+
+    @property
+    def published_id(self) -> str:
+        """Its id as its author had it, which seeds its draws in every study."""
+        return self.id.partition(RENAMED)[0]
 
     @property
     def model_labelled(self) -> bool:

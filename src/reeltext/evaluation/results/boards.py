@@ -7,6 +7,7 @@ from itertools import groupby
 from math import inf
 from typing import Any
 
+from reeltext.evaluation.results.citations import citation_text
 from reeltext.evaluation.results.figures import figure, metric_of, title_of
 from reeltext.evaluation.results.summary import OVERALL, RANKED, Standing
 from reeltext.study.tables import QUESTIONS
@@ -189,6 +190,12 @@ class Board:
         for tag in (tag for tag in found if tag not in ORIGINS):
             grouped.setdefault(tag.partition(":")[0] if ":" in tag else "", []).append(tag)
         return {prefix: tags for prefix, tags in grouped.items() if tags}
+
+    @property
+    def citation(self) -> str:
+        """The sentences that name its benchmark, and any departures from it."""
+        row = next(row for row in self.standings if row.overall)
+        return citation_text(row.benchmark, row.departures)
 
     @property
     def pooled(self) -> list[str]:

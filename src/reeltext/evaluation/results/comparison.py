@@ -6,11 +6,13 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from reeltext.errors import ReeltextError
+from reeltext.evaluation.results.citations import Citation, Citations
 from reeltext.evaluation.results.gaps import corrected
 from reeltext.evaluation.results.leaderboard import current_scores
 from reeltext.evaluation.results.pairing import TRIAL, difference, paired_items
 from reeltext.evaluation.results.summary import by_dataset
 from reeltext.metrics.holm import ALPHA
+from reeltext.study import manifest
 from reeltext.study.folder import StudyFolder
 from reeltext.study.tags import ORIGINS, tagged
 from reeltext.tasks.catalog import TASKS, AnyTask
@@ -66,6 +68,9 @@ class Comparison:
     flipped: list[Flip]
     by_origin: dict[str, list[Gap]] = field(default_factory=dict)
     """Where `gaps` pools generated, imported or reviewed questions: those of each, by its tag."""
+    benchmark: str | None = None
+    departures: tuple[str, ...] = ()
+    """How the questions, the study's settings or either model's differ from that benchmark's."""
 
 
 def compare(
@@ -82,13 +87,14 @@ def compare(
         raise ReeltextError(f"Both models are {a}. Name two different ones.")
     scores = {name: current_scores(study, task) for name, task in TASKS.items()}
     _check_scored([a, b], sorted({m for rows in scores.values() for m in rows["model"].unique()}))
-    comparisons = []
+    comparisons, citations = [], Citations(study)
     for task in tasks:
         chosen = scores[task.name].filter(pl.col("domain").is_in(domains), tagged(tags))
         for dataset, rows in by_dataset(chosen):
             first, second = rows.filter(model=a), rows.filter(model=b)
             if gaps := list(_gaps(task, first, second)):
                 flipped = _flipped(task, first, second)
+                citation = citations.of(task, dataset, tags)
                 comparisons.append(
                     Comparison(
                         task=task.name,
@@ -98,6 +104,11 @@ def compare(
                         gaps=gaps,
                         flipped=flipped,
                         by_origin=_by_origin(task, first, second),
+                        benchmark=citation.benchmark,
+                        departures=(
+                            *citation.departures,
+                            *_own_departures(study, citations, citation, (a, b), domains),
+                        ),
                     )
                 )
     if not comparisons:
@@ -106,6 +117,20 @@ def compare(
             f"or run `reeltext evaluate --model {a} --model {b}`."
         )
     return _with_verdicts(comparisons)
+
+
+def _own_departures(
+    study: StudyFolder,
+    citations: Citations,
+    citation: Citation,
+    models: Sequence[str],
+    domains: Sequence[str],
+) -> Iterator[str]:
+    if set(domains) < set(manifest.domains(study)):
+        yield f"only the domains {', '.join(domains)}"
+    registered = set(study.registry.registered()) & set(models) if citation.is_locked else ()
+    for entry in study.registry.valid(sorted(registered)):
+        yield from (f"for {entry.name}, {change}" for change in citations.overrides(entry.spec))
 
 
 def _with_verdicts(comparisons: Sequence[Comparison]) -> list[Comparison]:

@@ -9,6 +9,7 @@ import polars as pl
 
 from reeltext.evaluation.baselines import FREE_ROWS
 from reeltext.evaluation.human import HUMAN
+from reeltext.evaluation.results.citations import Citations
 from reeltext.evaluation.results.gaps import mark_gaps
 from reeltext.evaluation.results.mixes import unrank_mixes
 from reeltext.evaluation.results.summary import (
@@ -21,6 +22,7 @@ from reeltext.evaluation.results.summary import (
 )
 from reeltext.files import content_key, file_hash
 from reeltext.study.folder import StudyFolder
+from reeltext.study.imports import BENCHMARK_TAG
 from reeltext.study.manifest import domains
 from reeltext.study.tables import Row, Table
 from reeltext.study.tags import ORIGINS, tagged
@@ -78,9 +80,28 @@ def rank(study: StudyFolder) -> pl.DataFrame:
 
 def standings(study: StudyFolder, tags: Sequence[str] = ()) -> list[Standing]:
     """The leaderboard's rows; with `tags`, as if the study had only the items with those."""
-    return standings_of(
+    found = standings_of(
         {name: current_scores(study, task).filter(tagged(tags)) for name, task in TASKS.items()}
     )
+    return list(_cited(study, found, tags)) if found else []
+
+
+def _cited(study: StudyFolder, rows: Sequence[Standing], tags: Sequence[str]) -> Iterator[Standing]:
+    """Each row with its benchmark. A model that is asked in a way of its own gets a note."""
+    citations = Citations(study)
+    entries = study.registry.valid(study.registry.registered())
+    overrides = {entry.name: citations.overrides(entry.spec) for entry in entries}
+    for row in rows:
+        own = [row.tag] if row.tag and row.tag.startswith(BENCHMARK_TAG) else []
+        citation = citations.of(TASKS[row.task], row.dataset, own or tags)
+        changes = overrides.get(row.model) if citation.is_locked else None
+        notes = [f"departs from the protocol: {', '.join(changes)}"] if changes else []
+        yield replace(
+            row,
+            benchmark=citation.benchmark,
+            departures=citation.departures,
+            notes=(*row.notes, *notes),
+        )
 
 
 def standings_of(scores: Mapping[str, pl.DataFrame]) -> list[Standing]:
@@ -101,6 +122,9 @@ def standings_of(scores: Mapping[str, pl.DataFrame]) -> list[Standing]:
 def by_tag(task: AnyTask, dataset: str | None, scores: pl.DataFrame) -> list[Standing]:
     """A row for each model, metric and tag. An item counts under each of its tags."""
     rows = scores.explode("tags").rename({"tags": "tag"}).drop_nulls("tag")
+    # A benchmark that has all the items would only repeat the overall rows.
+    has_all = pl.col("tag").str.starts_with(BENCHMARK_TAG) & (pl.len().over("tag") == scores.height)
+    rows = rows.filter(~has_all)
     cells = summarise_cells(task.metrics, rows, ["model", "tag"], task.parsed)
     return [Standing(task=task.name, dataset=dataset, domain=None, **cell) for cell in cells]
 

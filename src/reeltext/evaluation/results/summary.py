@@ -94,6 +94,10 @@ class Standing:
     repeats: int = 1
     spread: float | None = None
     """With several replicates: the standard deviation of their means."""
+    benchmark: str | None = None
+    """The name, version and hash of the benchmark that it is a result on."""
+    departures: tuple[str, ...] = ()
+    """How the study's items or settings differ from that benchmark's."""
 
     @property
     def cell(self) -> tuple[object, ...]:

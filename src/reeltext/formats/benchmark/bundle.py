@@ -2,19 +2,19 @@
 
 import hashlib
 import json
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from pydantic import BaseModel
 
-from reeltext.evaluation.sweeps import asking
 from reeltext.study import tables
+from reeltext.study.benchmarks import given_cells
 from reeltext.study.records import Item, Split
-from reeltext.study.settings import Settings
 
-FORMAT = 1
+FORMAT = 2
 DESCRIPTION = "benchmark.json"
-_LATER_COLUMNS = {"kind", "role", "scene", "tags", "scoring"}
+_HASHED_IF_SET_IN_FORMAT_1 = {"kind", "role", "scene", "tags", "scoring"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +23,7 @@ class PublishedVideo:
 
     id: str
     source: str
-    """A URL, or a name under `videos/` for what was a local file."""
+    """A URL, or a name under `videos/` for a video that has no public one."""
     domain: str
     subdomain: str | None
     split: Split
@@ -49,28 +49,36 @@ class Description(BaseModel):
 
 @dataclass(frozen=True)
 class Bundle:
-    """A benchmark's videos and items."""
+    """A benchmark's videos, items and protocol."""
 
     videos: list[PublishedVideo]
     items: dict[str, list[Item]]
     """By table name."""
+    protocol: dict[str, Any]
 
     def content_hash(self) -> str:
-        """Over the items and the videos' bytes; not over row order, or where the videos lie."""
-        rows = [["video", asdict(video) | {"source": "", "duration": 0}] for video in self.videos]
-        rows += [[name, _hashed(item)] for name, items in self.items.items() for item in items]
-        lines = sorted(json.dumps(row, sort_keys=True) for row in rows)
-        return hashlib.sha256("\n".join(lines).encode()).hexdigest()
+        """Covers the items, the videos' bytes and the protocol; not row order, or any URL."""
+        rows = [[name, given_cells(item)] for name, own in self.items.items() for item in own]
+        return _hash_of([*self._video_rows(), *rows, ["protocol", self.protocol]])
+
+    def format_1_hash(self, columns: Mapping[str, Collection[str]]) -> str:
+        """The hash of an export in format 1, whose files have these columns, by table."""
+
+        def cells(table: str, item: Item) -> dict[str, Any]:
+            return {
+                name: cell
+                for name, cell in asdict(item).items()
+                if name in {*columns[table], "reviewer"}
+                and (cell or name not in _HASHED_IF_SET_IN_FORMAT_1)
+            }
+
+        rows = [[name, cells(name, item)] for name, own in self.items.items() for item in own]
+        return _hash_of([*self._video_rows(), *rows])
+
+    def _video_rows(self) -> list[list[Any]]:
+        return [["video", asdict(video) | {"source": "", "duration": 0}] for video in self.videos]
 
 
-def _hashed(item: Item) -> dict[str, Any]:
-    """A column that earlier exports lack counts only where it is set, so their hashes hold."""
-    columns = asdict(item).items()
-    return {name: cell for name, cell in columns if cell or name not in _LATER_COLUMNS}
-
-
-def protocol_of(settings: Settings) -> dict[str, Any]:
-    """The settings that decide what a model is asked."""
-    return asking(settings) | (
-        {"join": settings.join.model_dump()} if settings.join.minutes else {}
-    )
+def _hash_of(rows: Iterable[object]) -> str:
+    lines = sorted(json.dumps(row, sort_keys=True) for row in rows)
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()

@@ -1,48 +1,45 @@
 """Writes a study's benchmark as a folder to publish."""
 
-import re
 import shutil
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
-from urllib.parse import parse_qs, urlsplit
 
 import polars as pl
 import tomli_w
 from jinja2 import Template
+from pydantic import ValidationError
 
 from reeltext.errors import ReeltextError, printable
+from reeltext.evaluation.protocol import flat_protocol
 from reeltext.files import replacing, write_text
-from reeltext.formats.benchmark.bundle import (
-    DESCRIPTION,
-    FORMAT,
-    VIDEOS,
-    Bundle,
-    Description,
-    PublishedVideo,
-    protocol_of,
-)
+from reeltext.formats.benchmark.bundle import DESCRIPTION, FORMAT, VIDEOS, Bundle, Description
+from reeltext.formats.benchmark.selection import Selection, copy_name, select
 from reeltext.formats.destination import claim_folder
-from reeltext.progress import say
+from reeltext.ingest.videos import downloader_of
+from reeltext.study.benchmarks import LockedBenchmark, item_digest
 from reeltext.study.folder import StudyFolder
-from reeltext.study.manifest import domains
-from reeltext.study.records import Item, Question, Video
+from reeltext.study.records import Video
 from reeltext.study.sheets import write_csv
-from reeltext.study.sources import is_url
+from reeltext.study.sources import is_url, slug
 from reeltext.study.tables import ITEM_TABLES
-from reeltext.study.tags import has_tags, tags_of
 from reeltext.tasks.catalog import ITEM_TYPES
+
+_MAX_VERSION_CHARACTERS = 40
 
 
 def export_benchmark(
     study: StudyFolder, folder: Path, version: str, *, with_videos: bool, tags: Sequence[str] = ()
 ) -> Description:
-    bundle = bundle_of(study, tags)
+    """The study keeps a record of it, so that its own results cite this version."""
+    if not (version.strip() and version.isprintable() and len(version) <= _MAX_VERSION_CHARACTERS):
+        raise ReeltextError(f"{version[:60]!r} is not a version. Give one such as 1.0.")
+    selection = select(study, tags)
+    bundle = selection.bundle
     if not bundle.videos:
         raise ReeltextError("The study has no items to export. Run `reeltext build` first.")
-    claim_folder(folder, DESCRIPTION)
-    # The builder's tables are always counted, as programs that read earlier exports expect.
     counts = {
         name: len(rows)
         for name, rows in bundle.items.items()
@@ -54,74 +51,48 @@ def export_benchmark(
         version=version,
         hash=bundle.content_hash(),
         counts={"videos": len(bundle.videos)} | counts,
-        protocol=protocol_of(study.settings),
+        protocol=bundle.protocol,
     )
+    copies = {name: folder / copy_name(name, video) for name, video in selection.videos.items()}
+    claim_folder(folder, DESCRIPTION)
+    _check_replaceable(folder, description, set(copies.values()))
     write_text(folder / DESCRIPTION, description.model_dump_json(indent=2))
     write_csv(folder / "videos.csv", list(VIDEOS.schema), map(asdict, bundle.videos))
     files = _write_tables(folder, bundle)
-    included = {folder / video.source for video in bundle.videos if with_videos}
-    if left := set(folder.glob("videos/*")) - included:
-        say(f"{folder / 'videos'} still holds {len(left)} files that are no part of this version.")
-    if with_videos:
-        _copy_local_videos(study, bundle, folder)
-    card = Template((Path(__file__).parent / "card.md.jinja").read_text(), trim_blocks=True)
-    items = [item for table in bundle.items.values() for item in table]
-    text = card.render(
-        about=description,
-        files=files,
-        domains=Counter(video.domain for video in bundle.videos),
-        minutes=sum(video.duration for video in bundle.videos) / 60,
-        local=0 if with_videos else sum(not is_url(video.source) for video in bundle.videos),
-        origins=Counter((item.generator, item.review) for item in items),
-        makers=sorted({model for item in items for model in item.made_by}),
-        protocol=tomli_w.dumps(description.protocol),
-    )
-    write_text(folder / "README.md", "\n".join(map(printable, text.split("\n"))))
+    for name in selection.unreachable if with_videos else ():
+        with replacing(copies[name]) as scratch:
+            shutil.copyfile(_whole_file(study, selection.videos[name]), scratch)
+    absent = sum(not copies[name].exists() for name in selection.unreachable)
+    _write_card(folder, description, bundle, files, absent)
+    _lock(study, description, selection).save(study)
     return description
 
 
-def bundle_of(study: StudyFolder, tags: Sequence[str] = ()) -> Bundle:
-    """Reviewers' names stay private, and public sets' questions are not ours to publish."""
-    videos: list[PublishedVideo] = []
-    items: dict[str, list[Item]] = {table.name: [] for table in ITEM_TYPES.values()}
-    borrowed = 0
-    for domain in domains(study):
-        usable, used = study.usable_videos(domain=domain), set()
-        for table in ITEM_TYPES.values():
-            for item in study.read(table, domain=domain):
-                if tags and not has_tags(tags_of(item), tags):
-                    continue
-                if isinstance(item, Question) and item.dataset:
-                    borrowed += 1
-                elif item.video_id in usable:
-                    items[table.name].append(replace(item, reviewer=None))
-                    used.add(item.video_id)
-        videos += [_published(usable[name], domain) for name in sorted(used)]
-    if borrowed:
-        say(f"Left out {borrowed} questions of public sets, which have licences of their own.")
-    return Bundle(videos, items)
+def _whole_file(study: StudyFolder, video: Video) -> Path:
+    """The file that a video's hash is of, before any cut."""
+    study.require_unchanged(video)
+    if not is_url(video.source):
+        return study.root / video.source
+    for download in downloader_of(study).fetch(video.source, offline=True):
+        if isinstance(download.result, Path):
+            return download.result
+    raise ReeltextError(f"The download of {video.video_id} is gone. Run `reeltext build`.")
 
 
-def _published(video: Video, domain: str) -> PublishedVideo:
-    local_name = f"videos/{video.video_id}{Path(video.source).suffix.lower()}"
-    return PublishedVideo(
-        id=video.video_id,
-        source=_public_url(video) if is_url(video.source) else local_name,
-        domain=domain,
-        subdomain=video.subdomain,
-        split=video.split,
-        start=video.start,
-        end=video.end,
-        sha256=video.source_hash,
-        duration=video.duration,
-    )
-
-
-def _public_url(video: Video) -> str:
-    parts = urlsplit(video.source)
-    if re.search("token|sig|key|auth|secret|pass", " ".join(parse_qs(parts.query)), re.IGNORECASE):
-        say(f"The URL of {video.video_id} may hold a secret. Check it before you publish.")
-    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
+def _check_replaceable(folder: Path, new: Description, copies: set[Path]) -> None:
+    """A version names one content for good, and no other version's video is published with it."""
+    with suppress(FileNotFoundError, ValidationError):
+        old = Description.model_validate_json((folder / DESCRIPTION).read_bytes())
+        if old.version == new.version and old.hash != new.hash:
+            raise ReeltextError(
+                f"{folder} holds another version {new.version}, with other items or settings. "
+                "Give a new --version, or another folder."
+            )
+    if left := sorted(set(folder.glob("videos/[!.]*")) - copies):
+        raise ReeltextError(
+            f"{folder} holds {len(left)} videos that are no part of this version, such as "
+            f"{left[0]}. Move them out, or name another folder."
+        )
 
 
 def _write_tables(folder: Path, bundle: Bundle) -> dict[str, dict[str, str]]:
@@ -147,9 +118,35 @@ def _write_tables(folder: Path, bundle: Bundle) -> dict[str, dict[str, str]]:
     return files
 
 
-def _copy_local_videos(study: StudyFolder, bundle: Bundle, folder: Path) -> None:
-    originals = study.usable_videos()
-    for video in bundle.videos:
-        if not is_url(video.source):
-            with replacing(folder / video.source) as scratch:
-                shutil.copyfile(study.root / originals[video.id].source, scratch)
+def _write_card(
+    folder: Path, about: Description, bundle: Bundle, files: dict[str, dict[str, str]], absent: int
+) -> None:
+    card = Template((Path(__file__).parent / "card.md.jinja").read_text(), trim_blocks=True)
+    items = [item for table in bundle.items.values() for item in table]
+    text = card.render(
+        about=about,
+        files=files,
+        domains=Counter(video.domain for video in bundle.videos),
+        minutes=sum(video.duration for video in bundle.videos) / 60,
+        absent=absent,
+        origins=Counter((item.generator, item.review) for item in items),
+        makers=sorted({model for item in items for model in item.made_by}),
+        protocol=tomli_w.dumps(about.protocol),
+    )
+    write_text(folder / "README.md", "\n".join(map(printable, text.split("\n"))))
+
+
+def _lock(study: StudyFolder, about: Description, selection: Selection) -> LockedBenchmark:
+    tested = {v.video_id: v.key for v in selection.videos.values() if v.split == "test"}
+    return LockedBenchmark(
+        origin="exported",
+        label=slug(about.name),
+        name=about.name,
+        version=about.version,
+        hash=about.hash,
+        protocol=flat_protocol(study.settings),
+        items={
+            table: {i.id: item_digest(i, tested[i.video_id]) for i in own if i.video_id in tested}
+            for table, own in selection.items.items()
+        },
+    )

@@ -1,69 +1,36 @@
-"""Reads an exported benchmark into a study, with its ids as they were."""
+"""Imports an exported benchmark into a study, beside any others that it has."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from pydantic import ValidationError
+from filelock import FileLock
 
-from reeltext.errors import ReeltextError, describe_invalid
-from reeltext.files import file_hash
-from reeltext.formats.benchmark.bundle import (
-    DESCRIPTION,
-    FORMAT,
-    VIDEOS,
-    Bundle,
-    Description,
-    PublishedVideo,
-    protocol_of,
-)
-from reeltext.formats.benchmark.vetting import host_of, vet
+from reeltext.evaluation.results.figures import counted
+from reeltext.formats.benchmark.adoption import adopt_protocol, stated_protocol
+from reeltext.formats.benchmark.bundle import Bundle, Description
+from reeltext.formats.benchmark.evidence import confirmed_items
+from reeltext.formats.benchmark.placing import place_videos
+from reeltext.formats.benchmark.reading import read_benchmark
+from reeltext.formats.benchmark.vetting import host_of
 from reeltext.formats.reading import ImportSummary, Problem
-from reeltext.formats.storing import ingested
+from reeltext.study import manifest
+from reeltext.study.benchmarks import LockedBenchmark, item_digest, locked_benchmarks
 from reeltext.study.folder import StudyFolder
-from reeltext.study.manifest import ManifestRow, domain_name
-from reeltext.study.records import Item, Video
-from reeltext.study.settings import Settings, overlay
-from reeltext.study.sheets import read_json_text
-from reeltext.study.sources import is_url, media_under
-from reeltext.study.tables import Row, Table
-from reeltext.study.user_tables.parquet import read_parquet
-from reeltext.study.user_tables.tally import Tally
+from reeltext.study.records import RENAMED, Item, Video
+from reeltext.study.sources import is_url, media_under, slug
 from reeltext.tasks.catalog import ITEM_TYPES
 
-_SAME_LENGTH_SECONDS = 1.0
-
-
-def read_benchmark(folder: Path) -> tuple[Description, Bundle]:
-    if not (folder / DESCRIPTION).is_file():
-        raise ReeltextError(f"{folder} has no {DESCRIPTION}. Name an exported benchmark's folder.")
-    tally = Tally(folder)
-    try:
-        description = Description.model_validate_json(read_json_text(folder / DESCRIPTION))
-        if description.format > FORMAT:
-            raise ReeltextError(f"{folder} comes from a later release. Upgrade reeltext.")
-        tables = {name for name, count in description.counts.items() if count}
-        if unknown := sorted(tables - {VIDEOS.name, *ITEM_TYPES}):
-            raise ReeltextError(
-                f"{folder} has {unknown[0][:60]!r}. Install the task that asks them."
-            )
-        videos = _rows(folder, VIDEOS, tally)
-        bundle = Bundle(
-            videos, {table.name: _rows(folder, table, tally) for table in ITEM_TYPES.values()}
-        )
-    except ValidationError as error:
-        cause = describe_invalid(error)[:300]
-        raise ReeltextError(f"{folder} is damaged ({cause}). Fetch it again.") from None
-    if bundle.content_hash() != description.hash:
-        raise ReeltextError(f"{folder} does not match its content hash. Fetch it again.")
-    vet(bundle, folder)
-    return description, bundle
+Items = dict[str, list[Item]]
+"""By table name."""
 
 
 def import_benchmark(folder: Path, study: StudyFolder | None, videos: Path | None) -> ImportSummary:
     """Without a study this is a dry run. Items on a video that cannot be had are left out."""
     description, bundle = read_benchmark(folder)
+    protocol = stated_protocol(folder, description.protocol)
     notes = [f"{description.name} {description.version}, content hash {description.hash}."]
     if hosts := Counter(host_of(video.source) for video in bundle.videos if is_url(video.source)):
         named = ", ".join(f"{host} ({count})" for host, count in hosts.items())
@@ -72,21 +39,26 @@ def import_benchmark(folder: Path, study: StudyFolder | None, videos: Path | Non
     items, count, domains = bundle.items, len(bundle.videos), set[str]()
     if study is not None:
         files = [*chain(*media_under(videos))] if videos else sorted(folder.glob("videos/*"))
-        placed = _place_videos(study, bundle, files, problems)
-        items = {
-            name: [
-                replace(item, video_id=placed[item.video_id][0].video_id)
-                for item in rows
-                if item.video_id in placed
-            ]
-            for name, rows in items.items()
+        placed = place_videos(study, bundle.videos, files, problems)
+        local = {name: video for name, (video, _domain) in placed.items()}
+        copies = {
+            v.id for v in bundle.videos if v.id in local and local[v.id].source_hash != v.sha256
         }
-        if replaced := _keep(study, items, [video for video, _domain in placed.values()]):
-            notes.append(
-                f"{replaced} items of an earlier import, on the same videos, were replaced."
-            )
+        items = _usable_items(study, bundle, local, copies, problems)
         count, domains = len(placed), {domain for _video, domain in placed.values()}
-        notes += _differences(study, description, bundle, placed)
+        if any(items.values()):
+            with FileLock(study.root / ".imports.lock"):
+                old = _earlier_version(study, description, local)
+                lock = LockedBenchmark(
+                    origin="imported",
+                    label=old.label if old else _new_label(study, description),
+                    **description.model_dump(include={"name", "version", "hash"}),
+                    protocol=protocol,
+                    items={},
+                    other_copies=tuple(sorted(local[name].key for name in copies)),
+                )
+                domains |= _domains_of(study, old)
+                notes += _store(study, lock, old, bundle, items, local)
     return ImportSummary.of(
         {name: len(rows) for name, rows in items.items()},
         videos=count,
@@ -96,85 +68,123 @@ def import_benchmark(folder: Path, study: StudyFolder | None, videos: Path | Non
     )
 
 
-def _keep(study: StudyFolder, items: dict[str, list[Item]], videos: list[Video]) -> int:
-    """Store by video, so that a benchmark takes the place of no other. Returns the items lost."""
-    lost = 0
-    for table in ITEM_TYPES.values():
-        by_video = defaultdict(list)
-        for item in items[table.name]:
-            by_video[item.video_id].append(item)
-        for video in videos:
-            name, rows = f"benchmark-{video.key}", by_video[video.video_id]
-            lost += len(set(study.imported(table, name)) - set(rows))
-            if rows or (study.imports / table.name / f"{name}.parquet").exists():
-                study.write_import(name, table, rows)
-    return lost
-
-
-def _rows(folder: Path, table: Table[Row], tally: Tally) -> list[Row]:
-    files = sorted(filter(Path.is_file, (folder / "data").glob(f"{table.name}-*.parquet")))
-    return [row for file in files for row in table.rows(read_parquet(file, tally))]
-
-
-def _place_videos(
-    study: StudyFolder, bundle: Bundle, files: list[Path], problems: list[Problem]
-) -> dict[str, tuple[Video, str]]:
-    """The study's video and domain for each published id. Adds to `problems`."""
-    # Local files are found by content, so a benchmark cannot name a file that its author lacks.
-    sources = {
-        file_hash(file, study.cache / "hashes"): str(file.absolute())
-        for file in files
-        if file.is_file() and file.stat().st_size  # A pipe or a device would be read for ever.
-    } | {video.source_hash: video.source for video in study.usable_videos().values()}
-    entries = {}
-    for video in bundle.videos:
-        if video.sha256 in sources or is_url(video.source):
-            entries[video.id] = _entry(study, video, sources.get(video.sha256, video.source))
-        else:
-            advice = "no file has its content. Name its folder with --videos"
-            problems.append(Problem(f"video {video.id}", advice))
-    known = ingested(study, list(entries.values()))
-    placed = {}
-    for published in (video for video in bundle.videos if video.id in entries):
-        found = known.get(entries[published.id].clip)
-        if found is None or not found[0].usable:
-            cause = found[0].cause.rstrip(".") if found else "its URL is now a playlist"
-            problems.append(Problem(f"video {published.id}", cause))
-        elif abs(found[0].duration - published.duration) > _SAME_LENGTH_SECONDS:
-            cause = f"it now lasts {found[0].duration:g} s, not {published.duration:g} s"
-            problems.append(Problem(f"video {published.id}", cause))
-        else:
-            placed[published.id] = found
-    return placed
-
-
-def _entry(study: StudyFolder, video: PublishedVideo, source: str) -> ManifestRow:
-    return ManifestRow(
-        source=source,
-        domain=domain_name(video.domain),
-        id=video.id,
-        subdomain=video.subdomain,
-        split=video.split,
-        start=video.start,
-        end=video.end,
-        build=False,
-    )
-
-
-def _differences(
+def _usable_items(
     study: StudyFolder,
-    description: Description,
     bundle: Bundle,
-    placed: dict[str, tuple[Video, str]],
+    videos: Mapping[str, Video],
+    copies: set[str],
+    problems: list[Problem],
+) -> Items:
+    """Those on a video that was found; on one of the `copies`, only if their evidence is there."""
+    by_video = defaultdict(list)
+    for item in chain(*bundle.items.values()):
+        by_video[item.video_id].append(item)
+    lost: set[Item] = set()
+    for name in sorted(copies):
+        if failed := set(by_video[name]) - confirmed_items(study, videos[name], by_video[name]):
+            lost |= failed
+            cause = (
+                f"its URL now serves other bytes, where OCR finds no evidence for {len(failed)} of "
+                f"its {counted(len(by_video[name]), 'item')}. Those are left out. Ask the author "
+                "for the file, and name its folder with --videos"
+            )
+            problems.append(Problem(f"video {name}", cause))
+    return {
+        table: [item for item in rows if item.video_id in videos and item not in lost]
+        for table, rows in bundle.items.items()
+    }
+
+
+def _earlier_version(
+    study: StudyFolder, new: Description, videos: Mapping[str, Video]
+) -> LockedBenchmark | None:
+    """This very benchmark, or another version of the same name that shares a video with it."""
+    known = locked_benchmarks(study, "imported")
+    if same := [each for each in known if each.hash == new.hash]:
+        return same[0]
+    names = {video.video_id for video in videos.values()}
+    for each in known:
+        is_successor = each.name == new.name and each.version != new.version
+        if is_successor and any(item.video_id in names for item in _stored_items(study, each)):
+            return each
+    return None
+
+
+def _new_label(study: StudyFolder, new: Description) -> str:
+    taken = {each.label for each in locked_benchmarks(study, "imported")}
+    return f"{slug(new.name)}-{new.hash[:6]}" if slug(new.name) in taken else slug(new.name)
+
+
+def _stored_items(study: StudyFolder, locked: LockedBenchmark | None) -> list[Item]:
+    if locked is None:
+        return []
+    return [i for table in ITEM_TYPES.values() for i in study.imported(table, locked.import_name)]
+
+
+def _domains_of(study: StudyFolder, locked: LockedBenchmark | None) -> set[str]:
+    names = {item.video_id for item in _stored_items(study, locked)}
+    return {
+        domain
+        for domain in manifest.domains(study)
+        if names & study.usable_videos(domain=domain).keys()
+    }
+
+
+def _store(
+    study: StudyFolder,
+    lock: LockedBenchmark,
+    old: LockedBenchmark | None,
+    bundle: Bundle,
+    usable: Items,
+    videos: Mapping[str, Video],
 ) -> list[str]:
-    notes = []
-    if other := sum(
-        placed[v.id][0].source_hash != v.sha256 for v in bundle.videos if v.id in placed
-    ):
-        notes.append(f"{other} videos were served with other bytes, so scores may differ a little.")
-    own = protocol_of(study.settings)
-    # A setting that its release did not have was as it is by default.
-    theirs = overlay(protocol_of(Settings()), description.protocol)
-    if unlike := [name for name in own | theirs if own.get(name) != theirs.get(name)]:
-        notes.append(f"Its settings differ from this study's in {', '.join(unlike)}: see its card.")
-    return notes
+    """Write the items and the lock, and adopt the protocol. Returns notes for the user."""
+    ids = {item.id for item in _stored_items(study, old)}
+    others = [each for each in locked_benchmarks(study, "imported") if each.label != lock.label]
+    tested = {video.id for video in bundle.videos if video.split == "test"}
+    for name, table in ITEM_TYPES.items():
+        held = {i.id: i for each in others for i in study.imported(table, each.import_name)}
+        kept, rows, lock.items[name] = set(usable[name]), [], {}
+        for published in bundle.items[name]:
+            video = videos.get(published.video_id)
+            item = replace(published, video_id=video.video_id) if video else published
+            if held.get(item.id, item) != item:  # Another benchmark has corrected it otherwise.
+                item = replace(item, id=f"{item.id}{RENAMED}{lock.label}")
+            if published.video_id in tested:
+                lock.items[name][item.id] = item_digest(item, video.key if video else "")
+            rows += [item] if published in kept else []
+        ids |= {item.id for item in rows}
+        _replace_items(
+            study, name, lock.import_name, rows, keep_copy=old is not None and old.hash != lock.hash
+        )
+        _drop_unnamed_copies(study, name, rows, videos.values())
+    lock.save(study)
+    notes = [f"Its items have the tag {lock.tag}."]
+    if old and old.hash != lock.hash:
+        notes.append(
+            f"It replaces {old.title}, whose items stay in {study.imports} as .replaced files."
+        )
+    return notes + adopt_protocol(study, lock, old, ids)
+
+
+def _replace_items(
+    study: StudyFolder, table: str, name: str, rows: list[Item], *, keep_copy: bool
+) -> None:
+    file = study.imports / table / f"{name}.parquet"
+    if keep_copy and file.exists():
+        file.replace(file.with_suffix(".replaced"))
+    if rows:
+        study.write_import(name, ITEM_TYPES[table], rows)
+    else:
+        file.unlink(missing_ok=True)
+
+
+def _drop_unnamed_copies(
+    study: StudyFolder, table: str, rows: list[Item], videos: Iterable[Video]
+) -> None:
+    """A study of format 1 holds its benchmarks by video, with no name. These rows replace those."""
+    ids = {item.id for item in rows}
+    for name in (f"benchmark-{video.key}" for video in videos):
+        before = study.imported(ITEM_TYPES[table], name)
+        if len(left := [item for item in before if item.id not in ids]) < len(before):
+            _replace_items(study, table, name, left, keep_copy=False)

@@ -1,9 +1,11 @@
 """Writes a fine-tune as a folder fit to publish: safetensors, JSON and a model card."""
 
 import json
+import re
 import shutil
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 from safetensors import SafetensorError, safe_open
@@ -11,19 +13,22 @@ from safetensors import SafetensorError, safe_open
 from reeltext.errors import ReeltextError
 from reeltext.files import replacing, write_text
 from reeltext.formats.destination import claim_folder
+from reeltext.formats.withholding import refuse_personal_settings
 from reeltext.method.files import CONFIG, WEIGHTS
 from reeltext.models.card import CARD, Card
 from reeltext.models.local.weights import read_json
+from reeltext.models.spec import Guidance
 from reeltext.progress import say
 from reeltext.study.folder import StudyFolder
 from reeltext.tasks.built_in.grounding import Grounding
 from reeltext.tasks.built_in.needle import Needle
 
 _LORA_KEYS = ("peft_type", "r", "lora_alpha", "target_modules")
+_WRITTEN_BY_THE_USER: dict[str, Any] = {"needle": True, "grounding": True, "training": {"settings"}}
 
 
 def export_model(study: StudyFolder, name: str, folder: Path) -> Card:
-    """The card carries the prompts and the scheme that the model's file has in force."""
+    """The card has the prompts and scheme now in force, and the training videos by hash alone."""
     entry = study.registry.find(name)
     if entry.tuning is None:
         raise ReeltextError(f"{name} is not a fine-tune. Name one that `reeltext train` made.")
@@ -37,13 +42,17 @@ def export_model(study: StudyFolder, name: str, folder: Path) -> Card:
             "base": base,
             "scheme": entry.tuning.scheme,
             "time_prompt": spec.time_prompt,
-            "guided": spec.guided,
+            "guided": _published(spec.guided),
+            "training": stored.training.model_copy(
+                update={"videos": dict.fromkeys(sorted(stored.training.videos), "")}
+            ),
             "frame_size": spec.frame_size or stored.frame_size,
             "slices": spec.slices or stored.slices,
             Needle.name: stored.needle.model_copy(update={"prompt": spec.prompts.needle}),
             Grounding.name: stored.grounding.model_copy(update={"prompt": spec.prompts.grounding}),
         }
     )
+    refuse_personal_settings(card.model_dump(mode="json", include=_WRITTEN_BY_THE_USER))
     config = _lora_config(entry.tuning.folder) | {"base_model_name_or_path": base.model}
     claim_folder(folder, CARD)
     card.write(folder)
@@ -56,6 +65,12 @@ def export_model(study: StudyFolder, name: str, folder: Path) -> Card:
     page = template.render(name=name, card=card, on_hub=not on_this_machine)
     write_text(folder / "README.md", page + "\n")
     return card
+
+
+def _published(guided: Guidance | None) -> Guidance | None:
+    """An encoder in a folder is on no other machine, and its path is private."""
+    is_local = guided and guided.encoder and not re.fullmatch(r"\w[\w.-]*/[\w.-]+", guided.encoder)
+    return guided.model_copy(update={"encoder": None}) if guided and is_local else guided
 
 
 def _lora_config(adapter: Path) -> dict[str, object]:

@@ -16,6 +16,8 @@ class DownloadSettings(Section):
     max_height: int = Field(default=1080, ge=144)
     pause_seconds: float = Field(default=0.0, ge=0)
     bytes_per_second: int | None = Field(default=None, ge=1)
+    private_hosts: tuple[str, ...] = ()
+    """The hosts on this machine or its network that an imported benchmark's URLs may name."""
 
 
 class TimelineSettings(Section):

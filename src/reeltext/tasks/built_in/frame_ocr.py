@@ -111,9 +111,8 @@ class FrameOcr(Task[FrameReference, FrameOcrCase, FrameOcrResult]):
         chosen = settings.frame_ocr
         view = View(video=pixels, times=(item.time,), max_side=chosen.size, slices=chosen.slices)
         blank = not item.reference.strip()
-        request = Request(
-            view=view, prompt=chosen.prompt, max_tokens=chosen.max_tokens, may_be_empty=blank
-        )
+        room = max(chosen.max_tokens, item.reply_tokens)
+        request = Request(view=view, prompt=chosen.prompt, max_tokens=room, may_be_empty=blank)
         return [Planned(request)]
 
     def case(self, item: FrameReference, video: Video, reply: str | None) -> FrameOcrCase:

@@ -157,7 +157,7 @@ class Needle(Task[Question, NeedleCase, NeedleResult]):
         rules, prompt = official.rules_of(item.dataset, item.scoring), settings.needle.prompt
         if rules.prompt and prompt == NeedleSettings().prompt:
             prompt = rules.prompt
-        max_tokens = max(settings.needle.max_tokens, rules.reply_tokens)
+        max_tokens = max(settings.needle.max_tokens, rules.reply_tokens, item.reply_tokens)
         return plan_windows(item, video, pixels, settings, fill(prompt, item.question), max_tokens)
 
     def case(self, item: Question, video: Video, reply: str | None) -> NeedleCase:
@@ -294,7 +294,7 @@ def _windows(question: Question, video: Video, settings: Settings) -> dict[int |
     )
     seed, draw = f"{settings.seed}/{video.key}", sampling.shared_window
     if settings.needle.windows == "independent":
-        seed, draw = f"{seed}/{question.id}", sampling.independent_window
+        seed, draw = f"{seed}/{question.published_id}", sampling.independent_window
     second = needle
     if question.second_time is not None:
         second = min(sampling.grid_place(question.second_time, None), total - 1)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from reeltext.asking.request import Request
 from reeltext.models.protocol import FrameSource
+from reeltext.study.privacy import is_personal
 from reeltext.study.records import Item, Video
 from reeltext.study.sections.training import InstructionSettings
 from reeltext.study.settings import Settings
@@ -22,7 +23,10 @@ def planned_turns(
 def turn_for(
     task: AnyTask, item: Item, request: Request, settings: InstructionSettings
 ) -> Turn | None:
-    """None where the task has no reply to teach, as when no frame shows the evidence."""
-    if (reply := task.target(item, request, settings)) is None:
+    """None where the task has no reply to teach, as when no frame shows the evidence.
+
+    Personal data is never taught, since an adapter could repeat it to anyone.
+    """
+    if is_personal(item) or (reply := task.target(item, request, settings)) is None:
         return None
     return Turn(kind=task.name, view=request.view, prompt=request.prompt, reply=reply, item=item)

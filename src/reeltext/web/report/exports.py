@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from reeltext.errors import printable
+from reeltext.evaluation.results.citations import citation_text
 from reeltext.study.sheets import csv_text
 from reeltext.web.report.table import GROUP_TITLES, Cell, Row, Table
 
@@ -59,6 +60,9 @@ def as_csv(table: Table) -> str:
             record |= {f"{column} {suffix}": value for suffix, value in cell.more.items()}
         if remarks := (table.caption if table.published else row.remarks):
             record["remarks"] = _plain(remarks)
+        if table.benchmark:
+            record["benchmark"] = _plain(table.benchmark)
+            record["departures"] = _plain("; ".join(table.departures))
         records.append(record)
     return csv_text(list(dict.fromkeys(name for record in records for name in record)), records)
 
@@ -174,7 +178,8 @@ def _caption(table: Table) -> str:
     """All that a reader needs who sees this table alone."""
     legend = (f"{name.capitalize()}: {meaning}." for name, meaning in table.legend.values())
     task = table.about and f"The task: {table.about[0].lower()}{table.about[1:]}"
-    return " ".join(filter(None, [task, table.caption, table.key, *legend]))
+    citation = citation_text(table.benchmark, table.departures)
+    return " ".join(filter(None, [task, table.caption, table.key, *legend, citation]))
 
 
 def _remarks(rows: Sequence[Row]) -> str:

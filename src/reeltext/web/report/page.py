@@ -1,6 +1,7 @@
 """Writes the report: one folder that opens offline."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from reeltext.files import content_key, file_hash
 from reeltext.study import tables
 from reeltext.study.experiments import ABLATIONS, CHANNEL_SCORES, TRAINING_LOSS
 from reeltext.study.folder import StudyFolder
+from reeltext.study.privacy import without_addresses
 from reeltext.tasks.catalog import TASKS
 from reeltext.web.report import benchmark
 from reeltext.web.report.ablations import ablation_panels
@@ -30,7 +32,7 @@ from reeltext.web.report.leaderboard import leaderboard_panel
 from reeltext.web.report.names import board_slug
 from reeltext.web.report.questions import QuestionData
 from reeltext.web.report.rendering import render
-from reeltext.web.report.table import GROUP_TITLES
+from reeltext.web.report.table import GROUP_TITLES, Panel, Table
 from reeltext.web.report.training import plot_all
 from reeltext.web.report.trials import facets, trials_by_dataset
 
@@ -65,7 +67,7 @@ def write_report(study: StudyFolder) -> Path:
         training = tables_key(study, [TRAINING_LOSS, CHANNEL_SCORES])
         folder.part("plots", content_key(_own_key(), training), partial(plot_all, study))
         plots = sorted(plot.name for plot in study.report.glob("*.svg"))
-        heading = [study.root.name, study.settings.preset, study.settings.seed]
+        heading = [study.root.name, study.settings.seed]
         key = content_key(keys, tables_key(study, _PAGE_TABLES), plots, heading)
         folder.part("page", key, lambda: _write_page(study, folder, trials, plots))
         folder.finish()
@@ -93,12 +95,13 @@ def _write_page(
     leaderboards, swept = [leaderboard_panel(board) for board in found], sweeps(study)
     chapters = [chapter(board, trials(board.task.name)[board.dataset], swept) for board in found]
     ablations = list(ablation_panels(study.read(ABLATIONS), found))
-    panels = [*leaderboards, *ablations, *(panel for own in chapters for panel in own.panels)]
-    exports = {
-        file: text
-        for table in (table for panel in panels for tab in panel.tabs for table in tab.tables)
-        for file, text in exported(table).items()
-    }
+    sheets = [
+        table
+        for board, leaderboard, own in zip(found, leaderboards, chapters, strict=True)
+        for table in _cited([leaderboard, *own.panels], [board])
+    ]
+    sheets += _cited(ablations, [board for board in found if board.dataset is None])
+    exports = {file: text for table in sheets for file, text in exported(table).items()}
     yield from (folder.write(f"{TABLES}/{file}", text) for file, text in exports.items())
     yield folder.write_data("tables", exports)
     scripts = ((_HERE / "static" / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
@@ -108,6 +111,7 @@ def _write_page(
     page = render(
         "report.html",
         findings=[findings(board) for board in found],
+        citations=[board.citation for board in found],
         name=study.root.name,
         settings=study.settings,
         leaderboards=leaderboards,
@@ -116,7 +120,10 @@ def _write_page(
         plots=plots,
         models=ranked,
         guide=_guide(found, trials),
-        videos=current(study, tables.VIDEOS).to_dicts(),
+        videos=[
+            row | {"cause": without_addresses(row["cause"])}
+            for row in current(study, tables.VIDEOS).to_dicts()
+        ],
         charts=benchmark.bar_charts(statistics),
         left_out=benchmark.left_out(statistics),
         kinds=benchmark.kind_charts(quality),
@@ -128,6 +135,15 @@ def _write_page(
         thin_domains=thin_domains(statistics),
     )
     yield folder.write("index.html", page)
+
+
+def _cited(panels: Sequence[Panel], of: Sequence[Board]) -> Iterator[Table]:
+    """The panels' tables, each naming these boards' benchmark, unless it quotes a paper."""
+    rows = [row for board in of for row in board.standings if row.overall and row.benchmark]
+    names = " + ".join(dict.fromkeys(row.benchmark or "" for row in rows))
+    departures = list(dict.fromkeys(each for row in rows for each in row.departures))
+    for table in (table for panel in panels for tab in panel.tabs for table in tab.tables):
+        yield table if table.published else replace(table, benchmark=names, departures=departures)
 
 
 def _guide(found: Sequence[Board], trials: Trials) -> dict[str, object]:

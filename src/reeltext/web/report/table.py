@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from reeltext.web.report.charts import Bars, Plot, Track
 
 GROUP_TITLES = {
-    "protocol": "The paper's protocol",
+    "protocol": "Evenly sampled frames",
     "guided": "Text-guided frames, ranked apart",
     "human": "People, not ranked",
     "reference": "Reference rows, not ranked",
@@ -73,6 +73,9 @@ class Table:
     ranked_by: str | None = None
     legend: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     """The name and the meaning of each kind of slice."""
+    benchmark: str | None = None
+    departures: Sequence[str] = ()
+    """How the study differs from its benchmark. The table's files name both."""
 
     @property
     def key(self) -> str:
@@ -84,7 +87,7 @@ class Table:
 
     @property
     def grouped(self) -> bool:
-        """Whether any row needs setting apart from those under the paper's protocol."""
+        """Whether any row needs setting apart from those on evenly sampled frames."""
         return any(row.group in {"guided", "human", "reference"} for row in self.rows)
 
 
