@@ -1,13 +1,13 @@
-"""What a run may set for a step."""
+"""The run config of each kind of step, as the launchpad shows it."""
 
 import dagster as dg
 from pydantic import Field
 
 
 class Redo(dg.Config):
-    """What every step takes."""
+    """The config that every step has."""
 
-    force: bool = Field(False, description="Run it though nothing that it reads has changed.")
+    force: bool = Field(False, description="Run the step even if its inputs have not changed.")
 
 
 class Rewrite(Redo):
@@ -24,11 +24,11 @@ class Subset(Redo):
     """The items to ask, which are the same for every model. Other items keep their answers."""
 
     sample: int | None = Field(None, description="Ask only this many of the task's items.")
-    domains: list[str] = Field([], description="Those that the sample is drawn from.")
+    domains: list[str] = Field([], description="The domains that the sample is drawn from.")
     tags: list[str] = Field([], description="Ask only the items with these tags.")
 
 
 class Devices(Redo):
-    """Where to train."""
+    """How many GPUs to train on."""
 
-    processes: int = Field(1, description="One for each GPU to train on.")
+    processes: int = Field(1, description="The number of processes: one for each GPU.")

@@ -58,7 +58,7 @@ def asset_of(step: Step) -> dg.AssetsDefinition:
 
 
 def _deps(step: Step) -> list[str]:
-    """Its sources and the steps before it, less those that another of them already follows."""
+    """A step's upstream assets, without those that it already reaches through another."""
     earlier = _parents(step.name)
     implied = {name for parent in earlier for name in _ancestors(parent)}
     return sorted({source.name for source in step.sources if source.path} | (earlier - implied))

@@ -22,6 +22,7 @@ PARTITIONS: "dict[tuple[str, ...], dg.PartitionsDefinition[Any]]" = {
 
 
 def partition_of(context: dg.AssetExecutionContext, step: Step, study: StudyFolder) -> Partition:
+    """A run's partition by dimension, such as `{"domain": "talks", "model": "rapidocr"}`."""
     keys = context.partition_key.split("|") if step.partitioned_by else []
     partition = dict(zip(step.partitioned_by, keys, strict=True))
     # The UI's "Add a partition" makes a domain that the manifest does not have.

@@ -34,7 +34,7 @@ def preview(table: pl.DataFrame | None) -> dict[str, Any]:
 
 
 def as_table(table: pl.DataFrame) -> dg.TableMetadataValue:
-    """A table value, not Markdown, so that text from videos and models stays text."""
+    """A frame as a table for the UI. Markdown would interpret text from videos and models."""
     records = [
         dg.TableRecord({name: _cell(value) for name, value in row.items()})
         for row in table.iter_rows(named=True)

@@ -25,7 +25,7 @@ REPORT = Step(
 
 
 def report_links(study: StudyFolder) -> dict[str, Any]:
-    """A page that is served may not open a file, so `reeltext ui` serves the report too."""
+    """Links to the report. `reeltext ui` serves it, since a web page may not link to a file."""
     return {
         "open the report": dg.MetadataValue.url(report_address(study.report)),
         "page": dg.MetadataValue.path(study.report / "index.html"),
@@ -33,6 +33,7 @@ def report_links(study: StudyFolder) -> dict[str, Any]:
 
 
 def ranked_tables(study: StudyFolder) -> dict[str, Any]:
+    """The leaderboard as Markdown."""
     return {"ranking": dg.MetadataValue.md(leaderboard_markdown(study.read(LEADERBOARD)))}
 
 

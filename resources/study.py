@@ -20,13 +20,13 @@ class StudyStore(dg.ConfigurableResource):  # type: ignore[type-arg]
     def open(self) -> StudyFolder:
         return StudyFolder(Path(self.root))
 
-    def sign_of_life(self, run_id: str) -> FileLock:
-        """A run holds this. The system frees it if the run's process dies, on any machine."""
+    def run_lock(self, run_id: str) -> FileLock:
+        """The lock that a run holds while it lives. The system frees it if the process dies."""
         return FileLock(Path(self.root) / "dagster_home" / "running" / run_id)
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
-        with self.sign_of_life(context.run.run_id) if context.run else nullcontext() as lock:
+        with self.run_lock(context.run.run_id) if context.run else nullcontext() as lock:
             try:
                 yield self
             finally:

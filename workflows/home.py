@@ -21,6 +21,7 @@ _HEADER = "# Written from study.toml. Put settings of your own in dagster.local.
 
 
 def dagster_home(study: StudyFolder) -> Path:
+    """The study's DAGSTER_HOME, with its settings files brought up to date."""
     home = study.root / "dagster_home"
     config = overlay(_read_yaml(_HERE / "dagster.yaml"), _config_for(study.settings.services))
     files = {
@@ -35,7 +36,10 @@ def dagster_home(study: StudyFolder) -> Path:
 
 
 def _without_wildcards(home: Path) -> Path:
-    """Dagster reads its home as a pattern, and would find no settings under `study [v2]/`."""
+    """The folder, or a link to it if its path looks like a glob, as `study [v2]/` does.
+
+    Dagster reads its home as a pattern, and would find no settings there.
+    """
     if glob.escape(str(home)) == str(home):
         return home
     link = Path.home() / ".cache" / "reeltext" / "homes" / content_key(str(home))
@@ -46,6 +50,7 @@ def _without_wildcards(home: Path) -> Path:
 
 
 def open_instance(study: StudyFolder) -> dg.DagsterInstance:
+    """The study's Dagster instance, with its partitions matching the study."""
     _require_services(study.settings.services)
     home = dagster_home(study)
     # The first use creates databases, which two commands must not do at once.
@@ -57,6 +62,7 @@ def open_instance(study: StudyFolder) -> dg.DagsterInstance:
 
 
 def celery_config(services: ServiceSettings) -> dict[str, Any]:
+    """The Celery settings that the launcher and the workers share."""
     return {
         # The broker keeps a run until it has ended, so one that a dead worker took is not lost.
         "task_acks_late": True,
@@ -87,7 +93,7 @@ def _config_for(services: ServiceSettings) -> dict[str, Any]:
 
 
 def _require_services(services: ServiceSettings) -> None:
-    """Dagster would try again for half a minute, and then give a traceback."""
+    """Raise if PostgreSQL is out of reach. Dagster would wait 30 s, and give a traceback."""
     if not services.postgres:
         return
     try:

@@ -32,7 +32,7 @@ class ShardConfig(dg.Config):
 
 
 class NewVideos(dg.Config):
-    """What `reeltext add` takes."""
+    """The videos to add, and where in the study they go."""
 
     sources: list[str] = Field(description="Absolute paths of files or folders, or URLs.")
     domain: str | None = Field(None, description="By default, each video's folder.")
@@ -52,7 +52,7 @@ def fill_caches(
 def add_to_manifest(context: dg.OpExecutionContext, config: NewVideos, store: StudyStore) -> None:
     study = store.open()
     with relaying(context.log.info):
-        rows = add_sources(study, config.sources, config.domain, config.split)
+        rows = add_sources(study, config.sources, config.domain, config.split, by_own_folder=True)
     sync_partitions(study, context.instance)
     context.log.info(
         f"Listed {len(rows)} videos, in {', '.join(sorted({r.domain for r in rows}))}."

@@ -10,7 +10,10 @@ from reeltext.training.finetune import finetune_names
 
 
 def sync_partitions(study: StudyFolder, instance: dg.DagsterInstance) -> None:
-    """A key that was added in the UI stays, so that its run can say what is missing."""
+    """Add and remove partition keys to match the study.
+
+    A key that was added in the UI stays, so that its run can say what is missing.
+    """
     models = [name for name in study.registry.registered() if is_slug(name)]
     wanted = ((DOMAINS, domains(study)), (MODELS, models), (FINETUNES, finetune_names(study)))
     for definition, keys in wanted:

@@ -63,7 +63,7 @@ class Pipeline:
         fail_dead_runs(self._store, self._instance)
 
     def build(self, domains: Sequence[str], *, rewrite: bool = False) -> None:
-        """With `rewrite`, the videos that have stored items get new ones too."""
+        """Build the stale domains. With `rewrite`, videos that have stored items get new ones."""
         for domain in domains if rewrite else ():
             configs = {building.VIDEOS: {"rewrite": True}}
             self._materialize("build", [building.VIDEOS], domain, configs)
@@ -90,6 +90,7 @@ class Pipeline:
                 self._materialize("build", steps, domain)
 
     def apply_reviews(self, domains: Sequence[str] | None = None) -> None:
+        """Bring the built domains' items up to date with the reviewers' decisions."""
         if any(self.study.reviews.glob("*.jsonl")):
             for domain in domains or manifest_domains(self.study):
                 is_built = self.study.table_file(QUESTIONS, domain=domain).exists()
@@ -104,6 +105,7 @@ class Pipeline:
         sample: int | None,
         tags: Sequence[str] = (),
     ) -> None:
+        """Ask one model whatever it has not answered, and score it."""
         study, subset = self.study, Subset(sample, list(domains) if sample else [], list(tags))
         if self._devices:
             self._spread(
@@ -175,7 +177,7 @@ class Pipeline:
 
     @property
     def _shards(self) -> int:
-        """Of a domain. With several for each worker, a slow one does not hold up the rest."""
+        """How many shards a domain is cut into: several a worker, so no slow one holds up all."""
         return _SHARDS_A_WORKER * len(self._devices)
 
     def _spread(self, by_domain: Iterable[list[Shard]]) -> None:
@@ -208,7 +210,7 @@ class Pipeline:
 
 @cache
 def _resolved(job: str, assets: tuple[str, ...]) -> dg.JobDefinition:
-    """Some of a job's assets, under its name and description."""
+    """A job of only these assets, which the UI lists under the whole job's name."""
     part = dg.define_asset_job(job, list(assets), description=OF_ASSETS[job].description)
     resources = {"store": StudyStore.configure_at_launch(), "models": ModelClients()}
     return dg.Definitions(ASSETS, jobs=[part], resources=resources).resolve_job_def(job)

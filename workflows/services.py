@@ -15,7 +15,7 @@ from reeltext.workflows.home import celery_config, dagster_home, open_instance
 
 
 def become_ui(study: StudyFolder, port: int) -> NoReturn:
-    """The webserver, with a daemon of its own, and a server for the report."""
+    """Replace this process with Dagster's webserver and daemon, and serve the report too."""
     try:
         socket.create_server(("127.0.0.1", port)).close()
     except (OSError, OverflowError) as error:
@@ -27,11 +27,12 @@ def become_ui(study: StudyFolder, port: int) -> NoReturn:
 
 
 def become_daemon(study: StudyFolder) -> NoReturn:
+    """Replace this process with Dagster's daemon."""
     _become(study, f"{sysconfig.get_path('scripts')}/dagster-daemon", "run")
 
 
 def work(study: StudyFolder, queues: Sequence[str], device: str) -> None:
-    """Take one run at a time, in one child process, which keeps its model loaded between runs."""
+    """Run a Celery worker. It takes one run at a time, and keeps its model loaded between runs."""
     services = study.settings.services
     if not services.redis:
         raise ReeltextError("A worker needs a broker. Set services.redis in study.toml.")

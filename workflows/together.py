@@ -17,7 +17,7 @@ _FIRST_ROUND = 16
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Some models, on some tasks, domains and tags."""
+    """One evaluation of several models, limited to some tasks, domains and tags."""
 
     study: StudyFolder
     models: Sequence[str]
@@ -33,7 +33,7 @@ class Evaluation:
         *,
         force: bool = False,
     ) -> list[str]:
-        """Returns why any model had to stop. The others go on without it.
+        """Evaluate the models, and return why any had to stop. The others go on without it.
 
         A sample or a budget is worked through in rounds, each published once every model has
         finished it, so that a run stopped at any moment leaves them on the same items.
@@ -59,6 +59,7 @@ class Evaluation:
         return list(stopped.values())
 
     def _rounds(self, models: list[str], sample: int | None, runner: Runner) -> Iterator[int]:
+        """The growing sample sizes, each within the money that the last round left."""
         costs = CostModel(self.study, models, self.tasks, self.domains, self.tags)
         goal = min(sample or costs.whole, costs.whole)
         done = 0

@@ -169,3 +169,10 @@ def test_a_folder_gives_its_images_only_if_it_holds_no_video(study, tmp_path, ca
     assert [entry.source for entry in add_sources(study, [str(tmp_path / "v")])] == [video]
     assert "not its 2 images" in capsys.readouterr().err
     assert [entry.source for entry in add_sources(study, [str(tmp_path / "v/photos")])] == [photo]
+
+
+def test_a_video_with_no_other_domain_can_take_its_own_folders_name(study, tmp_path):
+    touch(tmp_path / "Cooking", "a.mp4", "game/b.mp4")
+    sources = [str(tmp_path / "Cooking"), *touch(tmp_path / "news", "c.mp4")]
+    entries = add_sources(study, sources, by_own_folder=True)
+    assert [entry.domain for entry in entries] == ["cooking", "game", "news"]

@@ -198,7 +198,7 @@ def test_a_run_whose_process_died_is_tried_again_but_not_for_ever(built, cast, d
         run = daemon.instance.create_run_for_job(
             job, tags=request.tags, status=dg.DagsterRunStatus.STARTED
         )
-        with daemon.store.sign_of_life(run.run_id):
+        with daemon.store.run_lock(run.run_id):
             runs.fail_dead_runs(daemon.store, daemon.instance)
             assert runs.busy_goals(daemon.instance) == {request.tags[GOAL]}
         runs.fail_dead_runs(daemon.store, daemon.instance)

@@ -48,7 +48,7 @@ class Goal:
 
     @cached_property
     def inputs(self) -> str:
-        """Changes with all that its steps read, but for what they write themselves."""
+        """A key for all that its steps read, except the tables that they write themselves."""
         own = {file for step in self.steps for file in step.outputs(self.study, self.partition)}
         tables = {table for step in self.steps for table in step.tables_read}
         read = table_hashes(self.study, tables, self.partition)
@@ -84,7 +84,7 @@ class Goal:
         return sorted({n for s in self.steps for n in s.model_names(settings, self.partition)})
 
     def _imported_replies(self) -> list[object]:
-        """Changes when replies arrive for an offline model that its steps ask."""
+        """The state of its offline models' answer logs, which changes when replies arrive."""
         offline = (entry for entry in self.study.registry.valid(self._model_names) if entry.offline)
         folders = (self.study.paid / entry.fingerprint() for entry in offline)
         return [stat_of(log) for folder in folders for log in sorted(folder.glob("*.jsonl"))]
@@ -124,7 +124,7 @@ class BuildGoal(Goal):
 
 
 class EvaluateGoal(Goal):
-    """A model's scores in a domain. One that may not be paid is only rescored."""
+    """A model's scores in a domain. A model that automation may not pay is only rescored."""
 
     job, steps = "evaluate", evaluation.STEPS
 
@@ -170,7 +170,7 @@ def domains_to_build(snapshot: Snapshot) -> list[Goal]:
 
 
 def models_to_score(snapshot: Snapshot) -> list[Goal]:
-    """Model by model, so that a worker loads each once."""
+    """A goal for each model and built domain, ordered so that a worker loads each model once."""
     study = snapshot.study
     built = [d for d in sorted(snapshot.rows) if study.table_file(QUESTIONS, domain=d).exists()]
     names = (entry.name for entry in study.registry.valid(study.registry.registered()))

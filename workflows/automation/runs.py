@@ -13,7 +13,7 @@ from reeltext.workflows.automation.goals import GOAL, INPUTS, STEP, Goal
 
 _FAILURE_REASON = "dagster/failure_reason"
 _ATTEMPTS = 3
-"""Work that kills every process that takes it up is then left to the schedule."""
+"""How often a run is started if its process dies each time. It is then left to the schedule."""
 _HISTORY = 64
 _SECONDS_TO_TAKE_ITS_LOCK = 15
 _Status = dg.DagsterRunStatus
@@ -29,7 +29,7 @@ def fail_dead_runs(store: StudyStore, instance: dg.DagsterInstance) -> None:
         if time.time() - (record.start_time or 0) < _SECONDS_TO_TAKE_ITS_LOCK:
             continue
         try:
-            with store.sign_of_life(run.run_id).acquire(blocking=False) as lock:
+            with store.run_lock(run.run_id).acquire(blocking=False) as lock:
                 Path(lock.lock_file).unlink()
         except Timeout:
             continue

@@ -29,19 +29,19 @@ _Idle = Callable[[Snapshot, set[str]], Sequence[goals.Goal]]
 """The goals that may be taken up, given the names of those under way."""
 
 _GOALS_NAMED = _PROBLEMS_NAMED = 5
-_SECONDS_BETWEEN_LOOKS = 10
+_SECONDS_BETWEEN_TICKS = 10
 _SECONDS_BETWEEN_REPORTS = 900
-_SECONDS_A_LOOK = 30
-"""Dagster gives up on a sensor after 60. The next look goes on from here."""
+_MAX_TICK_SECONDS = 30
+"""A tick stops here, since Dagster gives up on it after 60 s. The next tick does the rest."""
 _sensor = partial(
     dg.sensor,
     default_status=dg.DefaultSensorStatus.RUNNING,
-    minimum_interval_seconds=_SECONDS_BETWEEN_LOOKS,
+    minimum_interval_seconds=_SECONDS_BETWEEN_TICKS,
 )
 
 
 def _minutes_between_ticks() -> int:
-    """The longest interval that cron can say and that divides the study's."""
+    """The longest interval that cron can express and that divides `retry_minutes`."""
     automation = AutomationSettings()
     with suppress(ReeltextError):
         automation = named_study().open().settings.automation
@@ -61,7 +61,7 @@ _schedule = partial(
 )
 def manifest_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> dg.SensorResult:
     runs.fail_dead_runs(store, context.instance)
-    return _look(context, store, _builds, MANIFEST)
+    return _tick(context, store, _builds, MANIFEST)
 
 
 @_sensor(
@@ -69,7 +69,7 @@ def manifest_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> d
     description="Evaluates a new or changed model, and every model on items that have changed.",
 )
 def model_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> dg.SensorResult:
-    return _look(context, store, _evaluations, MODEL_FILES)
+    return _tick(context, store, _evaluations, MODEL_FILES)
 
 
 @_sensor(
@@ -83,7 +83,7 @@ def results_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> dg
         is_recent = time.time() - next(started, 0) < _SECONDS_BETWEEN_REPORTS
         return [] if goal.name in busy or (busy and is_recent) else [goal]
 
-    return _look(context, store, idle)
+    return _tick(context, store, idle)
 
 
 @_sensor(
@@ -91,7 +91,7 @@ def results_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> dg
     description="Keeps checks and partitions' colours true to the study, once other runs end.",
 )
 def checks_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> dg.SensorResult:
-    """It changes no table, so it goes on even where automation is switched off."""
+    """Start the checks after any change. They write no table, so this ignores `enabled`."""
     instance = context.instance
     if runs.has_unfinished_runs(instance):
         return dg.SensorResult(skip_reason="Other runs have not ended.")
@@ -154,7 +154,7 @@ def _idle_goals(
     return idle(Snapshot(study), runs.busy_goals(instance))
 
 
-def _look(
+def _tick(
     context: dg.SensorEvaluationContext,
     store: StudyStore,
     idle: _Idle,
@@ -236,5 +236,5 @@ def _retry(context: dg.ScheduleEvaluationContext, store: StudyStore, idle: _Idle
 
 
 def _in_time(changed: Iterator[goals.Goal]) -> Iterator[goals.Goal]:
-    deadline = time.monotonic() + _SECONDS_A_LOOK
+    deadline = time.monotonic() + _MAX_TICK_SECONDS
     return takewhile(lambda _goal: time.monotonic() < deadline, changed)

@@ -51,7 +51,7 @@ _WARNINGS = {
     source_checks.automation_may_pay,
     source_checks.no_requests_waiting,
 }
-"""A study goes on without a bad video, and coverage says how many errors are too many."""
+"""The checks that only warn, since a study can go on without a bad video or a failed request."""
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,7 @@ def has_baseline(study: StudyFolder) -> bool:
 
 
 def pin(study: StudyFolder) -> list[str]:
-    """Keep the registered models' scores as they stand, to be held to. Returns those models."""
+    """Store the registered models' scores as the baseline of later checks. Returns the models."""
     kept = {}
     for task in TASKS.values():
         scores = current(study, task.scores).filter(

@@ -103,13 +103,19 @@ def domains(study: StudyFolder) -> list[str]:
 
 
 def add_sources(
-    study: StudyFolder, sources: Sequence[str], domain: str | None = None, split: str | None = None
+    study: StudyFolder,
+    sources: Sequence[str],
+    domain: str | None = None,
+    split: str | None = None,
+    *,
+    by_own_folder: bool = False,
 ) -> list[ManifestRow]:
     """Add files, folders, URLs and other manifests, or nothing if one of them is a mistake.
 
     Returns the manifest's entry for each video named, whether it is new or was there before.
+    With `by_own_folder`, a file that has no domain otherwise takes its folder's name.
     """
-    found = [entry for source in sources for entry in _entries_at(source, study)]
+    found = [entry for source in sources for entry in _entries_at(source, by_own_folder)]
     if domain is not None:
         found = [replace(entry, domain=domain_name(domain)) for entry in found]
     if chosen := parse_split(split):
@@ -216,7 +222,7 @@ def _check_readable(cells: dict[str, object], root: Path) -> None:
         raise ReeltextError(f"Cannot list {str(cells['source'])[:200]!r}: {error}.") from error
 
 
-def _entries_at(source: str, study: StudyFolder) -> Iterator[ManifestRow]:
+def _entries_at(source: str, by_own_folder: bool) -> Iterator[ManifestRow]:
     if is_url(source):
         yield ManifestRow(source=source)
         return
@@ -227,18 +233,19 @@ def _entries_at(source: str, study: StudyFolder) -> Iterator[ManifestRow]:
         raise ReeltextError(f"{source} was made by a study. Add the video that it came from.")
     if not is_nameable(path):
         raise ReeltextError(f"The name {source!a} is not UTF-8. Rename it.")
+    own_folder = (path if path.is_dir() else path.parent).name if by_own_folder else ""
     if path.is_dir():
-        yield from _entries_under(path, study)
+        yield from _entries_under(path, own_folder)
     elif path.suffix.lower() in _TABLE_SUFFIXES:
         listed = read_manifest(path)
         if unused := sorted({name for entry in listed for name in entry.notes}):
             say(f"These columns of {path} are kept, but not used: {', '.join(unused)}.")
         yield from listed
     else:
-        yield ManifestRow(source=str(path))
+        yield ManifestRow(source=str(path), domain=domain_name(own_folder))
 
 
-def _entries_under(folder: Path, study: StudyFolder) -> Iterator[ManifestRow]:
+def _entries_under(folder: Path, top_domain: str) -> Iterator[ManifestRow]:
     videos, stills = media_under(folder)
     if not videos and not stills:
         raise ReeltextError(f"{folder} holds no video files or images. Name a folder that does.")
@@ -249,7 +256,8 @@ def _entries_under(folder: Path, study: StudyFolder) -> Iterator[ManifestRow]:
         )
     for file in videos or stills:
         domain, subdomain, *_ = (*file.relative_to(folder).parent.parts, "", "")
-        yield ManifestRow(source=str(file), domain=domain_name(domain), subdomain=subdomain or None)
+        name = domain_name(domain or top_domain)
+        yield ManifestRow(source=str(file), domain=name, subdomain=subdomain or None)
 
 
 @cache
