@@ -13,6 +13,7 @@ from reeltext.training.channels import measure_channels
 from reeltext.training.factors import search_factors
 from reeltext.training.finetune import Finetune
 from reeltext.training.instructions.example import INSTRUCTION_SET
+from reeltext.training.validation import validate
 
 _step = partial(Step, group="tuning", partitioned_by=("finetune",), resumes=True)
 
@@ -63,6 +64,13 @@ TUNED_MODEL = _step(
     after=[ROPE_FACTORS.name],
     run=lambda work: _finetune(work).register(),
 )
+VALIDATION_SCORES = _step(
+    name="validation_scores",
+    about="One row a task: the fine-tune and its base model on the validation videos.",
+    after=[TUNED_MODEL.name],
+    writes=(experiments.VALIDATION_SCORES,),
+    run=lambda work: validate(_finetune(work), work.ask),
+)
 ABLATIONS = _step(
     name="ablations",
     about="One row an arm and metric: the method, and the method less one of its parts.",
@@ -77,5 +85,5 @@ CHANNEL_SCORES = _step(
     writes=(experiments.CHANNEL_SCORES,),
     run=_measure_channels,
 )
-TRAINING = (ADAPTER, ROPE_FACTORS, TUNED_MODEL)
+TRAINING = (ADAPTER, ROPE_FACTORS, TUNED_MODEL, VALIDATION_SCORES)
 STEPS = (*TRAINING, ABLATIONS, CHANNEL_SCORES)

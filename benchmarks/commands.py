@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 
 import typer
 
-from reeltext.cli import tuning
 from reeltext.cli.options import DEFAULT_STUDY, AsJson, Models, StudyDir
 from reeltext.errors import ReeltextError
 
@@ -137,14 +136,11 @@ def questions(
     held_out: Annotated[
         bool, typer.Option("--held-out", help="Ask models only that half.")
     ] = False,
-    seeds: Annotated[int, typer.Option(min=0, max=20, help="Fine-tunes to train and test.")] = 0,
-    max_steps: Annotated[int, typer.Option(min=1, help="Of each fine-tune.")] = 60,
     study: StudyDir = DEFAULT_STUDY,
     as_json: AsJson = False,
 ) -> None:
-    """How well natural questions on a built study's clips are found, answered and tuned for."""
+    """How well natural questions on a built study's clips are found and answered."""
     from benchmarks.natural import HELD_OUT, NaturalBench, read_questions
-    from benchmarks.natural_tuning import tuning_gain
     from reeltext.cli.output import print_rows
     from reeltext.study.folder import StudyFolder
 
@@ -157,8 +153,6 @@ def questions(
     for model, spec in specs.items():
         rows += bench.rows({f"ANLS {model}": bench.anls(model)})
         rows += bench.rows(bench.asking(model)) if spec.guided else ()
-    if seeds:
-        rows += tuning_gain(opened, asked, seeds, max_steps)
     print_rows(rows, as_json=as_json)
 
 
@@ -187,21 +181,27 @@ def train(
 
 @app.command()
 def ablate(
-    study: Annotated[
-        Path, typer.Option(metavar="DIR", help="The folder for its own study.")
-    ] = Path("demo-ablate"),
-    seed: tuning.Seed = None,
-    seeds: tuning.Seeds = None,
-    videos: Annotated[int, typer.Option(min=2, max=1000, help="To train on.")] = 8,
-    epochs: tuning.Epochs = None,
+    videos: Annotated[Path, typer.Argument(help="A folder with train/, val/ and test/.")],
+    work: Annotated[Path, typer.Option(help="The folder for its study.")] = Path("ablations"),
+    questions: Annotated[Path | None, typer.Option(help="Natural questions to import.")] = None,
+    seeds: Annotated[int, typer.Option(min=1, max=20)] = 3,
+    steps: Annotated[int, typer.Option(min=1, help="Of each fine-tune.")] = 1000,
+    frames: Annotated[int, typer.Option(min=2, help="For a new study.")] = 16,
+    rates: Annotated[
+        list[float] | None, typer.Option("--rate", help="A learning rate to try; repeatable.")
+    ] = None,
+    nupi: Annotated[int, typer.Option(min=0, help="Evaluations in each search.")] = 30,
     as_json: AsJson = False,
 ) -> None:
-    """Run the ablations on SmolVLM2-256M and rendered videos, at 32 and 160 frames."""
-    from benchmarks.ablation_study import prepare_ablation
+    """Tune SmolVLM2-256M on real videos, and test what each part of the method adds. Resumes."""
+    from benchmarks.ablations import Design, prepare_study, run_experiment
+    from reeltext.cli.output import print_rows
+    from reeltext.workflows.pipeline import Pipeline
 
-    name = f"tuned-{seed}" if seed else "tuned"
-    root = prepare_ablation(study, videos).root
-    tuning.ablate(name, epochs=epochs, seed=seed, seeds=seeds, study=root, as_json=as_json)
+    study = prepare_study(work, videos, frames, questions)
+    Pipeline(study).build_instructions()
+    design = Design(seeds, steps, rates or (1e-4, 3e-4, 1e-3), nupi)
+    print_rows(run_experiment(study, design), as_json=as_json)
 
 
 @app.command()

@@ -27,7 +27,7 @@ from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains as manifest_domains
 from reeltext.study.tables import QUESTIONS
 from reeltext.tasks.catalog import TASKS, AnyTask
-from reeltext.training.instructions.sets import check_instructable
+from reeltext.training.instructions.sets import check_instructable, size_notice
 from reeltext.workflows.automation.runs import fail_dead_runs
 from reeltext.workflows.home import open_instance
 from reeltext.workflows.jobs import OF_ASSETS
@@ -148,6 +148,7 @@ class Pipeline:
         check_instructable(self.study)
         self.build(domains)
         self._materialize("instruct", instructions.STEPS)
+        say(size_notice(self.study))
 
     def train(self, finetune: str, processes: int = 1) -> None:
         self._materialize(

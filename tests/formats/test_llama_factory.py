@@ -33,10 +33,11 @@ def test_each_example_is_a_conversation_on_its_very_frames(built, tmp_path):
     records = iter(records_in(folder))
     for example, view in examples:
         own = [next(records) for _ in range(1 if example.dialogue else len(example.prompts))]
-        messages, (frames,) = [m for r in own for m in r["messages"]], own[-1]["videos"]
+        messages = [m for r in own for m in r["messages"]]
+        (frames,) = own[-1]["videos"] or [own[-1]["images"]]
         assert [m["role"] for m in messages] == ["user", "assistant"] * len(example.prompts)
         assert tuple(m["content"] for m in messages[1::2]) == example.replies
-        assert messages[0]["content"].startswith("<video>")
+        assert messages[0]["content"].startswith(("<video>", "<image>" * len(frames)))
         assert ("temporal positions" in messages[0]["content"]) == (example.kind == "grounding")
         assert all(map(str.endswith, (m["content"] for m in messages[::2]), example.prompts))
         shown = view.video.frames_at(view.times, view.max_side)
@@ -45,7 +46,9 @@ def test_each_example_is_a_conversation_on_its_very_frames(built, tmp_path):
 
 def test_examples_are_whole_and_no_stamp_contradicts_a_time_prompt(built, tmp_path, monkeypatch):
     study, folder = for_training(built, but=("talk", "match")), tmp_path / "out"
-    example, view = next(pair for pair in build_sets(study) if pair[0].kind == "grounding")
+    example, view = next(
+        p for p in build_sets(study) if (p[0].kind, p[0].stage) == ("grounding", 2)
+    )
     example = replace(example, prompts=example.prompts[:1], replies=example.replies[:1])
     examples = [(example, view)] * 2 + [(example, replace(view, times=(0.0, 1.0, 5.0)))]
     monkeypatch.setattr(llama_factory, "training_examples", lambda _study: examples)
@@ -87,7 +90,9 @@ def test_a_marker_on_screen_is_not_counted_as_a_video(built, tmp_path):
     export_instructions(study, tmp_path / "out")
     texts = ["".join(m["content"] for m in r["messages"]) for r in records_in(tmp_path / "out")]
     assert any("<\u2060video>" in text for text in texts)
-    assert all(text.count("<video>") == 1 and "<image>" not in text for text in texts)
+    for text, record in zip(texts, records_in(tmp_path / "out"), strict=True):
+        marks = text.count("<video>"), text.count("<image>")
+        assert marks == (len(record["videos"]), len(record.get("images", [])))
 
 
 @pytest.mark.parametrize("mark", ["<audio>", "<|im_end|>", "</s>", "<end_of_utterance>", "{{idx}}"])

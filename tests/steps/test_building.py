@@ -133,6 +133,7 @@ def test_the_build_and_the_report_say_how_good_the_benchmark_is(walks):
     assert (quality.by_kind, quality.solved_by_lookup) == ({"quoted": 4}, 4)
     assert quality.solved_without_frames == {"knower": 0.75}  # It has one reply for both ferries.
     assert "4 questions on 2 of 2 videos" in next(quality.lines())
+    assert any("That is few" in line and "--designer" in line for line in quality.lines())
     page = (walks.report / "index.html").read_text()
     assert "with no frames, knower 75%" in page
     assert "Not ranked: a guess earns over half marks" in printed

@@ -8,7 +8,9 @@ import pytest
 from reeltext import load
 from reeltext.asking.runner import Runner
 from reeltext.errors import ReeltextError
+from reeltext.evaluation.trials import plan_trials
 from reeltext.formats.model.load import TunedModel
+from reeltext.tasks.built_in.needle import Needle
 from reeltext.training.ablation import grounding_trials
 from reeltext.training.finetune import Finetune
 from tests.support.studies import reeltext
@@ -49,6 +51,28 @@ def test_it_answers_with_no_study_as_it_did_in_one(published, trained, trained_o
     model.locate(trained_once / trial.video.path, trial.item.grounding_question)
     assert replies == [stored.answer.reply]
     assert model.card.scheme == scheme
+
+
+def test_a_guided_adapter_is_shown_what_its_study_would_show_it(trained, trained_once, tmp_path):
+    file = trained.models / "tuned.toml"
+    file.write_text(f"guided = true\n{file.read_text()}")
+    reeltext(trained, "export", "model", "tuned", tmp_path / "guided")
+    trial = plan_trials(trained, Needle(), "talks", "tuned")[0]
+    model, groups = opened(tmp_path / "guided", trained_once), []
+    answer = model._model.answer
+    model._model.answer = lambda given: groups.extend(given) or answer(given)
+    model.ask(trained.root / trial.video.path, trial.item.question)
+    (group,) = groups
+    assert all(trial.item.start <= time < trial.item.end for time in group.prefix.times)
+    assert group.prompts[0].text == trial.request.prompt
+
+
+def test_the_system_prompt_of_training_is_restored(published, trained_once):
+    file = published / "reeltext.json"
+    card = json.loads(file.read_text())
+    card["training"]["settings"]["system_prompt"] = "Read closely."
+    file.write_text(json.dumps(card))
+    assert opened(published, trained_once)._model.system_prompt == "Read closely."
 
 
 def test_questions_asked_together_get_their_own_answers(published, trained_once):

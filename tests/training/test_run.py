@@ -14,6 +14,7 @@ from reeltext.method.files import WEIGHTS
 from reeltext.study.experiments import ABLATIONS, CHANNEL_SCORES, SCALING_LOSS, TRAINING_LOSS
 from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import VIDEOS
+from reeltext.training import factors
 from reeltext.training.ablation import ablate
 from reeltext.training.adapter import train_adapter
 from reeltext.training.factors import search_factors
@@ -71,7 +72,7 @@ from pathlib import Path
 from reeltext.training.adapter import train_adapter
 from reeltext.training.finetune import Finetune
 from reeltext.training.loss.supervised import SupervisedLoss
-from reeltext.study.folder import Study
+from reeltext.study.folder import StudyFolder
 
 root, survived, threads = sys.argv[1:]
 torch.set_num_threads(int(threads))
@@ -79,7 +80,7 @@ backward, lives = SupervisedLoss.backward, iter(range(int(survived)))
 SupervisedLoss.backward = lambda *args: (
     os.kill(os.getpid(), signal.SIGKILL) if next(lives, None) is None else backward(*args)
 )
-train_adapter(Finetune.open(Study(Path(root)), "killed"))
+train_adapter(Finetune.open(StudyFolder(Path(root)), "killed"))
 """
 
 
@@ -163,6 +164,21 @@ def test_the_search_resumes_from_its_log_and_reports_on_unseen_videos(trained, p
     assert searched | held_out == training
 
 
+@pytest.mark.parametrize("winner", ["none", "pi"])
+def test_the_scaling_that_wins_on_held_out_videos_is_the_one_used(trained, monkeypatch, winner):
+    finetune = Finetune.open(trained, "tuned")
+    wanted = finetune.card().scalings.get(winner)
+
+    def loss(search, samples, stretch):
+        is_winner = stretch == wanted
+        return float(is_winner if samples is search.searched else not is_winner)
+
+    monkeypatch.setattr(factors._Search, "_loss", loss)
+    search_factors(finetune)
+    assert trained.registry.find("tuned").tuning.scheme.stretch == wanted
+    assert trained.registry.find("tuned-searched").tuning.scheme.stretch not in {None, wanted}
+
+
 def test_videos_too_short_to_search_on_leave_no_factors(trained, capsys):
     finetune = Finetune.declare(trained, "tuned", {"nupi": {"frames": 500}})
     assert search_factors(finetune).is_empty()
@@ -179,7 +195,8 @@ def test_each_arm_lacks_one_part_and_gets_the_same_frames(trained_once):
         scheme = entry.tuning.scheme
         found.append((row.arm, row.frames, scheme.it_rope, entry.spec.time_prompt))
         assert (row.difference_low is None) == (row.arm == "full")
-        assert (scheme.stretch is None) == (row.arm in {"no_it_rope", "no_nupi"})
+        if row.task == "needle":
+            assert (scheme.stretch is None) == (row.arm == "no_nupi")
     assert found == [
         ("full", 3, "even", "list"),
         ("no_it_rope", 3, "off", "list"),

@@ -47,7 +47,8 @@ def train(
     """Tune a local model on the training videos, and register the result. Resumes if stopped."""
     from reeltext.cli.output import print_json, print_record, print_rows
     from reeltext.progress import say
-    from reeltext.study.experiments import SCALING_LOSS, TRAINING_LOSS
+    from reeltext.study.experiments import SCALING_LOSS, TRAINING_LOSS, VALIDATION_SCORES
+    from reeltext.training.validation import verdicts
 
     chosen = {"model": model, "epochs": epochs, "batch": batch, "it_rope": it_rope, "seed": seed}
     finetune = _declared(study, name, chosen | {"max_steps": max_steps}, nupi)
@@ -57,6 +58,7 @@ def train(
     validated = [(row.val_loss, row.step) for row in steps if row.val_loss is not None]
     val_loss, kept_step = min(validated, default=(None, len(steps)))
     scalings = [asdict(row) for row in finetune.study.read(SCALING_LOSS, finetune=name)]
+    validation = [asdict(row) for row in finetune.study.read(VALIDATION_SCORES, finetune=name)]
     tenth = losses[-max(1, len(losses) // 10) :]
     record = {
         "model": name,
@@ -67,10 +69,12 @@ def train(
         "val_loss": val_loss,
     }
     if as_json:
-        print_json(record | {"scalings": scalings})
+        print_json(record | {"scalings": scalings, "validation": validation})
     else:
         print_record(record, as_json=False)
         print_rows(scalings)
+    for sentence in verdicts(finetune):
+        say(sentence)
     say(f"Next: `reeltext evaluate --model {finetune.settings.model} --model {name}`.")
 
 

@@ -6,6 +6,8 @@ from typing import Literal
 
 ItRope = Literal["even", "odd", "off"]
 """Which zero-based frequencies turn by the temporal position."""
+Scaling = Literal["pi", "ntk", "yarn", "searched"]
+"""The ways to stretch RoPE: three published ones, and NUPI's search."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from reeltext import limits
 from reeltext.errors import ReeltextError, describe_invalid
 from reeltext.files import write_text
 from reeltext.method.files import CONFIG, WEIGHTS
-from reeltext.method.scheme import Scheme
+from reeltext.method.scheme import Scaling, Scheme, Stretch
 from reeltext.models.local.tuning import Tuning
 from reeltext.models.local.weights import locate_files
 from reeltext.models.spec import Guidance, LocalSpec, QuestionPrompt, Section, TimePrompt
@@ -37,6 +37,16 @@ class Asking(Section):
     prompt: QuestionPrompt
     frames: int = Field(ge=1, le=100_000)
     max_tokens: int = Field(ge=1, le=100_000)
+
+
+class Reading(Section):
+    """How the training videos were read and searched, for guidance to do the same."""
+
+    engine: str = "rapidocr"
+    languages: tuple[str, ...] = ("en",)
+    fps: float = 1.0
+    picture_encoder: str | Literal[False] | None = None
+    """None is the default of a study."""
 
 
 class SetSummary(Section):
@@ -68,11 +78,15 @@ class Card(Section):
     format: Literal[1] = 1
     base: Base
     scheme: Scheme
+    """Its `stretch` is the scaling that did best on held-out videos; None if plain RoPE did."""
+    scalings: dict[Scaling, Stretch] = Field(default_factory=dict)
+    """All the scalings that were compared."""
     time_prompt: TimePrompt
     frame_size: int = Field(ge=32)
     slices: int = Field(ge=1)
     guided: Guidance | None = None
     """How its training frames were chosen by their text, if they were."""
+    reading: Reading = Reading()
     needle: Asking
     grounding: Asking
     training: Training
@@ -93,9 +107,15 @@ class Card(Section):
     def write(self, folder: Path) -> None:
         write_text(folder / CARD, self.model_dump_json(indent=2))
 
-    def tuning(self, folder: Path, *, nupi: bool = True) -> Tuning:
-        scheme = self.scheme if nupi else replace(self.scheme, stretch=None)
-        return Tuning(folder, scheme, self.base.weights)
+    def tuning(self, folder: Path, *, nupi: bool | Scaling = True) -> Tuning:
+        """The adapter with its best scaling, with none, or with the one that `nupi` names."""
+        if isinstance(nupi, bool):
+            stretch = self.scheme.stretch if nupi else None
+        elif (stretch := self.scalings.get(nupi)) is None:
+            raise ReeltextError(
+                f'{folder} has no RoPE factors for nupi = "{nupi}". Train it with --nupi 30.'
+            )
+        return Tuning(folder, replace(self.scheme, stretch=stretch), self.base.weights)
 
     def restore(self, spec: LocalSpec) -> LocalSpec:
         """The spec with the prompts of training, wherever it names none of its own."""

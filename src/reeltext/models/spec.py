@@ -15,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from reeltext.method.scheme import Scaling
 from reeltext.plugins import named, names
 from reeltext.text.engines.catalog import EngineName
 
@@ -158,8 +159,8 @@ class LocalSpec(CommonSpec):
     precision: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
     adapter: str | None = None
     """A fine-tune of `model`: its folder (relative to the study), or its Hugging Face id."""
-    nupi: bool = True
-    """Whether the adapter's RoPE factors, if it has any, apply to long inputs."""
+    nupi: bool | Scaling = True
+    """Whether the adapter's best RoPE factors apply to long inputs; or which others do."""
     thinking: Thinking = "off"
     reasoning_tokens: int | None = Field(default=None, ge=0)
     """Room to think, on top of each task's reply limit. By default, as `thinking` needs."""

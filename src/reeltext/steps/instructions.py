@@ -51,7 +51,7 @@ STEPS = (
     ),
     _step(
         [SETS["video_time"]],
-        "One row a clip, with questions on when a moment begins or a text appears.",
+        "One row a set of frames, with questions on when a text appears or a moment begins.",
         [imports_of(MOMENTS)],
         lambda work: first_stage.build_video_time(work.study),
     ),

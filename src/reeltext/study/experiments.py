@@ -51,6 +51,26 @@ class TrainingLoss:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ValidationScore:
+    """A fine-tune's score beside its base model's, on one task of the `val` split."""
+
+    task: str
+    metric: str
+    n: int
+    n_videos: int
+    chance: float
+    base: float
+    tuned: float
+    gap: float
+    """The tuned model's score less the base's, paired by question."""
+    gap_low: float | None
+    gap_high: float | None
+    """The 95% interval, clustered by video. Null with too few videos."""
+    beats_chance: bool
+    """Whether the tuned model is above chance by more than such an interval."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class ScalingLoss:
     """The answer loss of one way to stretch RoPE, in nats a token."""
 
@@ -78,5 +98,6 @@ class ChannelScore:
 
 ABLATIONS = Table("ablations", Ablation, ())
 TRAINING_LOSS = Table("training_loss", TrainingLoss, ("finetune",))
+VALIDATION_SCORES = Table("validation_scores", ValidationScore, ("finetune",))
 SCALING_LOSS = Table("scaling_loss", ScalingLoss, ("finetune",))
 CHANNEL_SCORES = Table("channel_scores", ChannelScore, ("finetune",))

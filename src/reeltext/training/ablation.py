@@ -12,6 +12,7 @@ import polars as pl
 from reeltext.asking.request import Ask
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.trials import Trial, plan_trials
+from reeltext.method.scheme import Scaling
 from reeltext.metrics.intervals import clustered_interval
 from reeltext.progress import say, taking_turns
 from reeltext.study.experiments import ABLATIONS, Ablation, Arm
@@ -23,6 +24,7 @@ from reeltext.training.adapter import train_adapter
 from reeltext.training.factors import search_factors
 from reeltext.training.finetune import Finetune
 from reeltext.training.long_inputs import long_trials
+from reeltext.training.scoring import score_trials
 from reeltext.training.seeds import difference_over_seeds, reseeded
 
 _EVALUATIONS = 30
@@ -49,6 +51,13 @@ def twin_of(finetune: Finetune) -> Finetune:
     return Finetune.declare(finetune.study, f"{finetune.name}-no-it-rope", changes, afresh=True)
 
 
+def with_scaling(finetune: Finetune, scaling: Scaling | None) -> str:
+    """Register the fine-tune with one scaling of RoPE, or with none. Returns the model's name."""
+    name = f"{finetune.name}-{scaling or 'no-nupi'}"
+    settings = {"nupi": scaling or False, "overflow": "extrapolate", "tasks": [Needle.name]}
+    return finetune.register(name, **settings).stem
+
+
 def grounding_trials(finetune: Finetune, model: str | None) -> list[Trial]:
     study, task = finetune.study, Grounding()
     return [trial for domain in domains(study) for trial in plan_trials(study, task, domain, model)]
@@ -72,16 +81,15 @@ def ablate(finetune: Finetune, ask: Ask, processes: int = 1) -> pl.DataFrame:
         timed["no_time_prompt"].append(untold.stem)
     rows = list(_table(name, Grounding(), timed, partial(grounding_trials, finetune), ask))
 
-    if finetune.card().scheme.stretch is None:
+    if not finetune.card().scalings:
         say(f"{name} has no RoPE factors, so NUPI is not ablated.")
     elif not (trials := long_trials(finetune, "test")):
         frames = finetune.settings.nupi.frames
         say(f"No test video is long enough for {frames} frames, so NUPI is not ablated.")
     else:
-        plain = {"nupi": False, "overflow": "extrapolate", "tasks": [Needle.name]}
         long: dict[Arm, list[str]] = {
-            "full": timed["full"],
-            "no_nupi": [run.register(f"{run.name}-no-nupi", **plain).stem for run in runs],
+            "full": [with_scaling(run, "searched") for run in runs],
+            "no_nupi": [with_scaling(run, None) for run in runs],
         }
         rows += _table(name, Needle(), long, lambda _model: trials, ask)
     with taking_turns(study.finetunes / ".lock", "recording an ablation"):
@@ -98,14 +106,15 @@ def _table(
 ) -> Iterator[Ablation]:
     """`arms` has each arm's models, one for each seed."""
     scores: dict[str, pl.DataFrame] = {}
+    first = arms["full"][0]
     for model in chain.from_iterable(arms.values()):
-        scores[model] = _scores(task, model, trials_of(model), ask)
-        if not scores[model]["id", "frames"].equals(scores[name]["id", "frames"]):
+        scores[model] = score_trials(task, model, trials_of(model), ask)
+        if not scores[model]["id", "frames"].equals(scores[first]["id", "frames"]):
             raise ReeltextError(
-                f"{model} and {name} were not given the same questions and frames. "
+                f"{model} and {first} were not given the same questions and frames. "
                 'Set overflow = "extrapolate", and no max_frames, in their files.'
             )
-    lengths = sorted(set(scores[name]["window_minutes"].drop_nulls()))
+    lengths = sorted(set(scores[first]["window_minutes"].drop_nulls()))
     # The paper gives grounding at every tolerance, and the needle by ANLS alone.
     metrics = task.listed_metrics() if task.asks_for_time else task.metrics[:1]
     for (arm, models), minutes, metric in product(arms.items(), [None, *lengths], metrics):
@@ -135,25 +144,3 @@ def _table(
             difference_high=gap.ci_high if gap else None,
             seeds=len(models),
         )
-
-
-def _scores(task: AnyTask, model: str, trials: Sequence[Trial], ask: Ask) -> pl.DataFrame:
-    outcomes = ask(model, [trial.request for trial in trials], f"ablating {task.name}")
-    cases, facts = [], []
-    for trial, outcome in zip(trials, outcomes, strict=True):
-        answer = outcome.answer
-        if answer.status == "error":
-            raise ReeltextError(f"{model} failed: {answer.detail}. Run the command again.")
-        reply = None if answer.status in {"refused", "overflow"} else answer.reply
-        cases.append(task.read(trial.item, trial.video, reply))
-        facts.append(
-            {
-                "id": trial.item.id,
-                "video": trial.video.source_hash,
-                "window_minutes": trial.window_minutes,
-                "frames": len(outcome.times),
-            }
-        )
-    results = task.score_all(cases, [trial.item.id for trial in trials])
-    rows = [fact | vars(result) for fact, result in zip(facts, results, strict=True)]
-    return pl.DataFrame(rows, infer_schema_length=None)

@@ -20,8 +20,12 @@ from reeltext.video.child_process import ChildProcess
 
 
 def train_adapter(finetune: Finetune, processes: int = 1) -> pl.DataFrame:
-    """Returns the loss of each step. A run that was stopped goes on from its checkpoint."""
-    plan, study = TrainingPlan(finetune), finetune.study
+    """Train, or go on from the checkpoint of a stopped run. Returns the loss of each step."""
+    return train_plan(TrainingPlan(finetune), processes)
+
+
+def train_plan(plan: TrainingPlan, processes: int = 1) -> pl.DataFrame:
+    finetune, study = plan.finetune, plan.finetune.study
     # A second command waits here, and then finds nothing left to do.
     with finetune.locked():
         if not plan.done:
@@ -41,7 +45,7 @@ def train_adapter(finetune: Finetune, processes: int = 1) -> pl.DataFrame:
 
 
 def _launch(finetune: Finetune, processes: int) -> None:
-    """If one worker fails, the others, which would wait for it, are ended."""
+    """Run the workers. If one fails, the others are ended, since they would wait for it."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         address, port = free.getsockname()
     threads = {"OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 1) // processes))}

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import polars as pl
 
@@ -14,7 +14,7 @@ from reeltext.asking.request import View
 from reeltext.errors import ReeltextError
 from reeltext.files import append_record, content_key, read_records
 from reeltext.method import nupi
-from reeltext.method.scheme import Stretch
+from reeltext.method.scheme import Scaling, Stretch
 from reeltext.progress import progress, say
 from reeltext.study.experiments import SCALING_LOSS, ScalingLoss
 from reeltext.study.records import Question, Split, Video
@@ -32,16 +32,23 @@ if TYPE_CHECKING:
 Sample = tuple[Example, View]
 _SPARE_TOKENS = 256
 """Room past the searched length, so that a longer question or reply costs no frame."""
+_NAMES = {
+    "none": "plain RoPE",
+    "pi": "position interpolation",
+    "ntk": "NTK scaling",
+    "yarn": "YaRN",
+    "searched": "the searched factors",
+}
 
 
 def search_factors(finetune: Finetune) -> pl.DataFrame:
-    """Returns the loss of each scaling on held-out videos; nothing where there is no search."""
+    """Search, and keep the scaling with the lowest held-out loss. Returns each one's loss."""
     with finetune.locked():
         return _search_and_save(finetune)
 
 
 def _search_and_save(finetune: Finetune) -> pl.DataFrame:
-    stretch, rows = None, list[ScalingLoss]()
+    scalings, rows = dict[Scaling, Stretch](), list[ScalingLoss]()
     if (settings := finetune.settings.nupi).evaluations:
         training = _samples(finetune, "train")
         others = _samples(finetune, "val") + training[::-1]
@@ -49,20 +56,23 @@ def _search_and_save(finetune: Finetune) -> pl.DataFrame:
         if unseen := [sample for sample in others if sample not in searched] if searched else []:
             held_out = unseen[: settings.videos]
             refuse_leaks(finetune.study, (example for example, _ in searched + held_out))
-            stretch, rows = _Search(finetune, searched, held_out).run()
+            scalings, rows = _Search(finetune, searched, held_out).run()
         else:
             say(
                 f"{finetune.name} gets no RoPE factors: the search needs two training videos with "
                 f"questions, each long enough for {settings.frames} frames at 0.5 fps."
             )
-    card = finetune.card()
+    card, best = finetune.card(), min(rows, key=lambda row: row.held_out_loss, default=None)
+    stretch = scalings[best.scaling] if best and best.scaling != "none" else None
+    if best:
+        say(f"{finetune.name} uses {_NAMES[best.scaling]}, which did best on held-out videos.")
     scheme = replace(card.scheme, stretch=stretch)
-    card.model_copy(update={"scheme": scheme}).write(finetune.adapter)
+    card.model_copy(update={"scheme": scheme, "scalings": scalings}).write(finetune.adapter)
     return finetune.study.write(SCALING_LOSS, rows, finetune=finetune.name)
 
 
 def _samples(finetune: Finetune, split: Split) -> list[Sample]:
-    """For each source video, in seeded order, the window that has the most questions."""
+    """One long example for each source video, in seeded order: its fullest window."""
     settings = finetune.study.settings.instructions
     windows: dict[tuple[Video, View], list[Turn]] = defaultdict(list)
     for trial in long_trials(finetune, split):
@@ -81,7 +91,7 @@ def _samples(finetune: Finetune, split: Split) -> list[Sample]:
 
 @dataclass
 class _Search:
-    """Every loss goes to a log as it is measured. A rerun replays the search from that log."""
+    """One search for RoPE factors. Each loss is logged, and a rerun replays the log."""
 
     finetune: Finetune
     searched: Sequence[Sample]
@@ -99,7 +109,7 @@ class _Search:
                 case [str(key), float(loss)]:
                     self._known[key] = loss
 
-    def run(self) -> tuple[Stretch, list[ScalingLoss]]:
+    def run(self) -> tuple[dict[Scaling, Stretch], list[ScalingLoss]]:
         settings, name = self.finetune.settings, self.finetune.name
         context, length = self._model.context, max(m.length for m in self._samples.values())
         if context is None or length <= context:
@@ -150,7 +160,8 @@ class _Search:
                 )
                 for scaling, factors in compared.items()
             ]
-        return stretch(best), rows
+        scalings = {cast("Scaling", name): stretch(f) for name, f in compared.items() if f}
+        return scalings, rows
 
     @cached_property
     def _samples(self) -> dict[str, "TokenizedSample"]:

@@ -10,7 +10,7 @@ from reeltext.asking.fitting import as_model_sees
 from reeltext.asking.request import View
 from reeltext.files import content_key
 from reeltext.method.scheme import Scheme
-from reeltext.models.card import Asking, Base, Card, SetSummary, Training
+from reeltext.models.card import Asking, Base, Card, Reading, SetSummary, Training
 from reeltext.models.local.weights import locate, weights_key
 from reeltext.training.finetune import Finetune
 from reeltext.training.instructions.example import STAGES, Example
@@ -67,6 +67,10 @@ class TrainingPlan:
             frame_size=spec.frame_size or settings.frames.size,
             slices=spec.slices or settings.frames.slices,
             guided=settings.instructions.guided,
+            reading=Reading(
+                **settings.timeline.model_dump(include={"engine", "languages", "fps"}),
+                picture_encoder=settings.questions.picture_encoder,
+            ),
             needle=Asking(
                 prompt=needle.prompt, frames=needle.max_frames, max_tokens=needle.max_tokens
             ),

@@ -14,7 +14,7 @@ from reeltext.study.tables import CLIP_CAPTIONS, QUESTIONS, TEXT_SPANS, VIDEOS
 from reeltext.tasks.catalog import TASKS
 from reeltext.training.instructions.example import SETS, STAGES
 from reeltext.training.instructions.first_stage import build_video_text_cap
-from reeltext.training.instructions.sets import training_examples
+from reeltext.training.instructions.sets import size_notice, training_examples
 from reeltext.training.instructions.views import Footage, Turn, example_of
 from tests.support.clips import write_clip
 from tests.support.items import a_question
@@ -60,11 +60,35 @@ def test_each_time_taught_is_one_at_which_its_text_is_on_screen(built):
     study = for_training(built)
     build_sets(study)
     spans, examples = study.read(TEXT_SPANS), study.read(SETS["video_time"])
-    assert examples
-    for example in examples:
-        for prompt, reply in zip(example.prompts, example.replies, strict=True):
-            text, own = prompt.split('"')[1], [s for s in spans if s.video_id in example.video_ids]
-            assert any(text in s.text and s.start <= float(reply) < s.end for s in own)
+    timed = [
+        (example, prompt.split('"')[1], example.clip_starts[0] + float(reply))
+        for example in examples
+        for name, prompt, reply in zip(
+            example.item_ids, example.prompts, example.replies, strict=True
+        )
+        if name.startswith("when")
+    ]
+    assert timed
+    for example, text, time in timed:
+        own = [span for span in spans if span.video_id in example.video_ids]
+        assert any(text in s.text and s.start <= round(time, 6) < s.end for s in own)
+
+
+def test_a_stored_question_with_personal_data_is_not_taught(built):
+    study = for_training(built)
+    question = study.read(QUESTIONS, domain="talks")[0]
+    decide(study, "keep", question.id, answers=["jo.smith@example.com"])
+    finish_questions(study, "talks")
+    replies = [reply for example, _ in build_sets(study) for reply in example.replies]
+    assert replies
+    assert not any("jo.smith" in reply for reply in replies)
+
+
+def test_a_small_instruction_set_is_counted_and_called_too_small(built):
+    study = for_training(built)
+    turns = sum(len(example.prompts) for example, _ in build_sets(study))
+    assert f"has {turns} turns" in size_notice(study)
+    assert "unlikely to teach" in size_notice(study)
 
 
 def test_a_video_that_has_left_the_study_is_named(built):

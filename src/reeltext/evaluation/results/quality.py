@@ -13,6 +13,7 @@ from reeltext.evaluation.results.leaderboard import current, current_scores
 from reeltext.files import content_key, hashes, read_cached, write_cached
 from reeltext.ingest.unread import unread_warnings
 from reeltext.metrics.anls import anls
+from reeltext.questions.quota import question_quota
 from reeltext.questions.video_text import is_readable
 from reeltext.retrieval.lookup import look_up
 from reeltext.study import tables
@@ -24,6 +25,8 @@ from reeltext.text.span import Span
 
 _UNKNOWN = "other"
 _NAMED_VIDEOS = 40
+_MIN_QUESTIONS = 30
+"""With fewer, an interval is too wide to tell most models apart."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,8 @@ class Quality:
     asked_when_joined: int | None
     dynamics: int
     waiting_transcriptions: int
+    rules_quota: int = 0
+    """How many questions the built-in generators were asked for; 0 if a designer writes."""
 
     @property
     def total(self) -> int:
@@ -59,6 +64,11 @@ class Quality:
             f"{_count(self.total, 'question')} on {len(self.by_video)} of "
             f"{_count(videos, 'video')}, and {_count(self.dynamics, 'dynamics reference')}."
         ]
+        if self.rules_quota and self.total < max(_MIN_QUESTIONS, self.rules_quota / 2):
+            found.append(
+                "That is few. With no model, reeltext writes only the questions that rules get "
+                "right; `reeltext build --designer MODEL` writes more, and of more kinds."
+            )
         if self.total:
             found += [f"Shortcuts: {self._shortcuts}.", f"Doubted: {_listed(self.doubts)}."]
         if self.asked_when_joined is not None:
@@ -102,7 +112,9 @@ def assess(study: StudyFolder) -> Quality:
     questions, names = current(study, tables.QUESTIONS), domains(study)
     by_video = dict(sorted(Counter(questions["video_id"]).items()))
     drafts = current(study, tables.FRAME_REFERENCES)
-    built = {name for name, video in study.usable_videos().items() if video.build}
+    built = {name: video for name, video in study.usable_videos().items() if video.build}
+    wanted = study.settings.questions
+    by_rules = built.values() if wanted.templates and not wanted.designer else ()
     joined = (len(asked_questions(study, domain)) for domain in names)
     return Quality(
         by_video=by_video,
@@ -121,6 +133,7 @@ def assess(study: StudyFolder) -> Quality:
         asked_when_joined=sum(joined) if study.settings.join.minutes else None,
         dynamics=current(study, tables.DYNAMICS_REFERENCES).height,
         waiting_transcriptions=drafts.filter(generator="timeline", review="unreviewed").height,
+        rules_quota=sum(question_quota(video, wanted) for video in by_rules),
     )
 
 

@@ -5,7 +5,7 @@ import re
 import shutil
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from jinja2 import Environment, StrictUndefined
 from safetensors import SafetensorError, safe_open
@@ -17,12 +17,13 @@ from reeltext.formats.withholding import refuse_personal_settings
 from reeltext.method.files import CONFIG, WEIGHTS
 from reeltext.models.card import CARD, Card
 from reeltext.models.local.weights import read_json
-from reeltext.models.spec import Guidance
+from reeltext.models.spec import Section
 from reeltext.progress import say
 from reeltext.study.folder import StudyFolder
 from reeltext.tasks.built_in.grounding import Grounding
 from reeltext.tasks.built_in.needle import Needle
 
+SectionT = TypeVar("SectionT", bound=Section)
 _LORA_KEYS = ("peft_type", "r", "lora_alpha", "target_modules")
 _WRITTEN_BY_THE_USER: dict[str, Any] = {"needle": True, "grounding": True, "training": {"settings"}}
 
@@ -42,10 +43,11 @@ def export_model(study: StudyFolder, name: str, folder: Path) -> Card:
             "base": base,
             "scheme": entry.tuning.scheme,
             "time_prompt": spec.time_prompt,
-            "guided": _published(spec.guided),
+            "guided": spec.guided and _published(spec.guided, "encoder"),
             "training": stored.training.model_copy(
                 update={"videos": dict.fromkeys(sorted(stored.training.videos), "")}
             ),
+            "reading": _published(stored.reading, "picture_encoder"),
             "frame_size": spec.frame_size or stored.frame_size,
             "slices": spec.slices or stored.slices,
             Needle.name: stored.needle.model_copy(update={"prompt": spec.prompts.needle}),
@@ -67,10 +69,11 @@ def export_model(study: StudyFolder, name: str, folder: Path) -> Card:
     return card
 
 
-def _published(guided: Guidance | None) -> Guidance | None:
+def _published(section: SectionT, encoder: str) -> SectionT:
     """An encoder in a folder is on no other machine, and its path is private."""
-    is_local = guided and guided.encoder and not re.fullmatch(r"\w[\w.-]*/[\w.-]+", guided.encoder)
-    return guided.model_copy(update={"encoder": None}) if guided and is_local else guided
+    name = getattr(section, encoder)
+    is_local = name and not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name)
+    return section.model_copy(update={encoder: None}) if is_local else section
 
 
 def _lora_config(adapter: Path) -> dict[str, object]:

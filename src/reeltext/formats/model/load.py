@@ -1,18 +1,24 @@
 """Runs a published fine-tune on any video file, with the frames and prompts of its training."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from reeltext.asking.fitting import fit_to_model
+from reeltext.asking.request import Request
 from reeltext.errors import ReeltextError
 from reeltext.files import file_hash
+from reeltext.formats.model.guidance import FileGuides
 from reeltext.metrics.time_parser import parse_time
 from reeltext.models.card import Card, locate_adapter
 from reeltext.models.local.model import LocalModel
 from reeltext.models.protocol import Answer, Prompt
 from reeltext.models.spec import CommonSpec
 from reeltext.progress import say
+from reeltext.retrieval.fused import FusedGuide
 from reeltext.study.records import Question, Video
 from reeltext.study.settings import Settings
 from reeltext.tasks.built_in.grounding import Grounding
@@ -40,13 +46,12 @@ class TunedModel:
             device=device,
             precision=precision,
             tuning=card.tuning(folder),
+            system_prompt=str(card.training.settings.get("system_prompt", "")) or None,
         )
         self._model.checkpoint.load()  # An adapter that does not fit fails here, not on first use.
-        if card.guided:
-            say(f"{source} was tuned on frames chosen by their text. Here they are evenly spaced.")
 
     def ask(self, video: str | Path, question: str, *, frames: int | None = None) -> str:
-        """Answer a question on the text in a video, from evenly spaced frames."""
+        """Answer a question on the text in a video, from at most `frames` of its frames."""
         return self.ask_all(video, [question], frames=frames)[0]
 
     def ask_all(
@@ -75,15 +80,14 @@ class TunedModel:
             raise ReeltextError("A question is missing or empty. Write one.")
         if frames is not None and frames < 1:
             raise ReeltextError("Ask for at least one frame.")
-        settings, prompts = self._settings(frames), list[Prompt]()
-        for text in questions:
-            item = Question(id="", video_id="", generator="", question=text, answers=())
-            if task.asks_for_time:
-                item = replace(item, time=0.0, grounding_question=text)
-            request = task.plan(item, video, pixels, settings)[0].request
-            prompts.append(Prompt(str(len(prompts)), request.prompt, request.max_tokens))
+        by_view = defaultdict(list)
+        for place, request in enumerate(self._requests(task, video, pixels, questions, frames)):
+            by_view[request.view].append(Prompt(str(place), request.prompt, request.max_tokens))
         answers: dict[str, Answer] = {}
-        for batch in fit_to_model(request.view, prompts, self._model, CommonSpec()):
+        for batch in chain.from_iterable(
+            fit_to_model(view, prompts, self._model, CommonSpec())
+            for view, prompts in by_view.items()
+        ):
             if batch.prompts and batch.fit == "overflow":
                 raise ReeltextError("A question is too long for the model. Shorten it.")
             if batch.fit == "thin":
@@ -92,7 +96,34 @@ class TunedModel:
                 answers |= some
         if failed := [answer.detail for answer in answers.values() if answer.status == "error"]:
             raise ReeltextError(f"The model could not answer: {failed[0]}")
-        return [answers[prompt.key].reply for prompt in prompts]
+        return [answers[str(place)].reply for place in range(len(questions))]
+
+    def _requests(
+        self,
+        task: AnyTask,
+        video: Video,
+        pixels: VideoFile,
+        questions: Sequence[str],
+        frames: int | None,
+    ) -> Iterator[Request]:
+        settings, guide = self._settings(frames), self._guide(pixels.path, frames)
+        for text in questions:
+            item = Question(id="", video_id="", generator="", question=text, answers=())
+            if task.asks_for_time:
+                item = replace(item, time=0.0, grounding_question=text)
+            request = task.plan(item, video, pixels, settings)[0].request
+            yield guide.request(request, text, for_time=task.asks_for_time) if guide else request
+
+    def _guide(self, path: Path, frames: int | None) -> FusedGuide | None:
+        if not (guidance := self.card.guided):
+            return None
+        most = min(frames or guidance.frames, guidance.frames)
+        limits = {"frames": most, "least_frames": min(most, guidance.least_frames)}
+        return self._guides.of(path, guidance.model_copy(update=limits))
+
+    @cached_property
+    def _guides(self) -> FileGuides:
+        return FileGuides(self.card.reading)
 
     def _settings(self, frames: int | None) -> Settings:
         card = self.card

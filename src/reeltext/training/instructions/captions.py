@@ -15,9 +15,11 @@ from reeltext.models.protocol import UNANSWERED, Answer, FrameSource
 from reeltext.questions.ocr_help import OCR_HELP
 from reeltext.questions.video_text import VideoText, holds, is_legible
 from reeltext.questions.wording import is_clean, without_bullet
+from reeltext.study.privacy import is_personal
 from reeltext.study.records import ClipCaption, Video
 from reeltext.study.settings import Settings
 from reeltext.tasks.built_in.dynamics import clip_view
+from reeltext.text.boxes import height
 from reeltext.text.likeness import letters
 from reeltext.text.personal import holds_personal_data
 from reeltext.training.instructions.clips import Clip, random_clips
@@ -34,7 +36,7 @@ object: {"turns": [{"question": "...", "reply": "..."}]}
 NO_TEXT_QUOTED = "the caption quotes none of the text that OCR read"
 LOOPED = "the captioner kept repeating itself"
 _MAX_TOKENS = 300
-_MOST_SCREENS, _LINES_A_SCREEN, _LEAST_LETTERS = 8, 3, 4
+_MOST_SCREENS, _LINES_A_SCREEN, _MIN_LETTERS = 8, 3, 4
 _MOST_TURNS = 4
 
 
@@ -53,18 +55,18 @@ _SCHEMA = closed_object(
 )
 
 
-def caption_video(screen: VideoText, settings: Settings, ask: Ask) -> list[ClipCaption]:
+def caption_video(text: VideoText, settings: Settings, ask: Ask) -> list[ClipCaption]:
     """A caption for each clip whose frames show text, unless the captioner fails or refuses."""
     drafts, requests, lines = [], [], []
-    for clip in random_clips(screen.video, settings):
-        view = clip_view(screen.file, clip.start, clip.end, settings)
-        if shown := _new_text(screen, view.times):
-            drafts.append(_from_timeline(screen, clip, shown))
+    for clip in random_clips(text.video, settings):
+        view = clip_view(text.file, clip.start, clip.end, settings)
+        if shown := _new_text(text, view.times):
+            drafts.append(_from_timeline(text, clip, shown))
             lines.append([line for group in shown for line in group])
             prompt = CAPTION_PROMPT + OCR_HELP + json.dumps(lines[-1], ensure_ascii=False)
             requests.append(Request(view=view, prompt=prompt, max_tokens=_MAX_TOKENS))
     if model := settings.instructions.captioner:
-        name = screen.video.video_id
+        name = text.video.video_id
         answers = (each.answer for each in ask(model, requests, f"Captioning {name}"))
         drafts = [
             _with_caption(draft, sentences, read, model)
@@ -78,13 +80,13 @@ def caption_video(screen: VideoText, settings: Settings, ask: Ask) -> list[ClipC
             for draft, answer in zip(drafts, answers, strict=True)
             if answer.status not in UNANSWERED
         ]
-    return [_named(draft, screen.video) for draft in drafts if not _is_personal(draft)]
+    return [_named(draft, text.video) for draft in drafts if not is_personal(draft)]
 
 
 def caption_example(
     caption: ClipCaption, video: Video, pixels: FrameSource, settings: Settings
 ) -> Example:
-    """The model in training is asked without the OCR text, so that it must read."""
+    """A caption as a dialogue. Its prompt lacks what OCR read, so that the model must read."""
     view = clip_view(pixels, caption.start, caption.end, settings)
     said = [
         (CAPTION_PROMPT, caption.caption),
@@ -97,34 +99,33 @@ def caption_example(
     return example_of("video_text_cap", [video], turns, dialogue=True)
 
 
-def _new_text(screen: VideoText, times: Sequence[float]) -> list[list[str]]:
+def _new_text(text: VideoText, times: Sequence[float]) -> list[list[str]]:
     """For the frames that bring new text, its largest lines, from the top."""
     seen: set[str] = set()
     screens = []
     for time in times:
         heights = {}
-        for span in filter(is_legible, screen.at(time)):
-            text = without_bullet(span.text)
-            if holds_personal_data(text):
-                continue
-            if is_clean(text) and len(key := letters(text)) >= _LEAST_LETTERS and key not in seen:
+        for span in filter(is_legible, text.at(time)):
+            words, key = without_bullet(span.text), letters(span.text)
+            is_new = len(key) >= _MIN_LETTERS and key not in seen
+            if is_new and is_clean(words) and not holds_personal_data(words):
                 seen.add(key)
-                heights[text] = span.box[3] - span.box[1]
+                heights[words] = height(span.box)
         largest = sorted(heights, key=heights.__getitem__, reverse=True)[:_LINES_A_SCREEN]
         if largest:
-            screens.append([text for text in heights if text in largest])
+            screens.append([words for words in heights if words in largest])
     count = min(len(screens), _MOST_SCREENS)
     return [screens[place * len(screens) // count] for place in range(count)]
 
 
-def _from_timeline(screen: VideoText, clip: Clip, shown: list[list[str]]) -> ClipCaption:
+def _from_timeline(text: VideoText, clip: Clip, shown: list[list[str]]) -> ClipCaption:
     first, *later = map(_listed, shown)
     said = list(_timeline_dialogue(shown))[:_MOST_TURNS]
     return ClipCaption(
         id="",
-        video_id=screen.video.video_id,
+        video_id=text.video.video_id,
         generator="template:caption",
-        made_by=(screen.reader,) if screen.reader else (),
+        made_by=(text.reader,) if text.reader else (),
         start=clip.start,
         end=clip.end,
         caption=" ".join([f"The clip shows the text {first}.", *(f"Later: {t}." for t in later)]),
@@ -182,10 +183,6 @@ def _with_dialogue(draft: ClipCaption, answer: Answer) -> ClipCaption:
         questions=tuple(" ".join(turn.question.split()) for turn in turns),
         replies=tuple(" ".join(turn.reply.split()) for turn in turns),
     )
-
-
-def _is_personal(draft: ClipCaption) -> bool:
-    return any(map(holds_personal_data, (draft.caption, *draft.questions, *draft.replies)))
 
 
 def _named(draft: ClipCaption, video: Video) -> ClipCaption:

@@ -9,16 +9,18 @@ import polars as pl
 from reeltext.asking.request import Ask
 from reeltext.progress import say
 from reeltext.questions.video_text import VideoText
-from reeltext.questions.video_texts import screens
+from reeltext.questions.video_texts import built_videos, text_loader
 from reeltext.review.decisions import write_reviewed
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
-from reeltext.study.records import Item, Video
+from reeltext.study.privacy import is_personal
+from reeltext.study.records import Item, Split, Video
 from reeltext.study.tables import CLIP_CAPTIONS, MOMENTS, QUESTIONS
 from reeltext.training.instructions.captions import caption_example, caption_video
 from reeltext.training.instructions.example import SETS, Example
 from reeltext.training.instructions.joining import Piece, deal, joined_examples, pieces_of
-from reeltext.training.instructions.moments import moment_examples, timeline_examples
+from reeltext.training.instructions.moments import moment_examples
+from reeltext.training.instructions.timeline_turns import timeline_examples
 
 ItemT = TypeVar("ItemT", bound=Item)
 
@@ -29,15 +31,19 @@ def build_video_text_cap(study: StudyFolder, ask: Ask) -> pl.DataFrame:
     for domain in domains(study):
         drafts = [
             caption
-            for screen in _training_screens(study, domain)
-            for caption in caption_video(screen, study.settings, ask)
+            for text in texts_in(study, "train", domain)
+            for caption in caption_video(text, study.settings, ask)
         ]
         captions = CLIP_CAPTIONS.rows(write_reviewed(study, domain, CLIP_CAPTIONS, drafts))
         for video, own in _in_training(captions, study.usable_videos(domain=domain)).items():
             sound = [caption for caption in own if not caption.doubt]
             held += len(own) - len(sound)
             file = study.file_of(video)
-            examples += [caption_example(each, video, file, study.settings) for each in sound]
+            examples += [
+                caption_example(each, video, file, study.settings)
+                for each in sound
+                if not is_personal(each)
+            ]
     if held:
         say(f"{held} doubtful captions stay out of training until `reeltext review` passes them.")
     return study.write(SETS["video_text_cap"], examples)
@@ -56,24 +62,26 @@ def build_video_time(study: StudyFolder) -> pl.DataFrame:
     examples: list[Example] = []
     for video, moments in _in_training(study.imported(MOMENTS), study.usable_videos()).items():
         examples += moment_examples(moments, video, study.file_of(video), study.settings)
-    for domain in domains(study):
-        for screen in _training_screens(study, domain):
-            examples += timeline_examples(screen, study.settings)
+    for text in texts_in(study, "train"):
+        examples += timeline_examples(text, study.settings)
     return study.write(SETS["video_time"], examples)
 
 
 def _pieces(study: StudyFolder, domain: str) -> Iterator[Piece]:
     questions = study.read(QUESTIONS, domain=domain)
     asked = _in_training(questions, study.usable_videos(domain=domain))
-    for screen in _training_screens(study, domain):
-        own = asked.pop(screen.video, [])
-        yield from pieces_of(domain, screen.video, screen.file, own, screen.spans)
+    for text in texts_in(study, "train", domain):
+        own = asked.pop(text.video, [])
+        yield from pieces_of(domain, text.video, text.file, own, text.spans)
     for unread, own in asked.items():
         yield from pieces_of(domain, unread, study.file_of(unread), own, ())
 
 
-def _training_screens(study: StudyFolder, domain: str) -> Iterator[VideoText]:
-    return (screen for screen in screens(study, domain) if screen.video.split == "train")
+def texts_in(study: StudyFolder, split: Split, domain: str | None = None) -> Iterator[VideoText]:
+    """The text of each video of a split that was read, in one domain or in all."""
+    for name in [domain] if domain else domains(study):
+        load = text_loader(study, name)
+        yield from (load(video) for video in built_videos(study, name) if video.split == split)
 
 
 def _in_training(items: Iterable[ItemT], videos: Mapping[str, Video]) -> dict[Video, list[ItemT]]:

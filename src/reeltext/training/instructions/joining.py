@@ -35,7 +35,7 @@ class Piece:
     clip: Clip
     questions: tuple[Question, ...]
     text: str
-    """Its linesed; empty for a video that was not read."""
+    """The letters of its lines; empty for a video that was not read."""
 
 
 def pieces_of(
@@ -62,7 +62,7 @@ def pieces_of(
 
 
 def deal(pieces: Sequence[Piece], seed: int) -> list[list[Piece]]:
-    """Like cards, into groups of six and one of the rest, so that each scenario is spread out."""
+    """Groups of six pieces, and one of the rest, with each scenario spread over the groups."""
     ordered = sorted(
         pieces, key=lambda p: (p.scenario, content_key(seed, p.video.key), p.clip.start)
     )
@@ -92,7 +92,7 @@ def joined_examples(pieces: Sequence[Piece], settings: Settings) -> Iterator[Exa
 
 
 def shifted(question: Question, clip: Clip, begins: float) -> Question:
-    """On a clock where the clip `begins`. With no time, the evidence is anywhere in the clip."""
+    """The question on a clock where its clip `begins`. One with no time gets the whole clip."""
 
     def moved(time: float) -> float:
         return round(min(max(time, clip.start), clip.end) - clip.start + begins, 6)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from heapq import nsmallest
 
 import polars as pl
 
@@ -16,15 +17,19 @@ from reeltext.tasks.catalog import TASKS
 from reeltext.tasks.diagnosis import times_showing
 from reeltext.training.instructions.answers import turn_for
 from reeltext.training.instructions.example import INSTRUCTION_SET, SETS, STAGES, Example
+from reeltext.training.instructions.first_stage import texts_in
 from reeltext.training.instructions.leaks import refuse_leaks
 from reeltext.training.instructions.mix import mix
+from reeltext.training.instructions.timeline_turns import timeline_examples
 from reeltext.training.instructions.views import Footage, Turn, packed
 
 NO_TRAIN_SPLIT = (
     "No video is in the train split. Add some with `reeltext add FOLDER --split train`, "
     "set train under [splits] in study.toml, or let `reeltext train` draw a split."
 )
-_MOST_VALIDATED = 64
+MIN_USEFUL_TURNS = 1000
+_MAX_VALIDATED = 8
+"""Examples of each set. Every validation runs them all, so this bounds its cost."""
 
 
 def has_train_split(study: StudyFolder) -> bool:
@@ -66,10 +71,31 @@ def training_examples(study: StudyFolder) -> list[tuple[Example, View]]:
 
 
 def validation_examples(study: StudyFolder) -> list[tuple[Example, View]]:
-    """A fixed sample of what EliteSet would hold for the videos of the `val` split."""
-    by_hash = sorted(_elite_examples(study, "val"), key=lambda example: example.id)
+    """A fixed sample of what EliteSet and VideoTime would hold for the `val` split's videos."""
+    texts = texts_in(study, "val") if study.settings.instructions.weights.video_time else ()
+    timed = (example for text in texts for example in timeline_examples(text, study.settings))
     footage = Footage(study)
-    return [(example, footage.view_of(example)) for example in by_hash[:_MOST_VALIDATED]]
+    return [
+        (example, footage.view_of(example))
+        for examples in (_elite_examples(study, "val"), timed)
+        for example in nsmallest(_MAX_VALIDATED, examples, key=lambda example: example.id)
+    ]
+
+
+def size_notice(study: StudyFolder) -> str:
+    """How many turns the mix holds, with a warning if they are too few to teach much."""
+    examples = study.frame(INSTRUCTION_SET).unique("id")
+    turns = int(examples["prompts"].list.len().sum())
+    videos = examples["video_keys"].explode().drop_nulls().n_unique()
+    notice = f"The instruction set has {turns:,} turns in {examples.height:,} examples"
+    notice += f", from {videos:,} video{'s' * (videos != 1)}."
+    if turns >= MIN_USEFUL_TURNS:
+        return notice
+    return (
+        f"{notice} Fewer than {MIN_USEFUL_TURNS:,} turns are unlikely to teach a model more than "
+        "the form of an answer. Add videos that show more text with "
+        "`reeltext add FOLDER --split train`."
+    )
 
 
 def count_sets(study: StudyFolder) -> list[dict[str, object]]:

@@ -74,7 +74,7 @@ def packed(
 def example_of(
     name: SetName, videos: Sequence[Video], turns: Sequence[Turn], *, dialogue: bool
 ) -> Example:
-    """`turns` share one view. `Footage.view_of` must restore whatever is stored of it here."""
+    """The row for some turns that share one view, from which `Footage.view_of` restores it."""
     view = turns[0].view
     clips = view.video.clips if isinstance(view.video, JoinedVideo) else ()
     prompts, replies = tuple(t.prompt for t in turns), tuple(t.reply for t in turns)

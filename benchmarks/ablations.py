@@ -1,0 +1,204 @@
+"""The paper's Tables 6 and 7 on real videos, with a control that is tuned on shuffled times.
+
+Each fine-tune, search and answer is stored in the study, so a stopped run goes on where it was.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from random import Random
+from statistics import fmean
+
+import numpy as np
+import tomli_w
+
+from reeltext.asking.request import Ask, View
+from reeltext.asking.runner import Runner
+from reeltext.errors import ReeltextError
+from reeltext.evaluation.trials import Trial, plan_trials
+from reeltext.files import write_text
+from reeltext.formats.importing import import_file
+from reeltext.method.scheme import Scaling
+from reeltext.metrics.intervals import clustered_interval
+from reeltext.progress import say
+from reeltext.study.folder import StudyFolder
+from reeltext.study.manifest import add_sources, domains
+from reeltext.study.settings import FORMAT
+from reeltext.tasks.built_in.grounding import Grounding
+from reeltext.tasks.built_in.needle import Needle
+from reeltext.tasks.catalog import AnyTask
+from reeltext.training.ablation import with_scaling
+from reeltext.training.adapter import train_adapter, train_plan
+from reeltext.training.factors import search_factors
+from reeltext.training.finetune import Finetune
+from reeltext.training.instructions.example import Example
+from reeltext.training.line_questions import STEP_SECONDS, line_trials
+from reeltext.training.long_inputs import long_trials
+from reeltext.training.plan import TrainingPlan
+from reeltext.training.scoring import score_trials
+from reeltext.training.seeds import difference_over_seeds, reseeded
+
+SPLITS = ("train", "val", "test")
+_MAX_TEST_VIEWS = 120
+_SHORT_RUN_SHARE = 0.1
+_SCALINGS: dict[str, Scaling | None] = {
+    "plain_rope": None,
+    "pi": "pi",
+    "yarn": "yarn",
+    "full": "searched",
+}
+_TIME = re.compile(r"\d+(?:\.\d)?")
+
+Row = dict[str, object]
+Arm = tuple[Sequence[str], Sequence[Trial]]
+"""An arm's models, one for each seed, and the trials that they are asked."""
+
+
+@dataclass(frozen=True)
+class Design:
+    """The size of the experiment."""
+
+    seeds: int
+    steps: int
+    rates: Sequence[float]
+    """The learning rates that short runs choose from."""
+    evaluations: int
+    """The budget of each search for RoPE factors."""
+
+
+def prepare_study(root: Path, videos: Path, frames: int, questions: Path | None) -> StudyFolder:
+    """A study of the videos in the folders `train`, `val` and `test`."""
+    if missing := [split for split in SPLITS if not (videos / split).is_dir()]:
+        raise ReeltextError(f"{videos} has no folder {missing[0]}. Sort the videos by source.")
+    if not (root / "study.toml").exists():
+        settings = {
+            "format": FORMAT,
+            "needle": {"max_frames": frames, "window_minutes": [2]},
+            "grounding": {"frames": frames, "max_tokens": 12},
+        }
+        write_text(root / "study.toml", tomli_w.dumps(settings))
+    study = StudyFolder(root)
+    for split in SPLITS:
+        add_sources(study, [str(videos / split)], None, split)
+    if questions:
+        import_file("questions", questions, study, videos=videos)
+    return StudyFolder(root)
+
+
+def run_experiment(study: StudyFolder, design: Design) -> list[Row]:
+    """Train every arm on a study whose instruction set is built. Returns a row for each score."""
+    timed = _test_lines(study)
+    recipe = {"epochs": 100, "max_steps": design.steps, "learning_rate": _best_rate(study, design)}
+    searched = recipe | {"nupi": {"evaluations": design.evaluations}}
+    full = _trained(study, "full", searched, design.seeds)
+    plain = _trained(study, "no-it-rope", recipe | {"it_rope": "off"}, design.seeds)
+    # The true validation loss would keep the control's first step, so it keeps its last.
+    control = _trained(study, "shuffled", recipe | {"validations": 0}, design.seeds, ShuffledTimes)
+    base, ask = [study.settings.training.model], Runner(study).ask
+    names = [run.name for run in full]
+
+    arms: dict[str, Arm] = {
+        "base": (base, timed),
+        "full": (names, timed),
+        "no_it_rope": ([run.name for run in plain], timed),
+        "no_time_prompt": (names, list(map(_without_time_prompt, timed))),
+        "shuffled_times": ([run.name for run in control], timed),
+    }
+    rows = list(_table("Table 6", Grounding(), "hit_5", arms, ask))
+    if asked := [t for domain in domains(study) for t in plan_trials(study, Needle(), domain)]:
+        arms = {"base": (base, asked), "full": (names, asked)}
+        rows += _table("Needle", Needle(), "anls", arms, ask)
+    if full[0].card().scalings and (long := long_trials(full[0], "test")):
+        arms = {
+            arm: ([with_scaling(run, scaling) for run in full], long)
+            for arm, scaling in _SCALINGS.items()
+        }
+        rows += _table("Table 7", Needle(), "anls", arms, ask)
+    else:
+        say("Table 7 is left out: it needs RoPE factors, and test videos that pass the context.")
+    return rows
+
+
+class ShuffledTimes(TrainingPlan):
+    """The same examples, in which each time that is taught is that of a random frame."""
+
+    @cached_property
+    def examples(self) -> list[tuple[Example, View]]:
+        true = TrainingPlan(self.finetune).examples
+        return [(self._shuffled(example), view) for example, view in true]
+
+    def _shuffled(self, example: Example) -> Example:
+        if example.kind != Grounding.name:
+            return example
+        draw = Random(f"{self.finetune.settings.seed}/{example.id}")
+        times = [f"{time:.1f}".removesuffix(".0") for time in example.times[1:] or example.times]
+        replies = (draw.choice(times) if _TIME.fullmatch(r) else r for r in example.replies)
+        return replace(example, id=f"{example.id}-shuffled", replies=tuple(replies))
+
+
+def _test_lines(study: StudyFolder) -> list[Trial]:
+    """Questions on stretches of full length alone, in which a guess seldom hits."""
+    length = study.settings.grounding.frames * STEP_SECONDS
+    if not (trials := line_trials(study, "test", _MAX_TEST_VIEWS, min_seconds=length)):
+        raise ReeltextError(f"No test video of {length:g} seconds or more shows new text.")
+    return trials
+
+
+def _best_rate(study: StudyFolder, design: Design) -> float:
+    """The learning rate whose short run ends with the lowest validation loss."""
+    if len(design.rates) == 1:
+        return design.rates[0]
+    losses, steps = {}, max(1, round(_SHORT_RUN_SHARE * design.steps))
+    for rate in design.rates:
+        recipe = {"learning_rate": rate, "max_steps": steps, "validations": 1}
+        run = Finetune.declare(study, f"rate-{rate:g}", recipe, afresh=True)
+        losses[rate] = train_adapter(run)["val_loss"][-1]
+        if losses[rate] is None:
+            raise ReeltextError("No validation video has text to choose a learning rate by.")
+        say(f"A learning rate of {rate:g} gives a validation loss of {losses[rate]:.3f}.")
+    return min(losses, key=losses.__getitem__)
+
+
+def _trained(
+    study: StudyFolder,
+    name: str,
+    recipe: Mapping[str, object],
+    seeds: int,
+    plan: type[TrainingPlan] = TrainingPlan,
+) -> list[Finetune]:
+    runs = reseeded(Finetune.declare(study, name, recipe, afresh=True), seeds)
+    for run in runs:
+        train_plan(plan(run))
+        search_factors(run)
+        run.register()
+    return runs
+
+
+def _without_time_prompt(trial: Trial) -> Trial:
+    view = replace(trial.request.view, time_prompt="none")
+    return replace(trial, request=replace(trial.request, view=view))
+
+
+def _table(
+    title: str, task: AnyTask, metric: str, arms: Mapping[str, Arm], ask: Ask
+) -> Iterator[Row]:
+    """A row for each arm, with its paired gaps from the first arm and from the full method."""
+    scores = {
+        arm: [score_trials(task, model, trials, ask) for model in models]
+        for arm, (models, trials) in arms.items()
+    }
+    values = {arm: [run[metric] for run in runs] for arm, runs in scores.items()}
+    first, items = next(iter(arms)), scores["full"][0]
+    for arm, own in values.items():
+        mean = np.mean(own, axis=0)
+        low, high = clustered_interval(mean, items["video"], 1) or (None, None)
+        row: Row = {"table": title, "arm": arm, "metric": metric, "n": items.height}
+        row |= {"videos": items["video"].n_unique(), "chance": fmean(items[f"chance_{metric}"])}
+        row |= {"value": float(mean.mean()), "low": low, "high": high}
+        for name, other in (("over_first", first), ("over_full", "full")):
+            gap = difference_over_seeds(own, values[other], items["video"])
+            ends = (gap.value, gap.ci_low, gap.ci_high) if arm != other else (None,) * 3
+            row |= dict(zip((name, f"{name}_low", f"{name}_high"), ends, strict=True))
+        yield row
