@@ -28,7 +28,7 @@ STEPS = {
 _WRITERS = {t.name: step.name for step in STEPS.values() if not step.writes_as for t in step.writes}
 _CONFIGS: dict[Step, type[Redo]] = {tuning.ADAPTER: Devices, tuning.ABLATIONS: Devices}
 _CONFIGS |= dict.fromkeys(evaluation.PREDICTIONS.values(), Subset)
-_CONFIGS |= {step: Rewrite for step in building.STEPS if step.stores or step is building.VIDEOS}
+_CONFIGS |= dict.fromkeys((building.VIDEOS, *building.REWRITABLE), Rewrite)
 
 
 def asset_of(step: Step) -> dg.AssetsDefinition:

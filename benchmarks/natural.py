@@ -114,7 +114,7 @@ class NaturalBench:
         long = LongVideo(clips, JoinedVideo(parts))
         whole, cuts = long.as_seen_from(clips[0]), long.pixels.cuts
         guides = Guides(self.study, _EVERY_DOMAIN, joined={whole.video_id: long})
-        guide, scores = guides.fused(whole, Guidance()), []
+        guide, scores = guides.of(whole, Guidance()), []
         for one in self.asked:
             time = guide.chosen(guide.evidence().rank(one.question), for_time=True)[0].time
             target = cuts[clips.index(one.video)] + one.start

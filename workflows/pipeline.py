@@ -20,9 +20,10 @@ from reeltext.resources.models import CommandModelClients, ModelClients
 from reeltext.resources.study import StudyStore
 from reeltext.steps import building, evaluation, instructions
 from reeltext.steps.devices import occupying, spread, visible_as
-from reeltext.steps.freshness import is_stale, needs_asking, needs_building
+from reeltext.steps.freshness import domains_to_join, is_stale, needs_asking, needs_building
 from reeltext.steps.shards import Shard, asking_shards, building_shards
 from reeltext.steps.step import Step
+from reeltext.study import imports
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains as manifest_domains
 from reeltext.study.tables import QUESTIONS
@@ -80,7 +81,7 @@ class Pipeline:
             raise ReeltextError("No video could be read. `reeltext status` gives each cause.")
         for line in assess(self.study).lines():
             say(line)
-        self._say_what_waits()
+        self._say_what_is_amiss()
 
     def read_videos(self, domains: Sequence[str]) -> None:
         """The part of a build that asks no model."""
@@ -96,6 +97,8 @@ class Pipeline:
                 is_built = self.study.table_file(QUESTIONS, domain=domain).exists()
                 if is_built and needs_building(self.study, domain):
                     self._materialize("build", building.ITEMS, domain)
+        for domain in domains_to_join(self.study):
+            self._materialize("build", [building.JOINING], domain)
 
     def evaluate(
         self,
@@ -170,9 +173,10 @@ class Pipeline:
         self._materialize("publish", PUBLISHING)
         if notice := unbuilt_notice(self.study):
             say(notice)
-        self._say_what_waits()
+        self._say_what_is_amiss()
 
-    def _say_what_waits(self) -> None:
+    def _say_what_is_amiss(self) -> None:
+        imports.name_damaged(self.study.imports)
         if notice := WaitingRequests(self.study).notice():
             say(notice)
 

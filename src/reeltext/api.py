@@ -203,12 +203,14 @@ class Study:
     ) -> pl.DataFrame:
         """The requests, tokens and dollars that `evaluate` would take. Nothing is asked."""
         from reeltext.evaluation.costs import CostModel
+        from reeltext.steps.freshness import keep_joined
 
         study = self._open()
         named = _listed(models), _listed(tasks), _listed(domains)
         scope = choices.evaluation_scope(
             study, *named, base_url, _listed(tags), _grid(sweep, settings)
         )
+        keep_joined(study)
         return _frame(CostModel(study, *scope).dry_run(sample, budget))
 
     def leaderboard(self, *, tags: Names = None) -> pl.DataFrame:

@@ -36,7 +36,7 @@ def values(built, *arguments):
 
 
 def test_each_half_is_measured_apart_against_its_labels(built, cast, questions):
-    cast.add(built, "m", oracle(built), more='guided = { method = "fused", ocr_text = false }')
+    cast.add(built, "m", oracle(built), more="guided = { ocr_text = false }")
     measured = values(built, questions(), "-m", "m", "--held-out")
     assert measured["first frame", "tuning"] == measured["first frame", "held out"] == 1
     assert measured["joined, by chance", "tuning"] < 0.03

@@ -6,17 +6,18 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
+from reeltext.asking.request import View
 from reeltext.asking.runner import Runner
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.controls import controls_of
 from reeltext.evaluation.costs import CostModel
 from reeltext.evaluation.predictions import predict
 from reeltext.evaluation.scores import score
-from reeltext.evaluation.seen import pictures_seen
 from reeltext.evaluation.trials import names_of, plan_trials
 from reeltext.files import write_text
 from reeltext.ingest.videos import ingest
 from reeltext.models.protocol import Answer
+from reeltext.retrieval.fused import FusedGuide
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources
 from reeltext.study.tables import QUESTIONS
@@ -159,9 +160,27 @@ def test_a_guided_row_is_its_own_and_gives_back_the_pictures_that_the_model_had(
     rows = evaluated(built, "m")
     assert (set(rows["role"]), set(rows["cause"])) == ({"guided"}, {"unreadable"})
     row, prefix = built.read(NEEDLE.predictions, model="m")[0], model.groups[0].prefix
-    seen = pictures_seen(row, built.file_of(built.usable_videos()[row.video_id]))
+    video = built.file_of(built.usable_videos()[row.video_id])
+    view = View(video=video, times=row.times, crops=row.crops, max_side=row.max_side)
+    seen = view.pixels.frames_at(row.times, row.max_side)
     assert list(seen) == list(prefix.video.frames_at(prefix.times, prefix.max_side))
     assert plan_trials(built, TASKS["frame_ocr"], "talks", "m") == []
+
+
+def test_a_model_keeps_its_guided_frames_until_its_settings_change(built, cast, monkeypatch):
+    def requests(name):
+        trials = plan_trials(built, NEEDLE, "talks", name)
+        _floor, ceiling = controls_of(built, NEEDLE, "talks", name, trials)
+        return [trial.request for trial in (*trials, *ceiling.trials)]
+
+    for name in ("m", "new"):
+        cast.add(built, name, more="guided = true", references="true")
+    evaluated(built, "m")
+    before = requests("m")
+    monkeypatch.setattr(FusedGuide, "request", lambda _guide, request, *_, **__: request)
+    assert requests("m") == before != requests("new")
+    cast.add(built, "m", more="guided.frames = 3", references="true")
+    assert requests("m") == requests("new")
 
 
 def test_a_needle_is_looked_for_in_its_window_alone(built, cast, monkeypatch):

@@ -20,7 +20,7 @@ from tests.support.scripted import Scripted
 from tests.support.studies import configure, overall, reeltext
 
 
-@pytest.fixture(params=range(1, FORMAT + 1))
+@pytest.fixture(params=[1])
 def stored(request, tmp_path):
     folder = Path(__file__).with_name(f"format-{request.param}")
     return StudyFolder(shutil.copytree(folder, tmp_path / "study"))

@@ -100,7 +100,8 @@ def _read(trials, prompt, times):
 def test_joined_clips_keep_unique_questions_at_their_true_frames(walks):
     alone = by_answer(plan_trials(walks, TASKS["needle"], "walks"))["40 km"]
     configure(walks, join={"minutes": 1})
-    reeltext(walks, "build")
+    walks.cast.add(walks, "reader")
+    reeltext(walks, "evaluate", "--dry-run")  # It joins them, as a build would.
     study = StudyFolder(walks.root)
     trials = by_answer(plan_trials(study, TASKS["needle"], "walks"))
     assert set(trials) == {"Upton", "40 km"}  # Both clips have a ferry.

@@ -87,11 +87,11 @@ def test_a_new_default_is_no_change_but_a_new_preset_is(tmp_path, monkeypatch):
 
     study, first = StudyFolder.create(tmp_path), given()
     monkeypatch.setitem(settings._PRESETS, "quick", {"frame_ocr": {"frames_per_video": 9}})
-    assert given().changed_since(first) == []
+    assert given().changed_since(first, ["frame_ocr"]) == []
     configure(study, frame_ocr={"frames_per_video": 4, "prompt": "Read."})
-    assert given().changed_since(first) == []
+    assert given().changed_since(first, ["frame_ocr"]) == []
     configure(study, preset="full")
-    assert given().changed_since(first) == ["frame_ocr.slices"]
+    assert given().changed_since(first, ["frame_ocr"]) == ["frame_ocr.slices"]
 
 
 def test_a_video_with_a_failed_request_is_finished_later_and_no_other_is_asked_again(built, cast):

@@ -5,7 +5,7 @@ from itertools import product
 from pathlib import Path
 
 from reeltext.errors import ReeltextError
-from reeltext.evaluation.long_videos import long_videos
+from reeltext.evaluation.long_videos import planned_long_videos
 from reeltext.ingest.timeline import timeline_file
 from reeltext.ingest.videos import downloader_of
 from reeltext.models.local import weights
@@ -45,6 +45,10 @@ class CacheUsers:
         """For a file whose name begins with a video's key."""
         return self._video_keys is None or file.stem.partition("-")[0] in self._video_keys
 
+    def use_video_folder(self, file: Path) -> bool:
+        """For a file in a folder that is named by a video's key."""
+        return self.use_video(file.parent)
+
     def use_timeline(self, file: Path) -> bool:
         return self._timelines is None or file in self._timelines
 
@@ -83,8 +87,8 @@ class CacheUsers:
     def _video_keys(self) -> set[str] | None:
         if self._videos is None:
             return None
-        joined = (long_videos(self._study, domain) for domain in domains(self._study))
-        long_keys = (long.pixels.key for own in joined for long in own.values())
+        joined = (planned_long_videos(self._study, domain) for domain in domains(self._study))
+        long_keys = (long.pixels.key for own in joined for long in own)
         return {"text", *long_keys, *(video.key for video in self._videos)}
 
     @cached_property

@@ -43,6 +43,7 @@ KINDS = {
     "timelines": Kind("text read from videos", CacheUsers.use_timeline),
     "readings": Kind("frames read again, to verify questions", CacheUsers.use_video),
     "pictures": Kind("videos' picture indexes", CacheUsers.use_video),
+    "frames": Kind("frames shown to a designer", CacheUsers.use_video_folder),
     "cuts": Kind("clips cut from videos", CacheUsers.use_cut, needed=True),
     "downloads": Kind(
         "videos, whose URLs may have gone", CacheUsers.use_download, only_by_name=True, needed=True
@@ -56,9 +57,10 @@ KINDS = {
     "finetunes": Kind("adapters and checkpoints", kept=True),
     "tables": Kind("results", kept=True),
     "report": Kind("the report", kept=True),
+    "backup": Kind("what the study held before it was upgraded", kept=True),
     "dagster_home": Kind("the record of runs", kept=True),
 }
-_IN_CACHE = {name for name, kind in KINDS.items() if not kind.kept} - {"scratch"}
+_IN_CACHE = {name for name, kind in KINDS.items() if not kind.kept} - {"scratch", "downloads"}
 
 
 @dataclass(frozen=True)
@@ -128,9 +130,10 @@ def _to_prune(name: str, files: list[Stored], named: Collection[str]) -> list[St
 
 def _files(study: StudyFolder) -> Iterator[tuple[str, Path, os.stat_result]]:
     yield from (("scratch", *file) for file in _scratch_in(study.root, study.models))
-    for top in ("cache", *(name for name, kind in KINDS.items() if kind.kept)):
-        for folder, _subfolders, names in os.walk(study.root / top):
-            below = Path(folder).relative_to(study.root / top).parts
+    tops = {name: study.root / name for name, kind in KINDS.items() if kind.kept}
+    for top, place in (tops | {"cache": study.cache, "downloads": study.downloads}).items():
+        for folder, _subfolders, names in os.walk(place):
+            below = Path(folder).relative_to(place).parts
             own = top if top != "cache" else below[0] if _IN_CACHE & {*below[:1]} else "memos"
             for name in names:
                 is_scratch = SCRATCH_NAME.fullmatch(name) or (

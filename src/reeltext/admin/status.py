@@ -10,7 +10,7 @@ from reeltext.asking.ledger import Ledger
 from reeltext.asking.waiting import WaitingRequests
 from reeltext.ingest.arrivals import unbuilt_changes
 from reeltext.models.protocol import Status
-from reeltext.study import tables
+from reeltext.study import imports, tables
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.tasks.catalog import ITEM_TYPES, TASKS
@@ -30,6 +30,7 @@ def study_status(study: StudyFolder) -> dict[str, Any]:
             row for name in study.registry.registered() for row in _model(study, name, listed)
         ],
         "waiting": WaitingRequests(study).counts(),
+        "damaged_imports": imports.damaged(study.imports),
         "changed_since_build": unbuilt_changes(study),
         "usd_spent": ledger.total_usd,
         "usd_unconfirmed": sum(charge.usd for charge in ledger.unconfirmed),

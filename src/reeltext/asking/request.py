@@ -75,8 +75,6 @@ class Request:
     schema: Mapping[str, Any] | None = None
     may_be_empty: bool = False
     """Whether an empty reply is the right one, and so no sign of a fault."""
-    former_prompts: tuple[str, ...] = ()
-    """Earlier wordings. An answer that is stored for one of them answers this request too."""
 
     @cached_property
     def key(self) -> str:

@@ -171,7 +171,6 @@ class _Job:
         self._groups: dict[View, dict[str, Prompt]] = defaultdict(dict)
         self._failed: dict[str, Outcome] = {}
         self._whole_keys: dict[str, str] = {}
-        self._former_keys: dict[str, list[str]] = defaultdict(list)
         spec, rules = entry.spec, fitting_rules(entry.spec)
         for request in requests:
             view = as_model_sees(request.view, spec)
@@ -180,8 +179,6 @@ class _Job:
             # An answer to the whole request holds under any rules that let the frames through.
             if within_frame_limit(view, spec):
                 self._whole_keys[key] = whole_key
-            for prompt in request.former_prompts:
-                self._former_keys[key].append(replace(request, view=view, prompt=prompt).key)
             self._groups[view][key] = Prompt(
                 key, request.prompt, request.max_tokens, request.schema
             )
@@ -243,7 +240,7 @@ class _Job:
         return [self._outcome(view, key) or unasked for view, key in self.order]
 
     def stored(self, view: View, key: str) -> Outcome | None:
-        keys = (key, self._whole_keys.get(key, key), *self._former_keys.get(key, ()))
+        keys = (key, self._whole_keys.get(key, key))
         return next(filter(None, (self.store.get(view, each) for each in keys)), None)
 
     def _outcome(self, view: View, key: str) -> Outcome | None:

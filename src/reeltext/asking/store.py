@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
 from reeltext.asking.request import Outcome, View
-from reeltext.asking.vetting import believable
 from reeltext.files import append_record, read_records
 from reeltext.models.protocol import UNANSWERED, Answer
 
@@ -71,13 +69,4 @@ def _read(log: Path) -> dict[str, Outcome]:
     for pack in read_records(log):
         with suppress(ValidationError):
             outcomes |= _PACK.validate_python(pack)
-    # Earlier releases stored whatever use a server claimed.
-    for key, outcome in outcomes.items():
-        if (usage := believable(outcome.answer.usage)) is not outcome.answer.usage:
-            outcomes[key] = replace(outcome, answer=replace(outcome.answer, usage=usage))
-    # They also stored a server's lack of room, which is no answer and must be asked again.
-    return {
-        key: outcome
-        for key, outcome in outcomes.items()
-        if outcome.answer.status != "overflow" or outcome.fit == "overflow"
-    }
+    return outcomes

@@ -26,6 +26,8 @@ def status(study: StudyDir = DEFAULT_STUDY, as_json: AsJson = False) -> None:
             print()
     if changed := found["changed_since_build"]:
         print(f"Videos have changed in {', '.join(changed)}. Run `reeltext build`.")
+    for problem in found["damaged_imports"]:
+        print(problem)
     if notice := WaitingRequests(opened).notice():
         print(notice)
     print(f"Spent on hosted models: ${found['usd_spent']:.4f}")
@@ -40,7 +42,10 @@ def models(study: StudyDir = DEFAULT_STUDY, as_json: AsJson = False) -> None:
     """List the registered and built-in models, their tasks, and what each lacks."""
     from reeltext.cli.output import print_rows
     from reeltext.models.registry import Registry
+    from reeltext.study.migrations import bring_up_to_date
 
+    if (study / "study.toml").exists():
+        bring_up_to_date(study.resolve())
     print_rows(Registry(study / "models", study / "cache").describe(), as_json=as_json)
 
 

@@ -41,8 +41,11 @@ def run(
     from reeltext.admin.designers import name_designers, waits_for_items
     from reeltext.evaluation.choices import chosen_models, chosen_tasks
     from reeltext.models.naming import at_address, is_reference
+    from reeltext.study.folder import StudyFolder
 
     chosen_tasks(tasks)
+    if rewrite and (study / "study.toml").exists():
+        StudyFolder(study, rewrite=True)
     opened = create_study(study, preset)
     named = models or opened.registry.registered() or [DEFAULT_MODEL]
     *names, designer, checker = at_address([*named, designer or "", checker or ""], base_url)
@@ -104,7 +107,7 @@ def build(
     from reeltext.workflows.pipeline import Pipeline
 
     designer, checker = at_address([designer or "", checker or ""], base_url)
-    opened = StudyFolder(study)
+    opened = StudyFolder(study, rewrite=rewrite)
     chosen = chosen_domains(opened, domains)
     opened = name_designers(opened, designer, checker, save=not dry_run)
     pipeline = Pipeline(StudyFolder(study), devices=_device_names(devices), force=force)
@@ -151,11 +154,13 @@ def evaluate(
     from reeltext.evaluation.choices import evaluation_scope
     from reeltext.evaluation.costs import CostModel
     from reeltext.evaluation.sweeps import parse_grid
+    from reeltext.steps.freshness import keep_joined
     from reeltext.study.folder import StudyFolder
 
     opened, grid = StudyFolder(study), parse_grid(swept or (), fixed or ())
     scope = evaluation_scope(opened, models, tasks, domains, base_url, tags, grid)
     if dry_run:
+        keep_joined(opened)
         print_rows(CostModel(opened, *scope).dry_run(sample, budget), as_json=as_json)
         return
     from reeltext.workflows.together import Evaluation

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from reeltext.asking.request import Request
+from reeltext.evaluation.guided_frames import FrameChoices
 from reeltext.evaluation.guides import Guides
-from reeltext.evaluation.trials import Trial, settings_for
+from reeltext.evaluation.trials import Trial, settings_for, with_chosen_frames
 from reeltext.models.registry import RegisteredModel
 from reeltext.models.spec import (
     HostedSpec,
@@ -15,8 +15,6 @@ from reeltext.models.spec import (
     PythonSpec,
     RandomWordSpec,
 )
-from reeltext.retrieval.frames import Guide
-from reeltext.retrieval.fused import FusedGuide
 from reeltext.retrieval.text_search import instant
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Item, Question
@@ -51,20 +49,21 @@ def controls_of(
     study: StudyFolder, task: AnyTask, domain: str, model: str, trials: Sequence[Trial]
 ) -> tuple[Control, Control]:
     """The same trials with no frames, and on the evidence frame alone."""
-    entry = study.registry.find(model)
+    entry, names = study.registry.find(model), control_names(model)
     floor, ceiling = [], []
     if task.controls and _wants_controls(entry):
         settings, guides = settings_for(study.settings, entry.spec), Guides(study, domain)
-        alone: dict[Item, Request | None] = {}
-        for trial in (replace(trial, rewordings=()) for trial in trials):
+        guidance, alone = entry.spec.guided, dict[Item, Trial | None]()
+        choices = guidance and FrameChoices(study, domain, names[1], guidance)
+        for trial in (replace(trial, rewordings=(), new_choice=None) for trial in trials):
             blind = trial.request.view.without_frames()
             floor.append(replace(trial, request=replace(trial.request, view=blind)))
             if trial.item not in alone:
-                guide = guides.of(trial.video, entry.spec.guided) if entry.spec.guided else None
-                alone[trial.item] = _on_the_evidence(task.reader or task, trial, settings, guide)
-            if request := alone[trial.item]:
-                ceiling.append(replace(trial, request=request))
-    names = control_names(model)
+                alone[trial.item] = _on_the_evidence(
+                    task.reader or task, trial, settings, guides, choices
+                )
+            if found := alone[trial.item]:
+                ceiling.append(replace(trial, request=found.request, new_choice=found.new_choice))
     return Control(names[0], "floor", floor), Control(names[1], "ceiling", ceiling)
 
 
@@ -78,8 +77,8 @@ def _wants_controls(entry: RegisteredModel) -> bool:
 
 
 def _on_the_evidence(
-    task: AnyTask, trial: Trial, settings: Settings, guide: Guide | FusedGuide | None
-) -> Request | None:
+    task: AnyTask, trial: Trial, settings: Settings, guides: Guides, choices: FrameChoices | None
+) -> Trial | None:
     item, pixels = trial.item, trial.request.view.video
     if pixels is None or (time := task.evidence_time(item)) is None:
         return None
@@ -87,6 +86,7 @@ def _on_the_evidence(
     second = item.second_time if isinstance(item, Question) else None
     times = (time,) if second is None else tuple(sorted({time, second}))
     request = replace(request, view=replace(request.view, times=times))
-    if guide and (query := task.query(item)):
-        return guide.request(request, query, instant(time))
-    return request
+    plain = replace(trial, request=request, window=instant(time), window_minutes=None)
+    if choices and (query := task.query(item)):
+        return with_chosen_frames(plain, query, guides, choices)
+    return plain

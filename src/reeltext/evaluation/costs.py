@@ -16,7 +16,6 @@ from reeltext.models.spec import ElsewhereSpec
 from reeltext.progress import say
 from reeltext.study.folder import StudyFolder
 from reeltext.tasks.catalog import AnyTask
-from reeltext.tasks.former_judging import verdict_request
 
 
 @dataclass(frozen=True)
@@ -120,7 +119,7 @@ class CostModel:
             reply = outcome.answer.reply if outcome else "word " * trial.request.max_tokens
             unusable = outcome and outcome.answer.status in {"refused", "overflow"}
             case = task.read(trial.item, trial.video, None if unusable else reply)
-            requests.append(verdict_request(task, case, reply))
+            requests.append(task.judge_request(case))
         return [request for request in requests if request]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from reeltext.evaluation.long_videos import LongVideo, long_videos
-from reeltext.ingest.timeline import timeline_of
+from reeltext.ingest.timeline import timeline_file, timeline_of
 from reeltext.models.encoder import MULTILINGUAL, Encoder
 from reeltext.models.spec import Guidance
 from reeltext.retrieval.evidence import EvidenceIndex
@@ -45,14 +45,14 @@ class Guides:
         self.index = lru_cache(maxsize=1)(self._index)
         self.evidence = lru_cache(maxsize=2)(self._evidence)
 
-    def of(self, video: Video, settings: Guidance) -> Guide | FusedGuide:
-        if settings.method == "fused":
-            return self.fused(video, settings)
-        return Guide(self.index(video, settings.encoder), settings)
-
-    def fused(self, video: Video, settings: Guidance) -> FusedGuide:
+    def of(self, video: Video, settings: Guidance) -> FusedGuide:
         evidence = partial(self.evidence, video, settings.encoder)
         return FusedGuide(Guide(self.index(video), settings), evidence)
+
+    def has_read(self, video: Video) -> bool:
+        """Whether the text of the video, or of every clip of a joined one, has been read."""
+        long = self._long(video)
+        return all(self._is_read(clip) for clip in (long.clips if long else [video]))
 
     def pictures(self, video: Video) -> PictureIndex | None:
         """The video's picture index, built on first use; None if the encoder is turned off."""
@@ -107,6 +107,13 @@ class Guides:
     def _of(self, video_id: str) -> Sequence[Span]:
         return TEXT_SPANS.rows(self._spans.filter(video_id=video_id))
 
+    def _is_read(self, video: Video) -> bool:
+        return (
+            video.video_id in self._read
+            if video.build
+            else timeline_file(self._study, video).exists()
+        )
+
     def _samples(self, video: Video) -> Sequence[Sample]:
         if video.build:
             return FRAMES.rows(self._frames.filter(video_id=video.video_id))
@@ -126,6 +133,10 @@ class Guides:
     @cached_property
     def _spans(self) -> pl.DataFrame:
         return self._study.frame(TEXT_SPANS, domain=self._domain)
+
+    @cached_property
+    def _read(self) -> set[str]:
+        return set(self._frames["video_id"])
 
     @cached_property
     def _frames(self) -> pl.DataFrame:

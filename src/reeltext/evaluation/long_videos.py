@@ -1,21 +1,18 @@
 """Long test videos, made by joining a domain's clips. No file is written."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from pathlib import Path
+from functools import cached_property
 from random import Random
-from typing import Any
 
-from reeltext.files import hashes
+from reeltext.files import content_key
 from reeltext.models.protocol import FrameSource
-from reeltext.questions.inputs import picture_encoder, pictures_of
-from reeltext.questions.joined import Clip, unique_wording
-from reeltext.questions.video_texts import built_videos, screens
 from reeltext.study.folder import StudyFolder
+from reeltext.study.item_store import ItemStore
 from reeltext.study.records import Question, Video
-from reeltext.study.tables import QUESTIONS, SHOTS, TEXT_SPANS, VIDEOS, Table
+from reeltext.study.tables import JOINED_CLIPS, JOINED_QUESTIONS, QUESTIONS
 from reeltext.text.span import Box, Span
 from reeltext.video.joined import JoinedVideo
 
@@ -34,12 +31,12 @@ class LongVideo:
 
     def place_question(self, question: Question) -> Question:
         clip, offset = self._places[question.video_id]
-        time, start, end = (
-            None if moment is None else moment + offset
-            for moment in (question.time, question.start, question.end)
-        )
+        times = {name: getattr(question, name) for name in ("time", "start", "end", "second_time")}
+        moved = {name: time + offset for name, time in times.items() if time is not None}
         box = question.box and self._place_box(question.box, clip)
-        return replace(question, time=time, start=start, end=end, box=box)
+        return replace(
+            question, **moved, rivals=tuple(t + offset for t in question.rivals), box=box
+        )
 
     def place_span(self, span: Span, video_id: str) -> Span:
         clip, offset = self._places[video_id]
@@ -58,17 +55,37 @@ class LongVideo:
         return {clip.video_id: (clip, offset) for clip, offset in pairs}
 
 
-def long_videos(study: StudyFolder, domain: str) -> dict[str, LongVideo]:
-    """By the id of each clip that is in one. Empty unless `join.minutes` is set."""
+def planned_long_videos(study: StudyFolder, domain: str) -> list[LongVideo]:
+    """The joined videos that the domain's clips and the settings call for."""
     if not (minutes := study.settings.join.minutes):
+        return []
+    clips = [
+        v for v in study.usable_videos(domain=domain).values() if v.build and v.split == "test"
+    ]
+    return [
+        _long_video(study, group) for group in group_clips(clips, 60 * minutes, study.settings.seed)
+    ]
+
+
+def long_videos(study: StudyFolder, domain: str) -> dict[str, LongVideo]:
+    """The joined videos of the `joined_clips` table, by the id of each clip that is in one."""
+    if not study.settings.join.minutes:
         return {}
-    clips = [video for video in built_videos(study, domain) if video.split == "test"]
-    found: dict[str, LongVideo] = {}
-    for group in group_clips(clips, 60 * minutes, study.settings.seed):
-        # Whole seconds keep every sample of a clip on a sample of the whole.
-        parts = tuple((study.file_of(clip), 0.0, float(math.ceil(clip.duration))) for clip in group)
-        found |= dict.fromkeys((c.video_id for c in group), LongVideo(group, JoinedVideo(parts)))
-    return found
+    videos, groups = study.usable_videos(domain=domain), defaultdict(list)
+    for clip in study.read(JOINED_CLIPS, domain=domain):
+        if clip.video_id in videos:
+            groups[clip.joined_key].append(videos[clip.video_id])
+    return _by_clip(_long_video(study, clips) for clips in groups.values())
+
+
+def _long_video(study: StudyFolder, clips: Sequence[Video]) -> LongVideo:
+    # Whole seconds keep every sample of a clip on a sample of the whole.
+    parts = tuple((study.file_of(clip), 0.0, float(math.ceil(clip.duration))) for clip in clips)
+    return LongVideo(clips, JoinedVideo(parts))
+
+
+def _by_clip(joined: Iterable[LongVideo]) -> dict[str, LongVideo]:
+    return {clip.video_id: long for long in joined for clip in long.clips}
 
 
 def group_clips(clips: Sequence[Video], seconds: float, seed: int) -> list[list[Video]]:
@@ -94,30 +111,42 @@ def as_asked(study: StudyFolder, video: Video, long: LongVideo | None) -> tuple[
 
 
 def asked_questions(study: StudyFolder, domain: str) -> list[Question]:
-    """The domain's questions, each on its long video's clock; less those that are not unique."""
-    if not study.settings.join.minutes:
-        return study.read(QUESTIONS, domain=domain)
-    read: list[Table[Any]] = [VIDEOS, TEXT_SPANS, SHOTS, QUESTIONS]
-    files = [study.settings_file, *(study.table_file(table, domain=domain) for table in read)]
-    return _joined_questions(study.root, domain, tuple(hashes(files)))
+    """The domain's questions, each on its joined video's clock; less those with several answers."""
+    return joined_as_asked(study, domain)[1]
 
 
-@lru_cache(maxsize=64)
-def _joined_questions(root: Path, domain: str, _hashes: object) -> list[Question]:
-    study = StudyFolder(root)
-    joined, questions = long_videos(study, domain), study.read(QUESTIONS, domain=domain)
-    encoder = picture_encoder(study) if any(each.scene for each in questions) else None
-    clips = {
-        screen.video.video_id: Clip(screen, pictures_of(study, screen, encoder))
-        for screen in screens(study, domain)
-        if screen.video.video_id in joined
-    }
-    asked = []
+def joined_as_asked(
+    study: StudyFolder, domain: str, questions: Sequence[Question] | None = None
+) -> tuple[dict[str, LongVideo], list[Question]]:
+    """The joined videos by clip, and the questions as they are asked.
+
+    Given `questions`, it reads the item store and not the join's tables, which a build that has
+    yet to settle its questions may lack.
+    """
+    if questions is None:
+        joined, questions = long_videos(study, domain), study.read(QUESTIONS, domain=domain)
+        rows = study.read(JOINED_QUESTIONS, domain=domain) if joined else []
+    else:
+        joined, store = (
+            _by_clip(planned_long_videos(study, domain)),
+            ItemStore(study, JOINED_QUESTIONS),
+        )
+        clips = (
+            clip for name, long in joined.items() for clip in long.clips if clip.video_id == name
+        )
+        rows = [row for clip in clips for row in store.rows(clip)]
+    wordings, asked = {row.key: row for row in rows}, []
     for question in questions:
         if not (long := joined.get(question.video_id)):
             asked.append(question)
-            continue
-        others = [clips[clip.video_id] for clip in long.clips if clip.video_id != question.video_id]
-        if unique := unique_wording(question, clips[question.video_id], others):
-            asked.append(long.place_question(unique))
-    return asked
+        elif (row := wordings.get(wording_key(question, long))) and row.question:
+            worded = replace(
+                question, question=row.question, grounding_question=row.grounding_question
+            )
+            asked.append(long.place_question(worded))
+    return joined, asked
+
+
+def wording_key(question: Question, long: LongVideo) -> tuple[str, str, str]:
+    """The `JoinedQuestion.key` of a question's wording in a joined video."""
+    return question.id, long.pixels.key, content_key(question.question, question.grounding_question)

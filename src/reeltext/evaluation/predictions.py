@@ -12,6 +12,7 @@ from reeltext.evaluation.controls import controls_of
 from reeltext.evaluation.subset import Subset
 from reeltext.evaluation.trials import (
     Trial,
+    keep_chosen_frames,
     plan_trials,
     read_imported_videos,
     settings_for,
@@ -65,6 +66,7 @@ def predict(
         return rows
 
     def ask(name: str, asked: Sequence[Trial], label: str) -> list[Prediction]:
+        keep_chosen_frames(study, domain, asked)
         try:
             outcomes = runner.ask_for_scoring(model, [trial.request for trial in asked], label)
         except CutOff as stop:  # The report can then show what the model wrote instead.

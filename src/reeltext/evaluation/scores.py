@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import partial
-from itertools import zip_longest
 from typing import Any
 
 import polars as pl
@@ -20,7 +19,6 @@ from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Question
 from reeltext.study.tags import tags_of
 from reeltext.tasks.catalog import AnyTask
-from reeltext.tasks.former_judging import verdict_request
 from reeltext.tasks.rows import Prediction, Reply, Role
 from reeltext.tasks.task import JudgedCase
 
@@ -76,7 +74,7 @@ def write_scores(
     trials: Sequence[Trial],
     *,
     reads: Mapping[str, bool] | None = None,
-    judging: Callable[[list[Any], list[str]], list[Any]] | None = None,
+    judging: Callable[[list[Any]], list[Any]] | None = None,
 ) -> pl.DataFrame:
     """`reads` says, by item, whether the model answers from the evidence frame alone."""
     asked = with_reworded(trials)
@@ -88,7 +86,7 @@ def write_scores(
         for trial, reply in zip(trials, replies, strict=True)
     ]
     if judging:
-        cases = judging(cases, [reply.reply for reply in replies])
+        cases = judging(cases)
     results = task.score_all(cases, [trial.item.id for trial in trials])
     rows, counted = [], set[str]()
     for trial, reply, case, result in zip(trials, replies, cases, results, strict=True):
@@ -109,14 +107,9 @@ def write_scores(
     return study.write(task.scores, rows, domain=domain, model=contestant.name)
 
 
-def judged(
-    task: AnyTask, cases: Sequence[Any], ask: Ask, judge: str, written: Sequence[str | None] = ()
-) -> list[Any]:
-    """The cases with the judge's replies. Where it failed, the next run asks it again.
-
-    `written` has each case's reply as the model wrote it.
-    """
-    requests = (verdict_request(task, *pair) for pair in zip_longest(cases, written))
+def judged(task: AnyTask, cases: Sequence[Any], ask: Ask, judge: str) -> list[Any]:
+    """The cases with the judge's replies. Where it failed, the next run asks it again."""
+    requests = map(task.judge_request, cases)
     wanted = {i: request for i, request in enumerate(requests) if request}
     outcomes = ask(judge, list(wanted.values()), f"judging {task.name}")
     verdicts = {i: outcome.answer.reply for i, outcome in zip(wanted, outcomes, strict=True)}
@@ -130,12 +123,10 @@ def judged(
     ]
 
 
-def _judged_if_possible(
-    task: AnyTask, ask: Ask, judge: str, cases: list[Any], written: list[str]
-) -> list[Any]:
+def _judged_if_possible(task: AnyTask, ask: Ask, judge: str, cases: list[Any]) -> list[Any]:
     """A judge that cannot run does not hold back the scores that need none."""
     try:
-        return judged(task, cases, ask, judge, written)
+        return judged(task, cases, ask, judge)
     except ReeltextError as error:
         say(f"The judge {judge} stopped, so {task.name} is left unjudged: {error}")
         return cases

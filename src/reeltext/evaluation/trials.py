@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 from reeltext.asking.request import Request
+from reeltext.evaluation.guided_frames import FrameChoices, GuidedFrames, keep_choices
 from reeltext.evaluation.guides import Guides
-from reeltext.evaluation.long_videos import as_asked, asked_questions, long_videos
+from reeltext.evaluation.long_videos import LongVideo, as_asked, joined_as_asked
 from reeltext.evaluation.sweeps import with_overrides
 from reeltext.ingest.timeline import timeline_of
 from reeltext.models.naming import is_reference
 from reeltext.models.spec import Guidance, ModelSpec
 from reeltext.study.folder import StudyFolder
-from reeltext.study.records import Item, Split, Video
+from reeltext.study.records import Item, Question, Split, Video
 from reeltext.study.settings import Settings
 from reeltext.study.tables import QUESTIONS
 from reeltext.tasks.catalog import AnyTask
@@ -29,11 +31,15 @@ class Trial:
     window: Window = WHOLE
     rewordings: tuple[str, ...] = ()
     """Further prompts on the same frames, whose replies are scored together with this one's."""
+    new_choice: GuidedFrames | None = None
+    """The frames that guidance has just chosen, which are stored before they are asked."""
 
     @property
     def reworded(self) -> list["Trial"]:
         requests = (replace(self.request, prompt=prompt) for prompt in self.rewordings)
-        return [replace(self, request=request, rewordings=()) for request in requests]
+        return [
+            replace(self, request=request, rewordings=(), new_choice=None) for request in requests
+        ]
 
     @property
     def key(self) -> tuple[str, int | None, str]:
@@ -60,12 +66,11 @@ def plan_trials(
     settings = settings_for(study.settings, spec) if spec else study.settings
     itself = names_of(study, spec) if spec else set()
     videos = study.usable_videos(domain=domain)
-    joined = long_videos(study, domain) if task.items is QUESTIONS else {}
-    if items is None:
-        items = asked_questions(study, domain) if joined else study.read(task.items, domain=domain)
-    elif joined:
-        wanted = {item.id for item in items}
-        items = [each for each in asked_questions(study, domain) if each.id in wanted]
+    joined: dict[str, LongVideo] = {}
+    if task.items is QUESTIONS:
+        joined, items = joined_as_asked(study, domain, cast("Sequence[Question] | None", items))
+    elif items is None:
+        items = study.read(task.items, domain=domain)
     trials = []
     for item in items:
         video = videos.get(item.video_id)
@@ -73,8 +78,8 @@ def plan_trials(
             video, pixels = as_asked(study, video, joined.get(video.video_id))
             planned = task.plan(item, video, pixels, settings)
             trials += [Trial(item, video, p.window_minutes, p.request, p.window) for p in planned]
-    if spec and spec.guided:
-        trials = guided(study, task, domain, trials, spec.guided)
+    if model and spec and spec.guided:
+        trials = guided(study, task, domain, trials, spec.guided, model)
     return [
         replace(trial, rewordings=tuple(prompts))
         if (prompts := task.rewordings(trial.item, trial.request, settings))
@@ -89,16 +94,44 @@ def with_reworded(trials: Sequence[Trial]) -> list[Trial]:
 
 
 def guided(
-    study: StudyFolder, task: AnyTask, domain: str, trials: Sequence[Trial], settings: Guidance
+    study: StudyFolder,
+    task: AnyTask,
+    domain: str,
+    trials: Sequence[Trial],
+    settings: Guidance,
+    model: str = "",
 ) -> list[Trial]:
-    """The trials on frames chosen by their text; less those that search for nothing."""
-    guides, changed = Guides(study, domain), []
-    for trial in sorted(trials, key=lambda trial: trial.video.video_id):
-        if (query := task.query(trial.item)) is not None:
-            guide = guides.of(trial.video, settings)
-            request = guide.request(trial.request, query, trial.window, for_time=task.asks_for_time)
-            changed.append(replace(trial, request=request))
-    return changed
+    """The trials on frames chosen by their text; less those that search for nothing.
+
+    Where frames were chosen for the `model` before, those are used again.
+    """
+    guides, choices = Guides(study, domain), FrameChoices(study, domain, model, settings)
+    return [
+        with_chosen_frames(trial, query, guides, choices, for_time=task.asks_for_time)
+        for trial in sorted(trials, key=lambda trial: trial.video.video_id)
+        if (query := task.query(trial.item)) is not None
+    ]
+
+
+def with_chosen_frames(
+    trial: Trial, query: str, guides: Guides, choices: FrameChoices, *, for_time: bool = False
+) -> Trial:
+    """One trial on its stored frames, or else on those that guidance chooses now."""
+    asked = trial.item, trial.window_minutes, trial.request
+    if stored := choices.stored(*asked, trial.window):
+        return replace(trial, request=stored, new_choice=None)
+    guide = guides.of(trial.video, choices.guidance)
+    request = guide.request(trial.request, query, trial.window, for_time=for_time)
+    # A video that could not be read gives guidance nothing to go by, and may be read later.
+    is_final = guides.has_read(trial.video)
+    choice = choices.record(*asked, request) if is_final else None
+    return replace(trial, request=request, new_choice=choice)
+
+
+def keep_chosen_frames(study: StudyFolder, domain: str, trials: Sequence[Trial]) -> None:
+    """Store what guidance has newly chosen for these trials."""
+    chosen = ((trial.item.video_id, trial.new_choice) for trial in trials if trial.new_choice)
+    keep_choices(study, domain, chosen)
 
 
 def read_imported_videos(study: StudyFolder, task: AnyTask, domain: str) -> bool:

@@ -82,7 +82,7 @@ class EarlierImports:
         if name == self._name or name.startswith("benchmark-") or not self._rows(name):
             return False
         source = imports.source_of(self._file(name, next(iter(self._held[name]))))
-        # Earlier releases kept a file's name, and not its place.
+        # Where a file's place is not known, its name has to do.
         if source.exists() if source else name[:-8] != self._name[:-8]:
             return False
         by_video = defaultdict(list)

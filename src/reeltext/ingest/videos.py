@@ -12,7 +12,6 @@ import polars as pl
 from reeltext.errors import ReeltextError
 from reeltext.files import content_key, file_hash
 from reeltext.progress import progress, say
-from reeltext.study import imports
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import ManifestRow, domains, entries_of
 from reeltext.study.records import Split, Video, VideoStatus
@@ -56,7 +55,6 @@ def ingest(study: StudyFolder, domain: str) -> pl.DataFrame:
                 videos[index] = with_known_fault(study, _prepared(study, video))
             advance(1)
     _report(domain, videos)
-    imports.add_keys(study.imports, study.frame(VIDEOS))
     _drop_unlisted_domains(study)
     _set_aside_elsewhere(study, domain, videos)
     return study.write(VIDEOS, videos, domain=domain)
@@ -91,7 +89,7 @@ def downloader_of(study: StudyFolder) -> Downloader:
     chosen = study.settings.download.model_dump()
     if chosen["cookies_file"]:
         chosen["cookies_file"] = locate(chosen["cookies_file"], study.root)
-    return Downloader(study.cache / "downloads", DownloadOptions(**chosen))
+    return Downloader(study.downloads, DownloadOptions(**chosen), study.cache / "hashes")
 
 
 def lone_video(study: StudyFolder, file: Path) -> Video:

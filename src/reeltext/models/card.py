@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator
 
 from reeltext import limits
 from reeltext.errors import ReeltextError, describe_invalid
@@ -90,6 +90,16 @@ class Card(Section):
     needle: Asking
     grounding: Asking
     training: Training
+
+    @field_validator("guided", mode="before")
+    @classmethod
+    def _without_method(cls, guided: object) -> object:
+        """Published cards name a `method`, from when there were two."""
+        return (
+            {k: v for k, v in guided.items() if k != "method"}
+            if isinstance(guided, dict)
+            else guided
+        )
 
     @classmethod
     def read(cls, folder: Path) -> Self:

@@ -76,10 +76,8 @@ class Guidance(Section):
     """The frames are more than this far apart."""
     encoder: str | None = None
     """A sentence encoder's Hugging Face id or folder, to match by meaning where words fail."""
-    method: Literal["lexical", "fused"] = "lexical"
-    """`lexical` matches the question's words. `fused` adds pictures, roles, order and meaning."""
     ocr_text: bool = True
-    """Whether a `fused` request also holds what OCR read in the frames that it shows."""
+    """Whether a request also holds what OCR read in the frames that it shows."""
 
     @model_validator(mode="after")
     def _least_is_not_more(self) -> Self:

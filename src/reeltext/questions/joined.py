@@ -10,6 +10,8 @@ from reeltext.study.records import Question
 from reeltext.text.span import TextRole
 
 _IN_THE_CLIP = "In the clip that shows {scene}: {question}"
+_DESCRIBED = ("scene", "two_moments")
+"""The kinds of question that describe their own moment, and so need not name their clip."""
 _TOLD_BY_LOOKS: set[TextRole | None] = {"scene", "title", "body", "interface"}
 """Roles that a viewer, and so a question, does not tell apart."""
 _MATCH_MARGIN = 0.025
@@ -27,7 +29,7 @@ class Clip:
 
 def unique_wording(question: Question, own: Clip, others: Sequence[Clip]) -> Question | None:
     """The question and its twin, naming their clip if need be. None if another clip fits too."""
-    if question.kind == "scene":
+    if question.kind in _DESCRIBED:
         return None if any(_fits(question, own, other) for other in others) else question
     twin = question.grounding_question
     if _quotes_one_clip(question.question, others) and (not twin or _quotes_one_clip(twin, others)):
@@ -57,7 +59,7 @@ def _fits(question: Question, own: Clip, other: Clip) -> bool:
             other.pictures.match(question.scene) >= match - _MATCH_MARGIN
         )
         # Any other question describes its whole clip, so that one like moment is enough.
-        windows = found if question.kind == "scene" or not found else windows
+        windows = found if question.kind in _DESCRIBED or not found else windows
     roles = _TOLD_BY_LOOKS if question.role in _TOLD_BY_LOOKS else {question.role}
     blocks = other.screen.blocks_during(windows)
     return any(

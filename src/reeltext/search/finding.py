@@ -110,7 +110,7 @@ def ask_video(study: StudyFolder, name: str, question: str, model: str) -> Found
 def answer(study: StudyFolder, guides: Guides, video: Video, question: str, model: str) -> Found:
     """A question on when something is shown is answered by the search, whatever the model."""
     spec = None if model == LOOKUP else study.registry.find(model).spec
-    guide = guides.fused(video, (spec and spec.guided) or Guidance())
+    guide = guides.of(video, (spec and spec.guided) or Guidance())
     size = video.width, video.height
 
     def found(text: str, time: float, crop: Box, confidence: Confidence) -> Found:

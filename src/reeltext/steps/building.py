@@ -9,7 +9,7 @@ from reeltext.ingest import timeline
 from reeltext.ingest.arrivals import videos_changed
 from reeltext.ingest.videos import ingest
 from reeltext.questions.video_texts import built_videos
-from reeltext.steps import own_items, questions, references
+from reeltext.steps import joining, own_items, questions, references
 from reeltext.steps.item_writing import ItemWriter, is_settled
 from reeltext.steps.shots import find_shots
 from reeltext.steps.snapshot import Partition, Source
@@ -38,7 +38,7 @@ def _on_every_video(write: Callable[..., Any], work: Work) -> None:
 
 def _ingest(work: Work) -> None:
     ingest(work.study, work.domain)
-    _note_rewrite(work, [table for step in STEPS for table in step.stores])
+    _note_rewrite(work, [table for step in REWRITABLE for table in step.stores])
 
 
 def _note_rewrite(work: Work, stores: Iterable[tables.Table[Any]]) -> None:
@@ -148,6 +148,15 @@ DRAFT_QUESTIONS = _item_step(
     ignores=_READING,
     **_storing(questions.QUESTION_WRITER, questions.draft_questions),
 )
+JOINING = _item_step(
+    name="joined_questions",
+    about="One row a question's wording in a joined video. Empty unless `join.minutes` is set.",
+    reads=(*_TEXT, tables.QUESTIONS),
+    writes=(tables.JOINED_QUESTIONS, tables.JOINED_CLIPS),
+    stores=(tables.JOINED_QUESTIONS,),
+    ignores=_READING - {"join"},
+    run=lambda work: joining.join_videos(work.study, work.domain),
+)
 ITEMS = (
     _items(
         tables.QUESTIONS,
@@ -168,8 +177,11 @@ ITEMS = (
         **_storing(references.FRAME_REFERENCE_WRITER, references.collect_frame_references),
     ),
     *(_generated(each) for each in ITEM_TYPES.values() if each not in tables.ITEM_TABLES),
+    JOINING,
 )
 STEPS: tuple[Step, ...] = (VIDEOS, FRAMES, TEXT_SPANS, SHOTS, KEY_FRAMES, DRAFT_QUESTIONS, *ITEMS)
+REWRITABLE = tuple(step for step in STEPS if step.stores and step is not JOINING)
+"""The steps whose items `--rewrite` replaces. A wording holds for as long as its question."""
 
 
 def building_models(settings: Settings) -> list[str]:

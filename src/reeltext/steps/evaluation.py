@@ -11,8 +11,16 @@ from reeltext.study import tables
 from reeltext.tasks.catalog import TASKS, AnyTask
 
 NOT_FOR_ASKING = frozenset({"download", "splits", "instructions", "training"})
-PLANNING = (tables.VIDEOS, tables.FRAMES, tables.TEXT_SPANS, tables.SHOTS, TEXT_READERS)
-"""What trials are planned from, besides the items. Guidance and joined videos need the text."""
+PLANNING = (
+    tables.VIDEOS,
+    tables.FRAMES,
+    tables.TEXT_SPANS,
+    tables.SHOTS,
+    tables.JOINED_CLIPS,
+    tables.JOINED_QUESTIONS,
+    TEXT_READERS,
+)
+"""What trials are planned from, besides the items. Guidance needs the text."""
 _step = partial(
     Step, group="evaluation", partitioned_by=("domain", "model"), ignores=NOT_FOR_ASKING
 )

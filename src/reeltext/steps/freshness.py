@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 
+from reeltext.asking.runner import Runner
 from reeltext.steps import building, evaluation
-from reeltext.steps.fingerprint import Fingerprint
+from reeltext.steps.fingerprint import Fingerprint, perform
 from reeltext.steps.snapshot import Partition, Snapshot
-from reeltext.steps.step import Step
+from reeltext.steps.step import Step, Work
 from reeltext.study.folder import StudyFolder
+from reeltext.study.manifest import domains
+from reeltext.study.tables import QUESTIONS
 from reeltext.tasks.catalog import AnyTask
 
 
@@ -29,6 +32,20 @@ def is_stale(study: StudyFolder, task: AnyTask, domain: str, model: str) -> bool
     """Whether what the scores came from has changed. A judge's failure alone does not count."""
     step, partition = evaluation.SCORES[task.name], {"domain": domain, "model": model}
     return not Fingerprint(step, Snapshot(study), partition).holds(if_incomplete=True)
+
+
+def domains_to_join(study: StudyFolder) -> list[str]:
+    """The built domains whose joined videos do not yet follow their questions and settings."""
+    if not study.settings.join.minutes:
+        return []
+    built = (d for d in domains(study) if study.table_file(QUESTIONS, domain=d).exists())
+    return [d for d in built if is_due([building.JOINING], _reopened(study), {"domain": d})]
+
+
+def keep_joined(study: StudyFolder) -> None:
+    """Join them, for a command that plans requests and runs no asset."""
+    for domain in domains_to_join(study):
+        perform(building.JOINING, Work(study, {"domain": domain}, Runner(study)))
 
 
 def _reopened(study: StudyFolder) -> Snapshot:

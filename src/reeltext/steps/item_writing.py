@@ -83,21 +83,22 @@ class ItemWriter(Generic[Row]):
 
 def update_store(writer: ItemWriter[Row], batch: Batch) -> dict[str, Stored[Row]]:
     """Write rows for the videos that need them. Returns what is then stored, by video id."""
-    study, store = batch.study, ItemStore(batch.study, writer.table)
-    settings = GivenSettings.of(study, writer.settings)
+    store, wanted = ItemStore(batch.study, writer.table), _Wanted(writer, batch.study)
     stored = {video.video_id: found for video in batch.videos if (found := store.read(video))}
-    due = [v for v in batch.videos if _is_due(stored.get(v.video_id), settings, v, batch)]
-    if due and _asks_a_paid_model(writer, study):
+    due = [
+        v for v in batch.videos if wanted.is_due(stored.get(v.video_id), v.video_id in batch.unread)
+    ]
+    if due and _asks_a_paid_model(writer, batch.study):
         # What the new rows leave unused is known only once they are paid for, so all of it counts.
         for each in (writer, *writer.serves):
             _stop_before_loss(each, batch, due)
     replacements: dict[Video, Stored[Row]] = {}
     for written in writer.write(replace(batch, videos=due)) if due else ():
         video, old = written.video, stored.get(written.video.video_id)
-        new = Stored(written.rows, _origin(written, settings, batch))
+        new = Stored(written.rows, _origin(written, wanted.settings, batch))
         if old and old.origin.state != "provisional" and not written.finished:
             continue  # The old rows stay in use until the new ones are whole.
-        if old and _changes(old, settings):
+        if old and wanted.changes(old):
             replacements[video] = new
             continue
         if old and old.origin.state != "to_rewrite":
@@ -116,22 +117,30 @@ def update_store(writer: ItemWriter[Row], batch: Batch) -> dict[str, Stored[Row]
 
 def is_settled(writer: ItemWriter[Row], study: StudyFolder, videos: Iterable[Video]) -> bool:
     """Whether each video has final rows, written under the settings that the user now gives."""
-    store, settings = ItemStore(study, writer.table), GivenSettings.of(study, writer.settings)
-    return all(_is_final(store.read(video), settings) for video in videos)
+    store, wanted = ItemStore(study, writer.table), _Wanted(writer, study)
+    return all(wanted.is_final(store.read(video)) for video in videos)
 
 
-def _is_final(stored: Stored[Any] | None, now: GivenSettings) -> bool:
-    return stored is not None and stored.origin.state == "final" and not _changes(stored, now)
+class _Wanted:
+    """A writer's settings as the user now gives them, to hold stored rows against."""
 
+    def __init__(self, writer: ItemWriter[Any], study: StudyFolder) -> None:
+        self._keys = writer.settings
+        self.settings = GivenSettings.of(study, writer.settings)
 
-def _is_due(stored: Stored[Any] | None, now: GivenSettings, video: Video, batch: Batch) -> bool:
-    lacked_recogniser = stored is not None and stored.origin.had_unread_text
-    return not _is_final(stored, now) or (lacked_recogniser and video.video_id not in batch.unread)
+    def changes(self, stored: Stored[Any]) -> list[str]:
+        """The settings that the user has changed, unless `--rewrite` has since been given."""
+        if stored.origin.state == "to_rewrite":
+            return []
+        return self.settings.changed_since(stored.origin.settings, self._keys)
 
+    def is_final(self, stored: Stored[Any] | None) -> bool:
+        return stored is not None and stored.origin.state == "final" and not self.changes(stored)
 
-def _changes(stored: Stored[Any], now: GivenSettings) -> list[str]:
-    """The settings that the user has changed, unless `--rewrite` has since been given."""
-    return [] if stored.origin.state == "to_rewrite" else now.changed_since(stored.origin.settings)
+    def is_due(self, stored: Stored[Any] | None, has_unread_text: bool) -> bool:
+        """Whether rows are to be written. So they are once a missing recogniser is installed."""
+        lacked_recogniser = stored is not None and stored.origin.had_unread_text
+        return not self.is_final(stored) or (lacked_recogniser and not has_unread_text)
 
 
 def _origin(written: Written[Any], settings: GivenSettings, batch: Batch) -> Origin:
@@ -139,6 +148,7 @@ def _origin(written: Written[Any], settings: GivenSettings, batch: Batch) -> Ori
         state="final" if written.finished else "provisional",
         settings=settings,
         funnel=tuple(written.funnel),
+        frame_size=(written.video.width, written.video.height),
         had_unread_text=written.video.video_id in batch.unread,
         questions=written.questions,
     )
@@ -171,10 +181,10 @@ def _stop_before_loss(
     `successors` are the new rows, where they are already known.
     """
     study, store = batch.study, ItemStore(batch.study, writer.table)
-    settings, changed = GivenSettings.of(study, writer.settings), set[str]()
+    wanted, changed = _Wanted(writer, study), set[str]()
     dropped = {}
     for video in videos:
-        if (old := store.read(video)) and (keys := _changes(old, settings)):
+        if (old := store.read(video)) and (keys := wanted.changes(old)):
             changed.update(keys)
             dropped[video] = old.rows
     unused = paid_answers(study, batch.domain, writer.table, dropped, successors).total()

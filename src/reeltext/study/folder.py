@@ -12,8 +12,9 @@ from reeltext.errors import ReeltextError
 from reeltext.files import file_hash, replacing, write_text
 from reeltext.models.registry import Registry
 from reeltext.study import imports
+from reeltext.study.migrations import bring_up_to_date
 from reeltext.study.records import Video
-from reeltext.study.settings import FORMAT, Preset, Settings, check_format, load_settings
+from reeltext.study.settings import FORMAT, Preset, Settings, load_settings
 from reeltext.study.tables import VIDEOS, Row, Table
 from reeltext.video.file import VideoFile
 
@@ -27,7 +28,8 @@ preset = "{preset}"
 class StudyFolder:
     """The paths, settings and tables of one study."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, *, rewrite: bool = False) -> None:
+        """Opening a study of an earlier format upgrades it. See `bring_up_to_date`."""
         self.root = root.resolve()
         self.settings_file = self.root / "study.toml"
         self.manifest_file = self.root / "videos.csv"
@@ -39,13 +41,14 @@ class StudyFolder:
         self.benchmarks = self.root / "benchmarks"
         self.tables = self.root / "tables"
         self.cache = self.root / "cache"
+        self.downloads = self.root / "downloaded_videos"
         self.paid = self.root / "paid"
         self.report = self.root / "report"
         if not self.settings_file.exists():
             raise ReeltextError(
                 f"{root} is not a study. Create it with `reeltext init`, or name one with --study."
             )
-        check_format(self.settings_file)
+        bring_up_to_date(self.root, rewrite=rewrite)
 
     @classmethod
     def create(cls, root: Path, preset: Preset = "quick") -> Self:
@@ -130,14 +133,10 @@ class StudyFolder:
                 )
 
 
-Study = StudyFolder
-"""Its name in earlier releases, by which programs open a study for `training_examples`."""
-
-
 def _read_table(file: Path, columns: list[str] | None = None) -> pl.DataFrame:
     try:
         return pl.read_parquet(file, columns=columns, glob=False)
-    except pl.exceptions.ColumnNotFoundError:  # It is from an earlier release.
+    except pl.exceptions.ColumnNotFoundError:  # The column was added since.
         return pl.DataFrame()
     except pl.exceptions.PolarsError as error:
         raise ReeltextError(f"{file} is damaged. Delete it and run again.") from error

@@ -1,16 +1,27 @@
 """The settings that a user chose, as opposed to the defaults that a release supplies."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Self
 
-from pydantic import JsonValue
+from pydantic import BaseModel, JsonValue
 
-from reeltext.files import read_toml
+from reeltext.files import content_key, hashes, read_toml
 from reeltext.study.folder import StudyFolder
 
 _FOR_ASKING = (".prompt", ".max_tokens")
 """Settings with these endings say how an item is asked, and never how it is written."""
+_FOR_EXAMPLES = (
+    "preset",
+    "seed",
+    "instructions",
+    "frames",
+    "needle",
+    "grounding",
+    "tasks",
+    "timeline",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,28 +36,47 @@ class GivenSettings:
 
     @classmethod
     def of(cls, study: StudyFolder, keys: Sequence[str]) -> Self:
-        """The study's settings now. A key may name a whole section."""
-        prefixes = tuple(f"{key}." for key in keys)
-
-        def chosen(sections: Mapping[str, Any]) -> dict[str, JsonValue]:
-            return {
-                key: value
-                for key, value in _flattened(sections)
-                if f"{key}.".startswith(prefixes) and not key.endswith(_FOR_ASKING)
-            }
-
+        """The study's settings now, in each section that one of the dotted `keys` lies in."""
+        sections = {key.partition(".")[0] for key in keys}
+        values = study.settings.model_dump(mode="json", include=sections)
+        written = {k: v for k, v in read_toml(study.settings_file).items() if k in sections}
         return cls(
             preset=study.settings.preset,
-            values=chosen(study.settings.model_dump(mode="json")),
-            given=tuple(sorted(chosen(read_toml(study.settings_file)))),
+            values=dict(_flattened(values)),
+            given=tuple(sorted(dict(_flattened(written)))),
         )
 
-    def changed_since(self, earlier: "GivenSettings") -> list[str]:
-        """The keys whose values the user has changed. A release's new default is no such change."""
-        keys = {*self.given, *earlier.given}
+    def with_section(self, name: str, section: BaseModel) -> Self:
+        """These settings, and those of a section from another file."""
+        values = dict(_flattened({name: section.model_dump(mode="json")}))
+        given = (f"{name}.{key}" for key in sorted(section.model_fields_set))
+        return replace(self, values=self.values | values, given=(*self.given, *given))
+
+    def changed_since(self, earlier: "GivenSettings", keys: Sequence[str]) -> list[str]:
+        """Those of `keys`, or of the keys in their sections, whose values the user has changed.
+
+        A release's new default is no such change.
+        """
+        chosen = {*self.given, *earlier.given}
         if self.preset != earlier.preset:
-            keys |= self.values.keys() & earlier.values.keys()
-        return sorted(key for key in keys if self.values.get(key) != earlier.values.get(key))
+            chosen |= self.values.keys() & earlier.values.keys()
+        prefixes = tuple(f"{key}." for key in keys)
+        return [
+            key
+            for key in sorted(chosen)
+            if f"{key}.".startswith(prefixes) and not key.endswith(_FOR_ASKING)
+            if self.values.get(key) != earlier.values.get(key)
+        ]
+
+
+def training_inputs_key(root: Path, written: Mapping[str, Any]) -> str:
+    """A hash of what a user may change in a study's training examples, besides the videos.
+
+    `written` is the content of `study.toml`. These hashes are stored, so the recipe must stay.
+    """
+    patterns = ("reviews/*.jsonl", "imports/*/*.parquet", "items/replaced/*/*.parquet")
+    files = sorted(file for pattern in patterns for file in root.glob(pattern))
+    return content_key([written.get(name) for name in _FOR_EXAMPLES], hashes(files))
 
 
 def _flattened(sections: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

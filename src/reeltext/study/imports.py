@@ -18,6 +18,7 @@ from reeltext.study.table import Row, Table
 BENCHMARK_FILE, BENCHMARK_TAG = "benchmark@", "benchmark:"
 """What comes before a benchmark's label in the names of its files, and in its items' tag."""
 _KEY, _SOURCE = "video_key", "imported_from"
+_DAMAGED = "{} is damaged, so its rows are left out. Import its table again, or delete it."
 
 
 def write(
@@ -60,17 +61,32 @@ def with_benchmark_tags(by_file: Mapping[Path, Sequence[Any]]) -> list[Any]:
 
 
 def source_of(file: Path) -> Path | None:
-    """The user's file that it came from. Earlier releases did not keep that."""
+    """The user's file that it came from, where that is known."""
     frame = _load(file, rows=1)
     source = None if frame is None or frame.is_empty() else frame.row(0, named=True).get(_SOURCE)
     return Path(source) if source else None
 
 
-def add_keys(folder: Path, videos: pl.DataFrame) -> None:
-    """Give earlier releases' files their keys, while `videos` still has the names that they use."""
-    for file in folder.glob("*/*.parquet"):
-        if (frame := _load(file, rows=0)) is not None and _KEY not in frame.columns:
-            _save(file, pl.read_parquet(file, glob=False), videos)
+def damaged(folder: Path) -> list[str]:
+    """A sentence on each file in a study's `imports/` that cannot be read."""
+    files = sorted(folder.glob("*/*.parquet"))
+    return [_DAMAGED.format(file) for file in files if not _is_whole(file, file.stat().st_mtime_ns)]
+
+
+def name_damaged(folder: Path) -> None:
+    """Say which files cannot be read, unless this command has just said so."""
+    for file in sorted(folder.glob("*/*.parquet")):
+        if not _is_whole(file, version := file.stat().st_mtime_ns):
+            _report_damage(file, version)
+
+
+@cache
+def _is_whole(file: Path, _version: int) -> bool:
+    try:
+        pl.read_parquet(file, glob=False)
+    except pl.exceptions.PolarsError:
+        return False
+    return True
 
 
 def _save(file: Path, frame: pl.DataFrame, videos: pl.DataFrame) -> None:
@@ -90,4 +106,4 @@ def _load(file: Path, rows: int | None = None) -> pl.DataFrame | None:
 
 @cache
 def _report_damage(file: Path, _version: int) -> None:
-    say(f"{file} is damaged, so its rows are left out. Import its table again, or delete it.")
+    say(_DAMAGED.format(file))

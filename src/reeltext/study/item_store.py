@@ -38,6 +38,8 @@ class Origin:
     state: State = "final"
     settings: GivenSettings = field(default_factory=GivenSettings)
     funnel: tuple[FunnelCount, ...] = ()
+    frame_size: tuple[int, int] | None = None
+    """The width and height that the rows' boxes are measured in."""
     had_unread_text: bool = False
     """Whether the video showed text that no installed recogniser could read."""
     questions: dict[str, str] = field(default_factory=dict)
@@ -71,14 +73,14 @@ class ItemStore(Generic[Row]):
         try:
             origin = _ORIGIN.validate_json(pl.read_parquet_metadata(file)[_METADATA_KEY])
             frame = pl.read_parquet(file, glob=False).with_columns(video_id=pl.lit(video.video_id))
-            rows = self._table.rows(frame)
+            rows = self._table.rows(_scaled(frame, origin.frame_size, video))
         except (pl.exceptions.PolarsError, KeyError, ValueError) as error:
             raise ReeltextError(
                 f"{file} is damaged. Restore it from a backup, or delete it to have new "
                 f"{self._table.name} written for {video.video_id}."
             ) from error
         funnel = tuple(replace(count, video_id=video.video_id) for count in origin.funnel)
-        return Stored(rows, replace(origin, funnel=funnel))
+        return Stored(rows, replace(origin, funnel=funnel, frame_size=(video.width, video.height)))
 
     def rows(self, video: Video) -> Sequence[Row]:
         stored = self.read(video)
@@ -96,6 +98,19 @@ class ItemStore(Generic[Row]):
         copy = self._study.items / "replaced" / self._table.name / f"{video.key}-{written}.parquet"
         with replacing(copy) as scratch:
             shutil.copyfile(file, scratch)
+
+
+def _scaled(frame: pl.DataFrame, size: tuple[int, int] | None, video: Video) -> pl.DataFrame:
+    """With boxes in the video's pixels. One that changes size midway has no single right size."""
+    if size in {None, (video.width, video.height)} or "box" not in frame.columns:
+        return frame
+    assert size
+    zooms = [video.width / size[0], video.height / size[1]] * 2
+    boxes = [
+        box and [side * zoom for side, zoom in zip(box, zooms, strict=True)]
+        for box in frame["box"].to_list()
+    ]
+    return frame.with_columns(pl.Series("box", boxes, dtype=frame.schema["box"]))
 
 
 def mark_for_rewriting(

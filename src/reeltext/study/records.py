@@ -191,3 +191,30 @@ class Moment(Item):
     description: str
     start: float
     end: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class JoinedClip:
+    """A clip of a joined video. The rows of one joined video are in their order of play."""
+
+    video_id: str
+    joined_key: str
+    """The content key of the joined video."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class JoinedQuestion:
+    """How one of a clip's questions is worded in a joined video."""
+
+    id: str
+    video_id: str
+    joined_key: str
+    original: str
+    """A hash of the question's own wording. Once that is edited, this row no longer applies."""
+    question: str | None
+    """Null where it is not asked, since another clip would answer it too."""
+    grounding_question: str | None
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.id, self.joined_key, self.original

@@ -22,7 +22,7 @@ from reeltext.study.sections.training import (
     TrainingSettings,
 )
 
-FORMAT = 1
+FORMAT = 2
 NEEDLE_FPS = 0.5
 """TextVidBench's."""
 Preset = Literal["quick", "full", "paper"]
@@ -124,14 +124,6 @@ _PRESETS: dict[Preset, dict[str, dict[str, Any]]] = {
         "instructions": {"visible_only": False, "time_answer": "true"},
     },
 }
-
-
-def check_format(path: Path) -> None:
-    version = read_toml(path).get("format", FORMAT)
-    if isinstance(version, int) and version > FORMAT:
-        raise ReeltextError(
-            f"{path} has format {version}, and this release reads up to {FORMAT}. Upgrade reeltext."
-        )
 
 
 def load_settings(path: Path) -> Settings:

@@ -37,7 +37,7 @@ VIDEO_SUFFIXES = frozenset(
         ".wmv",
     ]
 )
-_MADE_BY_A_STUDY = {"cache", "paid", "report", "tables"}
+_MADE_BY_A_STUDY = {"backup", "cache", "downloaded_videos", "paid", "report", "tables"}
 
 
 def is_url(source: str) -> bool:
@@ -55,11 +55,12 @@ def slug(name: str) -> str:
 
 
 def legible_slug(name: str) -> str:
-    """Like `slug`, but other scripts stay, as do the signs of `C++` and `C#`."""
+    """Like `slug`, but other scripts stay, as do the signs of `C++`, `C#` and `.NET`."""
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
     plain = regex.sub(r"(?<=\p{Latin})\p{M}+", "", unicodedata.normalize("NFD", folded))
     words = regex.sub(r"[^\p{L}\p{M}\p{N}.+#-]+", "_", unicodedata.normalize("NFC", plain))
-    kept = words.strip("_.-")[:60].rstrip("_.-")
+    dot = "." if regex.match(r"\s*\.[\p{L}\p{N}]", folded) else ""
+    kept = dot + words.strip("_.-")[:60].rstrip("_.-")
     return kept if any(map(str.isalnum, kept)) else slug(name)
 
 

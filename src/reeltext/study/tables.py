@@ -20,6 +20,8 @@ KEY_FRAMES = Table("key_frames", records.KeyFrame)
 FRAME_FUNNEL = Table("frame_funnel", records.FunnelCount)
 QUESTION_FUNNEL = Table("question_funnel", records.FunnelCount)
 DRAFT_QUESTIONS = Table("draft_questions", records.Question)
+JOINED_CLIPS = Table("joined_clips", records.JoinedClip)
+JOINED_QUESTIONS = Table("joined_questions", records.JoinedQuestion)
 MOMENTS = Table("moments", records.Moment)
 
 ITEM_TABLES: tuple[ItemType[Any], ...] = (QUESTIONS, DYNAMICS_REFERENCES, FRAME_REFERENCES)

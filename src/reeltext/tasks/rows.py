@@ -78,7 +78,7 @@ class Prediction(Reply):
     crops: tuple[Box, ...] = ()
     """For each time, the part of its frame that was shown; or none, for whole frames."""
     max_side: int | None = None
-    """What the frames were shrunk to. `evaluation.seen.pictures_seen` gives the very pictures."""
+    """What the frames were shrunk to."""
     detail: str = ""
     answerer: str | None = None
     """Tells the model as it then was from the same file once edited."""

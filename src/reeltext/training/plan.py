@@ -8,10 +8,11 @@ from typing import Any
 
 from reeltext.asking.fitting import as_model_sees
 from reeltext.asking.request import View
-from reeltext.files import content_key
+from reeltext.files import content_key, read_toml
 from reeltext.method.scheme import Scheme
 from reeltext.models.card import Asking, Base, Card, Reading, SetSummary, Training
 from reeltext.models.local.weights import locate, weights_key
+from reeltext.study.given_settings import training_inputs_key
 from reeltext.training.finetune import Finetune
 from reeltext.training.instructions.example import STAGES, Example
 from reeltext.training.instructions.sets import training_examples, validation_examples
@@ -99,7 +100,25 @@ class TrainingPlan:
     def done(self) -> bool:
         """A run that finished with no validation is not repeated for the sake of some."""
         keys = {self.card.training.key, self._key(self.card.base.weights)}
-        return self.finetune.finished and self.finetune.card().training.key in keys
+        if not self.finetune.finished:
+            return False
+        return self.finetune.card().training.key in keys or self._is_kept
+
+    @property
+    def _is_kept(self) -> bool:
+        """Whether the adapter was marked to be kept, and the user has changed nothing since."""
+        study, mark = self.finetune.study, self.finetune.folder / "kept"
+        inputs = training_inputs_key(study.root, read_toml(study.settings_file))
+        if not (mark.exists() and mark.read_text() == inputs):
+            return False
+        trained, planned = self.finetune.card(), self.card
+        sources = {
+            video.source_hash for video in study.usable_videos().values() if video.split == "train"
+        }
+        return (trained.base.weights, trained.training.settings) == (
+            planned.base.weights,
+            planned.training.settings,
+        ) and set(planned.training.videos) <= set(trained.training.videos) <= sources
 
     @property
     def _recipe(self) -> dict[str, Any]:

@@ -31,6 +31,8 @@ class Downloader:
 
     folder: Path
     options: DownloadOptions
+    hashes: Path | None = None
+    """Where the hashes of unchanged files are remembered."""
 
     def for_strangers(self) -> Self:
         """A downloader for addresses that someone else chose: no cookies, and no private host."""
@@ -88,4 +90,4 @@ class Downloader:
         return note if whole else None
 
     def _hash(self, file: Path) -> str:
-        return file_hash(file, self.folder.parent / "hashes")
+        return file_hash(file, self.hashes)

@@ -14,6 +14,7 @@ from reeltext.models.spec import HostedSpec
 from reeltext.study.folder import StudyFolder
 from tests.support.api_server import Raw
 from tests.support.groups import GreyVideo, group_of
+from tests.support.studies import configure
 
 VIEW = View(video=GreyVideo(), times=tuple(map(float, range(32))))
 OLLAMA = "request ({needed} tokens) exceeds the available context size ({context} tokens)"
@@ -95,6 +96,8 @@ def test_an_overflow_that_an_earlier_release_stored_is_asked_again(serve, study)
     (pack,) = read_records(log)
     log.unlink()
     append_record(log, json.loads(json.dumps(pack).replace('"ok"', '"overflow"')))
+    configure(study, format=1)
+    StudyFolder(study.root, rewrite=True)
     assert [outcome.answer.status for outcome in ask(study, "a")] == ["ok"]
 
 

@@ -115,9 +115,8 @@ def count_sets(study: StudyFolder) -> list[dict[str, object]]:
 
 
 def _is_cropped_away(trial: Trial, settings: InstructionSettings) -> bool:
-    """Fused guidance may enlarge another text of the right moment, which would teach guessing."""
-    is_fused = settings.guided is not None and settings.guided.method == "fused"
-    if not (is_fused and settings.visible_only and isinstance(trial.item, Question)):
+    """Guidance may enlarge another text of the right moment, which would teach guessing."""
+    if not (settings.guided and settings.visible_only and isinstance(trial.item, Question)):
         return False
     return times_showing(trial.item, trial.request.view.times, trial.request.view.crops) == []
 
