@@ -21,7 +21,7 @@ Check = Callable[..., list[str]]
 
 _PREDICTED = {task.predictions.name: task for task in TASKS.values()}
 CHECKS: dict[str, tuple[Check, ...]] = {
-    "manifest": (source_checks.lists_videos,),
+    "manifest": (source_checks.lists_videos, source_checks.imports_load),
     "model_files": (
         source_checks.models_load,
         source_checks.automation_may_pay,

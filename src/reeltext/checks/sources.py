@@ -4,6 +4,7 @@ from reeltext.asking.runner import Runner
 from reeltext.asking.waiting import WaitingRequests
 from reeltext.errors import ReeltextError
 from reeltext.models.spec import PythonSpec
+from reeltext.study import imports
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import entries_of
 from reeltext.tasks.catalog import TASKS
@@ -16,6 +17,11 @@ def lists_videos(study: StudyFolder) -> list[str]:
     if entries_of(study):
         return []
     return ["The study has no videos. Add some with `reeltext add`, or launch `add_videos`."]
+
+
+def imports_load(study: StudyFolder) -> list[str]:
+    """Every imported file can be read."""
+    return imports.damaged(study.imports)
 
 
 def models_load(study: StudyFolder) -> list[str]:
