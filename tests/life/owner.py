@@ -8,12 +8,17 @@ import itertools
 import shutil
 from pathlib import Path
 
+from reeltext.admin.disk_use import KINDS
 from reeltext.files import content_key, file_hash
+from reeltext.ingest.videos import downloader_of
 from reeltext.review.session import ReviewSession
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Question
+from reeltext.study.settings import FORMAT
 from reeltext.study.sheets import read_rows, write_csv
+from reeltext.study.sources import is_url
 from reeltext.video.render import Recipe, render_video, truth_file
+from tests.life.losses import DISPOSABLE, delete
 from tests.support.studies import reeltext
 
 DOMAINS = ("C++", "C#", "新闻")
@@ -33,16 +38,18 @@ _MOST_VIDEOS = 4
 
 
 class Owner:
-    def __init__(self, folder, server):
-        self.folder, self._server = folder, server
+    def __init__(self, folder, server, site):
+        self.folder, self._server, self._site = folder, server, site
         self.study = StudyFolder.create(folder / "study")
-        self.study.settings_file.write_text(SETTINGS)
+        self.study.settings_file.write_text(f"format = {FORMAT}\n{SETTINGS}")
         self._numbers = itertools.count(1)
         self._former = []
         """Videos that were replaced or removed, and may come back."""
         self._table_files = {}
         self.imported = {}
         """By table, the wording of each question and the hash of its video."""
+        self.downloaded = set()
+        """The hashes of the videos that came from URLs."""
         self.withdrawn = set()
         """Wordings that a later import of their table has replaced."""
         self.decided = {}
@@ -52,8 +59,19 @@ class Owner:
         if len(self._rows()) < _MOST_VIDEOS:
             self._add(self._render(self._new_name()), draw)
 
+    def add_url(self, draw):
+        """The site serves the video once, and then the URL is dead for good."""
+        if len(self._rows()) < _MOST_VIDEOS:
+            video = self._render(self._new_name())
+            url = self._site.put(f"/{video.name}", video.read_bytes())
+            self._add(url, draw)
+            (download,) = downloader_of(StudyFolder(self.study.root)).fetch(url)
+            shutil.copy(truth_file(video), truth_file(download.result))
+            self._site.pages.clear()
+            self.downloaded.add(file_hash(video))
+
     def add_copy(self, draw):
-        if row := self._pick(draw, self._rows()):
+        if row := self._pick(draw, _local(self._rows())):
             self._add(_copy(row["source"], self._new_name()), draw)
 
     def rename_video(self, draw):
@@ -64,7 +82,7 @@ class Owner:
         self._edit_row(draw, rename)
 
     def replace_video(self, draw):
-        if row := self._pick(draw, self._rows()):
+        if row := self._pick(draw, _local(self._rows())):
             self._former.append(_copy(row["source"], self._new_name()))
             self._render(Path(row["source"]))
 
@@ -73,8 +91,9 @@ class Owner:
             self._add(self._former.pop(draw.randrange(len(self._former))), draw)
 
     def remove_video(self, draw):
-        if len(rows := self._rows()) > 1:
-            self._former.append(rows.pop(draw.randrange(len(rows)))["source"])
+        if len(_local(rows := self._rows())) > 1:
+            rows.remove(row := draw.choice(_local(rows)))
+            self._former.append(row["source"])
             self._write(rows)
 
     def move_video(self, draw):
@@ -106,12 +125,12 @@ class Owner:
             draw.choice(files).unlink()
 
     def import_table(self, draw):
-        sources = [row["source"] for row in self._rows()]
+        sources = [row["source"] for row in _local(self._rows())]
         self._import(f"table{next(self._numbers)}", draw.sample(sources, min(2, len(sources))))
 
     def correct_table(self, draw):
         """Moves a table whose videos are all still listed, rewords it, and imports it again."""
-        listed = {file_hash(Path(row["source"])): row["source"] for row in self._rows()}
+        listed = {file_hash(Path(row["source"])): row["source"] for row in _local(self._rows())}
         whole = [name for name, asked in self.imported.items() if {*asked.values()} <= {*listed}]
         if name := self._pick(draw, whole):
             self._table_files[name].unlink()
@@ -145,6 +164,16 @@ class Owner:
     def prune_cache(self, _draw):
         reeltext(self.study, "cache", "--prune")
 
+    def prune_a_kind(self, draw):
+        kinds = [name for name, kind in KINDS.items() if not kind.kept]
+        reeltext(self.study, "cache", "--prune", "--kind", draw.choice(kinds))
+
+    def delete_cache(self, _draw):
+        delete(self.study.root, ["cache"])
+
+    def delete_all_that_may_be(self, _draw):
+        delete(self.study.root, DISPOSABLE)
+
     def _rows(self):
         manifest = self.study.manifest_file
         return [dict(row.cells) for row in read_rows(manifest)] if manifest.exists() else []
@@ -153,7 +182,7 @@ class Owner:
         write_csv(self.study.manifest_file, list(rows[0]), rows)
 
     def _edit_row(self, draw, change):
-        if row := self._pick(draw, rows := self._rows()):
+        if row := self._pick(draw, _local(rows := self._rows())):
             change(row)
             self._write(rows)
 
@@ -176,6 +205,10 @@ class Owner:
     @staticmethod
     def _pick(draw, choices):
         return draw.choice(choices) if choices else None
+
+
+def _local(rows):
+    return [row for row in rows if not is_url(row["source"])]
 
 
 def _copy(video, target):

@@ -1,4 +1,4 @@
-"""Two short lives of a study. `python -m tests.life.walk` runs many long ones."""
+"""A few short lives of a study. `python -m tests.life.walk` runs many long ones."""
 
 from tests.life.walk import live, moves_of
 
@@ -15,6 +15,14 @@ def test_changes_that_once_left_wrong_tables_in_silence(tmp_path):
         "showed only true answers",
         "equal to a fresh study",
     }
+
+
+def test_no_command_and_no_deletion_that_the_manual_allows_loses_anything(tmp_path):
+    moves = """
+        add_url import_table review build evaluate delete_cache upgrade delete_all_that_may_be
+        try_another_quota prune_a_kind rewrite
+    """
+    assert live([(name, 3) for name in moves.split()], tmp_path).outcomes["equal to a fresh study"]
 
 
 def test_a_random_life(tmp_path):

@@ -13,7 +13,7 @@ import shutil
 import tempfile
 import traceback
 from collections import Counter
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 
 import polars as pl
@@ -24,12 +24,14 @@ from reeltext.progress import console
 from reeltext.steps.inventory import TABLES
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
-from reeltext.study.tables import QUESTIONS, VIDEOS
+from reeltext.study.tables import DRAFT_QUESTIONS, QUESTIONS, VIDEOS
 from reeltext.tasks.catalog import TASKS
+from tests.life.losses import holdings, lost_since, rewording
 from tests.life.owner import MODELS, Owner
 from tests.life.unrecorded import unrecorded
 from tests.support.api_server import ApiServer
-from tests.support.studies import contents, reeltext
+from tests.support.file_server import serving
+from tests.support.studies import configure, contents, reeltext
 
 OPENING = [("add_video", 0), ("add_video", 1), ("write_model", 0), ("build", 0), ("evaluate", 0)]
 WEIGHTS = {
@@ -38,10 +40,12 @@ WEIGHTS = {
     **dict.fromkeys(["rename_video", "replace_video", "move_video", "write_model"], 2),
     **dict.fromkeys(["import_table", "correct_table", "review"], 2),
     **dict.fromkeys(["build_one", "evaluate", "evaluate_one", "report"], 3),
+    **dict.fromkeys(["add_url", "prune_a_kind", "delete_cache", "delete_all_that_may_be"], 1),
+    **dict.fromkeys(["upgrade", "try_another_quota", "rewrite"], 1),
     "build": 6,
 }
 _NEED_NO_BUILD = {"write_model", "rename_model", "remove_model", "review", "prune_cache"}
-_INPUTS = ("study.toml", "videos.csv", "models", "imports", "reviews")
+_INPUTS = ("study.toml", "videos.csv", "models", "imports", "reviews", "downloaded_videos")
 _ADVICE = "reeltext build"
 
 
@@ -53,21 +57,27 @@ def moves_of(seed, count):
 
 def live(moves, folder, *, through_dagster=False):
     """Raises AssertionError at the first command that leaves something wrong in silence."""
-    with ApiServer(None) as server, nullcontext() if through_dagster else unrecorded():
-        life = Life(folder, server)
+    with ExitStack() as held:
+        held.enter_context(nullcontext() if through_dagster else unrecorded())
+        life = Life(folder, held)
         for name, seed in [*OPENING, *moves, ("build", 0), ("evaluate", 0)]:
             life.checking = life.checking or life.paid.total() > 0
             life.built &= name in _NEED_NO_BUILD or hasattr(life, name)
+            before = holdings(life.root)
             (getattr(life, name, None) or getattr(life.owner, name))(random.Random(seed))
+            assert not lost_since(before, life.root), f"{name} lost what cannot be made again"
         return life
 
 
 class Life:
     """A study's commands, each followed by the checks that must hold after it."""
 
-    def __init__(self, folder, server):
-        server.script = self._reply
-        self.owner = Owner(folder, server)
+    def __init__(self, folder, held):
+        server, self._held = held.enter_context(ApiServer(self._reply)), held
+        self.owner = Owner(folder, server, held.enter_context(serving()))
+        self._generated = {}
+        """By video key, the questions that were generated for it. Only a rewrite changes them."""
+        self._inputs = _INPUTS
         self.root = self.owner.study.root
         self.study = Study(self.root)
         self.paid = Counter()
@@ -84,6 +94,38 @@ class Life:
         self._run(self.study.build)
         if self.checking:
             self._check_expectations()
+
+    def upgrade(self, _draw):
+        """From here on, a fresh study has the same items only if it is given the item store."""
+        self._held.enter_context(rewording(next(self._numbers)))
+        self._inputs = (*_INPUTS, "items")
+
+    def try_another_quota(self, draw):
+        """With every question paid for, a lower quota stops the build, and can be taken back."""
+        self.build(draw)
+        self.evaluate(draw)
+        settings = self.owner.study.settings_file.read_text()
+        configure(self.owner.study, questions={"per_video": 1})
+        with console.capture(), suppress(ReeltextError):
+            self.study.build()
+        self.owner.study.settings_file.write_text(settings)
+        self._forget_unpaid()
+        self.build(draw)
+
+    def rewrite(self, draw):
+        self._run(self.study.build, rewrite=True)
+        for video in self._open().usable_videos().values():
+            self._generated.pop(video.key, None)
+        self._inputs = (*_INPUTS, "items")
+        self.build(draw)
+
+    def _forget_unpaid(self):
+        """New settings do replace the questions that nobody paid for, and reviewed ones stay."""
+        study = self._open()
+        reviewed = {video for video, _question in self.owner.decided}
+        for video in study.usable_videos().values():
+            if video.split != "test" or video.source_hash in reviewed:
+                self._generated.pop(video.key, None)
 
     def build_one(self, draw):
         self._run(self.study.build, domains=self._a_domain(draw))
@@ -147,6 +189,11 @@ class Life:
         rows = study.read(QUESTIONS)
         found = {(hashes[row.video_id], row.question): row.answers for row in rows}
         assert len(found) == len(rows), "a question is asked twice"
+        assert owner.downloaded <= set(hashes.values()), "lost a video whose URL is dead"
+        drafts = study.read(DRAFT_QUESTIONS)
+        for name, video in study.usable_videos().items():
+            own = [(row.id, row.question) for row in drafts if row.video_id == name]
+            assert self._generated.setdefault(video.key, own) == own, f"{name} has other questions"
         for (video, question), answer in owner.decided.items():
             if video in hashes.values():
                 expected = answer and (answer,)
@@ -160,7 +207,7 @@ class Life:
 
     def _afresh(self):
         """The tables of a new study with the same inputs, and with no cache or paid answer."""
-        inputs = [self.root / name for name in _INPUTS if (self.root / name).exists()]
+        inputs = [self.root / name for name in self._inputs if (self.root / name).exists()]
         files = [f for place in [*inputs, self.owner.folder / "videos"] for f in _files(place)]
         key = tuple((str(file), file.read_bytes()) for file in files)
         if key not in self._twins:
