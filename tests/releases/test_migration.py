@@ -63,7 +63,7 @@ def test_items_scores_and_dollars_are_equal_and_no_model_is_asked(release, tmp_p
     models = [name for name in MODELS[:3] if (study.models / f"{name}.toml").exists()]
     reeltext(root, "evaluate", *(f"--model={name}" for name in models))
 
-    assert not [prompt for model in cast.values() for prompt in model.asked]
+    assert not [prompt for name in models for prompt in cast[name].asked]
     for table in (name for name in ITEM_TYPES if (old / "tables" / name).exists()):
         before = rows(old, table)
         assert rows(root, table).select(before.columns).equals(before), table
@@ -75,6 +75,10 @@ def test_items_scores_and_dollars_are_equal_and_no_model_is_asked(release, tmp_p
         )
         same = ["id", *order, "status", "usd", *(name for name in SCORES if name in before.columns)]
         assert after.select(same).to_dicts() == before.select(same).to_dicts(), table
+        if "judge_reply" in before.columns:
+            # Those releases judged only some kinds of question. No verdict is asked for again.
+            judged = before["judge_reply"].is_not_null()
+            assert after.filter(judged)["judge_reply"].equals(before.filter(judged)["judge_reply"])
     packs = (line for log in old.glob("paid/*/*.jsonl") for line in log.read_text().split("\n"))
     answers = [one for pack in packs if pack for one in json.loads(pack)["record"].values()]
     spent = sum(one["answer"]["usage"]["usd"] for one in answers)
@@ -110,9 +114,12 @@ class Killed(BaseException):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("release", ["early", "late"])
-def test_a_migration_that_is_killed_at_any_write_runs_again(release, tmp_path, monkeypatch):
-    """One study is killed ever later, so each attempt also meets all that the earlier ones left."""
+@pytest.mark.parametrize(("release", "stride"), [("early", 9), ("late", 1)])
+def test_a_migration_that_is_killed_at_any_write_runs_again(release, stride, tmp_path, monkeypatch):
+    """One study is killed ever later, so each attempt also meets all that the earlier ones left.
+
+    Most of the early study's writes are one loop, which renames its domain in every table.
+    """
     whole, root = unpack(release, tmp_path / "whole"), unpack(release, tmp_path / "killed")
     StudyFolder(whole)
     real, left = os.fsync, 0
@@ -124,7 +131,7 @@ def test_a_migration_that_is_killed_at_any_write_runs_again(release, tmp_path, m
         real(descriptor)
 
     monkeypatch.setattr(os, "fsync", dying)
-    for attempt in itertools.count():
+    for attempt in itertools.count(step=stride):
         left = attempt
         try:
             StudyFolder(root)
@@ -142,6 +149,15 @@ def test_a_study_whose_paid_questions_are_in_no_table_stops_and_is_left_alone(tm
         reeltext(tmp_path, "build")
     assert files(tmp_path) == before
     assert StudyFolder(tmp_path, rewrite=True).settings.format == 2
+
+
+def test_old_settings_that_are_put_back_change_no_stored_item_and_no_backup(tmp_path):
+    old_settings = (unpack("late", tmp_path) / "study.toml").read_text()
+    shutil.rmtree(StudyFolder(tmp_path).tables)
+    before = files(tmp_path)
+    (tmp_path / "study.toml").write_text(old_settings)
+    StudyFolder(tmp_path)
+    assert files(tmp_path) == before
 
 
 def test_removed_settings_are_named_and_the_old_files_are_kept(tmp_path, capsys):

@@ -39,11 +39,13 @@ class GivenSettings:
         """The study's settings now, in each section that one of the dotted `keys` lies in."""
         sections = {key.partition(".")[0] for key in keys}
         values = study.settings.model_dump(mode="json", include=sections)
-        written = {k: v for k, v in read_toml(study.settings_file).items() if k in sections}
+        file = read_toml(study.settings_file)
+        written = dict(_flattened({name: file[name] for name in sections & file.keys()}))
         return cls(
             preset=study.settings.preset,
-            values=dict(_flattened(values)),
-            given=tuple(sorted(dict(_flattened(written)))),
+            # A given value is kept as it was written, since a later release may parse it otherwise.
+            values=dict(_flattened(values)) | written,
+            given=tuple(sorted(written)),
         )
 
     def with_section(self, name: str, section: BaseModel) -> Self:

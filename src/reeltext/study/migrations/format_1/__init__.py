@@ -21,8 +21,11 @@ _WORK = ("origin.toml", "tables", "paid", "reviews", "imports", "finetunes", "ca
 
 
 def migrate(root: Path, *, accept_loss: bool) -> None:
-    has_work = any((root / name).exists() for name in _WORK)
     backup, marker = root / "backup" / "format-1", root / ".migrating"
+    # With an item store, only the settings can be old: a script may have written them anew.
+    has_work = marker.exists() or (
+        not (root / "items").is_dir() and any((root / name).exists() for name in _WORK)
+    )
     if has_work and not marker.exists():
         if not accept_loss:
             _stop_if_items_are_gone(OldStudy(root), root)
@@ -32,6 +35,7 @@ def migrate(root: Path, *, accept_loss: bool) -> None:
     notes += settings.upgrade_model_files(root)
     if has_work:
         old = OldStudy(backup)
+        (root / "items").mkdir(exist_ok=True)
         items.store_items(old, root, text)
         requests.store_guided_frames(old, root)
         requests.store_joins(old, root, text)
@@ -51,8 +55,9 @@ def _stop_if_items_are_gone(old: OldStudy, root: Path) -> None:
     if items.are_lost(old, root):
         raise ReeltextError(
             f"{root} has paid answers, but the tables that held their questions are gone, and "
-            "this release would write other questions. Run `reeltext build` once with reeltext "
-            "0.1.0 to restore them, or run `reeltext build --rewrite` to have new ones written."
+            "this release would write other questions. To restore them at no cost, run `build` "
+            "and `evaluate` once with reeltext 0.1.0. To have new ones written, run "
+            "`reeltext build --rewrite`."
         )
 
 
