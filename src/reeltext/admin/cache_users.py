@@ -35,7 +35,7 @@ class CacheUsers:
 
     def use_frames(self, file: Path) -> bool:
         """Crops count as unused, since their keys name no video. They are quick to make again."""
-        return self.use_video(file.parent.parent)
+        return self.use_video(file.parent) or self.use_video(file.parent.parent)
 
     def use_answers(self, file: Path) -> bool:
         by_model = self._fingerprints is None or file.parent.name in self._fingerprints
@@ -44,10 +44,6 @@ class CacheUsers:
     def use_video(self, file: Path) -> bool:
         """For a file whose name begins with a video's key."""
         return self._video_keys is None or file.stem.partition("-")[0] in self._video_keys
-
-    def use_video_folder(self, file: Path) -> bool:
-        """For a file in a folder that is named by a video's key."""
-        return self.use_video(file.parent)
 
     def use_timeline(self, file: Path) -> bool:
         return self._timelines is None or file in self._timelines

@@ -43,7 +43,6 @@ KINDS = {
     "timelines": Kind("text read from videos", CacheUsers.use_timeline),
     "readings": Kind("frames read again, to verify questions", CacheUsers.use_video),
     "pictures": Kind("videos' picture indexes", CacheUsers.use_video),
-    "frames": Kind("frames shown to a designer", CacheUsers.use_video_folder),
     "cuts": Kind("clips cut from videos", CacheUsers.use_cut, needed=True),
     "downloads": Kind(
         "videos, whose URLs may have gone", CacheUsers.use_download, only_by_name=True, needed=True
