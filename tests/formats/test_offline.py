@@ -118,3 +118,13 @@ def test_a_model_with_no_shared_disk_reaches_the_leaderboard(built, tmp_path):
     reeltext(built, *evaluate)
     assert (overall(built)["far-away"].value, overall(built)["far-away"].coverage) == (1, 1)
     assert reeltext(built, "status", "--json")["waiting"] == {}
+
+
+def test_replies_that_were_copied_from_a_chat_or_a_terminal_are_read_clean(study, tmp_path):
+    requests, out = [request("A?")], tmp_path / "out"
+    answers(study, requests)
+    export_requests(study, out)
+    line = json.dumps({"id": exported(out)[0]["id"], "reply": "\x1b[32mB12\x1b[0m\0"})
+    (out / "replies.jsonl").write_text(f"```jsonl\n{line}\n```\n")
+    import_replies(study, out)
+    assert answers(study, requests) == [("ok", "B12")]

@@ -176,3 +176,11 @@ def test_a_video_with_no_other_domain_can_take_its_own_folders_name(study, tmp_p
     sources = [str(tmp_path / "Cooking"), *touch(tmp_path / "news", "c.mp4")]
     entries = add_sources(study, sources, by_own_folder=True)
     assert [entry.domain for entry in entries] == ["cooking", "game", "news"]
+
+
+def test_a_row_of_totals_is_no_video(study, tmp_path):
+    study.manifest_file.write_text("source,end\na.mp4,30\nTotal,30\n")
+    add_sources(study, touch(tmp_path, "b.mp4"))
+    set_splits(study, {str(tmp_path / "b.mp4"): "train"})
+    listed = [(row.source[-5:], row.split) for row in read_manifest(study.manifest_file)]
+    assert listed == [("a.mp4", None), ("b.mp4", "train")]

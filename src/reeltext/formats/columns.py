@@ -7,7 +7,7 @@ from reeltext.formats.options import option_columns, right_options, split_text
 from reeltext.formats.reading import answers_in, tidy
 from reeltext.study.sheets import SheetRow
 from reeltext.study.tags import parse_tags
-from reeltext.study.user_tables.cells import BadCell, is_blank, parse_answers
+from reeltext.study.user_tables.cells import BadCell, parse_answers
 
 ANSWERS_COLUMN = ("answers", "answer", "answer_1", "answer1", "correct_answer", "correct_option")
 ID_COLUMN = ("id", "question_id")
@@ -15,8 +15,6 @@ TIME_COLUMN = ("time", "timestamp")
 TAGS_COLUMN = ("tags", "tag")
 REFERENCE_COLUMN = ("reference", "text", "transcription")
 _FURTHER = re.compile(r"(answer|tag)_?(\d+)")
-_TOTAL = re.compile(r"(?i)(?:grand |sub)?(?:totals?|sum|mean|average|overall):?")
-_FIGURE = re.compile(r"[-+$€£]?[\d.,: ]+%?")
 
 
 def answers_of(row: SheetRow, options: Sequence[str] = ()) -> tuple[str, ...]:
@@ -61,14 +59,7 @@ def further_columns(rows: Sequence[SheetRow]) -> set[str]:
 def without_totals(rows: Sequence[SheetRow], notes: list[str]) -> Sequence[SheetRow]:
     """Less the last rows, where they are a word such as `Total` and figures. Adds to `notes`."""
     kept = len(rows)
-    while kept > 1 and _is_total(rows[kept - 1]):
+    while kept > 1 and rows[kept - 1].is_total:
         kept -= 1
     notes += [f"Line {row.line} is a row of totals, and was left out." for row in rows[kept:]]
     return rows[:kept]
-
-
-def _is_total(row: SheetRow) -> bool:
-    first, *others = [str(cell).strip() for cell in row.cells.values() if not is_blank(cell)] or [
-        ""
-    ]
-    return bool(_TOTAL.fullmatch(first)) and all(map(_FIGURE.fullmatch, others))

@@ -21,7 +21,7 @@ from reeltext.formats.reading import Problem
 from reeltext.models.protocol import Answer
 from reeltext.study.folder import StudyFolder
 from reeltext.study.sheets import SheetRow, read_rows
-from reeltext.study.user_tables.cells import BadCell
+from reeltext.study.user_tables.cells import BadCell, parse_reply
 
 REQUESTS_FILE = "requests.jsonl"
 _RECEIPTS = TypeAdapter(list[Receipt])
@@ -140,7 +140,11 @@ def _answer(file: Path, row: SheetRow) -> Answer | None:
     if given is None or (given == "" and file.suffix.lower() not in _JSON_SUFFIXES):
         return None
     is_structured = isinstance(given, dict | list)
-    reply = json.dumps(given, ensure_ascii=False) if is_structured else row.text("reply")
+    reply = (
+        json.dumps(given, ensure_ascii=False)
+        if is_structured
+        else row.parse("reply", parse_reply).strip()
+    )
     return vetted(Answer("ok", reply, engine="offline"))
 
 

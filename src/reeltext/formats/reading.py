@@ -10,7 +10,12 @@ from reeltext.metrics.unicode import normalised
 from reeltext.study import tables
 from reeltext.study.records import Item, Split
 from reeltext.study.sheets import SheetRow, column_name, read_json_text
-from reeltext.study.user_tables.cells import BadCell, load_json, parse_answers
+from reeltext.study.user_tables.cells import (
+    BadCell,
+    load_json,
+    parse_answers,
+    without_control_codes,
+)
 from reeltext.study.user_tables.tally import Tally
 
 VIDEO_COLUMN = ("video", "video_id", "source", "image", "image_path", "file", "file_name")
@@ -129,7 +134,7 @@ class Reading:
 
 
 def tidy(text: str) -> str:
-    return normalised("NFC", text.strip()).replace("\N{NO-BREAK SPACE}", " ")
+    return normalised("NFC", without_control_codes(text).strip()).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def required(row: SheetRow, column: str) -> str:

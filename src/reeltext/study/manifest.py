@@ -77,7 +77,7 @@ def parse_split(value: object) -> Split | None:
 
 def read_manifest(path: Path) -> list[ManifestRow]:
     """Relative sources start from the manifest's folder. A bad row raises, naming its line."""
-    rows = read_rows(path, _REQUIRED, most_rows=limits.MANIFEST_ROWS)
+    rows = _video_rows(path)
     filled = (name for row in rows for name, cell in row.cells.items() if not is_blank(cell))
     _note_misspelt(path, frozenset(filled))
     key_of = cache(domain_name)
@@ -167,13 +167,19 @@ def add_entries(study: StudyFolder, entries: Sequence[ManifestRow]) -> list[Mani
 def set_splits(study: StudyFolder, splits: Mapping[str, Split]) -> None:
     """Fill the empty `split` cells of the rows whose source is a key. Every other cell stays."""
     with FileLock(study.root / ".videos.lock"):
-        rows = zip(read_rows(study.manifest_file, _REQUIRED), entries_of(study), strict=True)
+        rows = zip(_video_rows(study.manifest_file), entries_of(study), strict=True)
         fill = {
             row.line: {"split": splits[entry.source]}
             for row, entry in rows
             if entry.split is None and entry.source in splits
         }
         append_csv(study.manifest_file, _REQUIRED, [], fill=fill)
+
+
+def _video_rows(path: Path) -> list[SheetRow]:
+    """Less a spreadsheet's row of totals, which `add` may since have put rows under."""
+    rows = read_rows(path, _REQUIRED, most_rows=limits.MANIFEST_ROWS)
+    return [row for row in rows if not row.is_total]
 
 
 def _entry(row: SheetRow, folder: Path, key_of: Callable[[str], str] = domain_name) -> ManifestRow:

@@ -16,6 +16,7 @@ from reeltext.files import replacing
 from reeltext.study.user_tables.cells import (
     THOUSANDS,
     BadCell,
+    TypedNumber,
     UnclearCell,
     is_blank,
     load_json,
@@ -39,6 +40,9 @@ _CONVERTED = re.compile(
     rf"(?i)'*+(?:true|false|#(?:n/a|[a-z/0]+[!?])|(?=.*\d)(?:[\d\s.,:/%$€£¥()+e-]|[ap]m|{_MONTH})++)"
 )
 _SURVIVES = re.compile(r"(?:0|[1-9]\d{0,9})(?:\.\d{0,3}[1-9])?")
+_TOTAL = re.compile(r"(?i)(?:grand |sub)?(?:totals?|sum|mean|average|overall):?")
+_FIGURE = re.compile(r"[-+$€£]?[\d.,: ]+%?")
+_CODE_FENCE = re.compile(r"\s*```\w*\s*")
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,13 @@ class SheetRow:
     """By normalised column name. Text from CSV; JSON and Parquet values keep their types."""
     semicolons: bool = False
     """Spreadsheets save so where the decimal mark is a comma, and a point may group digits."""
+
+    @property
+    def is_total(self) -> bool:
+        """Whether it holds only a word such as `Total`, and figures."""
+        filled = [str(cell).strip() for cell in self.cells.values() if not is_blank(cell)]
+        first, *others = filled or [""]
+        return bool(_TOTAL.fullmatch(first)) and all(map(_FIGURE.fullmatch, others))
 
     def parse(self, column: str, parser: Callable[[object], Value]) -> Value:
         """Read a cell, absent or not, with a parser from `cells`. BadCell names the column."""
@@ -65,7 +76,8 @@ class SheetRow:
             raise BadCell(f"{column}: {error}") from error
 
     def time(self, column: str) -> float | None:
-        return self.parse(column, partial(parse_time, points_may_group=self.semicolons))
+        may_group = self.semicolons or isinstance(self.cells.get(column), TypedNumber)
+        return self.parse(column, partial(parse_time, points_may_group=may_group))
 
     def text(self, column: str) -> str:
         """The cell as text, without the space around it."""
@@ -228,7 +240,7 @@ def _json_records(path: Path, most_rows: int | None) -> Iterator[tuple[int, dict
         # Not splitlines(), which also splits at separators that JSON allows inside a string.
         pieces = re.split(r"\r\n?|\n", text)
     for line, piece in enumerate(pieces, 1):
-        if is_blank(piece):
+        if is_blank(piece) or _CODE_FENCE.fullmatch(piece):  # It was copied from a chat.
             continue
         try:
             value = load_json(piece)

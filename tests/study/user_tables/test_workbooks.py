@@ -129,3 +129,10 @@ def test_a_cell_whose_look_is_not_known_is_named_if_it_is_used(tmp_path, value, 
     assert row.text("video") == "a"
     with pytest.raises(ReeltextError, match=r"answer: Excel stores .* Format the cell as Text"):
         row.text("answer")
+
+
+def test_a_typed_time_whose_point_may_group_digits_is_refused(tmp_path):
+    typed, number = read_rows(saved(tmp_path / "a.xlsx", one=[["time"], ["1.250"], [1.251]]))
+    assert (typed.text("time"), number.time("time")) == ("1.250", 1.251)
+    with pytest.raises(ReeltextError, match="ambiguous"):
+        typed.time("time")

@@ -38,6 +38,12 @@ class UnclearCell(str):
     __slots__ = ()
 
 
+class TypedNumber(str):
+    """A workbook's text cell such as `1.250`, whose point may be a decimal one or group digits."""
+
+    __slots__ = ()
+
+
 class _Written(float):
     """A JSON number that prints as it was written, so that ids 8.1 and 8.10 stay apart."""
 
@@ -80,7 +86,12 @@ def parse_text(value: object, longest: int = limits.TEXT_CHARACTERS) -> str:
 
 
 def parse_reply(value: object) -> str:
-    return parse_text(value, limits.REPLY_CHARACTERS)
+    return without_control_codes(parse_text(value, limits.REPLY_CHARACTERS))
+
+
+def without_control_codes(text: str) -> str:
+    """Less a terminal's colour codes and a database's padding, which no reader would see."""
+    return re.sub(r"\x1b\[[\d;]*m|\0", "", text)
 
 
 def parse_time(value: object, *, points_may_group: bool = False) -> float | None:

@@ -13,7 +13,7 @@ from typing import Any
 from xml.etree.ElementTree import iterparse
 
 from reeltext.errors import ReeltextError
-from reeltext.study.user_tables.cells import UnclearCell
+from reeltext.study.user_tables.cells import THOUSANDS, TypedNumber, UnclearCell
 from reeltext.study.user_tables.tally import Tally, read_bytes
 
 Lines = list[tuple[int, list[str]]]
@@ -98,6 +98,8 @@ def _lines(sheet: Any, tally: Tally) -> Iterator[tuple[int, list[str]]]:
 def _cell_text(cell: Any) -> str:
     if cell.value is None:
         return ""
+    if isinstance(cell.value, str) and THOUSANDS.fullmatch(cell.value):
+        return TypedNumber(cell.value)
     format_id = cell.style_array.numFmtId
     is_regional = format_id in _REGIONAL_FORMAT_IDS and not isinstance(cell.value, str)
     if is_regional or cell.data_type == "e":
