@@ -11,7 +11,6 @@ from PIL import Image, ImageStat
 from pydantic import TypeAdapter, ValidationError
 
 from reeltext.files import content_key, read_cached, write_cached
-from reeltext.text.blocks import Outline
 from reeltext.text.boxes import around, height, padded, width
 from reeltext.text.engine import Reading, quad_of, read_lines
 from reeltext.text.engines.catalog import EngineChoice
@@ -22,7 +21,6 @@ VERSION = 2
 """Raise it when the same frame and box would give other readings."""
 Result = TypeVar("Result")
 _READINGS = TypeAdapter(list[Reading])
-_OUTLINED = TypeAdapter(list[tuple[Reading, Outline]])
 _PLACES = TypeAdapter(list[list[Reading]])
 _CANVAS = (768, 576)
 _BAND = 288
@@ -44,16 +42,14 @@ class FrameReader:
         self._cache = cache
         self._frame = lru_cache(maxsize=_FRAMES_HELD)(self._decode)
 
-    def whole(self, time: float) -> list[tuple[Reading, Outline]]:
+    def whole(self, time: float) -> list[Reading]:
         """Every line that the detector finds. One that cannot be read has no text."""
 
-        def read() -> list[tuple[Reading, Outline]]:
+        def read() -> list[Reading]:
             frame, engine = np.asarray(self._frame(time)), self._engine.load()
-            quads = engine.detect(frame, [(0, len(frame))])
-            outlines = (tuple(map(tuple, quad.tolist())) for quad in quads)
-            return list(zip(read_lines(engine, frame, quads), outlines, strict=True))
+            return read_lines(engine, frame, engine.detect(frame, [(0, len(frame))]))
 
-        return self._cached(_OUTLINED, read, "whole", time)
+        return self._cached(_READINGS, read, "lines", time)
 
     def enlarged(self, time: float, box: Box, line_height: float) -> list[Reading]:
         """The lines in and around a box, found and read at another scale than the timeline's."""
@@ -112,7 +108,7 @@ class FrameReader:
 
 
 def _moved(line: Reading, zoom: float, region: Box) -> Reading:
-    """From the enlargement back to the frame."""
+    """A line of an enlargement, with its box in the frame's own pixels."""
     left, top, right, bottom = (side / zoom for side in line.box)
     box = (region[0] + left, region[1] + top, region[0] + right, region[1] + bottom)
     return Reading(line.text, box, line.confidence)

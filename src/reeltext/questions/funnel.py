@@ -10,7 +10,7 @@ MODEL_ERROR = "model error; the next run retries"
 
 
 class Funnel:
-    """Only drops are counted, so what a step keeps is always what the next one is given."""
+    """Counts what each step drops. What a step keeps is worked out from that, so it adds up."""
 
     def __init__(self, unit: Literal["frames", "questions"], steps: Sequence[str]) -> None:
         self._unit = unit
@@ -21,7 +21,7 @@ class Funnel:
             self._drops[step][reason] += count
 
     def rows(self, video_id: str, kept: int) -> list[FunnelCount]:
-        """The steps in order, given how many came through all of them."""
+        """The table's rows, step by step, given how many came through all the steps."""
         left = kept + sum(drops.total() for drops in self._drops.values())
         rows = []
         for step, drops in self._drops.items():

@@ -1,4 +1,4 @@
-"""Choosing the frames to write questions from (TextVidBench §3.1, steps 1 to 3)."""
+"""Chooses the frames to write questions from (TextVidBench §3.1, steps 1 to 3)."""
 
 import re
 from collections.abc import Hashable, Iterator, Sequence

@@ -31,7 +31,7 @@ _EVALUATIONS = 30
 
 
 def with_a_search(finetune: Finetune) -> Finetune:
-    """Without a search there are no factors, and so no NUPI to take away."""
+    """The fine-tune with a budget for the search, without which there is no NUPI to take away."""
     if finetune.settings.nupi.evaluations:
         return finetune
     return Finetune.declare(finetune.study, finetune.name, {"nupi": {"evaluations": _EVALUATIONS}})
@@ -104,7 +104,7 @@ def _table(
     trials_of: Callable[[str], Sequence[Trial]],
     ask: Ask,
 ) -> Iterator[Ablation]:
-    """`arms` has each arm's models, one for each seed."""
+    """The cells of one table. `arms` has each arm's models, one for each seed."""
     scores: dict[str, pl.DataFrame] = {}
     first = arms["full"][0]
     for model in chain.from_iterable(arms.values()):

@@ -19,7 +19,7 @@ _VIEWS = 2
 
 
 def measure_channels(finetune: Finetune) -> pl.DataFrame:
-    """Both models read the right replies to the same grounding questions."""
+    """Write the channels' scores as both models read the right replies to the same questions."""
     from reeltext.training.loss.channels import channel_scores
     from reeltext.training.loss.sample import sample_of, tokenize
     from reeltext.training.loss.supervised import SupervisedLoss

@@ -87,7 +87,7 @@ class Finetune:
 
     @property
     def finished(self) -> bool:
-        """The card is written last."""
+        """Whether training has ended, which the card shows, since it is written last."""
         return (self.adapter / CARD).exists()
 
     def card(self) -> Card:

@@ -12,9 +12,10 @@ from reeltext.training.finetune import Finetune
 
 
 def long_trials(finetune: Finetune, split: Split) -> list[Trial]:
-    """Each has exactly the search's number of frames, so a shorter video has none.
+    """A split's needle trials with exactly the search's number of frames.
 
-    The windows are the study's that are long enough, or else the shortest that is.
+    A shorter video has none. The windows are those of the study that are long enough, or
+    else the shortest length that would be.
     """
     study, frames = finetune.study, finetune.settings.nupi.frames
     least = math.ceil(frames * GRID_SECONDS / 60)

@@ -35,7 +35,7 @@ class TrainingPlan:
 
     @cached_property
     def examples(self) -> list[tuple[Example, View]]:
-        """Refuses a mix that is empty, or that shares a source video with the test split."""
+        """The examples as the model sees them. A mix that is empty or that leaks is refused."""
         spec = self.finetune.base.spec
         mix = training_examples(self.finetune.study)
         return [(example, as_model_sees(view, spec)) for example, view in mix]
@@ -98,7 +98,7 @@ class TrainingPlan:
 
     @property
     def done(self) -> bool:
-        """A run that finished with no validation is not repeated for the sake of some."""
+        """Whether the adapter is trained on this plan, or on the same one with no validation."""
         keys = {self.card.training.key, self._key(self.card.base.weights)}
         if not self.finetune.finished:
             return False

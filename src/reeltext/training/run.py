@@ -71,7 +71,7 @@ class Run:
             raise ReeltextError(f"This machine has {count} {kind} devices. Lower --processes.")
 
     def train(self, *, leads: bool = True) -> None:
-        """Of several processes, only the one that `leads` writes files."""
+        """Train and save the adapter. Of several processes, only the one that `leads` writes."""
         settings, card, finetune = self._settings, self._plan.card, self._finetune
         objective = SupervisedLoss.of(
             self._model, load_apart(self._model.family, self._model.hardware)

@@ -27,7 +27,7 @@ def plan_steps(
     seed: int,
     limit: int | None = None,
 ) -> list[OptimizerStep]:
-    """`stages` has each example's stage. Each stage warms up, then decays along a cosine.
+    """The steps of a run, given each example's stage. Each stage warms up, and then decays.
 
     The plan is the same for any number of processes, and an epoch's last batch may be short.
     Under a `limit` the stages shrink in proportion, and the last keeps at least one step.
@@ -53,7 +53,7 @@ def plan_steps(
 
 
 def _share(place: int, total: int, warmup: float) -> float:
-    """Never 0, so that no step of a short run is wasted."""
+    """A step's share of the peak rate. It is never 0, so no step of a short run is wasted."""
     rising = math.ceil(warmup * total)
     if place < rising:
         return (place + 1) / (rising + 1)

@@ -25,9 +25,10 @@ def reseeded(finetune: Finetune, count: int) -> list[Finetune]:
 def difference_over_seeds(
     first: Sequence[ArrayLike], second: Sequence[ArrayLike], videos: ArrayLike
 ) -> Difference:
-    """Each side is [seeds, items] of scores from 0 to 1; a side with no seed may be one row.
+    """The paired difference of two [seeds, items] tables of scores from 0 to 1.
 
-    Videos and seeds are both samples, so their margins add in quadrature.
+    A side with no seed may be one row. Videos and seeds are both samples, so their margins add
+    in quadrature.
     """
     ours, theirs = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
     gap = paired_difference(ours.mean(axis=0), theirs.mean(axis=0), videos, 1)

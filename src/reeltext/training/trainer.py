@@ -32,7 +32,10 @@ class Validation:
 
 
 class Trainer:
-    """AdamW, begun anew for each stage. No step draws a random number, so none is saved."""
+    """Takes the steps of a run with AdamW, which begins anew for each stage.
+
+    No step draws a random number, so a checkpoint holds no generator's state.
+    """
 
     def __init__(
         self,
@@ -168,7 +171,7 @@ class Trainer:
 
 
 def _checksum(tensors: Mapping[str, torch.Tensor]) -> int:
-    """Safetensors has none, and would load a changed number without a word."""
+    """A CRC of the tensors, since safetensors has none and would load a damaged number."""
     total = 0
     for name, tensor in sorted(tensors.items()):
         total = zlib.crc32(f"{name} {tensor.dtype} {tensor.shape}".encode(), total)

@@ -16,7 +16,7 @@ from reeltext.training.run import Run
 
 
 def work(root: str, name: str, note: str) -> None:
-    """A user's mistake is written to the file `note`, for the command to report."""
+    """Train as one worker. An error is written to the file `note`, for the command to report."""
     finetune = Finetune.open(StudyFolder(Path(root)), name)
     on_cpu = choose(finetune.base.local()[1].device).device.type == "cpu"
     state = PartialState(cpu=on_cpu)

@@ -12,16 +12,16 @@ from reeltext.study.records import Question
 from reeltext.text.blocks import Block, is_unspaced
 from reeltext.text.likeness import letters
 
-_LENGTH_RATIO = 2.5
-_SHORT = 8
-_ALIKE = 75
+_MAX_LENGTH_RATIO = 2.5
+_MAX_SHORT_CHARACTERS = 8
+_MIN_ALIKE_PERCENT = 75
 _EDGES = " .,:;!?"
 
 
 def distractors(
     question: Question, text: VideoText, questions: Sequence[Question], most: int, draw: Random
 ) -> list[str]:
-    """Up to `most`, from other moments than the answer's. The likest in form come first."""
+    """Up to `most` wrong options, from other moments. Those most like the answer come first."""
     answer, time = question.answers[0], question.time
     if time is None or not letters(answer) or question.dataset:
         return []
@@ -52,7 +52,7 @@ def distractors(
 
 
 def _pieces(block: Block, words: int | None) -> Iterator[str]:
-    """Its text; or, for an answer that is a part of its block, each run of as many words."""
+    """A block's text, and each run of `words` words in it if the answer is part of a block."""
     yield block.text.strip(_EDGES)
     for line in block.lines if words else ():
         tokens = line.text.split()
@@ -61,14 +61,16 @@ def _pieces(block: Block, words: int | None) -> Iterator[str]:
 
 
 def _has_form_of(candidate: str, answer: str) -> bool:
-    """A number among words, or a long text among short ones, would give the answer away."""
+    """Whether an option looks like the answer. A number among words would give it away."""
     short, long = sorted((len(candidate), len(answer)))
-    fits = long <= _LENGTH_RATIO * short and _kind(candidate) == _kind(answer)
-    return fits and (len(answer) > _SHORT or bool(digits(candidate)) == bool(digits(answer)))
+    fits = long <= _MAX_LENGTH_RATIO * short and _kind(candidate) == _kind(answer)
+    return fits and (
+        len(answer) > _MAX_SHORT_CHARACTERS or bool(digits(candidate)) == bool(digits(answer))
+    )
 
 
 def _kind(text: str) -> tuple[object, ...]:
-    """Words, by their spacing; or figures, by their marks, as 1-0 is no time and 11:40 no score."""
+    """A key that tells words from figures, and a score such as 1-0 from a time such as 11:40."""
     return is_unspaced(text), any(map(str.isalpha, text)) or re.sub(r"\d+", "0", text)
 
 
@@ -80,7 +82,7 @@ def _repeats(candidate: str, other: str) -> bool:
     """Whether it could be a reading of the other text, or of a part of it."""
     if not any(map(str.isalpha, candidate)):
         return digits(candidate) in map(digits, [other, *other.split()])
-    return len(letters(other)) > 2 and _likeness(candidate, other) >= _ALIKE
+    return len(letters(other)) > 2 and _likeness(candidate, other) >= _MIN_ALIKE_PERCENT
 
 
 def _likeness(one: str, other: str) -> float:

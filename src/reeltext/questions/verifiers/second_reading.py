@@ -36,7 +36,7 @@ def check_second_reading(context: Context, draft: Draft) -> str | None:
     block = draft.answer.block
     if draft.blank and not _is_blank(block, draft.blank, reader):
         return TEXT_BETWEEN
-    lines = [line for line, _outline in reader.whole(_times(block)[0])]
+    lines = reader.whole(_times(block)[0])
     if block.role != "scoreboard" and _runs_on(block, lines):
         return RUNS_ON
     return "most text around it cannot be read" if _is_mostly_unread(lines) else None

@@ -146,7 +146,7 @@ def _listed(lines: list[str]) -> str:
 
 
 def _whole_sentences(answer: Answer) -> list[str]:
-    """Empty for a failure. A reply that ran out of room loses its unfinished sentence."""
+    """The sentences of a reply, less an unfinished last one; none for a failure."""
     if answer.status not in {"ok", "truncated"} or not answer.reply.strip():
         return []
     sentences = re.split(
@@ -174,7 +174,7 @@ def _dialogue_request(caption: str) -> Request:
 
 
 def _with_dialogue(draft: ClipCaption, answer: Answer) -> ClipCaption:
-    """A model too small to write JSON leaves the timeline's dialogue in place."""
+    """The caption with the model's dialogue; unchanged if the model wrote no valid JSON."""
     if (dialogue := parse_reply(answer.reply, _Dialogue)) is None:
         return draft
     turns = dialogue.turns[:_MOST_TURNS]

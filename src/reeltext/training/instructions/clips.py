@@ -1,4 +1,4 @@
-"""Cuts a video into clips of random length, on paper only."""
+"""Divides a video into clips of random length. No file is written."""
 
 import random
 from dataclasses import dataclass

@@ -22,7 +22,7 @@ _YOUTUBE = re.compile(
 
 
 def source_id(source: str) -> str:
-    """Equal for one video at its source, whose bytes may differ from one download to the next."""
+    """A name for a video at its source, whose bytes may differ from one download to the next."""
     if found := _YOUTUBE.search(source):
         return f"youtube:{found[1] or found[2]}"
     if not is_url(source):

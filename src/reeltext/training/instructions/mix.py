@@ -8,9 +8,10 @@ from reeltext.training.instructions.example import Example
 
 
 def mix(examples: Iterable[Example], weights: Mapping[str, float], seed: int) -> list[Example]:
-    """A set's weight is how often each of its examples appears: 2.5 is twice, and half once more.
+    """The examples in training order, each as often as its set's weight says.
 
-    The order, and which half, come from the seed and the ids, not from the order given.
+    A weight of 2.5 is twice, and half of them once more. The order, and which half, come from the
+    seed and the ids, not from the order given.
     """
     listed = sorted(examples, key=lambda example: content_key(seed, example.id))
     dealt = []

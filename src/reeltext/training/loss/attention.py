@@ -16,7 +16,7 @@ _BLOCK = 512
 
 
 class RowAttention:
-    """Only the chats need a mask. The prefix takes the causal kernel, where that is the faster."""
+    """Attention over one row. The chats need a mask; the prefix may take the causal kernel."""
 
     def __init__(self, owners: torch.Tensor, like: torch.Tensor, observer: Observer | None) -> None:
         """`owners` has each token's chat, or `SHARED`; `like` has the device and the precision."""

@@ -13,7 +13,7 @@ Chat: TypeAlias = tuple[tuple[str, str], ...]
 
 @dataclass(frozen=True)
 class TrainingSample:
-    """Each chat sees the prefix, which opens its first turn, and no other chat."""
+    """A prefix and some chats. Each chat sees the prefix, and no other chat."""
 
     prefix: Prefix
     chats: tuple[Chat, ...]
@@ -47,7 +47,7 @@ class TokenizedSample:
 
 
 def tokenize(chat_tokenizer: ChatTokenizer, sample: TrainingSample) -> TokenizedSample:
-    """Up to its first reply, a chat has the very tokens that evaluation gives the model."""
+    """The sample as tokens. Up to its first reply, a chat has the very tokens of evaluation."""
     openings = tuple(Prompt("", chat[0][0], 0) for chat in sample.chats)
     layout = chat_tokenizer.lay_out(Group(sample.prefix, openings))
     chats = []
