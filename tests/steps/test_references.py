@@ -5,7 +5,7 @@ import pytest
 from reeltext.models.protocol import Answer
 from reeltext.questions.dynamics.candidates import changing_values
 from reeltext.questions.inputs import reader_of
-from reeltext.questions.video_texts import screens
+from reeltext.questions.video_texts import video_texts
 from reeltext.steps.questions import select_key_frames
 from reeltext.steps.references import collect_frame_references, find_dynamics
 from reeltext.study.tables import DYNAMICS_REFERENCES, FRAME_REFERENCES
@@ -39,7 +39,7 @@ def test_a_scoreboard_gives_its_scores_and_not_its_clock(tmp_path, settings):
 
 def test_the_game_clips_counter_is_read_through_their_pixel_font(tmp_path):
     study = study_of(tmp_path, [needs.sample("media/game/bagel_space.webm")])
-    (text,) = screens(study, "d")
+    (text,) = video_texts(study, "d")
     found = changing_values(text, study.settings, reader_of(study, text))
     right = max(found, key=lambda value: (value.box[0] > text.video.width / 2, len(value.shown)))
     # Model-labelled, from the frames at whole seconds.

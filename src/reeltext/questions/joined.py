@@ -23,7 +23,7 @@ _QUOTED = re.compile(r'["“]([^"”]{2,})["”]')
 class Clip:
     """One source clip of a joined video."""
 
-    screen: VideoText
+    text: VideoText
     pictures: PictureIndex | None
 
 
@@ -47,12 +47,12 @@ def unique_wording(question: Question, own: Clip, others: Sequence[Clip]) -> Que
 
 def _quotes_one_clip(wording: str, others: Sequence[Clip]) -> bool:
     quotes = _QUOTED.findall(wording)
-    return any(not any(other.screen.showing(quote) for other in others) for quote in quotes)
+    return any(not any(other.text.showing(quote) for other in others) for quote in quotes)
 
 
 def _fits(question: Question, own: Clip, other: Clip) -> bool:
     """Whether the other clip has such a scene, and text of a like role to ask about."""
-    windows = [(0.0, other.screen.video.duration)]
+    windows = [(0.0, other.text.video.duration)]
     if question.scene and own.pictures and other.pictures:
         match = own.pictures.match(question.scene)[own.pictures.place(question.time or 0.0)]
         found = other.pictures.windows(
@@ -61,7 +61,7 @@ def _fits(question: Question, own: Clip, other: Clip) -> bool:
         # Any other question describes its whole clip, so that one like moment is enough.
         windows = found if question.kind in _DESCRIBED or not found else windows
     roles = _TOLD_BY_LOOKS if question.role in _TOLD_BY_LOOKS else {question.role}
-    blocks = other.screen.blocks_during(windows)
+    blocks = other.text.blocks_during(windows)
     return any(
         is_readable(block) and (block.role in roles or not question.role) for block in blocks
     )

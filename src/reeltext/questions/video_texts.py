@@ -1,4 +1,4 @@
-"""Loads the text and the key frames of a domain's videos from a study's tables."""
+"""Loads the text of a domain's videos from a study's tables."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -18,7 +18,7 @@ def built_videos(study: StudyFolder, domain: str) -> list[Video]:
     return [video for video in study.usable_videos(domain=domain).values() if video.build]
 
 
-def screens(study: StudyFolder, domain: str) -> Iterator[VideoText]:
+def video_texts(study: StudyFolder, domain: str) -> Iterator[VideoText]:
     """Each video's text, one at a time: spans take far more memory as objects than as a table."""
     return map(text_loader(study, domain), built_videos(study, domain))
 
@@ -34,10 +34,10 @@ def text_loader(study: StudyFolder, domain: str) -> Callable[[Video], VideoText]
         frame = by_video(table).get((video.video_id,))
         return [] if frame is None else table.rows(frame)
 
-    return lambda video: screen_of(study, video, rows(FRAMES, video), rows(TEXT_SPANS, video))
+    return lambda video: video_text(study, video, rows(FRAMES, video), rows(TEXT_SPANS, video))
 
 
-def screen_of(
+def video_text(
     study: StudyFolder, video: Video, samples: Sequence[Sample], spans: Sequence[Span]
 ) -> VideoText:
     """A video's `VideoText`, from its timeline."""

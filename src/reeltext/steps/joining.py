@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
+from reeltext.evaluation.guides import Guides
 from reeltext.evaluation.long_videos import LongVideo, planned_long_videos, wording_key
-from reeltext.questions.inputs import picture_encoder, pictures_of
 from reeltext.questions.joined import Clip, unique_wording
 from reeltext.questions.video_texts import text_loader
 from reeltext.study.folder import StudyFolder
@@ -32,8 +32,9 @@ class _Joiner:
     """Words each question once for each joined video, and keeps that in the item store."""
 
     def __init__(self, study: StudyFolder, domain: str) -> None:
-        self._study, self._store = study, ItemStore(study, JOINED_QUESTIONS)
+        self._store = ItemStore(study, JOINED_QUESTIONS)
         self._text_of = text_loader(study, domain)
+        self._pictures_of = Guides(study, domain, joined={}).pictures
         self._questions: dict[str, list[Question]] = defaultdict(list)
         for question in study.read(QUESTIONS, domain=domain):
             self._questions[question.video_id].append(question)
@@ -47,7 +48,7 @@ class _Joiner:
             worded = [_worded(question, long, clips) for question in new]
             known |= {row.key: row for row in worded}
             # A clip that could not be read may yet turn out to answer another's question.
-            if all(clip.screen.samples for clip in clips.values()):
+            if all(clip.text.samples for clip in clips.values()):
                 for video in long.clips:
                     if own := [row for row in worded if row.video_id == video.video_id]:
                         self._store.write(video, Stored([*stored[video.video_id], *own], Origin()))
@@ -55,11 +56,10 @@ class _Joiner:
 
     def _clips(self, long: LongVideo, questions: Sequence[Question]) -> dict[str, Clip]:
         """Pictures are indexed only if a question describes a scene."""
-        encoder = picture_encoder(self._study) if any(each.scene for each in questions) else None
-        texts = {clip.video_id: self._text_of(clip) for clip in long.clips}
+        has_scene = any(each.scene for each in questions)
         return {
-            name: Clip(text, pictures_of(self._study, text, encoder))
-            for name, text in texts.items()
+            clip.video_id: Clip(self._text_of(clip), self._pictures_of(clip) if has_scene else None)
+            for clip in long.clips
         }
 
 

@@ -89,8 +89,8 @@ def collect_frame_references(study: StudyFolder, domain: str, ask: Ask) -> pl.Da
     return write_reviewed(study, domain, FRAME_REFERENCES, found)
 
 
-def dynamics_of(study: StudyFolder, screen: VideoText) -> list[DynamicsReference]:
-    return dynamics_references(screen, study.settings, reader_of(study, screen))
+def dynamics_of(study: StudyFolder, text: VideoText) -> list[DynamicsReference]:
+    return dynamics_references(text, study.settings, reader_of(study, text))
 
 
 def _imported_frames(study: StudyFolder) -> set[tuple[str, float]]:
@@ -99,15 +99,15 @@ def _imported_frames(study: StudyFolder) -> set[tuple[str, float]]:
 
 def frame_references(
     study: StudyFolder,
-    screen: VideoText,
+    text: VideoText,
     times: Sequence[float],
     imported: set[tuple[str, float]],
     ask: Ask,
 ) -> list[FrameReference]:
-    settings, video = study.settings.frame_ocr, screen.video
+    settings, video = study.settings.frame_ocr, text.video
     if truth := truth_of(study, video):
         return exact_references(video, truth, settings.frames_per_video)
     unknown = [time for time in times if (video.video_id, time) not in imported]
     if not settings.drafter:
-        return timeline_references(screen, unknown, settings.frames_per_video)
-    return drafted_references(video, screen.file, unknown, settings, ask)
+        return timeline_references(text, unknown, settings.frames_per_video)
+    return drafted_references(video, text.file, unknown, settings, ask)

@@ -14,7 +14,7 @@ from reeltext.evaluation.trials import plan_trials, with_reworded
 from reeltext.ingest.timeline import spans_of, timeline_of
 from reeltext.models.spec import ElsewhereSpec
 from reeltext.questions.video_text import VideoText
-from reeltext.questions.video_texts import built_videos, screen_of
+from reeltext.questions.video_texts import built_videos, video_text
 from reeltext.steps.freshness import needs_asking
 from reeltext.steps.item_writing import Batch, update_store
 from reeltext.steps.questions import KEY_FRAME_WRITER, QUESTION_WRITER
@@ -93,7 +93,7 @@ def _read_and_write(study: StudyFolder, runner: Runner, shard: Shard) -> None:
     unread = (v.video_id for v, timeline in read.items() if any(s.unread for s in timeline.samples))
 
     def text_of(video: Video) -> VideoText:
-        return screen_of(study, video, read[video].samples, spans_of(video, read[video]))
+        return video_text(study, video, read[video].samples, spans_of(video, read[video]))
 
     batch = Batch(study, shard.domain, list(read), text_of, frozenset(unread), runner.ask)
     for writer in (KEY_FRAME_WRITER, QUESTION_WRITER, DYNAMICS_WRITER, FRAME_REFERENCE_WRITER):

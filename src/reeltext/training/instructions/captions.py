@@ -36,8 +36,8 @@ object: {"turns": [{"question": "...", "reply": "..."}]}
 NO_TEXT_QUOTED = "the caption quotes none of the text that OCR read"
 LOOPED = "the captioner kept repeating itself"
 _MAX_TOKENS = 300
-_MOST_SCREENS, _LINES_A_SCREEN, _MIN_LETTERS = 8, 3, 4
-_MOST_TURNS = 4
+_MAX_FRAMES, _LINES_PER_FRAME, _MIN_LETTERS = 8, 3, 4
+_MAX_TURNS = 4
 
 
 class _Exchange(BaseModel):
@@ -102,7 +102,7 @@ def caption_example(
 def _new_text(text: VideoText, times: Sequence[float]) -> list[list[str]]:
     """For the frames that bring new text, its largest lines, from the top."""
     seen: set[str] = set()
-    screens = []
+    by_frame = []
     for time in times:
         heights = {}
         for span in filter(is_legible, text.at(time)):
@@ -111,16 +111,16 @@ def _new_text(text: VideoText, times: Sequence[float]) -> list[list[str]]:
             if is_new and is_clean(words) and not holds_personal_data(words):
                 seen.add(key)
                 heights[words] = height(span.box)
-        largest = sorted(heights, key=heights.__getitem__, reverse=True)[:_LINES_A_SCREEN]
+        largest = sorted(heights, key=heights.__getitem__, reverse=True)[:_LINES_PER_FRAME]
         if largest:
-            screens.append([words for words in heights if words in largest])
-    count = min(len(screens), _MOST_SCREENS)
-    return [screens[place * len(screens) // count] for place in range(count)]
+            by_frame.append([words for words in heights if words in largest])
+    count = min(len(by_frame), _MAX_FRAMES)
+    return [by_frame[place * len(by_frame) // count] for place in range(count)]
 
 
 def _from_timeline(text: VideoText, clip: Clip, shown: list[list[str]]) -> ClipCaption:
     first, *later = map(_listed, shown)
-    said = list(_timeline_dialogue(shown))[:_MOST_TURNS]
+    said = list(_timeline_dialogue(shown))[:_MAX_TURNS]
     return ClipCaption(
         id="",
         video_id=text.video.video_id,
@@ -177,7 +177,7 @@ def _with_dialogue(draft: ClipCaption, answer: Answer) -> ClipCaption:
     """The caption with the model's dialogue; unchanged if the model wrote no valid JSON."""
     if (dialogue := parse_reply(answer.reply, _Dialogue)) is None:
         return draft
-    turns = dialogue.turns[:_MOST_TURNS]
+    turns = dialogue.turns[:_MAX_TURNS]
     return replace(
         draft,
         questions=tuple(" ".join(turn.question.split()) for turn in turns),
