@@ -3,9 +3,11 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reeltext.evaluation.long_videos import group_clips
+from reeltext.evaluation.long_videos import LongVideo, group_clips
 from reeltext.questions.joined import Clip, unique_wording
 from reeltext.study.records import Question, Video
+from reeltext.video.joined import JoinedVideo
+from tests.support.groups import GreyVideo
 from tests.support.scenes import pictures_of
 from tests.support.screens import filmed, line
 
@@ -24,6 +26,17 @@ def test_groups_hold_each_short_clip_once_and_are_long_enough(lengths, seconds, 
     joined = [clip for group in groups for clip in group]
     assert sorted(joined, key=clips.index) == (short if len(short) > 1 else [])
     assert len(groups) <= 1 or all(sum(c.duration for c in group) >= seconds for group in groups)
+
+
+def test_every_time_of_a_question_moves_with_its_clip():
+    clips = [Video(video_id=name, source="", status="ok", duration=9.5) for name in "uv"]
+    long = LongVideo(clips, JoinedVideo(((GreyVideo(), 0.0, 10.0),) * 2))
+    question = Question(
+        id="q", video_id="v", generator="designer", question="?", answers=("a",),
+        time=1, start=0, end=2, second_time=5, rivals=(3, 7),
+    )  # fmt: skip
+    moved = replace(question, time=11, start=10, end=12, second_time=15, rivals=(13, 17))
+    assert long.place_question(question) == moved
 
 
 def clip(place, text):

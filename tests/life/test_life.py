@@ -1,6 +1,10 @@
 """A few short lives of a study. `python -m tests.life.walk` runs many long ones."""
 
+import pytest
+
 from tests.life.walk import live, moves_of
+
+pytestmark = pytest.mark.slow
 
 ONCE_WRONG = """
     import_table correct_table review rename_video build report

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 import pytest
+from PIL import Image, ImageOps
 
 from reeltext.errors import ReeltextError
 from reeltext.models.protocol import Answer
@@ -15,9 +16,13 @@ from reeltext.study import settings
 from reeltext.study.folder import StudyFolder
 from reeltext.study.given_settings import GivenSettings
 from reeltext.study.item_store import ItemStore
-from reeltext.study.tables import DRAFT_QUESTIONS, QUESTION_FUNNEL, QUESTIONS
+from reeltext.study.tables import DRAFT_QUESTIONS, QUESTION_FUNNEL, QUESTIONS, TEXT_SPANS
 from reeltext.tasks.catalog import ITEM_TYPES
+from reeltext.text.engines.catalog import EngineChoice
+from reeltext.text.engines.scripts import sources
+from tests.support.scenes import SIZE, film
 from tests.support.scripted import Scripted
+from tests.support.scripts import reading, written
 from tests.support.studies import configure, oracle, reeltext
 
 CHOICES = ITEM_TYPES["choice_questions"]
@@ -39,10 +44,57 @@ def reword(monkeypatch):
     write = questions.write_questions
 
     def reworded(context):
-        written, funnel = write(context)
-        return [replace(q, id=f"{q.id}2", question=f"Say: {q.question}") for q in written], funnel
+        drafts, funnel = write(context)
+        return [replace(q, id=f"{q.id}2", question=f"Say: {q.question}") for q in drafts], funnel
 
     monkeypatch.setattr(questions, "write_questions", reworded)
+
+
+@pytest.mark.slow
+def test_items_outlast_a_new_wording_a_removed_recogniser_the_tables_and_the_cache(
+    tmp_path, cast, monkeypatch
+):
+    reading("ru")
+    signs = ["Номер вагона: 14", "Platform: Seven", "Поезд до Москвы: 25"]
+    video = tmp_path / "videos" / "talks" / "station.mp4"
+    film(video, *((3, ImageOps.pad(Image.fromarray(written(sign)), SIZE)) for sign in signs))
+    configure(study := StudyFolder.create(tmp_path), questions={"picture_encoder": False})
+    reeltext(study, "add", tmp_path / "videos")
+    before, model = build(study), pay(study, cast)
+    tables = {name: study.read(table) for name, table in ITEM_TYPES.items()}
+    assert "ru" in {span.language for span in study.read(TEXT_SPANS)}
+    assert before
+    assert model.asked
+
+    model.asked.clear()
+    reword(monkeypatch)
+    without_tesseract(monkeypatch, tmp_path / "bin")
+    for folder in (study.tables, study.cache):
+        shutil.rmtree(folder)
+    build(study)
+    reeltext(study, "evaluate", "--task", "needle")
+    assert "ru" not in {span.language for span in study.read(TEXT_SPANS)}
+    assert {name: study.read(table) for name, table in ITEM_TYPES.items()} == tables
+    assert not model.asked
+
+
+def without_tesseract(monkeypatch, empty_folder):
+    """In this process, which remembers the packs, and in those that read for it."""
+    monkeypatch.setattr(sources, "_tesseract_packs", frozenset)
+    monkeypatch.setenv("PATH", str(empty_folder))
+
+
+def test_text_that_was_unread_gives_new_items_only_once_a_recogniser_is_added(built, monkeypatch):
+    before, store = built.read(QUESTIONS, domain="talks"), ItemStore(built, DRAFT_QUESTIONS)
+    for video in built.usable_videos(domain="talks").values():
+        stored = store.read(video)
+        origin = replace(stored.origin, failed_recognisers=("ru",))
+        store.write(video, replace(stored, origin=origin))
+    reword(monkeypatch)
+    monkeypatch.setattr(EngineChoice, "further", lambda _: {"ru": "tesseract"})
+    assert build(built, "--force") == before
+    monkeypatch.setattr(EngineChoice, "further", lambda _: dict.fromkeys(["ru", "ko"], "tesseract"))
+    assert {question.question[:4] for question in build(built)} == {"Say:"}
 
 
 def test_changed_settings_that_would_waste_paid_answers_wait_for_rewrite(built, cast):

@@ -149,6 +149,7 @@ def test_domains_stay_apart_and_leave_all_to_the_leaderboard():
     names = ("C++", "C#", "C", "新闻 联播", "हिन्दी", "Новый", "Café", "All")
     keys = ["c++", "c#", "c", "新闻_联播", "हिन्दी", "новый", "cafe", "all_videos"]
     assert [domain_name(name) for name in names] == keys
+    assert [domain_name(name) for name in (".NET", "NET", "...net")] == [".net", "net", "net"]
 
 
 def test_a_misspelt_column_is_named_and_the_user_s_own_are_not(study, capsys):

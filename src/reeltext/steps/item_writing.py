@@ -7,6 +7,7 @@ from typing import Any, Generic, Self
 from reeltext.asking.request import Ask, Outcome, Request
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.paid_items import paid_answers, paid_drafts
+from reeltext.ingest.timeline import engine_of
 from reeltext.ingest.unread import unread_warnings
 from reeltext.models.protocol import UNANSWERED
 from reeltext.questions.video_text import VideoText
@@ -125,7 +126,7 @@ class _Wanted:
     """A writer's settings as the user now gives them, to hold stored rows against."""
 
     def __init__(self, writer: ItemWriter[Any], study: StudyFolder) -> None:
-        self._keys = writer.settings
+        self._keys, self._study = writer.settings, study
         self.settings = GivenSettings.of(study, writer.settings)
 
     def changes(self, stored: Stored[Any]) -> list[str]:
@@ -139,17 +140,26 @@ class _Wanted:
 
     def is_due(self, stored: Stored[Any] | None, has_unread_text: bool) -> bool:
         """Whether rows are to be written. So they are once a missing recogniser is installed."""
-        lacked_recogniser = stored is not None and stored.origin.had_unread_text
-        return not self.is_final(stored) or (lacked_recogniser and not has_unread_text)
+        if stored is None or not self.is_final(stored):
+            return True
+        failed = stored.origin.failed_recognisers
+        if failed is None or has_unread_text:
+            return False
+        return not set(_recognisers(self._study)) <= set(failed)
+
+
+def _recognisers(study: StudyFolder) -> tuple[str, ...]:
+    return tuple(engine_of(study).further())
 
 
 def _origin(written: Written[Any], settings: GivenSettings, batch: Batch) -> Origin:
+    is_unread = written.video.video_id in batch.unread
     return Origin(
         state="final" if written.finished else "provisional",
         settings=settings,
         funnel=tuple(written.funnel),
         frame_size=(written.video.width, written.video.height),
-        had_unread_text=written.video.video_id in batch.unread,
+        failed_recognisers=_recognisers(batch.study) if is_unread else None,
         questions=written.questions,
     )
 

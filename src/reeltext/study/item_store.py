@@ -40,8 +40,8 @@ class Origin:
     funnel: tuple[FunnelCount, ...] = ()
     frame_size: tuple[int, int] | None = None
     """The width and height that the rows' boxes are measured in."""
-    had_unread_text: bool = False
-    """Whether the video showed text that no installed recogniser could read."""
+    failed_recognisers: tuple[str, ...] | None = None
+    """If the video showed text that could not be read, the languages that had a recogniser."""
     questions: dict[str, str] = field(default_factory=dict)
     """For items that are made from the video's questions: a hash of each of those, by its id."""
 
