@@ -18,6 +18,7 @@ from reeltext.files import write_text
 from reeltext.ingest.videos import ingest
 from reeltext.models.protocol import Answer
 from reeltext.retrieval.fused import FusedGuide
+from reeltext.steps.shards import Shard, do_shard
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources
 from reeltext.study.tables import QUESTIONS
@@ -181,6 +182,17 @@ def test_a_model_keeps_its_guided_frames_until_its_settings_change(built, cast, 
     assert requests("m") == before != requests("new")
     cast.add(built, "m", more="guided.frames = 3", references="true")
     assert requests("m") == requests("new")
+
+
+def test_a_worker_stores_the_frames_that_it_asks_about(built, cast, monkeypatch):
+    model = cast.add(built, "m", more="guided = true")
+    videos = list(built.usable_videos(domain="talks"))
+    do_shard(built, Runner(built), Shard("talks", videos, "m", ["needle"]))
+    assert model.asked
+    model.asked.clear()
+    monkeypatch.setattr(FusedGuide, "request", lambda _guide, request, *_, **__: request)
+    evaluated(built, "m")
+    assert not model.asked
 
 
 def test_a_needle_is_looked_for_in_its_window_alone(built, cast, monkeypatch):

@@ -10,7 +10,7 @@ from reeltext.asking.request import Request, View
 from reeltext.models.spec import Guidance
 from reeltext.retrieval.cues import Cues
 from reeltext.retrieval.evidence import EvidenceIndex
-from reeltext.retrieval.frames import Guide
+from reeltext.retrieval.frames import QuoteGuide
 from reeltext.retrieval.fused import FusedGuide, with_reading
 from reeltext.retrieval.picture_index import PictureIndex
 from reeltext.retrieval.text_search import TextIndex
@@ -163,7 +163,7 @@ def test_evidence_lies_in_its_window_and_shows_its_text(index, start, length, qu
 
 def guided(index, question, for_time=False, **settings):
     request = Request(view=View(video=Street()), prompt=f"{question}\nBe brief.", max_tokens=9)
-    guide = FusedGuide(Guide(TextIndex(index.spans), Guidance(**settings)), lambda: index)
+    guide = FusedGuide(QuoteGuide(TextIndex(index.spans), Guidance(**settings)), lambda: index)
     return guide.request(request, question, for_time=for_time)
 
 

@@ -13,7 +13,7 @@ from reeltext.ingest.timeline import timeline_file, timeline_of
 from reeltext.models.encoder import MULTILINGUAL, Encoder
 from reeltext.models.spec import Guidance
 from reeltext.retrieval.evidence import EvidenceIndex
-from reeltext.retrieval.frames import Guide
+from reeltext.retrieval.frames import QuoteGuide
 from reeltext.retrieval.fused import FusedGuide
 from reeltext.retrieval.picture_encoder import SigLip
 from reeltext.retrieval.picture_index import PictureIndex, index_pictures
@@ -47,7 +47,7 @@ class Guides:
 
     def of(self, video: Video, settings: Guidance) -> FusedGuide:
         evidence = partial(self.evidence, video, settings.encoder)
-        return FusedGuide(Guide(self.index(video), settings), evidence)
+        return FusedGuide(QuoteGuide(self.index(video), settings), evidence)
 
     def has_read(self, video: Video) -> bool:
         """Whether the text of the video, or of every clip of a joined one, has been read."""

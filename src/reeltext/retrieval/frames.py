@@ -1,4 +1,4 @@
-"""Chooses a request's frames by their text.
+"""Chooses the frames for a question on when a quoted line appears.
 
 It is given a question's words, a video's timeline and a window, and so cannot see the evidence.
 """
@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from reeltext.asking.request import Request, View
+from reeltext.asking.request import View
 from reeltext.models.spec import Guidance
-from reeltext.retrieval.passage import answering_lines, crop_around, named_lines, pointed_lines
+from reeltext.retrieval.passage import crop_around, named_lines, pointed_lines
 from reeltext.retrieval.query import Query
 from reeltext.retrieval.text_search import Match, TextIndex
 from reeltext.text.span import WHOLE, Box, Span, Window
@@ -20,34 +20,21 @@ _DOUBT, _TIE = 0.3, 0.02
 
 
 @dataclass(frozen=True)
-class Guide:
-    """Lexical guidance for one video: the lines that hold a question's words."""
+class QuoteGuide:
+    """Shows the lines of one video that hold a question's words, each as it first appears."""
 
     index: TextIndex
     settings: Guidance
 
-    def request(
-        self, request: Request, question: str, window: Window = WHOLE, *, for_time: bool = False
-    ) -> Request:
-        """`request` on the frames that the question is about."""
-        return replace(request, view=self.view(request.view, question, window, for_time=for_time))
-
-    def view(
-        self, view: View, question: str, window: Window = WHOLE, *, for_time: bool = False
-    ) -> View:
-        """`view` with the best frames in place of its own; unchanged where no text matches.
-
-        A question `for_time` is shown each line as it first appears, and not what follows it.
-        """
-        picks = sorted(self.picks(view, question, window, for_time=for_time).items())
+    def view(self, view: View, question: str, window: Window = WHOLE) -> View:
+        """`view` with the best frames in place of its own; unchanged where no text matches."""
+        picks = sorted(self.picks(view, question, window).items())
         if not picks:
             return view
         times, crops = zip(*picks, strict=True)
         return replace(view, times=times, crops=crops)
 
-    def picks(
-        self, view: View, question: str, window: Window = WHOLE, *, for_time: bool = False
-    ) -> dict[float, Box]:
+    def picks(self, view: View, question: str, window: Window = WHOLE) -> dict[float, Box]:
         """Each chosen time with its crop, the best first."""
         assert view.video is not None
         query, size = Query.of_question(question), view.video.size
@@ -58,24 +45,24 @@ class Guide:
         # The worse the best match, the more of its rivals are shown.
         rival = best.score - _DOUBT * (1 - best.score) - _TIE
         picks: dict[float, Box] = {}
-        for match, time in self._moments(chain([best], matches), window, picks, for_time):
+        for match, time in self._moments(chain([best], matches), window, picks):
             enough = self.settings.frames if match.score >= rival else self.settings.least_frames
             if len(picks) >= enough:
                 break
-            picks[time] = self._crop(query, match.span, time, size, for_time)
+            picks[time] = self._crop(query, match.span, time, size)
         for time in view.times:
             if len(picks) < self.settings.least_frames and self._is_apart(time, picks):
                 picks[time] = crop_around([(0, 0, *size)], size)
         return picks
 
     def _moments(
-        self, matches: Iterator[Match], window: Window, picks: dict[float, Box], for_time: bool
+        self, matches: Iterator[Match], window: Window, picks: dict[float, Box]
     ) -> Iterator[tuple[Match, float]]:
         """When to show each match, but for those that the picks so far show or crowd."""
         for match in matches:
             span = match.span
             # A moving line's box holds only at its own time.
-            time = span.start if for_time and not span.moving else span.time
+            time = span.time if span.moving else span.start
             if not window[0] <= time < window[1]:
                 time = max(span.start, window[0])
             shown = any(span.start <= picked < span.end for picked in picks)
@@ -85,15 +72,11 @@ class Guide:
     def _is_apart(self, time: float, picks: dict[float, Box]) -> bool:
         return all(abs(time - picked) > self.settings.gap_seconds for picked in picks)
 
-    def _crop(
-        self, query: Query, line: Span, time: float, size: tuple[int, int], for_time: bool
-    ) -> Box:
+    def _crop(self, query: Query, line: Span, time: float, size: tuple[int, int]) -> Box:
         if line.moving and time != line.time:
             return crop_around([(0, 0, *size)], size)
         lines = [other for other in self.index.at(time) if not other.moving or other.time == time]
         shown = named_lines(query, line, lines)
-        if not for_time:
-            shown += answering_lines(query, line, lines)
-        elif len(shown) == 1:  # A rival is cropped like the best, so that shape gives nothing away.
+        if len(shown) == 1:  # A rival is cropped like the best, so that shape gives nothing away.
             shown += pointed_lines(query, line, lines)
         return crop_around([span.box for span in shown], size)

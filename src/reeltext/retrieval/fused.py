@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from reeltext.asking.request import Request
 from reeltext.retrieval.evidence import Evidence, EvidenceIndex
-from reeltext.retrieval.frames import Guide
+from reeltext.retrieval.frames import QuoteGuide
 from reeltext.retrieval.lookup import best_match
 from reeltext.retrieval.passage import crop_around
 from reeltext.retrieval.query import Query
@@ -27,7 +27,7 @@ _MOST_CHARACTERS = 300
 class FusedGuide:
     """Chooses what a model is shown of one video, from the question's words alone."""
 
-    lexical: Guide
+    quotes: QuoteGuide
     evidence: Callable[[], EvidenceIndex]
     """Called only when needed, since it may have to load models."""
 
@@ -37,11 +37,11 @@ class FusedGuide:
         """`request` on the evidence. One `for_time` is shown each text as it first appears."""
         assert request.view.video is not None
         if for_time and self.quotes_the_screen(question, window):
-            return self.lexical.request(request, question, window, for_time=True)
+            return replace(request, view=self.quotes.view(request.view, question, window))
         shown = self.chosen(self.evidence().rank(question, window), window, for_time=for_time)
         if shown[0].text is None and "picture" not in shown[0].signals:
             return request
-        size, settings = request.view.video.size, self.lexical.settings
+        size, settings = request.view.video.size, self.quotes.settings
         crops = {evidence.time: crop_of(evidence, size) for evidence in shown}
         best = shown[0]
         if best.text and not for_time and len(crops) < settings.frames:
@@ -54,7 +54,7 @@ class FusedGuide:
 
     def quotes_the_screen(self, question: str, window: Window = WHOLE) -> bool:
         """Whether the question quotes a line that is there, which leaves no doubt of its time."""
-        match = best_match(self.lexical.index, question, window)
+        match = best_match(self.quotes.index, question, window)
         return bool(Query.of_question(question).quotes and match and match.score >= _SURE_QUOTE)
 
     def chosen(
@@ -62,7 +62,7 @@ class FusedGuide:
     ) -> list[Evidence]:
         """The best, and its close rivals at other moments. A question on text keeps a place free
         for the whole frame."""
-        settings, chosen = self.lexical.settings, list[Evidence]()
+        settings, chosen = self.quotes.settings, list[Evidence]()
         most = max(settings.least_frames, settings.frames - (not for_time))
         for evidence in ranked:
             is_rival = evidence.score >= ranked[0].score - _RIVAL

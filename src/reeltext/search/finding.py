@@ -114,14 +114,14 @@ def answer(study: StudyFolder, guides: Guides, video: Video, question: str, mode
     size = video.width, video.height
 
     def found(text: str, time: float, crop: Box, confidence: Confidence) -> Found:
-        lines = (line for line in guide.lexical.index.at(time) if covered(line.box, crop) > 0.5)
+        lines = (line for line in guide.quotes.index.at(time) if covered(line.box, crop) > 0.5)
         frame = _outlined(study, video, time, crop)
         return Found(text, round(time, 3), text_of(lines), str(frame), confidence)
 
     for_time = bool(_ASKS_WHEN.match(question) and _ON_THE_VIDEO.search(question))
     if for_time and guide.quotes_the_screen(question):
         view = View(video=study.file_of(video))
-        time, crop = next(iter(guide.lexical.picks(view, question, for_time=True).items()))
+        time, crop = next(iter(guide.quotes.picks(view, question).items()))
         return found(f"{round(time, 2):g} s", time, crop, "high")
     if not is_found(ranked := guide.evidence().rank(question)):
         return Found()
@@ -134,7 +134,7 @@ def answer(study: StudyFolder, guides: Guides, video: Video, question: str, mode
         text, agreed = best.answer, True
     else:
         reply = _reply(study, model, spec, guide, video, question)
-        best, text, agreed = _settled(reply, guide.chosen(ranked), guide.lexical.settings.frames)
+        best, text, agreed = _settled(reply, guide.chosen(ranked), guide.quotes.settings.frames)
     if not text:
         return Found()
     leading = [best, *(other for other in ranked if other.text is not best.text)]

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from reeltext.asking.runner import Runner
 from reeltext.evaluation.controls import controls_of
 from reeltext.evaluation.subset import Subset
-from reeltext.evaluation.trials import plan_trials, with_reworded
+from reeltext.evaluation.trials import keep_chosen_frames, plan_trials, with_reworded
 from reeltext.ingest.timeline import spans_of, timeline_of
 from reeltext.models.spec import ElsewhereSpec
 from reeltext.questions.video_text import VideoText
@@ -82,6 +82,7 @@ def do_shard(study: StudyFolder, runner: Runner, shard: Shard) -> None:
         trials = [trial for trial in planned if trial.video.video_id in shard.video_ids]
         references = controls_of(study, task, shard.domain, shard.model, trials)
         for asked in (with_reworded(trials), *(reference.trials for reference in references)):
+            keep_chosen_frames(study, shard.domain, asked)
             requests = [trial.request for trial in asked]
             runner.ask(shard.model, requests, f"{shard.domain}, {task.name}")
 

@@ -15,7 +15,7 @@ from reeltext.study.user_tables.cells import BadCell, parse_answers, parse_text
 from reeltext.tasks.catalog import ITEM_TYPES
 
 _TIMES = {"time", "start", "end", "duration", "times"}
-# The builder's types are left out, as earlier releases exported them unchecked.
+# The builder's types are left out, since published benchmarks hold them unchecked.
 _OWN_TYPES = {kind.row: kind for kind in ITEM_TYPES.values() if kind not in ITEM_TABLES}
 
 
