@@ -19,11 +19,11 @@ class Agreement:
     items: int
     """How many have two independent verdicts."""
     agreed: int
-    share: float | None
-    ci_low: float | None
+    share: float | None = None
+    ci_low: float | None = None
     """The share's 95% interval, clustered by video. None with too few videos."""
-    ci_high: float | None
-    kappa: float | None
+    ci_high: float | None = None
+    kappa: float | None = None
     """Fleiss' kappa, since the pair of reviewers may vary. None if all verdicts are the same."""
     conflicts: int
     """How many items wait for someone to resolve their conflict."""

@@ -8,6 +8,7 @@ from typing import Literal
 
 from reeltext.review.places import VideoPlaces
 from reeltext.study.records import Question
+from reeltext.study.terms import tag_label
 from reeltext.text.boxes import same_place
 from reeltext.text.span import Box, Span
 
@@ -96,7 +97,7 @@ def _turn_tour(question: Question, peers: Sequence[Span]) -> Tour:
             for place, stop in enumerate(stops)
             if min(place, len(peers) - 1 - place, abs(place - own)) < _TURNS_AT_EACH_END
         ]
-    sort = f"{question.role} text" if question.role else "text in this part of the frame"
+    sort = tag_label(f"role:{question.role}") if question.role else "text in this part of the frame"
     return Tour("turns", f"Each {sort}, in its turn", stops if len(stops) > 1 else [])
 
 

@@ -80,6 +80,8 @@ class Metric:
     """Where scores are unbounded, they lie between 0 and this unless a reply runs wild."""
     part_marks: bool = False
     """Whether a wrong answer can score well, as in ANLS. Right and wrong then follow `is_miss`."""
+    about: str = ""
+    """What it measures, as a phrase that the report shows under each table of it."""
 
     @property
     def scale(self) -> float | None:

@@ -23,6 +23,10 @@ def test_stray_letters_are_not_shown_as_matches():
     assert character_diff("cairo", "it is written there") == [("cairo", "it is written there")]
 
 
+def test_a_reference_in_prose_has_nothing_struck_out():
+    assert diff_of({"values": [], "expected": "It rises to 30."}, "It goes up to 30") == []
+
+
 def test_changing_values_are_compared_as_event_f1_compares_them():
     item = {"values": ["10", "20", "30"], "question": 'How does "Player 1" change?'}
     reply = "Player 1 has 10 points at 0:05, then 25, and ends with 30."

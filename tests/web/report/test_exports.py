@@ -8,7 +8,8 @@ import pytest
 
 from reeltext.tasks.catalog import TASKS
 from reeltext.tasks.task import Metric
-from reeltext.web.report.exports import as_csv, as_latex, as_markdown
+from reeltext.web.report.exports import as_csv, as_markdown
+from reeltext.web.report.latex import as_latex
 from reeltext.web.report.published import published
 from reeltext.web.report.table import Cell, Row, Table
 from tests.support.needs import program
@@ -33,8 +34,23 @@ def test_markdown_keeps_a_name_in_its_cell_as_text():
 def test_latex_escapes_every_special_character():
     text = as_latex(table(r"[\x{5}] &%$#_~^"))
     name = r"{[}\textbackslash{}x\{5\}{]} \&\%\$\#\_\textasciitilde{}\textasciicircum{}"
-    assert rf"\raggedright {name} & \raggedleft 0.123 $\downarrow$\par" in text
+    assert rf"{name} & 0.123 $\downarrow$ \\" in text.splitlines()
     assert text.isascii()
+
+
+def test_latex_is_plain_source_with_whole_words():
+    text = as_latex(replace(table("Qwen2.5-VL-7B-Instruct+evidence"), title="leaderboard"))
+    assert r"\begin{tabular}{lr}" in text
+    assert r"Qwen2.5-VL-7B-Instruct+evidence & 0.123 $\downarrow$ \\" in text.splitlines()
+    assert r"\caption{leaderboard." in text
+    assert not re.search(r"\\(penalty|allowbreak|dimexpr)", text)
+
+
+def test_a_word_too_long_for_any_column_is_broken_with_a_hyphen():
+    lines = as_latex(replace(table("x" * 60), columns=["ANLS"])).splitlines()
+    first, second = (line.partition(" ")[0] for line in lines if line.startswith("x"))
+    assert first.endswith("-")
+    assert first[:-1] + second == "x" * 60
 
 
 @pytest.mark.parametrize("write", [as_csv, as_markdown, as_latex])

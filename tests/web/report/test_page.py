@@ -1,17 +1,24 @@
 """The report in a real browser, opened from a file."""
 
+import re
 import shutil
 from dataclasses import replace
+from typing import get_args
 
 import pytest
 
 from reeltext.evaluation.results.figures import rounded
 from reeltext.evaluation.results.leaderboard import current_scores
 from reeltext.evaluation.results.pairing import by_model, difference
+from reeltext.review.double import set_double_share
+from reeltext.review.session import ReviewSession
 from reeltext.study.experiments import ABLATIONS, TRAINING_LOSS, Ablation, TrainingLoss
+from reeltext.study.records import QuestionKind
 from reeltext.study.tables import QUESTIONS
+from reeltext.study.terms import TAG_TERMS
 from reeltext.tasks.catalog import TASKS
 from reeltext.tasks.task import Metric
+from reeltext.text.span import TextRole
 from tests.support.browser import box_of, text_of
 from tests.support.reports import MARKUP, publish
 
@@ -20,7 +27,8 @@ EACH_CELL = """async () => {
   const pairs = [];
   for (const link of document.querySelectorAll("td:is(.score, .mean, .real, .unproven) a")) {
     const where = Object.fromEntries(new URLSearchParams(link.hash.split("?")[1]));
-    pairs.push([link.firstChild.textContent, summarise(await requestsAt(where), where)]);
+    const summary = summarise(await requestsAt(where), where, await load(`${where.board}/items`));
+    pairs.push([link.firstChild.textContent, summary]);
   }
   return pairs;
 }"""
@@ -79,7 +87,7 @@ def test_every_cell_opens_to_questions_whose_mean_is_its_score(report):
     pairs = report.evaluate(EACH_CELL)
     assert len(pairs) > 100
     for shown, summary in pairs:
-        assert summary.rsplit(": ", 1)[1] == shown.split()[0]
+        assert re.findall(r": ([-+]?[\d.]+)", summary)[-1] == shown.split()[0]
 
 
 def test_the_page_rounds_a_tie_as_the_tables_do(report):
@@ -147,6 +155,17 @@ def test_the_report_fits_a_phone(open_window, scored_once):
         tab.click(f".current {link}")
         tab.wait_for_function(SHOWN, arg=f"#explorer.current {shown}")
         assert tab.evaluate(OFF_SCREEN) == []
+    tab.click(".shot")
+    tab.wait_for_function(SHOWN, arg=".viewer canvas")
+    assert 0 < box_of(tab, ".viewer canvas")["left"] < box_of(tab, ".viewer canvas")["right"] < 390
+
+
+def test_a_question_on_two_moments_pictures_both(page, scored):
+    first, *rest = scored.read(QUESTIONS, domain="talks")
+    scored.write(QUESTIONS, [replace(first, second_time=0.5), *rest], domain="talks")
+    page.goto(f"{publish(scored).as_uri()}#question?board=needle&model=oracle&id={first.id}")
+    assert "Second moment" in page.inner_text(".evidence")
+    assert pictures_load(page, ".shot img") == 2
 
 
 def test_reasoning_is_folded_under_its_reply_and_stays_text(report):
@@ -178,7 +197,71 @@ def test_markup_in_a_question_a_reply_or_a_category_stays_text(report):
     assert report.locator(".chosen .words").first.inner_text() == MARKUP
     assert f"={MARKUP}" in report.locator("#frame_ocr thead th").all_text_contents()
     assert report.locator("img[src=x]").count() == 0
-    assert report.title() == "study · reeltext"
+    assert report.title().startswith(MARKUP)
+
+
+def test_each_address_has_a_title_of_its_own(report):
+    titles = [report.title()]
+    for link, shown in [
+        ("nav a[href='#needle']", "#needle.current"),
+        ("#table-needle-causes td.number a[href*='joker&outcome']", ".list"),
+        (".list a", ".replies"),
+    ]:
+        report.locator(link).first.click()
+        report.wait_for_selector(shown)
+        titles.append(report.title())
+    assert titles[:2] == ["Leaderboard · study · reeltext", "Needle · study · reeltext"]
+    assert titles[2].startswith("joker · ")
+    assert titles[3].startswith(report.text_content("#explorer h2"))
+
+
+def test_all_misses_can_be_listed_whatever_their_cause(page, scored):
+    table, keys = TASKS["grounding"].scores, {"domain": "talks", "model": "oracle"}
+    right, lost, *rest = scored.read(table, **keys)
+    missed = [replace(row, hit_5=0.0, missed=True, cause="refused") for row in rest]
+    lost = replace(lost, hit_5=0.0, missed=True, cause="lost")
+    scored.write(table, [right, lost, *missed], **keys)
+    listed = "#questions?board=grounding&model=oracle&domain=talks&metric=hit_5"
+    page.goto(publish(scored).as_uri() + listed)
+    page.select_option("[name=outcome]", label="all misses")
+    page.wait_for_function("() => document.title.includes('all misses')")
+    outcomes = page.locator(".list .pill").all_inner_texts()
+    assert sorted(outcomes) == ["lost", *["refused"] * len(rest)]
+
+
+def test_metrics_kinds_and_roles_are_explained_where_they_show(report):
+    assert "Levenshtein" in report.inner_text("#table-needle-leaderboard .terms")
+    labels = report.locator("#quality .bar > :first-child").all_text_contents()
+    assert set(labels) - {"other"} < set(report.locator("#quality dt").all_text_contents())
+    open_cell(report, "typist")
+    assert "Levenshtein" in report.inner_text("#explorer .terms")
+
+
+def test_every_built_in_metric_kind_and_role_has_a_meaning_and_no_label_has_two():
+    assert all(metric.about for task in TASKS.values() for metric in task.metrics)
+    tags = [f"kind:{kind}" for kind in get_args(QuestionKind)]
+    tags += [f"role:{role}" for role in get_args(TextRole)]
+    assert len({TAG_TERMS[tag].label for tag in tags}) == len(tags)
+
+
+def test_two_reviewers_agreement_is_given_with_its_interval(page, scored):
+    set_double_share(scored, 1)
+    asked = scored.read(QUESTIONS)
+    for name, rejected in (("Ada", None), ("Bo", asked[0].id)):
+        session = ReviewSession(scored, name)
+        with session.open():
+            handles = (h for h, e in session.entries.by_handle.items() if e.form is QUESTIONS)
+            session.save(
+                [
+                    session.reject(entry) if entry.item.id == rejected else session.keep(entry, {})
+                    for entry in map(session.find, handles)
+                ]
+            )
+    page.goto(publish(scored).as_uri() + "#benchmark")
+    said = page.inner_text("#agreement")
+    assert f"same verdict on {len(asked) - 1} of {len(asked)}" in said
+    assert re.search(r"95% interval \d+% to \d+%", said)
+    assert "Conflicts still to resolve: 1." in said
 
 
 def test_a_gap_opens_to_the_questions_that_flipped(report, scored_once):

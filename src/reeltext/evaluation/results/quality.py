@@ -20,6 +20,7 @@ from reeltext.study import tables
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
 from reeltext.study.records import Video
+from reeltext.study.terms import prefix_label, tag_label
 from reeltext.tasks.catalog import TASKS
 from reeltext.text.span import Span
 
@@ -27,6 +28,7 @@ _UNKNOWN = "other"
 _NAMED_VIDEOS = 40
 _MIN_QUESTIONS = 30
 """With fewer, an interval is too wide to tell most models apart."""
+_NAMED_DOUBTS = 3
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class Quality:
                 "right; `reeltext build --designer MODEL` writes more, and of more kinds."
             )
         if self.total:
-            found += [f"Shortcuts: {self._shortcuts}.", f"Doubted: {_listed(self.doubts)}."]
+            found += [f"Shortcuts: {self._shortcuts}.", f"Doubted: {self._doubted}."]
         if self.asked_when_joined is not None:
             found.append(
                 f"Asked on joined videos: the {_count(self.asked_when_joined, 'question')} "
@@ -88,7 +90,8 @@ class Quality:
         if self.total:
             for name, counts in (("kind", self.by_kind), ("role", self.by_role)):
                 if counts.keys() != {_UNKNOWN}:
-                    yield f"By {name}: {_listed(counts)}."
+                    labelled = {tag_label(f"{name}:{key}"): n for key, n in counts.items()}
+                    yield f"{prefix_label(name).capitalize()}s: {_listed(labelled)}."
             most = dict(Counter(self.by_video).most_common(_NAMED_VIDEOS))
             more = len(self.by_video) - len(most)
             yield f"By video: {_listed(most)}{f'; the report has {more} more' * bool(more)}."
@@ -97,6 +100,15 @@ class Quality:
             f"{name} has no questions: {why}." for name, why in self.without_questions.items()
         )
         yield from self.unread.values()
+
+    @property
+    def _doubted(self) -> str:
+        """A checker words each doubt anew, so only the commonest reasons are named."""
+        named = Counter(self.doubts).most_common(_NAMED_DOUBTS)
+        parts = [f"{count} ({reason.rstrip('.')})" for reason, count in named]
+        if rest := sum(self.doubts.values()) - sum(count for _, count in named):
+            parts.append(f"and {rest} more, whose reasons `reeltext review` shows")
+        return ", ".join(parts) or "none"
 
     @property
     def _shortcuts(self) -> str:

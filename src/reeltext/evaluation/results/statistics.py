@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
+from pydantic import TypeAdapter
 
 from reeltext.evaluation.results.leaderboard import current
 from reeltext.evaluation.trials import plan_trials
 from reeltext.metrics.intervals import MIN_CLUSTERS
+from reeltext.review.agreement import Agreement, agreements
 from reeltext.review.sample import Corrections, corrections
 from reeltext.study import tables
 from reeltext.study.folder import StudyFolder
@@ -70,6 +72,12 @@ def describe_benchmark(study: StudyFolder) -> pl.DataFrame:
     for table in ITEM_TYPES.values():
         sample = vars(corrections(study, table))
         rows += [Statistic(f"sample_{name}", None, table.name, n) for name, n in sample.items()]
+    for agreement in agreements(study):
+        rows += [
+            Statistic(f"agreement_{name}", None, agreement.table, value)
+            for name, value in vars(agreement).items()
+            if isinstance(value, int | float)
+        ]
     return study.write(STATISTICS, rows)
 
 
@@ -80,6 +88,15 @@ def correction_rates(statistics: pl.DataFrame) -> dict[str, Corrections]:
         if measure.startswith("sample_"):
             counts[table][measure.removeprefix("sample_")] = int(value)
     return {table: Corrections(**found) for table, found in counts.items() if found["sampled"]}
+
+
+def reviewer_agreements(statistics: pl.DataFrame) -> list[Agreement]:
+    """One for each table that two reviewers have judged independently."""
+    found: dict[str, dict[str, float]] = defaultdict(dict)
+    for measure, _domain, table, value in statistics.rows():
+        if measure.startswith("agreement_"):
+            found[table][measure.removeprefix("agreement_")] = value
+    return [TypeAdapter(Agreement).validate_python({"table": t, **own}) for t, own in found.items()]
 
 
 def thin_domains(statistics: pl.DataFrame) -> list[str]:

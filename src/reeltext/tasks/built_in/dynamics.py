@@ -88,8 +88,19 @@ class Dynamics(Task[DynamicsReference, DynamicsCase, DynamicsResult]):
     case_type = DynamicsCase
     score_row = DynamicsScore
     metrics = (
-        Metric("event_f1", title="event F1"),
-        Metric("judge_score", top=10, judged=True, title="judge, of 10", decimals=2),
+        Metric(
+            "event_f1",
+            title="event F1",
+            about="how well the reported values match the true ones in order, from 0 to 1",
+        ),
+        Metric(
+            "judge_score",
+            top=10,
+            judged=True,
+            title="judge, of 10",
+            decimals=2,
+            about="a judging model's mean mark for completeness, from 0 to 10",
+        ),
     )
     axis = "subdomain"
     order = 3

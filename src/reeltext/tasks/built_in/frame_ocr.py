@@ -27,6 +27,7 @@ _RATES = (
         title="accuracy, %",
         decimals=2,
         right_from=nextafter(50, inf),
+        about="100 times (1 less the CER), which is negative if a reply adds much",
     ),
     Metric(
         "cer",
@@ -36,6 +37,7 @@ _RATES = (
         lower_is_better=True,
         title="CER",
         right_from=_UNDER_HALF,
+        about="character error rate: the edits that mend the reply, per true character",
     ),
     Metric(
         "wer",
@@ -45,6 +47,7 @@ _RATES = (
         lower_is_better=True,
         title="WER",
         right_from=_UNDER_HALF,
+        about="word error rate: the edits that mend the reply, per true word",
     ),
 )
 
@@ -97,7 +100,11 @@ class FrameOcr(Task[FrameReference, FrameOcrCase, FrameOcrResult]):
     score_row = FrameOcrScore
     metrics = (
         *_RATES,
-        Metric("word_f1", title="word F1"),
+        Metric(
+            "word_f1",
+            title="word F1",
+            about="how many words the reply and the true text share, in any order, from 0 to 1",
+        ),
         *(replace(metric, name=f"{metric.name}_videodb") for metric in _RATES),
     )
     axis = "category"

@@ -115,7 +115,14 @@ class Grounding(Task[Question, GroundingCase, GroundingResult]):
     items = QUESTIONS
     case_type = GroundingCase
     score_row = GroundingScore
-    metrics = tuple(Metric(f"hit_{seconds}", title=f"within {seconds} s") for seconds in TOLERANCES)
+    metrics = tuple(
+        Metric(
+            f"hit_{seconds}",
+            title=f"within {seconds} s",
+            about=f"the share of replies at most {seconds} s from the text's first appearance",
+        )
+        for seconds in TOLERANCES
+    )
     baselines = (RandomTime, BestConstant, LookUpTime, FirstShowing)
     controls = True
     reader = Needle()

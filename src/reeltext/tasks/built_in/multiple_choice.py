@@ -162,11 +162,28 @@ class MultipleChoice(Task[ChoiceQuestion, ChoiceCase, ChoiceResult]):
     case_type = ChoiceCase
     score_row = ChoiceScore
     metrics = (
-        Metric("official_accuracy", title="official accuracy"),
-        Metric("accuracy"),
-        Metric("rotated_accuracy", title="accuracy, rotated"),
-        Metric("circular_accuracy", title="right in every rotation"),
-        Metric("judge_accuracy", judged=True, title="judged accuracy"),
+        Metric(
+            "official_accuracy",
+            title="official accuracy",
+            about="the share that are right as the set's own script reads replies",
+        ),
+        Metric("accuracy", about="the share of replies that name the right option"),
+        Metric(
+            "rotated_accuracy",
+            title="accuracy, rotated",
+            about="accuracy, averaged over each rotation of the options",
+        ),
+        Metric(
+            "circular_accuracy",
+            title="right in every rotation",
+            about="the share of questions that are right in every order asked",
+        ),
+        Metric(
+            "judge_accuracy",
+            judged=True,
+            title="judged accuracy",
+            about="accuracy, where a judging model reads the replies that name no option",
+        ),
     )
     axis = "window_minutes"
     options = ChoiceSettings

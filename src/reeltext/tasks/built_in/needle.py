@@ -138,13 +138,47 @@ class Needle(Task[Question, NeedleCase, NeedleResult]):
     case_type = NeedleCase
     score_row = NeedleScore
     metrics = (
-        Metric("anls", title="ANLS", part_marks=True),
-        Metric("accuracy"),
-        Metric("relaxed_accuracy", title="relaxed accuracy"),
-        Metric("strict_anls", title="strict ANLS", part_marks=True),
-        Metric("judge_accuracy", judged=True, title="judged accuracy"),
-        Metric("judge_rating", top=5, judged=True, title="judge, of 5", decimals=2),
-        Metric("token_f1", title="token F1"),
+        Metric(
+            "anls",
+            title="ANLS",
+            part_marks=True,
+            about="average normalised Levenshtein similarity, or how nearly a reply spells the "
+            "answer, from 0 (half of it differs) to 1",
+        ),
+        Metric(
+            "accuracy",
+            about="the share of replies that are exactly the answer, whatever their case",
+        ),
+        Metric(
+            "relaxed_accuracy",
+            title="relaxed accuracy",
+            about="the share that give the answer, also within a sentence or as an equal value",
+        ),
+        Metric(
+            "strict_anls",
+            title="strict ANLS",
+            part_marks=True,
+            about="ANLS, but 0 unless the reply has the answer's numbers",
+        ),
+        Metric(
+            "judge_accuracy",
+            judged=True,
+            title="judged accuracy",
+            about="the share of replies that a judging model calls right",
+        ),
+        Metric(
+            "judge_rating",
+            top=5,
+            judged=True,
+            title="judge, of 5",
+            decimals=2,
+            about="the judging model's mean mark, from 0 to 5",
+        ),
+        Metric(
+            "token_f1",
+            title="token F1",
+            about="how many words the reply and the answer share, from 0 to 1",
+        ),
     )
     axis = "window_minutes"
     baselines = (RandomWord, LookUp, PerfectReader)

@@ -9,7 +9,7 @@ from reeltext.study.experiments import Ablation, Arm
 from reeltext.tasks.catalog import TASKS
 from reeltext.web.report.names import questions_link
 from reeltext.web.report.published import published, source_of
-from reeltext.web.report.scores import INTERVALS, gap_cell, score_cell
+from reeltext.web.report.scores import INTERVALS, gap_cell, metric_terms, score_cell
 from reeltext.web.report.table import Cell, Panel, Row, Tab, Table
 
 _ARMS: dict[Arm, str] = {
@@ -58,6 +58,7 @@ def _table(cells: Sequence[Ablation], boards: Sequence[Board], title: str) -> Ta
         slug=f"ablation-{name}-{task}",
         title=f"{name}: {title}",
         about=TASKS[task].about,
+        terms=metric_terms(dict.fromkeys(map(metric_of, cells))),
         columns=list(columns),
         rows=[*rows, Row("chance", chances, "chance")],
         caption=f"{INTERVALS} Up to {max(cell.frames for cell in cells)} frames a request.",

@@ -11,8 +11,10 @@ from reeltext.evaluation.results.leaderboard import current
 from reeltext.evaluation.results.quality import Quality
 from reeltext.study import tables
 from reeltext.study.folder import StudyFolder
+from reeltext.study.terms import Term, prefix_label, tag_label
 from reeltext.tasks.catalog import TASKS
 from reeltext.web.report.charts import Bar, Bars, Track
+from reeltext.web.report.scores import tag_terms
 
 _LONGEST = 30
 """Texts of this many words or more share the last column of a histogram."""
@@ -48,11 +50,15 @@ def left_out(statistics: pl.DataFrame) -> list[str]:
     ]
 
 
-def kind_charts(quality: Quality) -> list[Bars]:
-    return [
-        _bars("Questions by kind", "questions", quality.by_kind),
-        _bars("Questions by the text's role", "questions", quality.by_role),
-    ]
+def kind_charts(quality: Quality) -> list[tuple[Bars, list[Term]]]:
+    """The questions by kind and by their text's role, each with its terms."""
+    charts = []
+    for prefix, counts in (("kind", quality.by_kind), ("role", quality.by_role)):
+        tags = {f"{prefix}:{name}": count for name, count in counts.items()}
+        labelled = {tag_label(tag): count for tag, count in tags.items()}
+        chart = _bars(f"{prefix_label(prefix).capitalize()}s", "questions", labelled)
+        charts.append((chart, tag_terms(prefix, tags)))
+    return charts
 
 
 def length_histograms(statistics: pl.DataFrame) -> dict[str, dict[str, int]]:

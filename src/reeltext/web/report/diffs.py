@@ -48,6 +48,8 @@ def diff_of(item: Mapping[str, Any], prediction: str) -> Diff:
     if values := item.get("values"):
         reported, truth = compared_values(prediction, values, label_in(item["question"]))
         return values_diff(truth, reported)
+    if "values" in item:
+        return []  # Only a judge scores a reference in prose, and it compares no letters.
     if "answers" not in item:
         return character_diff(tidy(comparable(item["expected"])), tidy(comparable(prediction)))
     guess = normalise(prediction)

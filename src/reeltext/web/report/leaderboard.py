@@ -36,7 +36,7 @@ def leaderboard_markdown(standings: Sequence[Standing]) -> str:
     """Each board's findings and its ranked table, as the report opens with them."""
     parts = [
         f"### {markdown_text(board.title)}\n\n{markdown_text(' '.join(findings(board)))}\n\n"
-        + as_markdown(replace(_table(board), title="", about=""))
+        + as_markdown(replace(_table(board), title="", about="", terms=()))
         for board in boards(standings)
     ]
     return "\n".join(parts) or "No scores yet."

@@ -14,7 +14,12 @@ from reeltext.evaluation.results.findings import findings
 from reeltext.evaluation.results.leaderboard import current, tables_key
 from reeltext.evaluation.results.outcomes import OUTCOMES
 from reeltext.evaluation.results.quality import assess
-from reeltext.evaluation.results.statistics import STATISTICS, correction_rates, thin_domains
+from reeltext.evaluation.results.statistics import (
+    STATISTICS,
+    correction_rates,
+    reviewer_agreements,
+    thin_domains,
+)
 from reeltext.evaluation.results.summary import LEADERBOARD, RANKED
 from reeltext.evaluation.sweeps import sweeps
 from reeltext.files import content_key, file_hash
@@ -22,6 +27,7 @@ from reeltext.study import tables
 from reeltext.study.experiments import ABLATIONS, CHANNEL_SCORES, TRAINING_LOSS
 from reeltext.study.folder import StudyFolder
 from reeltext.study.privacy import without_addresses
+from reeltext.study.terms import TAG_TERMS, prefix_label
 from reeltext.tasks.catalog import TASKS
 from reeltext.web.report import benchmark
 from reeltext.web.report.ablations import ablation_panels
@@ -132,6 +138,7 @@ def _write_page(
         quality=quality,
         funnels=benchmark.funnels(study),
         corrections=correction_rates(statistics),
+        agreements=reviewer_agreements(statistics),
         thin_domains=thin_domains(statistics),
     )
     yield folder.write("index.html", page)
@@ -164,7 +171,10 @@ def _guide(found: Sequence[Board], trials: Trials) -> dict[str, object]:
                 }
                 for facet in facets(board.task).values()
             ],
-            "tags": list(board.tags.items()),
+            "tags": [
+                {"prefix": prefix, "name": prefix_label(prefix), "tags": tags}
+                for prefix, tags in board.tags.items()
+            ],
             "groups": [
                 (group, [line.model for line in lines])
                 for group, lines in board.overall().groups.items()
@@ -180,6 +190,7 @@ def _guide(found: Sequence[Board], trials: Trials) -> dict[str, object]:
                 {
                     "key": metric.name,
                     "name": title_of(metric) if metric in board.listed else metric.name,
+                    "about": metric.about,
                     "decimals": metric.decimals,
                     "bit": board.task.metrics.index(metric),
                 }
@@ -190,5 +201,6 @@ def _guide(found: Sequence[Board], trials: Trials) -> dict[str, object]:
     return {
         "boards": {board_slug(b.task.name, b.dataset): described(b) for b in found},
         "outcomes": OUTCOMES,
+        "tagTerms": TAG_TERMS,
         "groups": GROUP_TITLES,
     }

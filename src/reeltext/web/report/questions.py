@@ -38,7 +38,7 @@ _LISTED_QUESTION_LENGTH = 400  # A scene is described first, so what is asked co
 _DIGITS = 10
 _TICKS = 64
 _MAX_T_COUNT = 1000  # Past this, a quantile of t hardly changes.
-_EVIDENCE = ("time", "start", "end", "box")
+_EVIDENCE = ("time", "second_time", "start", "end", "box")
 Json = dict[str, Any]
 
 
@@ -193,7 +193,7 @@ class QuestionData:
     ) -> dict[str, dict[Thumbnail, str]]:
         wanted: dict[str, set[Thumbnail]] = defaultdict(set)
         for item in items:
-            wanted[item["video_id"]].update(filter(None, [self._evidence_shot(item)]))
+            wanted[item["video_id"]].update(filter(None, self._evidence_shots(item)))
         for (number, _strip), own in shots.items():
             wanted[items[number]["video_id"]].update(own)
         pictures: dict[str, dict[Thumbnail, str]] = defaultdict(dict)
@@ -206,9 +206,10 @@ class QuestionData:
                 advance(1)
         return pictures
 
-    def _evidence_shot(self, item: Json) -> Thumbnail | None:
-        time = item.get("time", item.get("start"))
-        return None if time is None else Thumbnail(time, self._evidence_side)
+    def _evidence_shots(self, item: Json) -> list[Thumbnail | None]:
+        """Its frame, and the second one of a question on two moments."""
+        times = item.get("time", item.get("start")), item.get("second_time")
+        return [None if time is None else Thumbnail(time, self._evidence_side) for time in times]
 
     @cached_property
     def _evidence_side(self) -> int:
@@ -240,11 +241,12 @@ class QuestionData:
                 reply["prompt"] = prompts.setdefault(prompt, len(prompts))
             if (guess := reply.pop("prediction")) is not None and not self.task.parsed:
                 reply["diff"] = guesses.setdefault(guess, len(guesses))
-        video, evidence = self._videos.get(item["video_id"]), self._evidence_shot(item)
+        video, (first, second) = self._videos.get(item["video_id"]), self._evidence_shots(item)
         return item | {
             "duration": video.duration if video else None,
             "size": (video.width, video.height) if video else None,
-            "picture": pictures.get(evidence) if evidence else None,
+            "picture": pictures.get(first) if first else None,
+            "second_picture": pictures.get(second) if second else None,
             "strips": strips,
             "prompts": list(prompts),
             "diffs": [diff_of(item, guess) for guess in guesses],

@@ -1,6 +1,6 @@
 """Tables and curves of scores, in which every cell leads to its questions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from reeltext.evaluation.results.boards import Board, Grid, Line, group_of
@@ -15,6 +15,7 @@ from reeltext.evaluation.results.figures import (
 )
 from reeltext.evaluation.results.summary import OVERALL, RANKED, Standing
 from reeltext.metrics.intervals import MIN_CLUSTERS
+from reeltext.study.terms import TAG_PREFIXES, TAG_TERMS, Term, prefix_label, tag_label
 from reeltext.tasks.task import Metric
 from reeltext.web.report import charts
 from reeltext.web.report.charts import Bar, Bars, Plot, Point, Scale, Series, Track
@@ -71,7 +72,12 @@ def score_table(
         columns=columns,
         rows=[*map(row, grid.lines), Row("chance", levels, "chance")],
         caption=f"{INTERVALS}{too_few} {direction(metrics)}".strip(),
+        terms=metric_terms(metrics),
     )
+
+
+def metric_terms(metrics: Iterable[Metric]) -> list[Term]:
+    return [Term(title_of(metric), metric.about) for metric in metrics if metric.about]
 
 
 def direction(metrics: Sequence[Metric]) -> str:
@@ -84,10 +90,20 @@ def tag_table(board: Board, metric: Metric, prefix: str) -> Table | None:
     grid = board.tagged(metric, board.tags[prefix])
     if not grid.lines:
         return None
-    columns = [tag.removeprefix(f"{prefix}:") for tag in grid.columns]
     slug = f"{metric.name}-by-tag" + (f"-{slug_of(prefix)}" if prefix else "")
-    title = f"{title_of(metric)} by {prefix or 'tag'}"
-    return replace(score_table(board, grid, columns, slug, title), heading=title)
+    title = f"{title_of(metric)} by {prefix_label(prefix)}"
+    table = score_table(board, grid, [tag_label(tag) for tag in grid.columns], slug, title)
+    return replace(
+        table,
+        heading=title,
+        terms=[*table.terms, *tag_terms(prefix, grid.columns)],
+        csv_columns=[tag.removeprefix(f"{prefix}:") for tag in grid.columns],
+    )
+
+
+def tag_terms(prefix: str, tags: Iterable[str]) -> list[Term]:
+    """What a prefix means, and then each of these tags, where reeltext gave them."""
+    return [term for term in (TAG_PREFIXES.get(prefix), *map(TAG_TERMS.get, tags)) if term]
 
 
 def curves(grid: Grid, columns: Sequence[str], x_title: str, link: Linker) -> list[Plot]:

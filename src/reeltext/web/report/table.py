@@ -1,8 +1,11 @@
 """A table as the report shows it and exports it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from reeltext.errors import printable
+from reeltext.evaluation.results.citations import citation_text
+from reeltext.study.terms import Term
 from reeltext.web.report.charts import Bars, Plot, Track
 
 GROUP_TITLES = {
@@ -11,6 +14,11 @@ GROUP_TITLES = {
     "human": "People, not ranked",
     "reference": "Reference rows, not ranked",
 }
+_MARKS = {"score better": "▴", "score worse": "▾"}
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,11 @@ class Cell:
     """Words under the detail, which say what the figure means."""
     shade: float = 0.0
     """How strongly to tint it, from 0 to 1."""
+
+    @property
+    def marked_text(self) -> str:
+        """Where no words say how it stands to chance, a mark does."""
+        return f"{self.text} {_MARKS.get(self.style, '') * (not self.note)}".strip()
 
 
 @dataclass(frozen=True)
@@ -54,6 +67,10 @@ class Row:
     track: Track | None = None
     stack: Sequence[Slice] = ()
 
+    @property
+    def ranked_label(self) -> str:
+        return f"{self.rank}. {self.label}" if self.rank else self.label
+
 
 @dataclass(frozen=True)
 class Table:
@@ -76,6 +93,31 @@ class Table:
     benchmark: str | None = None
     departures: Sequence[str] = ()
     """How the study differs from its benchmark. The table's files name both."""
+    terms: Sequence[Term] = ()
+    """Its metrics and its columns, explained."""
+    csv_columns: Sequence[str] = ()
+    """The columns' names for programs, where readers are shown others."""
+
+    @property
+    def full_caption(self) -> str:
+        """All that a reader needs who sees this table alone, but for its `notes`."""
+        legend = (f"{name.capitalize()}: {meaning}." for name, meaning in self.legend.values())
+        task = self.about and f"The task: {self.about[0].lower()}{self.about[1:]}"
+        citation = citation_text(self.benchmark, self.departures)
+        return " ".join(filter(None, [task, self.caption, self.key, *legend, citation]))
+
+    @property
+    def notes(self) -> str:
+        """Its terms, and the remarks on its rows."""
+        remarks = ((row.label, row.remarks) for row in self.rows if row.remarks)
+        return " ".join(f"{label}: {words}." for label, words in (*self.terms, *remarks))
+
+    def headed_rows(self) -> Iterator[tuple[str | None, Row]]:
+        """Each row, with the heading of the group that it opens, if it opens one."""
+        group = None
+        for row in self.rows:
+            yield GROUP_TITLES.get(row.group) if self.grouped and row.group != group else None, row
+            group = row.group
 
     @property
     def key(self) -> str:

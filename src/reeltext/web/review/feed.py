@@ -9,6 +9,7 @@ from reeltext.review.forms import FORMS, Form, fields_of
 from reeltext.review.items import ReviewItem
 from reeltext.review.sample import doubt_of, draw_sample, place_in_queue
 from reeltext.review.session import ReviewSession
+from reeltext.study.terms import TAG_TERMS
 
 
 class Feed:
@@ -44,6 +45,7 @@ class Feed:
             "name": self._session.study.root.name,
             "reviewer": self._session.reviewer,
             "warnings": list(entries.logs.damage.values()),
+            "tagTerms": TAG_TERMS,
             "forms": {
                 name: {
                     "title": form.title,

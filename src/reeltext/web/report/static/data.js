@@ -45,6 +45,13 @@ async function requestsOf(board, model) {
 const prefixOf = (tag) => (tag.includes(":") ? tag.split(":")[0] : "");
 const tagsAt = (where) => where.tags?.split(",") ?? [];
 
+const ALL_MISSES = "misses";
+
+function hasOutcome(row, metric, wanted) {
+  const outcome = outcomeOf(row, metric);
+  return wanted === ALL_MISSES ? outcome != null && outcome !== "right" : outcome === wanted;
+}
+
 /** The requests that an address picks out. With `versus`, each has the other model's as `rival`. */
 async function requestsAt(where) {
   const metric = chosenMetric(where);
@@ -59,7 +66,7 @@ async function requestsAt(where) {
   const rows = (await requestsOf(where.board, where.model)).filter(
     (row) =>
       columns.every((name) => !where[name] || row[name] === where[name]) &&
-      (!where.outcome || outcomeOf(row, metric) === where.outcome) &&
+      (!where.outcome || hasOutcome(row, metric, where.outcome)) &&
       tags.every((group) => group.some((tag) => row.tags?.includes(tag))) &&
       (!words.length || holdsWords(row)),
   );
@@ -75,10 +82,14 @@ async function requestsAt(where) {
     });
 }
 
-/** Of two models' requests, those that only one got right. Of one model's, all. */
+const isFlip = (row, metric) => (outcomeOf(row, metric) === "right") !== (outcomeOf(row.rival, metric) === "right");
+
+/** Of two models' requests, those that only one got right, and then those with other part marks. */
 function listed(rows, where) {
-  const isRight = (row) => outcomeOf(row, chosenMetric(where)) === "right";
-  return where.versus ? rows.filter((row) => isRight(row) !== isRight(row.rival)) : rows;
+  if (!where.versus) return rows;
+  const metric = chosenMetric(where);
+  const differing = rows.filter((row) => !isFlip(row, metric) && row[metric.key] !== row.rival[metric.key]);
+  return [...rows.filter((row) => isFlip(row, metric)), ...differing];
 }
 
 async function detailOf(board, id) {

@@ -65,6 +65,12 @@ function outcomePill(outcome) {
   return element(`span.pill.${outcome ?? "unscored"}`, { title: meaning }, name);
 }
 
+/** Each of `terms` is a label and its meaning. */
+function glossary(terms) {
+  const explained = terms.filter((term) => term?.[1]);
+  return explained.length > 0 && text("dl.terms", explained.map(([label, meaning]) => text("div", text("dt", label), " ", text("dd", meaning))));
+}
+
 function replyWords(reply, status) {
   return reply || text("span.faint", status === "ok" ? "(empty)" : `(${status})`);
 }

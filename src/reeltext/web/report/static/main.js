@@ -5,6 +5,7 @@ const VIEWS = new Map([
   ["question", questionView],
 ]);
 const scrolls = new Map();
+const STUDY_TITLE = document.title;
 
 async function route(event) {
   const { hash } = location;
@@ -26,7 +27,16 @@ async function route(event) {
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.hash === `#${where.board ?? current.id}` ? "page" : null;
   }
+  document.title = titleOf(current, name, where);
   scrollTo(0, scrolls.get(hash) ?? 0);
+}
+
+/** What a tab, a bookmark or the history calls this address. */
+function titleOf(section, name, where) {
+  const link = document.querySelector("nav a[aria-current]");
+  const heading = VIEWS.has(name) && section.querySelector("h2, h3").textContent;
+  const narrowed = name === "questions" ? [where.outcome && outcomeName(where.outcome), where.domain, where.tags] : [];
+  return [heading, ...narrowed, link?.textContent, STUDY_TITLE].filter(Boolean).join(" · ");
 }
 
 async function contentOf(name, where) {

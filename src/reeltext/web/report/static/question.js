@@ -44,13 +44,20 @@ function evidencePanel(item) {
     item.options?.length && ["Options", text("ol", item.options.map((option) => text("li", option)))],
     item.start != null && item.end != null && ["On screen", `${clock(item.start)} to ${clock(item.end)}`],
     item.time != null && ["Pictured at", clock(item.time)],
+    item.second_time != null && ["Second moment", clock(item.second_time)],
     item.duration && ["Video length", clock(Math.round(item.duration))],
     ["Label", labelled],
-    item.tags?.length && ["Tags", item.tags.map((tag) => text("span.tag", tag))],
+    item.tags?.length && ["Tags", item.tags.map(tagPill)],
     ["Id", text("code", item.id)],
   ].filter(Boolean);
   const list = text("dl", facts.flatMap(([name, value]) => [text("dt", name), text("dd", value)]));
-  return text("div.panel.evidence", list, item.picture && evidencePicture(item));
+  const second = item.second_picture && evidencePicture({ picture: item.second_picture });
+  return text("div.panel.evidence", list, text("div", item.picture && evidencePicture(item), second));
+}
+
+function tagPill(tag) {
+  const [label, meaning] = guide.tagTerms[tag] ?? [];
+  return meaning ? text("div", text("span.tag", label), text("span.faint", meaning)) : text("span.tag", tag);
 }
 
 function evidencePicture({ picture, box, size }) {
@@ -75,12 +82,14 @@ function repliesPanel(item, where) {
     table.replaceChildren(repliesTable(item, replies, { ...where, model }, choose));
   }
   show(windows.find((minutes) => String(minutes) === (where.length ?? where.window)) ?? windows[0]);
-  const key = item.diffs.length ? [" The diff marks what a reply ", text("del", "lacks"), " and what it ", text("ins", "adds"), "."] : [];
+  const { name, about } = chosenMetric(where);
+  const key = item.diffs.some((diff) => diff.length) ? [" The diff marks what a reply ", text("del", "lacks"), " and what it ", text("ins", "adds"), "."] : [];
   return text(
     "div.panel",
     text("div.head", text("h3", "Replies"), buttons.length > 0 && text("span.switch", buttons)),
     text("p.about", "Choose a model to see the frames that it was given.", key),
     table,
+    glossary([[name, about]]),
   );
 }
 

@@ -20,11 +20,13 @@ async function questionsView(where) {
     fill();
   };
   const filters = filtersFor(await requestsOf(where.board, where.model), where);
+  const { name, about } = chosenMetric(where);
+  const terms = [[name, about], guide.outcomes[where.outcome], ...tagsAt(where).map((tag) => guide.tagTerms[tag])];
   return [
     text("p.crumbs", element("a", { href: `#${where.board}` }, board.title), "›", text("span", "Questions")),
     text("h2", where.versus ? `${where.model} against ${where.versus}` : where.model),
     summary,
-    text("div.panel", text("div.filters", filters, text("label", "find", find)), list),
+    text("div.panel", text("div.filters", filters, text("label", "find", find)), glossary(terms), list),
   ];
 }
 
@@ -40,10 +42,12 @@ function summarise(rows, where, index) {
   const scoreOf = (row) => row[metric.key];
   const scored = rows.filter((row) => scoreOf(row) != null);
   if (where.versus) {
-    const flips = listed(rows, where);
+    const flips = rows.filter((row) => isFlip(row, metric));
+    const others = listed(rows, where).length - flips.length;
     const won = flips.filter((row) => outcomeOf(row, metric) === "right").length;
     const sides = `only ${where.model} is right on ${won}, and only ${where.versus} on ${flips.length - won}`;
-    return `${counted(flips.length, "request")} flipped: ${sides} · ${gapWords(rows, metric, where, index)}`;
+    const parts = [`${counted(flips.length, "request")} flipped: ${sides}`, others && `${others} more with different part marks`];
+    return [...parts, gapWords(rows, metric, where, index)].filter(Boolean).join(" · ");
   }
   const items = groupsOf(scored, "item").length;
   const parts = where.mean ? groupsOf(scored, "domain") : [scored];
@@ -57,6 +61,8 @@ function summarise(rows, where, index) {
     .filter(Boolean)
     .join(" · ");
 }
+
+const outcomeName = (key) => (key === ALL_MISSES ? "all misses" : (guide.outcomes[key]?.[0] ?? key));
 
 function filtersFor(rows, where) {
   const board = guide.boards[where.board];
@@ -78,13 +84,13 @@ function filtersFor(rows, where) {
     return text("label", label, select);
   }
 
-  function tagChoice([prefix, tags]) {
+  function tagChoice({ prefix, name, tags }) {
     const others = tagsAt(where).filter((tag) => prefixOf(tag) !== prefix);
-    return choice(prefix || "tag", `tag-${prefix}`, tags, {
+    return choice(name, `tag-${prefix}`, tags, {
       blank: "all",
       fewest: prefix ? 2 : 1,
       chosen: tagsAt(where).filter((tag) => prefixOf(tag) === prefix).join(),
-      describe: (tag) => tag.replace(`${prefix}:`, ""),
+      describe: (tag) => guide.tagTerms[tag]?.[0] ?? tag.replace(`${prefix}:`, ""),
       change: (tag) => ({ tags: [...others, tag].filter(Boolean).join() }),
     });
   }
@@ -94,13 +100,15 @@ function filtersFor(rows, where) {
   const facetChoice = ({ key, name, labels }) =>
     choice(name, key, present((row) => row[key]), { blank: "all", describe: (value) => labels[value] ?? value });
   const outcomes = present((row) => outcomeOf(row, metric));
+  const misses = outcomes.filter((outcome) => outcome !== "right");
+  const offered = [...outcomes.filter((outcome) => outcome === "right"), ...(misses.length ? [ALL_MISSES, ...misses] : [])];
   return [
     choice("model", "model", models.filter((model) => model !== where.versus)),
     choice("score", "metric", board.metrics.map(({ key }) => key), { chosen: metric.key, describe: metricName }),
     choice("domain", "domain", present((row) => row.domain), { blank: "all" }),
     ...board.facets.map(facetChoice),
     ...board.tags.map(tagChoice),
-    choice("outcome", "outcome", outcomes, { blank: "all", describe: (key) => guide.outcomes[key]?.[0] }),
+    choice("outcome", "outcome", offered, { blank: "all", describe: outcomeName }),
     choice("flipped against", "versus", models.filter((model) => model !== where.model), { blank: "none", fewest: 1 }),
   ];
 }

@@ -1,6 +1,7 @@
 // A frame at the size that the model was given, with the evidence outlined, and a zoom.
 
-const ZOOMS = [1, 2, 4];
+const FIT = "Fit";
+const ZOOMS = [FIT, 1, 2, 4];
 
 /** The outline of `box`, which is in the pixels of a video of `size`. */
 function outlineOf(box, size) {
@@ -16,22 +17,25 @@ function outlineOf(box, size) {
 function openViewer(frames, place) {
   const caption = text("p");
   const stage = text("div.stage");
-  const zooms = ZOOMS.map((zoom) => element("button", { onclick: () => zoomTo(zoom) }, `${zoom}×`));
+  const zooms = ZOOMS.map((zoom) => element("button", { onclick: () => zoomTo(zoom) }, zoom === FIT ? FIT : `${zoom}×`));
   const step = (by, label) => element("button", { onclick: () => show(place + by) }, label);
   const steps = frames.length > 1 ? [step(-1, "← Previous"), step(1, "Next →")] : [];
   const close = element("button.close", { onclick: () => dialog.close() }, "Close");
   const dialog = text("dialog.viewer", text("div.head", caption, text("span.switch", zooms), steps, close), stage);
-  let scale = 1;
+  let scale = null;
 
   function zoomTo(zoom) {
     scale = zoom;
     zooms.forEach((button, index) => (button.ariaPressed = ZOOMS[index] === zoom));
     const canvas = stage.querySelector("canvas");
     if (!canvas) return;
-    canvas.style.width = `${canvas.width * zoom}px`;
-    canvas.style.imageRendering = zoom > 1 ? "pixelated" : "";
+    const factor = zoom === FIT ? fittingZoom(canvas) : zoom;
+    canvas.style.width = `${Math.floor(canvas.width * factor)}px`;
+    canvas.style.imageRendering = factor > 1 ? "pixelated" : "";
     (stage.querySelector(".outline") ?? canvas).scrollIntoView({ block: "center", inline: "center" });
   }
+
+  const fittingZoom = ({ width, height }) => Math.min(stage.offsetWidth / width, stage.offsetHeight / height);
 
   function show(next) {
     place = (next + frames.length) % frames.length;
@@ -48,7 +52,7 @@ function openViewer(frames, place) {
     context.drawImage(image, 0, 0, width, height);
     caption.textContent = `${label} · ${width} × ${height} pixels`;
     stage.replaceChildren(text("div.framed", canvas, outlineOf(box, size)));
-    zoomTo(scale);
+    zoomTo(scale ?? (fittingZoom(canvas) < 1 ? FIT : 1));
   }
 
   dialog.onkeydown = (event) => {
@@ -58,7 +62,12 @@ function openViewer(frames, place) {
     event.stopPropagation();
     show(place + by);
   };
-  dialog.onclose = () => dialog.remove();
+  const resizes = new ResizeObserver(() => scale === FIT && zoomTo(FIT));
+  resizes.observe(stage);
+  dialog.onclose = () => {
+    resizes.disconnect();
+    dialog.remove();
+  };
   document.body.append(dialog);
   dialog.showModal();
   show(place);

@@ -1,7 +1,7 @@
 // The pickers and the search box, which narrow the list.
 
 import { byId, element } from "./dom.js";
-import { isSettled, stateOf, store, videoOf } from "./store.js";
+import { isSettled, stateOf, store, termOf, videoOf } from "./store.js";
 
 /** The values that each picker finds in an item. */
 const PICKERS = {
@@ -56,7 +56,7 @@ export function showPickers(items) {
   // Replacing a picker would close it under the reviewer's hand.
   if (offered !== (offered = JSON.stringify(lists))) {
     const pickers = lists.map(([name, values]) => {
-      const options = values.map((value) => new Option(value, value));
+      const options = values.map((value) => new Option(termOf(name, value)?.[0] ?? value, value));
       return element("select", { name, ariaLabel: name }, new Option(`Any ${name}`, ""), ...options);
     });
     byId("pickers").replaceChildren(...pickers);

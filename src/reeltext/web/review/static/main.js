@@ -152,7 +152,7 @@ bindKeys([
   {
     keys: [..."123456789"],
     caps: ["1", "2", "…"],
-    help: "The kinds of item, as listed at the top",
+    help: "The types of item, as listed at the top",
     act: (_event, key) => byId("tabs").children[key - 1]?.click(),
   },
   { keys: ["l"], help: "Show or hide the list, in a small window", act: () => toggleList() },

@@ -1,7 +1,7 @@
 // The item in words, the verdicts in its conflict, and what someone else has made of it meanwhile.
 
 import { byId, clock, element, notice } from "./dom.js";
-import { formOf, isOpen, isSettled, stateOf, store, videoOf } from "./store.js";
+import { formOf, isOpen, isSettled, stateOf, store, termOf, videoOf } from "./store.js";
 
 export const isList = (field) => ["texts", "times", "tags"].includes(field.kind);
 const isTime = (field) => field.kind === "time" || field.kind === "times";
@@ -17,10 +17,9 @@ export function showCard(item) {
   const state = stateOf(item);
   const by = isSettled(item) && item.reviewer;
   const holder = isOpen(item) && store.taken[item.handle];
+  const terms = [termOf("kind", item.kind), termOf("role", item.role)].filter(Boolean);
   const labels = [
-    item.kind && `${item.kind.replaceAll("_", " ")} question`,
-    item.role && `role: ${item.role.replaceAll("_", " ")}`,
-    item.generator !== item.kind && item.generator,
+    item.generator,
     item.sampled && "random sample",
     item.double && "for two reviewers",
   ];
@@ -28,6 +27,7 @@ export function showCard(item) {
   byId("badges").replaceChildren(
     element("span", { id: "state", className: state }, by ? `${state} by ${by}` : state),
     ...(holder ? [element("span", { className: "held" }, `${holder} has it open`)] : []),
+    ...terms.map(([label, meaning]) => element("span", { title: meaning }, label)),
     ...labels.filter(Boolean).map((label) => element("span", {}, label)),
   );
   notice("doubt", item.doubt);

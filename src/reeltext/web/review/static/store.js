@@ -69,6 +69,8 @@ export const isOpen = (item) => stateOf(item) === "unreviewed";
 
 export const formOf = (item) => store.study.forms[item.table];
 
+/** The label and the meaning of a question's kind, or of its text's role. */
+export const termOf = (prefix, value) => store.study.tagTerms[`${prefix}:${value}`];
 export const videoOf = (item) => store.study.videos[item.video];
 
 /** What stands for an item in the list and in messages. */
