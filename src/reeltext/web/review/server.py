@@ -48,8 +48,9 @@ class PageServer:
             timeout_graceful_shutdown=2,
         )
         self._server = uvicorn.Server(config)
-        self._thread = threading.Thread(target=self._server.run, args=[[self._socket]], daemon=True)
-        self._thread.start()
+        # Not the thread's `join`, which takes the thread for ended once Ctrl-C has interrupted it.
+        self._ended = threading.Event()
+        threading.Thread(target=self._serve, daemon=True).start()
 
     def __repr__(self) -> str:
         return f"PageServer({self.url!r})"
@@ -71,12 +72,18 @@ class PageServer:
     def wait(self) -> None:
         """Serve until Ctrl-C."""
         with self, suppress(KeyboardInterrupt):
-            threading.Event().wait()
+            self._ended.wait()
 
     def stop(self) -> None:
         self._server.should_exit = True
-        self._thread.join()
+        self._ended.wait()
         self._socket.close()
+
+    def _serve(self) -> None:
+        try:
+            self._server.run([self._socket])
+        finally:
+            self._ended.set()
 
 
 def serve_review(study: StudyFolder, reviewer: str, port: int | None = None) -> PageServer:
