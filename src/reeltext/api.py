@@ -172,17 +172,19 @@ class Study:
         tags: Names = None,
         sweep: Mapping[str, Sequence[Any]] | None = None,
         settings: Mapping[str, Any] | None = None,
+        repeats: int = 1,
     ) -> pl.DataFrame:
         """Ask what is not yet answered, score it and write the report. Returns the leaderboard.
 
         `sweep` has the values to try by dotted key, and `settings` one value for each key.
+        With `repeats`, each model is asked that many times with sampling, and gets one row.
         """
         from reeltext.workflows.together import Evaluation
 
         study = self._open()
         named = _listed(models), _listed(tasks), _listed(domains)
         scope = choices.evaluation_scope(
-            study, *named, base_url, _listed(tags), _grid(sweep, settings)
+            study, *named, base_url, _listed(tags), _grid(sweep, settings), repeats
         )
         if stopped := Evaluation(study, *scope).run(sample, budget, [*map(str, devices)]):
             raise ReeltextError(" ".join(stopped))
@@ -200,6 +202,7 @@ class Study:
         tags: Names = None,
         sweep: Mapping[str, Sequence[Any]] | None = None,
         settings: Mapping[str, Any] | None = None,
+        repeats: int = 1,
     ) -> pl.DataFrame:
         """The requests, tokens and dollars that `evaluate` would take. Nothing is asked."""
         from reeltext.evaluation.costs import CostModel
@@ -208,7 +211,7 @@ class Study:
         study = self._open()
         named = _listed(models), _listed(tasks), _listed(domains)
         scope = choices.evaluation_scope(
-            study, *named, base_url, _listed(tags), _grid(sweep, settings)
+            study, *named, base_url, _listed(tags), _grid(sweep, settings), repeats
         )
         keep_joined(study)
         return _frame(CostModel(study, *scope).dry_run(sample, budget))

@@ -75,10 +75,13 @@ class Request:
     schema: Mapping[str, Any] | None = None
     may_be_empty: bool = False
     """Whether an empty reply is the right one, and so no sign of a fault."""
+    replicate: int = 0
+    """Which run of a model with `repeats` asks it, from 0. Each run has its own answer."""
 
     @cached_property
     def key(self) -> str:
-        return content_key(self.view.key, self.prompt, self.max_tokens, self.schema)
+        run = [self.replicate] if self.replicate else []
+        return content_key(self.view.key, self.prompt, self.max_tokens, self.schema, *run)
 
 
 @dataclass(frozen=True)

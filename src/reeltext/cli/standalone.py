@@ -65,13 +65,14 @@ def read(
 def score(
     file: Annotated[Path, typer.Argument(help="Predictions, as JSON Lines, CSV or Parquet.")],
     task: Annotated[
-        str, typer.Option("--task", "-t", help="needle, grounding, dynamics or frame_ocr.")
+        str, typer.Option("--task", "-t", help="Such as needle, multiple_choice or grounding.")
     ],
     per_row: Annotated[bool, typer.Option("--per-row", help="Print a JSON line a row.")] = False,
     judge: Annotated[str | None, typer.Option(help="A model of the study, to judge.")] = None,
     study: StudyDir = DEFAULT_STUDY,
     as_json: AsJson = False,
     base_url: BaseUrl = None,
+    _replies: Annotated[bool, typer.Option("--replies", hidden=True)] = False,  # Now the only rule.
 ) -> None:
     """Score anyone's predictions."""
     from reeltext.asking.runner import Runner

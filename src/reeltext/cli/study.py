@@ -147,6 +147,9 @@ def evaluate(
             "--set", metavar="KEY=VALUE", help="A row with this setting. May be repeated."
         ),
     ] = None,
+    repeats: Annotated[
+        int, typer.Option(min=1, help="Ask this many times, with sampling, for a mean and spread.")
+    ] = 1,
     force: options.Force = False,
 ) -> None:
     """Ask models what they have not yet answered, score them, and report."""
@@ -158,7 +161,7 @@ def evaluate(
     from reeltext.study.folder import StudyFolder
 
     opened, grid = StudyFolder(study), parse_grid(swept or (), fixed or ())
-    scope = evaluation_scope(opened, models, tasks, domains, base_url, tags, grid)
+    scope = evaluation_scope(opened, models, tasks, domains, base_url, tags, grid, repeats)
     if dry_run:
         keep_joined(opened)
         print_rows(CostModel(opened, *scope).dry_run(sample, budget), as_json=as_json)

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.baselines import FREE_ROWS
 from reeltext.evaluation.sweeps import Grid, expand
+from reeltext.evaluation.trials import plan_trials
 from reeltext.models import EXAMPLE_MODEL_NAME
 from reeltext.models.naming import at_address
+from reeltext.models.spec import SampledSpec
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domain_name, domains
 from reeltext.study.tables import QUESTIONS
@@ -63,14 +65,40 @@ def evaluation_scope(
     base_url: str | None = None,
     tags: Sequence[str] | None = None,
     grid: Grid | None = None,
+    repeats: int = 1,
 ) -> tuple[list[str], list[AnyTask], list[str], list[str]]:
-    """The models, tasks, domains and tags. With a `grid`, the models are its variants."""
+    """The models, tasks, domains and tags. With a `grid` or `repeats`, the models are variants."""
+    grid = {**(grid or {}), **({} if repeats == 1 else {"repeats": [repeats]})}
     if grid and not models:
-        raise ReeltextError("--sweep and --set vary a model. Name it with --model.")
-    named = expand(
-        study, chosen_models(study, at_address(list(models or ()), base_url)), grid or {}
-    )
-    return named, chosen_tasks(tasks), built_domains(study, domains), chosen_tags(study, tags)
+        raise ReeltextError("--sweep, --set and --repeats vary a model. Name it with --model.")
+    bases = chosen_models(study, at_address(list(models or ()), base_url))
+    named = expand(study, bases, grid)
+    scope = chosen_tasks(tasks), built_domains(study, domains)
+    if len(grid.get("seed", ())) > 1:
+        for base in bases:
+            _check_seeds_differ(study, base, grid, *scope)
+    return named, *scope, chosen_tags(study, tags)
+
+
+def _check_seeds_differ(
+    study: StudyFolder, model: str, grid: Grid, tasks: Sequence[AnyTask], domains: Sequence[str]
+) -> None:
+    """Refuse a sweep over `seed` whose rows would pass for replicates, but share their answers."""
+
+    def requests(variant: str, task: AnyTask) -> frozenset[str]:
+        trials = (t for domain in domains for t in plan_trials(study, task, domain, variant))
+        return frozenset(trial.request.key for trial in trials)
+
+    by_seed = expand(study, [model], {k: v if k == "seed" else v[:1] for k, v in grid.items()})
+    plans = [{requests(variant, task) for variant in by_seed} for task in tasks]
+    are_copies = [len(distinct) == 1 for distinct in plans if any(distinct)]
+    spec = study.registry.find(by_seed[0]).spec
+    samples = isinstance(spec, SampledSpec) and spec.effective_temperature != 0
+    if any(are_copies) and (samples or all(are_copies)):
+        raise ReeltextError(
+            "`seed` only moves the needle's windows in long videos, so these rows would be copies "
+            f"of one run. For replicates, use --repeats {len(by_seed)}."
+        )
 
 
 def among(kind: str, names: Sequence[str] | None, known: list[str]) -> list[str]:

@@ -48,14 +48,15 @@ def control_names(model: str) -> tuple[str, str]:
 def controls_of(
     study: StudyFolder, task: AnyTask, domain: str, model: str, trials: Sequence[Trial]
 ) -> tuple[Control, Control]:
-    """The same trials with no frames, and on the evidence frame alone."""
+    """The same trials with no frames, and on the evidence frame alone. They have no replicates."""
     entry, names = study.registry.find(model), control_names(model)
     floor, ceiling = [], []
     if task.controls and _wants_controls(entry):
         settings, guides = settings_for(study.settings, entry.spec), Guides(study, domain)
         guidance, alone = entry.spec.guided, dict[Item, Trial | None]()
         choices = guidance and FrameChoices(study, domain, names[1], guidance)
-        for trial in (replace(trial, rewordings=(), new_choice=None) for trial in trials):
+        first_run = [trial for trial in trials if not trial.request.replicate]
+        for trial in (replace(trial, rewordings=(), new_choice=None) for trial in first_run):
             blind = trial.request.view.without_frames()
             floor.append(replace(trial, request=replace(trial.request, view=blind)))
             if trial.item not in alone:

@@ -78,14 +78,15 @@ class CostModel:
         for model, task, trials, references in self._plans:
             chosen = set(self._orders[task.name][:sample])
             asked = [trial for trial in trials if trial.item.id in chosen]
+            beside = [trial for trial in references if trial.item.id in chosen]
             if asked and counts(model):
                 requests = self._uncounted(model, with_reworded(asked), counted)
                 costs.append(Cost(model, task.name, self._runner.estimate(model, requests)))
-                beside = [trial for trial in references if trial.item.id in chosen]
                 if further := self._uncounted(model, beside, counted):
                     estimate = self._runner.estimate(model, further)
                     costs.append(Cost(model, f"{task.name}, floor and ceiling", estimate))
-            if judge and counts(judge) and (verdicts := self._judging(task, model, asked)):
+            ceiling = [t for t in beside if t.request.view.times and not task.reader]
+            if judge and counts(judge) and (verdicts := self._judging(task, model, asked + ceiling)):
                 estimate = self._runner.estimate(judge, verdicts)
                 name = self._study.registry.label(model)
                 costs.append(Cost(judge, f"judging {name} on {task.name}", estimate))
@@ -116,7 +117,9 @@ class CostModel:
         stored = self._runner.stored(model, [trial.request for trial in trials])
         requests = []
         for trial, outcome in zip(trials, stored, strict=True):
-            reply = outcome.answer.reply if outcome else "word " * trial.request.max_tokens
+            # Equal stand-ins would count as one request, though the real replies may all differ.
+            stand_in = f"{trial.request.key[:8]}{' word' * trial.request.max_tokens}"
+            reply = outcome.answer.reply if outcome else stand_in
             unusable = outcome and outcome.answer.status in {"refused", "overflow"}
             case = task.read(trial.item, trial.video, None if unusable else reply)
             requests.append(task.judge_request(case))

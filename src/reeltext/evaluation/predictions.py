@@ -18,8 +18,9 @@ from reeltext.evaluation.trials import (
     settings_for,
     with_reworded,
 )
+from reeltext.models.hosted.thinking import temperature
 from reeltext.models.protocol import UNANSWERED
-from reeltext.models.spec import ElsewhereSpec, ModelSpec
+from reeltext.models.spec import ElsewhereSpec, HostedSpec, ModelSpec, SampledSpec
 from reeltext.progress import say
 from reeltext.study.folder import StudyFolder
 from reeltext.study.settings import Settings
@@ -95,7 +96,11 @@ def recorded_settings(settings: Settings, spec: ModelSpec, task: AnyTask) -> str
     own = {"provider", "model", "overflow", "max_frames", "blind", "frame_size", "slices"}
     own |= {"guided", "adapter", "system_prompt"}
     own |= {"thinking", "reasoning_tokens", "input"} & spec.model_fields_set
-    return json.dumps(shared | {"model": spec.model_dump(include=own, exclude_none=True)})
+    model = spec.model_dump(include=own, exclude_none=True)
+    if isinstance(spec, SampledSpec) and (spec.repeats > 1 or spec.effective_temperature):
+        sent = temperature(spec) if isinstance(spec, HostedSpec) else spec.effective_temperature
+        model |= {"repeats": spec.repeats, "temperature": sent}
+    return json.dumps(shared | {"model": model})
 
 
 def prediction(
@@ -107,6 +112,7 @@ def prediction(
         id=trial.item.id,
         video_id=trial.video.video_id,
         window_minutes=trial.window_minutes,
+        replicate=trial.request.replicate,
         request_key=trial.request.key,
         prompt=trial.request.prompt,
         status=answer.status,

@@ -145,7 +145,10 @@ def _replies(
     return [
         stored.get(trial.key)
         or Reply(
-            id=trial.item.id, video_id=trial.video.video_id, window_minutes=trial.window_minutes
+            id=trial.item.id,
+            video_id=trial.video.video_id,
+            window_minutes=trial.window_minutes,
+            replicate=trial.request.replicate,
         )
         for trial in trials
     ]

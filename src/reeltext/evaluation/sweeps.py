@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from reeltext import limits
 from reeltext.errors import ReeltextError, describe_invalid
 from reeltext.models import variants
-from reeltext.models.spec import ElsewhereSpec, ModelSpec
+from reeltext.models.spec import ElsewhereSpec, ModelSpec, SampledSpec
 from reeltext.study.folder import StudyFolder
 from reeltext.study.settings import Settings
 from reeltext.tasks.catalog import TASKS
@@ -116,6 +116,8 @@ def _is_study_key(key: str) -> bool:
 def _check_open_to(model: str, spec: ModelSpec, grid: Grid) -> None:
     if isinstance(spec, ElsewhereSpec):
         raise ReeltextError(f"{model} runs elsewhere, so its settings are fixed. Name another.")
+    if "repeats" in grid and not isinstance(spec, SampledSpec):
+        raise ReeltextError(f"{model} cannot be repeated: only hosted and local models sample.")
     for key, own in _OWN_KEYS.items():
         if key in grid and getattr(spec, own):
             raise ReeltextError(f"{model} has its own {own}, which {key} leaves alone. Set {own}.")

@@ -1,4 +1,4 @@
-"""Plans what a model is asked: one trial for each test item and window length."""
+"""Plans what a model is asked: one trial for each test item, window length and replicate."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from reeltext.evaluation.long_videos import LongVideo, as_asked, joined_as_asked
 from reeltext.evaluation.sweeps import with_overrides
 from reeltext.ingest.timeline import timeline_of
 from reeltext.models.naming import is_reference
-from reeltext.models.spec import Guidance, ModelSpec
+from reeltext.models.spec import Guidance, ModelSpec, SampledSpec
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Item, Question, Split, Video
 from reeltext.study.settings import Settings
@@ -80,6 +80,12 @@ def plan_trials(
             trials += [Trial(item, video, p.window_minutes, p.request, p.window) for p in planned]
     if model and spec and spec.guided:
         trials = guided(study, task, domain, trials, spec.guided, model)
+    if isinstance(spec, SampledSpec) and spec.repeats > 1:
+        trials = [
+            replace(trial, request=replace(trial.request, replicate=replicate))
+            for trial in trials
+            for replicate in range(spec.repeats)
+        ]
     return [
         replace(trial, rewordings=tuple(prompts))
         if (prompts := task.rewordings(trial.item, trial.request, settings))

@@ -199,14 +199,18 @@ def _status(row: SheetRow) -> str | None:
 
 
 def _place(row: SheetRow, number: int) -> dict[str, Any]:
-    """Which item a row is, and which video. Only rows at several window lengths share an item."""
+    """Which item a row is, and which video. Only window lengths and replicates share an item."""
     video, minutes = row.text("video_id"), row.time("window_minutes")
-    named = minutes is not None and row.text("id")
+    replicate = row.time("replicate")
+    named = (minutes is not None or replicate is not None) and row.text("id")
+    if replicate and not named:
+        raise BadCell("replicate: it needs an `id` column, which says what is repeated")
     return {
         "id": f"{video}/{named}" if named else str(number),
         "video_id": video,
         "source_hash": row.text("source_hash") or video,
         "window_minutes": None if minutes is None else round(minutes),
+        "replicate": round(replicate or 0),
         "subdomain": row.text("subdomain") or None,
         "status": _status(row),
         "tags": columns.tags_in(row),

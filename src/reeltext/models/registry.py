@@ -122,6 +122,8 @@ class RegisteredModel:
                 marks = weights.layout_marks(self._source(spec), spec.revision)
                 if marks or spec.thinking != "off" or spec.room:
                     files = content_key(files, marks, spec.thinking, spec.room)
+                if spec.effective_temperature:
+                    files = content_key(files, spec.effective_temperature)
                 return f"{files}-{spec.precision}"
             case HostedSpec():
                 return hosted.fingerprint(spec)
@@ -171,6 +173,7 @@ class RegisteredModel:
             reasoning_tokens=spec.room,
             cache_bytes=spec.cache_gigabytes * 1e9,
             system_prompt=spec.system_prompt,
+            temperature=spec.effective_temperature or 0.0,
         )
 
     def _source(self, spec: LocalSpec) -> str:
@@ -347,6 +350,7 @@ def _is_named(spec: ModelSpec, wanted: dict[str, str], *, may_vary: bool) -> boo
     has["base_url"] = has.get("base_url") and has["base_url"].rstrip("/")
     varies = spec.blind or spec.guided or has.get("adapter") or any(has["prompts"].values())
     varies = varies or spec.settings or spec.system_prompt or spec.input == "video"
+    varies = varies or has.get("repeats", 1) > 1
     return wanted.items() <= has.items() and (may_vary or (bool(spec.tasks) and not varies))
 
 

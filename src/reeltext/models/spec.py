@@ -100,6 +100,9 @@ def _as_level(value: object) -> object:
 Thinking = Annotated[Literal["auto", "off", "low", "medium", "high"], BeforeValidator(_as_level)]
 """Whether and how much a model thinks before it answers. `auto` leaves that to the model."""
 THINKING_TOKENS = {"off": 0, "low": 2048, "auto": 4096, "medium": 8192, "high": 16_384}
+MAX_REPEATS = 100
+SAMPLING_TEMPERATURE = 0.7
+"""For a model with `repeats` whose file gives no temperature."""
 
 
 class CommonSpec(Section):
@@ -146,13 +149,35 @@ class CommonSpec(Section):
         return self
 
 
-class LocalSpec(CommonSpec):
+class SampledSpec(CommonSpec):
+    """A model that can sample its replies, and so can be run several times."""
+
+    repeats: int = Field(default=1, ge=1, le=MAX_REPEATS)
+    """How many times each request is asked. The runs make one row, with their mean and spread."""
+    temperature: float | Literal["omit"] = 0.0
+
+    @property
+    def effective_temperature(self) -> float | None:
+        """The file's own, or else 0 for one run and `SAMPLING_TEMPERATURE` for several."""
+        if "temperature" not in self.model_fields_set and self.repeats > 1:
+            return SAMPLING_TEMPERATURE
+        return None if self.temperature == "omit" else self.temperature
+
+    @model_validator(mode="after")
+    def _repeats_can_differ(self) -> Self:
+        if self.repeats > 1 and self.effective_temperature == 0:
+            raise ValueError("repeats at temperature 0 would be copies, so raise the temperature")
+        return self
+
+
+class LocalSpec(SampledSpec):
     """A checkpoint that runs on this machine."""
 
     provider: Literal["transformers"]
     model: str
     """A Hugging Face id, or a folder (relative to the study)."""
     revision: str | None = None
+    temperature: float = Field(default=0.0, ge=0)
     device: str = "auto"
     precision: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
     adapter: str | None = None
@@ -221,7 +246,7 @@ class Limits(Section):
     context_tokens: int | None = Field(default=None, ge=1)
 
 
-class HostedSpec(CommonSpec):
+class HostedSpec(SampledSpec):
     """A model behind a vendor's API or a compatible server."""
 
     provider: ProviderName
@@ -232,7 +257,6 @@ class HostedSpec(CommonSpec):
     limits: Limits = Limits()
     tokens_per_image: int | None = Field(default=None, ge=1)
     """For estimates, in place of the provider's rule."""
-    temperature: float | Literal["omit"] = 0.0
     reasoning_tokens: int | None = Field(default=None, ge=0)
     """Room to think, on top of each task's reply limit. By default, as `thinking` needs."""
     json_schema: bool = True
@@ -261,6 +285,13 @@ class HostedSpec(CommonSpec):
         if name is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", name):
             raise ValueError("give the name of an environment variable, in capitals, not the key")
         return name
+
+    @model_validator(mode="after")
+    def _repeats_have_no_seed(self) -> Self:
+        tables = [self.options, *(v for v in self.options.values() if isinstance(v, dict))]
+        if self.repeats > 1 and any("seed" in table for table in tables):
+            raise ValueError("repeats with one seed would be copies, so remove it from [options]")
+        return self
 
     @model_validator(mode="after")
     def _has_an_address(self) -> Self:

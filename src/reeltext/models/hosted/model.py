@@ -37,7 +37,7 @@ def fingerprint(spec: HostedSpec) -> str:
         spec.provider,
         spec.model,
         address(spec),
-        spec.temperature,
+        thinking.temperature(spec) or spec.temperature,
         spec.reasoning_tokens or 0,
         spec.json_schema,
         spec.options,

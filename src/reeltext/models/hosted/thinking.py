@@ -42,7 +42,7 @@ def waits_for_a_thought(spec: HostedSpec) -> bool:
 def temperature(spec: HostedSpec) -> float | None:
     """The temperature to send. None if the file omits it, or sets none and the model takes none."""
     unwanted = "temperature" not in spec.model_fields_set and generations.takes_no_temperature(spec)
-    return None if unwanted or spec.temperature == "omit" else spec.temperature
+    return None if unwanted else spec.effective_temperature
 
 
 def openai_fields(spec: HostedSpec) -> dict[str, Any]:
