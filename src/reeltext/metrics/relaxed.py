@@ -7,6 +7,7 @@ it as its answer. A wrong credit is the worse fault, so every doubt counts again
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from reeltext.metrics import vocabulary as words
@@ -69,6 +70,10 @@ def is_denied(tokens: Tokens, run: range) -> bool:
 
 def _gives(text: str, reference: Tokens, question: str) -> bool:
     tokens, asked = tokens_of(text), tokens_of(question)
+    if any(token.text == "version" for token in asked):  # 3.10 is not 3.1.
+        reference = [
+            replace(token, value=None) if "." in token.text else token for token in reference
+        ]
     for wanted in _forms(reference, asked):
         if runs := mentions(tokens, wanted):
             reply = _Reply(tokens, runs, reference, asked, bool(_ASKS_FOR_A_COPY.search(question)))
@@ -176,6 +181,7 @@ class _Reply:
             and not self._is_incidental(run)
             and not self._is_echo(run)
             and not self._has_rival(run)
+            and not self._says_something_else(run)
             for run in self.runs
         )
 
@@ -382,6 +388,26 @@ class _Reply:
             if not about_something_else or any(map(self._is_new, clause)):
                 return True
         return False
+
+    def _says_something_else(self, run: range) -> bool:
+        """Whether a mention's clause makes a claim that may not be the one asked for.
+
+        To "Who is winning?", both "Oslo is losing" and "Then Rome beat Oslo" do.
+        """
+        clause, first = self._clause(run), self.tokens[run.start]
+        before = [self.tokens[i].text for i in clause if i < run.start]
+        lead_in = [word for word in before if word not in words.ARTICLES][-1:]
+        if self._is_quoted(run) or ":" in first.gap or not words.LINKS.isdisjoint(lead_in):
+            return False
+        new = [i for i in clause if self._is_new(i)]
+        if _shape(first) in {"name", "either"} and any(
+            _shape(self.tokens[i]) == "name" for i in new
+        ):
+            return True
+        after = [self.tokens[i].text for i in clause if i >= run.stop]
+        is_subject = not lead_in and not words.LINKS.isdisjoint(after[:1])
+        asked = {_stem(token.text) for token in self.asked if token.text not in words.FRAMING}
+        return bool(is_subject and new and asked) and asked.isdisjoint(map(_stem, after))
 
     def _concludes(self, run: range) -> bool:
         """Whether a mention is the result of the reasoning before it."""

@@ -12,7 +12,7 @@ ARTICLES = _words("the a an der die das ein eine le la les un une el los las una
 LINKS = _words(
     "is are was were be its says say said reads read shows show showed displays states called "
     "named titled ist sind lautet steht zeigt est sont dit indique es son dice muestra è é diz "
-    "это написано 是 为 為 着 著 は هو هي là"
+    "это написано 是 为 為 叫 着 著 は هو هي là"
 )
 """Words after which a sentence gives its answer."""
 FRAMING = (
@@ -27,7 +27,7 @@ FRAMING = (
         "think believe looks like seems appear appears appeared shown showing displayed written "
         "printed listed mentioned indicated indicates labeled labelled marked stated visible "
         "located reading saying spelled answer correct text word words name number value video "
-        "clip image images picture frame frames screen scene sign yes sure "
+        "clip image images picture frame frames screen scene sign yes sure dr mr mrs ms prof "
         "antwort auf im dem den réponse sur dans de du cest respuesta en del risposta resposta "
         "ответ на в 答 案 的 了 上 中 在 写 寫 显 示 这 這 那 和 有 है हैं"
     )
@@ -46,7 +46,9 @@ DENYING_PARTS = ("ない", "ません", "なく", "아니", "아닙", "아님", 
 ALTERNATIVES = _words("or either versus vs oder ou o oppure или або 或 还 還 또는 أو یا או या")
 HEDGES = _words("maybe perhaps possibly alternatively otherwise vielleicht quizás возможно")
 CORRECTIONS = _words("wait actually correction sorry oops")
-CONCLUSIONS = _words("so therefore thus hence total sum difference gives equals result =")
+CONCLUSIONS = _words(
+    "so therefore thus hence total sum difference gives equals result = now currently finally"
+)
 CONTRASTS = _words(
     "but however whereas while because although though sondern aber mais pero но 而 但"
 )
