@@ -157,6 +157,41 @@ def questions(
 
 
 @app.command()
+def agreement(
+    file: Annotated[Path, typer.Argument(help="question, reference, reply, label, [judge].")],
+    seed: Annotated[int, typer.Option(help="Decides the halves.")] = 0,
+    judge: Annotated[str | None, typer.Option(help="A model of the study, to judge.")] = None,
+    errors: Annotated[
+        bool, typer.Option("--errors", help="List relaxed accuracy's errors on the tuning half.")
+    ] = False,
+    study: StudyDir = DEFAULT_STUDY,
+    as_json: AsJson = False,
+) -> None:
+    """How often each score of an open question agrees with a label of right or wrong."""
+    from benchmarks.agreement import agreement_rows, read_replies, tuning_errors, with_verdicts
+    from reeltext.cli.output import print_rows
+    from reeltext.study.folder import StudyFolder
+
+    replies = read_replies(file, seed)
+    if judge:
+        replies = with_verdicts(replies, StudyFolder(study), judge)
+    print_rows((tuning_errors if errors else agreement_rows)(replies), as_json=as_json)
+
+
+@app.command()
+def verdicts(
+    reports: Annotated[int, typer.Option(min=1, help="Simulated, for each figure.")] = 1000,
+    seed: int = 0,
+    as_json: AsJson = False,
+) -> None:
+    """How often a leaderboard calls a gap real, in simulations where the truth is known."""
+    from benchmarks.verdicts import measure_verdicts
+    from reeltext.cli.output import print_record
+
+    print_record(measure_verdicts(reports, seed), as_json=as_json)
+
+
+@app.command()
 def train(
     frames: Annotated[int, typer.Option(min=1)] = 8,
     questions: Annotated[int, typer.Option(min=1, help="Packed over the frames.")] = 8,

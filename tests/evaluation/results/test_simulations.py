@@ -1,27 +1,13 @@
 """How often a whole leaderboard claims what is not so, and finds what is, on seeded scores."""
 
 import numpy as np
-import polars as pl
 import pytest
 
+from benchmarks.verdicts import VIDEOS, answers, guess_is_above_chance, leaderboard, table
 from reeltext.evaluation.results.figures import against_chance
 from reeltext.evaluation.results.gaps import corrected
-from reeltext.evaluation.results.leaderboard import standings_of, with_guessing
 from reeltext.metrics.holm import ALPHA, adjusted_p_values
 from reeltext.metrics.paired import paired_difference
-from reeltext.tasks.built_in.needle import NeedleScore
-from reeltext.tasks.catalog import TASKS
-
-NEEDLE = TASKS["needle"]
-VIDEOS = np.repeat(np.arange(10), 20)
-
-
-def answers(draw, rates, videos=VIDEOS):
-    """Right or wrong, for each model and item. Videos differ, and suit some models better."""
-    count = videos.max() + 1
-    shift = draw.normal(0, 0.1, count)[videos] + draw.normal(0, 0.15, len(videos))
-    liking = draw.normal(0, 0.05, (len(rates), count))[:, videos]
-    return draw.random((len(rates), len(videos))) < np.array(rates)[:, None] + shift + liking
 
 
 def real_pairs(scores, videos=VIDEOS):
@@ -35,36 +21,6 @@ def real_pairs(scores, videos=VIDEOS):
     }
     adjusted = corrected([((str(b), None), m == 0, p) for (b, m, *_), p in tests.items()])
     return {test for test, p in zip(tests, adjusted, strict=True) if p < ALPHA}
-
-
-def table(models, chance=0.0, videos=VIDEOS):
-    """Needle scores from each model's rows, by replicate and item."""
-    blank = NEEDLE.scores.frame(
-        [
-            NeedleScore(
-                id="", video_id="", source_hash="", prediction="", answers=("a",), status="ok"
-            )
-        ]
-    ).with_columns(domain=pl.lit("d"))
-    return pl.concat(
-        blank[[0] * len(run)].with_columns(
-            id=pl.int_range(len(run)).cast(pl.String),
-            source_hash=pl.Series(videos.astype(str)),
-            model=pl.lit(name),
-            role=pl.lit("baseline" if name == "random" else "protocol"),
-            replicate=pl.lit(replicate, pl.Int64),
-            anls=pl.Series(run, dtype=pl.Float64),
-            missed=pl.Series(run) == 0,
-            chance_anls=pl.lit(chance),
-        )
-        for name, runs in models.items()
-        for replicate, run in enumerate(np.atleast_2d(runs).astype(float))
-    )
-
-
-def leaderboard(scores):
-    rows = standings_of({"needle": with_guessing(NEEDLE, scores)})
-    return {row.model: row for row in rows if row.overall}
 
 
 def test_holm_s_correction_matches_a_worked_example():
@@ -103,12 +59,8 @@ def test_the_leaderboard_applies_the_correction():
 
 
 def test_a_guess_is_seldom_above_chance_whatever_its_name():
-    """A word from the screen is right more often than another question's answer is."""
-    draw, verdicts = np.random.default_rng(4), []
-    for _ in range(40):
-        guesses = dict(zip(("random", "guesser"), draw.random((2, 200)) < 0.06, strict=True))
-        verdicts += map(against_chance, leaderboard(table(guesses, chance=0.002)).values())
-    assert verdicts.count("above chance") <= 2
+    draw = np.random.default_rng(4)
+    assert sum(guess_is_above_chance(draw) for _ in range(40)) <= 2
 
 
 def test_one_right_of_five_is_no_different_from_chance():
