@@ -118,7 +118,9 @@ def test_a_sweep_over_seeds_that_moves_the_windows_is_allowed(built, cast, monke
 
 
 def test_a_model_that_takes_no_temperature_gets_none_and_keeps_its_first_run():
-    once, thrice = (HostedSpec(provider="gemini", model="gemini-3-flash", repeats=n) for n in (1, 3))
+    once, thrice = (
+        HostedSpec(provider="gemini", model="gemini-3-flash", repeats=n) for n in (1, 3)
+    )
     assert temperature(thrice) is None
     assert fingerprint(thrice) == fingerprint(once)
 

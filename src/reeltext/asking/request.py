@@ -77,6 +77,8 @@ class Request:
     """Whether an empty reply is the right one, and so no sign of a fault."""
     replicate: int = 0
     """Which run of a model with `repeats` asks it, from 0. Each run has its own answer."""
+    cited_time: float | None = None
+    """Where a search chose the frames, the moment that it ranked first. It is not in the key."""
 
     @cached_property
     def key(self) -> str:

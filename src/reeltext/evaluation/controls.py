@@ -65,6 +65,10 @@ def controls_of(
                 )
             if found := alone[trial.item]:
                 ceiling.append(replace(trial, request=found.request, new_choice=found.new_choice))
+        # On still images, for one, the evidence frame alone is what the model was given anyway.
+        given = {trial.key for trial in first_run}
+        if all(trial.video.is_still or trial.key in given for trial in ceiling):
+            ceiling = []
     return Control(names[0], "floor", floor), Control(names[1], "ceiling", ceiling)
 
 

@@ -86,7 +86,11 @@ class CostModel:
                     estimate = self._runner.estimate(model, further)
                     costs.append(Cost(model, f"{task.name}, floor and ceiling", estimate))
             ceiling = [t for t in beside if t.request.view.times and not task.reader]
-            if judge and counts(judge) and (verdicts := self._judging(task, model, asked + ceiling)):
+            if (
+                judge
+                and counts(judge)
+                and (verdicts := self._judging(task, model, asked + ceiling))
+            ):
                 estimate = self._runner.estimate(judge, verdicts)
                 name = self._study.registry.label(model)
                 costs.append(Cost(judge, f"judging {name} on {task.name}", estimate))

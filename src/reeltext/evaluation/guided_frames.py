@@ -40,13 +40,15 @@ class GuidedFrames:
     crops: tuple[Box, ...]
     """Empty where guidance found nothing, and left the request as it was."""
     request_key: str
+    cited_time: float | None = None
+    """The moment that ranked first. Choices from before format 2 do not say."""
 
     def applied_to(self, plain: Request, window: Window) -> Request | None:
         """The guided request, or None if this choice was made for another request."""
         if self.plain_key not in {None, plain.key} or self.plain_prompt != plain.prompt:
             return None
         view = replace(plain.view, times=self.times, crops=self.crops) if self.crops else plain.view
-        request = replace(plain, view=view, prompt=self.prompt)
+        request = replace(plain, view=view, prompt=self.prompt, cited_time=self.cited_time)
         is_inside = all(
             window[0] - _SLACK_SECONDS <= t <= window[1] + _SLACK_SECONDS for t in view.times
         )
@@ -94,6 +96,7 @@ class FrameChoices:
             times=request.view.times,
             crops=request.view.crops,
             request_key=request.key,
+            cited_time=request.cited_time,
         )
 
     def _of(self, item: Item) -> list[GuidedFrames]:

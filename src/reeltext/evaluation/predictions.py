@@ -113,6 +113,7 @@ def prediction(
         video_id=trial.video.video_id,
         window_minutes=trial.window_minutes,
         replicate=trial.request.replicate,
+        cited_time=trial.request.cited_time,
         request_key=trial.request.key,
         prompt=trial.request.prompt,
         status=answer.status,

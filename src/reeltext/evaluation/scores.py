@@ -19,8 +19,9 @@ from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Question
 from reeltext.study.tags import tags_of
 from reeltext.tasks.catalog import AnyTask
-from reeltext.tasks.rows import Prediction, Reply, Role
-from reeltext.tasks.task import JudgedCase
+from reeltext.tasks.diagnosis import right_moments
+from reeltext.tasks.rows import CITING, Prediction, Reply, Role
+from reeltext.tasks.task import GROUNDED_ACCURACY, JudgedCase
 
 _COSTS = ("input_tokens", "output_tokens", "reasoning_tokens", "usd")
 
@@ -101,7 +102,9 @@ def write_scores(
         counted.update(own)
         if isinstance(reply, Prediction) and reply.status not in UNANSWERED:
             columns |= vars(result) | {"missed": task.is_miss(result)}
-            if contestant.role in {"protocol", "guided"}:
+            if contestant.role in CITING and GROUNDED_ACCURACY in task.metrics:
+                columns |= _grounded(task, trial, reply, result)
+            if contestant.role in {"protocol", *CITING}:
                 columns |= _diagnosis(task, trial, reply, result, (reads or {}).get(trial.item.id))
         rows.append(task.score_row(**columns, **_provenance(trial, contestant), **vars(case)))
     return study.write(task.scores, rows, domain=domain, model=contestant.name)
@@ -159,6 +162,23 @@ def _case(task: AnyTask, trial: Trial, reply: Reply, further: Sequence[Reply] = 
     if not further or any(one.status in {None, *UNANSWERED} for one in further):
         return case
     return task.with_rewordings(case, [one.reply if one.has_words else None for one in further])
+
+
+def _grounded(task: AnyTask, trial: Trial, reply: Prediction, result: Any) -> dict[str, Any]:
+    """The columns of grounded accuracy. There are none if the answer or its moment is unknown."""
+    moments = right_moments(trial.item) if isinstance(trial.item, Question) else None
+    if moments is None or (missed := task.is_miss(result)) is None:
+        return {}
+    if trial.request.view.crops and trial.request.cited_time is None:
+        return {}  # An earlier release chose these frames, and did not record their order.
+    (first, last), start, end = moments, trial.window[0], min(trial.window[1], trial.video.duration)
+    is_there = reply.cited_time is not None and first <= reply.cited_time <= last
+    share = max(min(last, end) - max(first, start), 0) / (end - start)
+    guessed = getattr(result, "chance_accuracy", None)
+    return {
+        GROUNDED_ACCURACY.name: float(is_there and not missed),
+        GROUNDED_ACCURACY.chance: None if guessed is None else guessed * share,
+    }
 
 
 def _diagnosis(

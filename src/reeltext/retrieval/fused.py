@@ -50,7 +50,8 @@ class FusedGuide:
         prompt = request.prompt
         if settings.ocr_text and not for_time:
             prompt = with_reading(prompt, question, [e.answer for e in shown if e.answer])
-        return replace(request, view=replace(request.view, times=times, crops=boxes), prompt=prompt)
+        view = replace(request.view, times=times, crops=boxes)
+        return replace(request, view=view, prompt=prompt, cited_time=best.time)
 
     def quotes_the_screen(self, question: str, window: Window = WHOLE) -> bool:
         """Whether the question quotes a line that is there, which leaves no doubt of its time."""

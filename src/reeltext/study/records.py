@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reeltext.text.span import Box, Sample, Span, TextRole
+from reeltext.video.facts import STILL_SECONDS
 
 Split = Literal["train", "val", "test"]
 VideoStatus = Literal[
@@ -46,6 +47,10 @@ class Video:
     @property
     def usable(self) -> bool:
         return self.status in {"ok", "partial"}
+
+    @property
+    def is_still(self) -> bool:
+        return self.duration <= STILL_SECONDS
 
 
 @dataclass(frozen=True, kw_only=True)

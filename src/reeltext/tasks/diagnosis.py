@@ -8,7 +8,8 @@ from reeltext.tasks.sampling import GRID_SECONDS, grid_place
 from reeltext.text.boxes import covered
 from reeltext.text.span import Box
 
-_MOSTLY = 0.8
+_MIN_SHARE_IN_CROP = 0.8
+_CITATION_SLACK_SECONDS = 1.0
 
 
 def evidence_frame(question: Question) -> float | None:
@@ -40,8 +41,19 @@ def times_showing(
         time
         for time in times
         if start <= time < end
-        and not (cropped and question.box and covered(question.box, cropped[time]) < _MOSTLY)
+        and not (
+            cropped and question.box and covered(question.box, cropped[time]) < _MIN_SHARE_IN_CROP
+        )
     ]
+
+
+def right_moments(question: Question) -> tuple[float, float] | None:
+    """The first and last time that an answer may cite: within a second of the text's showing."""
+    if (known := question.start if question.time is None else question.time) is None:
+        return None
+    start = known - GRID_SECONDS if question.start is None else question.start
+    end = known + GRID_SECONDS if question.end is None else question.end
+    return start - _CITATION_SLACK_SECONDS, end + _CITATION_SLACK_SECONDS
 
 
 def known_showing(question: Question) -> tuple[float, float] | None:

@@ -19,6 +19,9 @@ Role = Literal["protocol", "guided", "baseline", "floor", "ceiling", "human", "m
 - `human`: people, who were given the video.
 """
 
+CITING: tuple[Role, ...] = ("guided",)
+"""The roles that search for their evidence, and so are scored on it too."""
+
 Cause = Literal["not_sampled", "unreadable", "lost", "unparsed", "past_end", "refused", "too_long"]
 """Why an answer was missed.
 
@@ -60,6 +63,8 @@ class Reply:
     """The name of the model that replied, as its server gave it."""
     replicate: int = 0
     """Which run of a model with `repeats` this is, from 0."""
+    cited_time: float | None = None
+    """The one moment that a row with its own search gives as the evidence for its answer."""
 
     @property
     def has_words(self) -> bool:
@@ -115,6 +120,10 @@ class Scored(Reply):
     """Whether some frame that the model was given shows the evidence. Null where unknown."""
     full_size: bool | None = None
     """Whether the frames were given as large as the video has them."""
+    grounded_accuracy: float | None = None
+    """Whether it is right and `cited_time` shows the evidence. Only for `CITING` rows."""
+    chance_grounded_accuracy: float | None = None
+    """That of a guessed answer together with a random moment of the window."""
 
 
 ELSEWHERE = "elsewhere"

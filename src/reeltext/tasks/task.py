@@ -107,6 +107,14 @@ class Metric:
         return f"chance_{self.name}"
 
 
+GROUNDED_ACCURACY = Metric(
+    "grounded_accuracy",
+    title="grounded accuracy",
+    about="the share that are right and also point at a moment that shows the text",
+)
+"""Right, and pointing at the right moment. A task that lists it gets it on rows that point."""
+
+
 @dataclass(frozen=True)
 class Planned:
     """One request for an item."""
@@ -250,7 +258,7 @@ class Task(ABC, Generic[ItemT, CaseT, ResultT]):
     def is_miss(self, result: ResultT) -> bool | None:
         """Whether the answer counts as wrong: by default, if it earns at most half marks."""
         for metric in self.metrics:
-            value = getattr(result, metric.name)
+            value = getattr(result, metric.name, None)
             if value is not None and (right := metric.is_right(value)) is not None:
                 return not right
         return None

@@ -42,8 +42,9 @@ def test_every_metric_of_a_scored_file_has_them_too(task, built, cast, tmp_path)
     lines = (ROWS[task] | {"prediction": f"{n}", "video_id": f"v{n % 3}"} for n in range(6))
     (file := tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, lines)))
     rows = reeltext(built, "score", file, "--task", task, "--judge", "judge", "--json")
-    metrics = [metric.name for metric in TASKS[task].metrics if metric.name != "token_f1"]
-    assert [row["metric"] for row in rows] == metrics  # That one is VidText's alone.
+    apart = {"token_f1", "grounded_accuracy"}  # VidText's own, and that of rows that cite a time.
+    metrics = [metric.name for metric in TASKS[task].metrics if metric.name not in apart]
+    assert [row["metric"] for row in rows] == metrics
     for row in rows:
         assert (row["n"], row["n_videos"]) == (6, 3)
         assert row["ci_low"] <= row["value"] <= row["ci_high"]

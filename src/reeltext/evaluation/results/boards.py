@@ -45,7 +45,7 @@ class Line:
             deviation = f"{title_of(metric_of(lead))} SD {figure(lead, lead.spread)}"
             remarks.append(f"mean of {lead.repeats} runs, {deviation}")
         for cell in cells:
-            scope = f"{title_of(metric_of(cell))}: " if cell.judge else ""
+            scope = f"{title_of(metric_of(cell))}: " if cell.judge or cell.n < lead.n else ""
             if cell.coverage < 1:
                 remarks.append(f"{scope}{int(cell.coverage * 100)}% scored")
             if cell.judge:

@@ -8,6 +8,8 @@ from reeltext.evaluation.results.figures import against_chance, counted, figure,
 from reeltext.evaluation.results.outcomes import OUTCOMES
 from reeltext.evaluation.results.summary import Standing
 from reeltext.metrics.intervals import MIN_CLUSTERS
+from reeltext.tasks.rows import CITING
+from reeltext.tasks.task import GROUNDED_ACCURACY
 
 _NAMED = 3
 
@@ -23,7 +25,7 @@ def findings(board: Board) -> list[str]:
     if protocol and guided:
         best = guided[0]
         found.append(f"With text-guided frames, ranked apart, {best.model} scores {_score(best)}.")
-    return [*found, *_origins(board, ranked[0].role)]
+    return [*found, *_grounded(board), *_origins(board, ranked[0].role)]
 
 
 def _lead(ranked: Sequence[Standing]) -> Iterator[str]:
@@ -87,6 +89,15 @@ def _cause(best: Standing) -> Iterator[str]:
             f"{best.n_main_cause:,} of {best.model}'s {counted(best.n_missed, 'miss', 'misses')}"
         )
         yield f"In {share}, {meaning}. {remedy}".strip()
+
+
+def _grounded(board: Board) -> Iterator[str]:
+    for role in CITING:
+        for best in board.ranking(role, GROUNDED_ACCURACY)[:1]:
+            yield (
+                f"Where an answer must also point at the right moment, {best.model} scores "
+                f"{_score(best)}."
+            )
 
 
 def _origins(board: Board, role: str) -> Iterator[str]:

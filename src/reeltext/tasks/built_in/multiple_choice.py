@@ -27,7 +27,7 @@ from reeltext.tasks.built_in.needle import plan_windows
 from reeltext.tasks.judge import judge_request
 from reeltext.tasks.panel import ScorePanel, by_domain
 from reeltext.tasks.rows import Cause, Prediction, Scored
-from reeltext.tasks.task import JudgedCase, Metric, Planned, Task, fill
+from reeltext.tasks.task import GROUNDED_ACCURACY, JudgedCase, Metric, Planned, Task, fill
 
 _RUBRIC = (
     "Rubric: choice, version 1. The candidate is a reply to a multiple-choice question. Do not "
@@ -184,6 +184,7 @@ class MultipleChoice(Task[ChoiceQuestion, ChoiceCase, ChoiceResult]):
             title="judged accuracy",
             about="accuracy, where a judging model reads the replies that name no option",
         ),
+        GROUNDED_ACCURACY,
     )
     axis = "window_minutes"
     options = ChoiceSettings

@@ -24,7 +24,15 @@ from reeltext.tasks.diagnosis import known_showing, times_showing
 from reeltext.tasks.judge import judge_request
 from reeltext.tasks.panel import ScorePanel, by_domain
 from reeltext.tasks.rows import Scored
-from reeltext.tasks.task import JudgedCase, Metric, Planned, Task, chance_of, fill
+from reeltext.tasks.task import (
+    GROUNDED_ACCURACY,
+    JudgedCase,
+    Metric,
+    Planned,
+    Task,
+    chance_of,
+    fill,
+)
 
 _RUBRIC = (
     "Rubric: meaning, version 1. Decide whether the candidate answers the question with the same "
@@ -116,14 +124,14 @@ class LookUp(Baseline):
 
 
 class PerfectReader(Baseline):
-    """The right answer, if a sampled frame shows it."""
+    """The right answer, if a sampled frame shows it. A still image has no frames to miss."""
 
     name = "perfect-reader"
     role = "ceiling"
     uses_frames = True
 
     def reply(self, given: BaselineInput) -> str | None:
-        if (showing := times_showing(given.item, given.times)) is None:
+        if given.video.is_still or (showing := times_showing(given.item, given.times)) is None:
             return None
         return given.item.answers[0] if showing else ""
 
@@ -179,6 +187,7 @@ class Needle(Task[Question, NeedleCase, NeedleResult]):
             title="token F1",
             about="how many words the reply and the answer share, from 0 to 1",
         ),
+        GROUNDED_ACCURACY,
     )
     axis = "window_minutes"
     baselines = (RandomWord, LookUp, PerfectReader)

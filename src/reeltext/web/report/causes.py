@@ -19,12 +19,17 @@ _PART_MARKS = (
 
 def causes_panel(board: Board, trials: pl.DataFrame) -> Panel:
     ranked = trials.filter(pl.col("role").is_in(RANKED))
-    # Scores with part marks all take their misses from the best score at hand.
-    metrics = (metric for metric in board.listed if metric == board.first or not metric.part_marks)
+    metrics = (m for m in board.listed if m == board.first or not _repeats(board, ranked, m))
     tables = {title_of(metric): _table(board, ranked, metric) for metric in metrics}
     tabs = [Tab(name, [table]) for name, table in tables.items() if table.rows]
     about = "Why each wrong answer was wrong, by the chosen score."
     return Panel("Causes of misses", about, tabs, opens_on=title_of(board.first))
+
+
+def _repeats(board: Board, trials: pl.DataFrame, metric: Metric) -> bool:
+    """Whether a metric's table would repeat that of `missed`, which those with part marks use."""
+    agrees = (is_right(metric) == is_right(board.first)).all()
+    return metric.part_marks or (board.first.part_marks and trials.select(agrees).item())
 
 
 def _table(board: Board, trials: pl.DataFrame, metric: Metric) -> Table:
