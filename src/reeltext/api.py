@@ -324,13 +324,19 @@ class Study:
         return tables.Table("hits", Hit).frame(hits)
 
     def ask(
-        self, video: File, question: str, *, model: str = DEFAULT_MODEL, base_url: str | None = None
+        self,
+        video: File,
+        question: str,
+        *,
+        model: str = DEFAULT_MODEL,
+        agent: bool = False,
+        base_url: str | None = None,
     ) -> dict[str, Any]:
         """A question on a file or a video's id. Returns `answer`, `time`, `text` and `frame`."""
         from reeltext.search.finding import ask_video
 
         (model,) = at_address([model], base_url)
-        return asdict(ask_video(self._open(), fspath(video), question, model))
+        return asdict(ask_video(self._open(), fspath(video), question, model, agent=agent))
 
     def check(self) -> pl.DataFrame:
         """One row a check and partition, with its `state` and `problems`."""

@@ -101,8 +101,9 @@ def answerer_key(entry: RegisteredModel) -> str | None:
     spec = entry.spec
     with suppress(ReeltextError):
         if not (isinstance(spec, LocalSpec) and entry.lacks()):
-            seen = [spec.blind, spec.frame_size, spec.slices]
+            seen: list[object] = [spec.blind, spec.frame_size, spec.slices]
             seen += [True] if spec.input == "video" else []
+            seen += [spec.agent.model_dump()] if spec.agent else []
             return content_key(entry.fingerprint(), seen, fitting_rules(spec))
     return None
 

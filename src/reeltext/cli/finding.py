@@ -41,6 +41,9 @@ def ask(
     model: Annotated[
         str, typer.Option("--model", "-m", help="The model to ask; ocr-lookup for none.")
     ] = f"{DEFAULT_MODEL}-guided",
+    agent: Annotated[
+        bool, typer.Option("--agent", help="Let the model search and look for itself, in turns.")
+    ] = False,
     study: StudyDir = DEFAULT_STUDY,
     as_json: AsJson = False,
     base_url: BaseUrl = None,
@@ -61,7 +64,13 @@ def ask(
 
     caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "reeltext"
     alone = study == DEFAULT_STUDY and not (study / "study.toml").exists()
-    job = {"video": video, "question": question, "model": model, "base_url": base_url}
+    job = {
+        "video": video,
+        "question": question,
+        "model": model,
+        "agent": agent,
+        "base_url": base_url,
+    }
     where = {"study": str(caches if alone else study), "create": alone}
     if keep_warm:
         found = ask_resident(job | where, caches / "resident", keep_warm)["found"]

@@ -35,7 +35,7 @@ def ask_here(job: Message) -> Message:
     root = Path(job["study"])
     study = StudyFolder.create(root) if job["create"] else StudyFolder(root)
     (model,) = at_address([job["model"]], job["base_url"])
-    found = ask_video(study, job["video"], job["question"], model)
+    found = ask_video(study, job["video"], job["question"], model, agent=job["agent"])
     # A model written in Python may be edited before the next question.
     editable = any(isinstance(entry.spec, PythonSpec) for entry in study.registry.valid([model]))
     return {"found": asdict(found), "stays": not editable}

@@ -37,6 +37,8 @@ class Control:
 def role_of(spec: ModelSpec) -> Role:
     if isinstance(spec, RandomWordSpec):
         return "baseline"
+    if spec.agent:
+        return "agent"
     return "floor" if spec.blind else "guided" if spec.guided else "protocol"
 
 
@@ -74,6 +76,8 @@ def controls_of(
 
 def _wants_controls(entry: RegisteredModel) -> bool:
     spec = entry.spec
+    if spec.agent:  # It chooses its frames, so its floor and ceiling are the plain model's.
+        return False
     if isinstance(spec, PythonSpec):  # What it costs is unknown, so only its file can ask for them.
         return bool(spec.references) and not spec.blind
     if spec.blind or not isinstance(spec, LocalSpec | HostedSpec | OfflineSpec):

@@ -8,7 +8,9 @@ from dataclasses import dataclass, replace
 from reeltext.asking.fitting import as_model_sees, fitting_rules
 from reeltext.asking.request import Request
 from reeltext.asking.runner import Estimate, Runner
+from reeltext.evaluation.agents import episodes_of, requests_to_come
 from reeltext.evaluation.controls import controls_of
+from reeltext.evaluation.guides import Guides
 from reeltext.evaluation.subset import sample_order
 from reeltext.evaluation.trials import Trial, plan_trials, with_reworded
 from reeltext.files import content_key
@@ -80,9 +82,10 @@ class CostModel:
             asked = [trial for trial in trials if trial.item.id in chosen]
             beside = [trial for trial in references if trial.item.id in chosen]
             if asked and counts(model):
-                requests = self._uncounted(model, with_reworded(asked), counted)
+                own = self._requests(model, task, with_reworded(asked))
+                requests = self._uncounted(model, own, counted)
                 costs.append(Cost(model, task.name, self._runner.estimate(model, requests)))
-                if further := self._uncounted(model, beside, counted):
+                if further := self._uncounted(model, [t.request for t in beside], counted):
                     estimate = self._runner.estimate(model, further)
                     costs.append(Cost(model, f"{task.name}, floor and ceiling", estimate))
             ceiling = [t for t in beside if t.request.view.times and not task.reader]
@@ -96,13 +99,19 @@ class CostModel:
                 costs.append(Cost(judge, f"judging {name} on {task.name}", estimate))
         return costs
 
+    def _requests(self, model: str, task: AnyTask, trials: Sequence[Trial]) -> list[Request]:
+        """An agent's later turns depend on its replies, so it is taken to use all that it may."""
+        if not (agent := self._study.registry.find(model).spec.agent):
+            return [trial.request for trial in trials]
+        episodes = episodes_of(self._study, Guides(self._study, ""), task, trials, agent)
+        return list(requests_to_come(self._runner, model, episodes))
+
     def _uncounted(
-        self, model: str, trials: Sequence[Trial], counted: dict[str, set[str]]
+        self, model: str, requests: Sequence[Request], counted: dict[str, set[str]]
     ) -> list[Request]:
         """A request is paid for once, however many tasks, controls and variants share it."""
         entry = self._study.registry.find(model)
         seen = counted[content_key(entry.fingerprint(), fitting_rules(entry.spec))]
-        requests = [trial.request for trial in trials]
         keys = [replace(r, view=as_model_sees(r.view, entry.spec)).key for r in requests]
         new = [request for request, key in zip(requests, keys, strict=True) if key not in seen]
         seen.update(keys)

@@ -1,14 +1,18 @@
 """Asks a model one task's trials in one domain."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
+from reeltext.agent.episode import Episode, run_episodes
 from reeltext.asking.cut_off import CutOff
 from reeltext.asking.fitting import answerer_key, as_model_sees
 from reeltext.asking.request import Outcome
 from reeltext.asking.runner import Runner
+from reeltext.evaluation.agents import episodes_of
 from reeltext.evaluation.controls import controls_of
+from reeltext.evaluation.guides import Guides
 from reeltext.evaluation.subset import Subset
 from reeltext.evaluation.trials import (
     Trial,
@@ -41,9 +45,8 @@ def predict(
     The model's floor and ceiling are asked after it, and have partitions of their own.
     """
     spec, subset = study.registry.find(model).spec, subset or Subset()
-    complete = not (spec.guided and task.name in spec.tasks) or read_imported_videos(
-        study, task, domain
-    )
+    searches = (spec.guided or spec.agent) and task.name in spec.tasks
+    complete = not searches or read_imported_videos(study, task, domain)
     planned = plan_trials(study, task, domain, model)
     trials = subset.select(study, task, planned)
     if isinstance(spec, ElsewhereSpec):
@@ -55,25 +58,29 @@ def predict(
     # A subset limits what is asked. The answers that other items already have stay.
     others = {trial.item.id for trial in planned} - {trial.item.id for trial in trials}
 
-    def write(name: str, asked: Sequence[Trial], outcomes: Sequence[Outcome]) -> list[Prediction]:
+    def write(name: str, new: Iterable[Prediction]) -> list[Prediction]:
         stored = study.read(task.predictions, domain=domain, model=name) if others else []
         answerer = answerer_key(study.registry.find(model))  # Its weights are now at hand.
-        rows = [
-            replace(prediction(*pair, settings, spec), answerer=answerer)
-            for pair in zip(asked, outcomes, strict=True)
-        ]
+        rows = [replace(row, answerer=answerer) for row in new]
         kept = [row for row in stored if row.id in others]
         study.write(task.predictions, kept + rows, domain=domain, model=name)
         return rows
 
+    row_of = partial(prediction, settings=settings, spec=spec)
+
     def ask(name: str, asked: Sequence[Trial], label: str) -> list[Prediction]:
+        if spec.agent:
+            episodes = episodes_of(study, Guides(study, domain), task, asked, spec.agent)
+            run_episodes(episodes, partial(runner.ask_for_scoring, model), label)
+            ended = zip(asked, episodes, strict=True)
+            return write(name, (_with_steps(row_of(t, e.result()), e) for t, e in ended))
         keep_chosen_frames(study, domain, asked)
         try:
             outcomes = runner.ask_for_scoring(model, [trial.request for trial in asked], label)
         except CutOff as stop:  # The report can then show what the model wrote instead.
-            write(name, asked, stop.outcomes)
+            write(name, map(row_of, asked, stop.outcomes))
             raise
-        return write(name, asked, outcomes)
+        return write(name, map(row_of, asked, outcomes))
 
     rows = ask(model, with_reworded(trials), f"{domain}, {task.name}")
     for control in controls_of(study, task, domain, model, trials):
@@ -89,12 +96,21 @@ def predict(
     )
 
 
+def _with_steps(row: Prediction, episode: Episode) -> Prediction:
+    return replace(
+        row,
+        steps=episode.steps_json,
+        cited_time=episode.cited_time,
+        max_side=episode.settings.frame_size,
+    )
+
+
 def recorded_settings(settings: Settings, spec: ModelSpec, task: AnyTask) -> str:
     settings = settings_for(settings, spec)
     shared = settings.model_dump(include={"preset", "seed", "frames", task.name})
     shared |= task.protocol(settings) if task.options else {}
     own = {"provider", "model", "overflow", "max_frames", "blind", "frame_size", "slices"}
-    own |= {"guided", "adapter", "system_prompt"}
+    own |= {"guided", "agent", "adapter", "system_prompt"}
     own |= {"thinking", "reasoning_tokens", "input"} & spec.model_fields_set
     model = spec.model_dump(include=own, exclude_none=True)
     if isinstance(spec, SampledSpec) and (spec.repeats > 1 or spec.effective_temperature):

@@ -80,6 +80,9 @@ def plan_trials(
             trials += [Trial(item, video, p.window_minutes, p.request, p.window) for p in planned]
     if model and spec and spec.guided:
         trials = guided(study, task, domain, trials, spec.guided, model)
+    if spec and spec.agent:
+        searchable = (trial for trial in trials if task.query(trial.item) is not None)
+        trials = sorted(searchable, key=lambda trial: trial.video.video_id)
     if isinstance(spec, SampledSpec) and spec.repeats > 1:
         trials = [
             replace(trial, request=replace(trial.request, replicate=replicate))

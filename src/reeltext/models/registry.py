@@ -350,7 +350,7 @@ def _is_named(spec: ModelSpec, wanted: dict[str, str], *, may_vary: bool) -> boo
     has["base_url"] = has.get("base_url") and has["base_url"].rstrip("/")
     varies = spec.blind or spec.guided or has.get("adapter") or any(has["prompts"].values())
     varies = varies or spec.settings or spec.system_prompt or spec.input == "video"
-    varies = varies or has.get("repeats", 1) > 1
+    varies = varies or spec.agent or has.get("repeats", 1) > 1
     return wanted.items() <= has.items() and (may_vary or (bool(spec.tasks) and not varies))
 
 

@@ -86,11 +86,24 @@ class Guidance(Section):
         return self
 
 
+class AgentSettings(Section):
+    """The bounds of a model that looks for itself. `agent = true` is the defaults."""
+
+    turns: int = Field(default=5, ge=1, le=20)
+    """The most requests for one question, the answer's included."""
+    frames: int = Field(default=24, ge=1, le=256)
+    """The most pictures for one question. An enlarged part counts as one."""
+    frames_per_turn: int = Field(default=6, ge=1, le=64)
+    frame_size: int = Field(default=1024, ge=64, le=4096)
+    """The longer side of each picture, in pixels."""
+
+
 def _switched(value: object) -> object:
     return ({} if value else None) if isinstance(value, bool) else value
 
 
 Guided = Annotated[Guidance | None, BeforeValidator(_switched)]
+Agent = Annotated[AgentSettings | None, BeforeValidator(_switched)]
 
 
 def _as_level(value: object) -> object:
@@ -115,6 +128,7 @@ class CommonSpec(Section):
     input: Literal["frames", "video"] = "frames"
     """Whether a window's frames are given as pictures, or as one silent video."""
     guided: Guided = None
+    agent: Agent = None
     references: bool | None = None
     """Whether its floor and ceiling are asked too. By default, only where that costs no money."""
     frame_size: int | None = Field(default=None, ge=32)
@@ -139,6 +153,15 @@ class CommonSpec(Section):
             )
         if self.input == "video" and self.guided:
             raise ValueError('guided frames make no video, so remove guided or input = "video"')
+        return self
+
+    @model_validator(mode="after")
+    def _can_look_for_itself(self) -> Self:
+        if self.agent and (self.guided or self.blind or self.input == "video"):
+            raise ValueError("an agent chooses its own frames, so remove guided, blind and input")
+        if self.agent and self.max_frames and self.agent.frames_per_turn > self.max_frames:
+            most = self.max_frames
+            raise ValueError(f"set agent.frames_per_turn to {most} or fewer, as max_frames is")
         return self
 
     @model_validator(mode="after")

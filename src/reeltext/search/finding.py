@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from typing import Literal
@@ -10,19 +11,22 @@ from typing import Literal
 import numpy as np
 from PIL import ImageDraw
 
-from reeltext.asking.request import View
+from reeltext.agent.episode import run_episodes
+from reeltext.asking.request import Request, View
 from reeltext.asking.runner import Runner
 from reeltext.errors import ReeltextError
+from reeltext.evaluation.agents import episodes_of
 from reeltext.evaluation.guides import Guides
-from reeltext.evaluation.trials import settings_for
+from reeltext.evaluation.trials import Trial, settings_for
 from reeltext.files import content_key, replacing
 from reeltext.ingest.timeline import timeline_of
 from reeltext.ingest.unread import unread_warnings
 from reeltext.ingest.videos import lone_video
-from reeltext.models.spec import Guidance, ModelSpec
+from reeltext.models.protocol import Answer
+from reeltext.models.spec import AgentSettings, Guidance, ModelSpec
 from reeltext.progress import say
 from reeltext.retrieval.evidence import Evidence
-from reeltext.retrieval.fused import FusedGuide, crop_of
+from reeltext.retrieval.fused import FusedGuide, crop_of, whole
 from reeltext.retrieval.query import Query
 from reeltext.retrieval.text_search import Match, TextIndex
 from reeltext.retrieval.verdict import Confidence, as_read, confidence_of, is_found, states_a_number
@@ -92,11 +96,14 @@ def search(study: StudyFolder, text: str, domains: list[str]) -> list[Hit]:
     return sorted(hits, key=lambda hit: (hit.match != "text", -hit.score, hit.video, hit.start))
 
 
-def ask_video(study: StudyFolder, name: str, question: str, model: str) -> Found:
+def ask_video(
+    study: StudyFolder, name: str, question: str, model: str, *, agent: bool = False
+) -> Found:
     """`name` is a file, or the id of one of the study's videos. Nothing joins the study."""
     _checked(question)
-    if model != LOOKUP:
-        study.registry.find(model)
+    spec = None if model == LOOKUP else study.registry.find(model).spec
+    if agent and spec is None:
+        raise ReeltextError("An agent needs a capable vision model. Name one with --model.")
     video = study.usable_videos().get(name) or lone_video(study, Path(name))
     if not (timeline := timeline_of(study, video)):
         raise ReeltextError(f"{name} could not be read, so nothing can be asked of it.")
@@ -104,7 +111,10 @@ def ask_video(study: StudyFolder, name: str, question: str, model: str) -> Found
         say(warning(name, unread[0], f"`timeline.languages` in {study.settings_file}"))
     # Not by its tables, which it may not have, but by the cache that they are made from.
     guides = Guides(study, "")
-    return answer(study, guides, replace(video, build=False), question, model)
+    video = replace(video, build=False)
+    if spec and (agent or spec.agent):
+        return _agent_answer(study, guides, video, question, model)
+    return answer(study, guides, video, question, model)
 
 
 def answer(study: StudyFolder, guides: Guides, video: Video, question: str, model: str) -> Found:
@@ -139,6 +149,23 @@ def answer(study: StudyFolder, guides: Guides, video: Video, question: str, mode
         return Found()
     leading = [best, *(other for other in ranked if other.text is not best.text)]
     return found(text, best.time, crop_of(best, size), confidence_of(leading, agreed=agreed))
+
+
+def _agent_answer(
+    study: StudyFolder, guides: Guides, video: Video, question: str, model: str
+) -> Found:
+    spec = study.registry.find(model).spec
+    item, request = _needle_request(study, spec, video, question)
+    trials, settings = [Trial(item, video, None, request)], spec.agent or AgentSettings()
+    (episode,) = episodes_of(study, guides, Needle(), trials, settings)
+    run_episodes([episode], partial(Runner(study).ask_for_scoring, model), "ask")
+    if not (text := _words_of(model, episode.result().answer)):
+        return Found()
+    time = min(max(episode.cited_time or 0.0, 0.0), video.duration)
+    lines = [line for line in guides.index(video).at(time) if folded(text) in folded(line.text)]
+    box = lines[0].box if lines else whole((video.width, video.height))
+    frame = str(_outlined(study, video, time, box))
+    return Found(text, round(time, 3), text_of(lines), frame, "high" if lines else "low")
 
 
 def _matches(lines: TextIndex, query: Query) -> Iterator[Match]:
@@ -180,10 +207,25 @@ def _checked(text: str) -> str:
 def _reply(
     study: StudyFolder, model: str, spec: ModelSpec, guide: FusedGuide, video: Video, question: str
 ) -> str:
+    _item, request = _needle_request(study, spec, video, question)
+    (outcome,) = Runner(study).ask(model, [guide.request(request, question)], "ask")
+    return _words_of(model, outcome.answer)
+
+
+def _needle_request(
+    study: StudyFolder, spec: ModelSpec, video: Video, question: str
+) -> tuple[Question, Request]:
     item = Question(id="", video_id=video.video_id, generator="user", question=question, answers=())
     planned = Needle().plan(item, video, study.file_of(video), settings_for(study.settings, spec))
-    (outcome,) = Runner(study).ask(model, [guide.request(planned[0].request, question)], "ask")
-    given = outcome.answer
+    return item, planned[0].request
+
+
+def _words_of(model: str, given: Answer) -> str:
+    if given.status == "pending":
+        raise ReeltextError(
+            f"A request waits for {model}. Run `reeltext export requests DIR`, answer it, run "
+            "`reeltext import replies DIR`, and ask again."
+        )
     if given.status not in {"ok", "truncated"}:
         raise ReeltextError(
             f"{model} gave no answer ({given.status}: {given.detail}). Try another --model."

@@ -7,11 +7,12 @@ from reeltext.models.protocol import Status
 from reeltext.study.records import ReviewState
 from reeltext.text.span import Box
 
-Role = Literal["protocol", "guided", "baseline", "floor", "ceiling", "human", "mixed"]
+Role = Literal["protocol", "guided", "agent", "baseline", "floor", "ceiling", "human", "mixed"]
 """What kind of row a score belongs to. Only `protocol` rows are ranked with the papers'.
 
 - `protocol`: a model on the frames that the protocol samples.
 - `guided`: a model on frames chosen by their text.
+- `agent`: a model that searched the video and chose its own frames.
 - `mixed`: on the leaderboard, a model that replied under several names, and so is not ranked.
 - `baseline`: no vision model at all: random, the best constant time, a look-up in the timeline.
 - `floor`: a model given no frames.
@@ -19,7 +20,7 @@ Role = Literal["protocol", "guided", "baseline", "floor", "ceiling", "human", "m
 - `human`: people, who were given the video.
 """
 
-CITING: tuple[Role, ...] = ("guided",)
+CITING: tuple[Role, ...] = ("guided", "agent")
 """The roles that search for their evidence, and so are scored on it too."""
 
 Cause = Literal["not_sampled", "unreadable", "lost", "unparsed", "past_end", "refused", "too_long"]
@@ -85,6 +86,8 @@ class Prediction(Reply):
     max_side: int | None = None
     """What the frames were shrunk to."""
     detail: str = ""
+    steps: str = ""
+    """For an agent, its notes, searches and frames in each turn, as JSON."""
     answerer: str | None = None
     """Tells the model as it then was from the same file once edited."""
 

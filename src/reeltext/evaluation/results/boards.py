@@ -15,8 +15,8 @@ from reeltext.study.tags import ORIGINS
 from reeltext.tasks.catalog import TASKS, AnyTask
 from reeltext.tasks.task import Metric
 
-GROUPS = ("protocol", "guided", "human", "reference")
-"""Rows are ranked within the first two, and never across them."""
+GROUPS = ("protocol", "guided", "agent", "human", "reference")
+"""Rows are ranked within the first three, and never across them."""
 
 
 @dataclass(frozen=True)

@@ -6,25 +6,25 @@ from collections.abc import Iterator, Sequence
 from reeltext.evaluation.results.boards import Board
 from reeltext.evaluation.results.figures import against_chance, counted, figure, metric_of, title_of
 from reeltext.evaluation.results.outcomes import OUTCOMES
-from reeltext.evaluation.results.summary import Standing
+from reeltext.evaluation.results.summary import RANKED, Standing
 from reeltext.metrics.intervals import MIN_CLUSTERS
 from reeltext.tasks.rows import CITING
 from reeltext.tasks.task import GROUNDED_ACCURACY
 
 _NAMED = 3
+_APART = {"guided": "With text-guided frames", "agent": "Looking for itself"}
 
 
 def findings(board: Board) -> list[str]:
     """Who leads, whether that is real, whether they beat chance, and why they miss."""
-    protocol, guided = board.ranking("protocol"), board.ranking("guided")
-    if not (ranked := protocol or guided):
+    rankings = {role: ranking for role in RANKED if (ranking := board.ranking(role))}
+    if not (ranked := next(iter(rankings.values()), None)):
         return ["No model is scored yet, only baselines."]
     if not board.headline:
         return [board.warning, *_chance(ranked)]
     found = [*_lead(ranked), *_other_gaps(board, ranked[0]), *_chance(ranked), *_cause(ranked[0])]
-    if protocol and guided:
-        best = guided[0]
-        found.append(f"With text-guided frames, ranked apart, {best.model} scores {_score(best)}.")
+    for role, (best, *_rest) in list(rankings.items())[1:]:
+        found.append(f"{_APART[role]}, ranked apart, {best.model} scores {_score(best)}.")
     return [*found, *_grounded(board), *_origins(board, ranked[0].role)]
 
 

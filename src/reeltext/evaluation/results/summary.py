@@ -20,7 +20,7 @@ from reeltext.tasks.rows import ELSEWHERE, Role
 from reeltext.tasks.task import Metric
 
 OVERALL = "all"
-RANKED: tuple[Role, ...] = ("protocol", "guided")
+RANKED: tuple[Role, ...] = ("protocol", "guided", "agent")
 """Each of these roles is a ranking of its own. The others are references."""
 _AXES = ("window_minutes", "subdomain", "category", "axis")
 

@@ -169,6 +169,7 @@ class QuestionData:
             if self.task.parsed
             else pl.lit(None).alias("read"),
             pl.col("reply", "prediction", "detail", "prompt").str.head(_REPLY_LENGTH),
+            "steps",
             # A thought's conclusion is at its end.
             pl.col("reasoning").str.tail(_REPLY_LENGTH),
             pl.col("reasoning_tokens").replace(0, None),

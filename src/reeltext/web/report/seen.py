@@ -10,7 +10,7 @@ from reeltext.tasks.catalog import AnyTask
 from reeltext.web.report.strips import Strip
 
 _VIEW = ("times", "crops", "max_side")
-_ROW = ("model", "id", "window_minutes", "prompt", "detail")
+_ROW = ("model", "id", "window_minutes", "prompt", "detail", "steps")
 
 
 @dataclass(frozen=True)

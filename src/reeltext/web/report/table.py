@@ -11,6 +11,7 @@ from reeltext.web.report.charts import Bars, Plot, Track
 GROUP_TITLES = {
     "protocol": "Evenly sampled frames",
     "guided": "Text-guided frames, ranked apart",
+    "agent": "Models that look for themselves, ranked apart",
     "human": "People, not ranked",
     "reference": "Reference rows, not ranked",
 }
@@ -130,7 +131,7 @@ class Table:
     @property
     def grouped(self) -> bool:
         """Whether any row needs setting apart from those on evenly sampled frames."""
-        return any(row.group in {"guided", "human", "reference"} for row in self.rows)
+        return any(row.group in {"guided", "agent", "human", "reference"} for row in self.rows)
 
 
 @dataclass(frozen=True)

@@ -170,7 +170,8 @@ function framesSeen(item, reply, board) {
   const strip = item.strips[reply.strip];
   const asked = item.prompts[reply.prompt];
   const prompt = asked && text("details", text("summary", "Prompt"), text("div.words", asked));
-  if (!strip) return [text("p.faint", "It was given no frames."), prompt];
+  const steps = reply.steps && agentSteps(JSON.parse(reply.steps));
+  if (!strip) return [steps, text("p.faint", "It was given no frames."), prompt];
   const notes = [
     `It was given ${counted(strip.count, "frame")}`,
     strip.cropped && "enlarged around the text",
@@ -191,11 +192,28 @@ function framesSeen(item, reply, board) {
     return element(shown ? "button.shown" : "button", { onclick: () => openViewer(pictured, place) }, image, label);
   });
   return [
+    steps,
     text("p", `${notes.filter(Boolean).join(", ")}.`),
     strip.count > 1 && ruler(item, board.timed ? reply.read : null, strip),
     text(frames.length > 4 ? "div.strip" : "div.strip.few", frames),
     prompt,
   ];
+}
+
+/** An agent's turns: what it noted, what it searched for, and what it was then shown. */
+function agentSteps(steps) {
+  const hit = (found) => (found.text ? `“${found.text}” at ${clock(found.clearest)}` : clock(found));
+  const search = ({ where, query, found }) =>
+    text("details", text("summary", `Searched the ${where} for “${query}”: ${counted(found.length, "result")}`), text("div.words", found.map(hit).join("\n")));
+  const look = ({ time, region }) => clock(time) + (region?.length ? " (enlarged)" : "");
+  const step = ({ notes, searches, shown, problem }, place) =>
+    text(
+      "li",
+      (notes || problem) && text("div.words", notes || problem),
+      searches.map(search),
+      shown.length > 0 && text("small", `${place ? "Looked at" : "Was first shown"} ${shown.map(look).join(", ")}`),
+    );
+  return text("ol.turns", steps.map(step));
 }
 
 /** Where the frames fall, beside the evidence and the time that the reply named. */
