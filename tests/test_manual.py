@@ -1,7 +1,7 @@
 """Every command of the README and of the tutorial, as typed.
 
 OpenAI is the stand-in. So that this takes a minute and not an hour, the study is begun with exact
-timelines and no scenes, and `smolvlm2-256m` has tiny random weights.
+timelines and no picture encoder, and `smolvlm2-256m` has tiny random weights.
 """
 
 import re
@@ -14,13 +14,24 @@ import uvicorn
 
 from reeltext.files import write_text
 from reeltext.study.folder import StudyFolder
+from reeltext.study.tables import QUESTIONS
 from reeltext.workflows import services
 from tests.support.api_server import KEY, ApiServer
+from tests.support.designing import check, proposal
 from tests.support.manual import DOCS, examples
 from tests.support.studies import configure, overall, reeltext, render
 
 ROOT = DOCS.parent
 PAGES = [ROOT / "README.md", ROOT / "benchmarks" / "README.md", *DOCS.glob("*.md")]
+
+
+def reply_to(asked):
+    """It designs one question for each moment, passes every check, and always answers "Club"."""
+    if '"readings"' in asked.text:
+        return check(("Club", 0))
+    if moment := re.search(r"picture at (\S+) s is the moment", asked.text):
+        return proposal((f"Which word is shown at {moment[1]}?", "Club"))
+    return "Club"
 
 
 @pytest.fixture
@@ -55,7 +66,7 @@ def type_in(tmp_path, monkeypatch, tiny):
                     assert other in ([], ["source", ".venv/bin/activate"])
         return StudyFolder(study.root), served
 
-    with ApiServer(lambda _asked: "Club") as server:
+    with ApiServer(reply_to) as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.settings("openai")["base_url"])
         monkeypatch.setenv("OPENAI_API_KEY", KEY)
         yield run
@@ -64,6 +75,7 @@ def type_in(tmp_path, monkeypatch, tiny):
 def test_the_readme(type_in):
     study, served = type_in("../README.md")
     assert {"smolvlm2-256m", "gpt-5.4-mini"} <= overall(study).keys()
+    assert {question.generator for question in study.read(QUESTIONS)} == {"designer"}
     assert served == ["review", "ui"]
 
 
