@@ -7,11 +7,12 @@ import pytest
 
 from reeltext import Study
 from reeltext.errors import ReeltextError
+from reeltext.evaluation.results.quality import assess
 from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import DYNAMICS_REFERENCES, QUESTIONS
 from tests.support.designing import check, proposal
 from tests.support.scripted import Scripted
-from tests.support.studies import configure, overall, reeltext
+from tests.support.studies import configure, overall, reeltext, render
 
 pytestmark = pytest.mark.slow
 
@@ -53,6 +54,14 @@ def test_offline_models_build_all_domains_in_four_rounds_and_then_a_model_is_sco
     assert [q.question for q in questions] == ["Which mended word is shown?"] * 4
     assert {row.generator for row in built.read(DYNAMICS_REFERENCES)} == {"designer"}
     assert overall(built)["reader"].value == 1
+
+
+def test_a_video_that_waits_for_its_designer_is_not_said_to_lack_text(built, tmp_path):
+    render(tmp_path / "talks" / "late.mp4", 5)
+    reeltext(built, "add", tmp_path / "talks" / "late.mp4")
+    reeltext(built, "build", "--designer", "offline/one")
+    reasons = assess(StudyFolder(built.root)).without_questions
+    assert "it waits for a model's replies" in reasons.values()
 
 
 def test_a_dry_run_changes_nothing_and_prices_no_less_than_the_build_costs(built, cast):

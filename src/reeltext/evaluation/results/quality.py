@@ -18,6 +18,7 @@ from reeltext.questions.video_text import is_readable
 from reeltext.retrieval.lookup import look_up
 from reeltext.study import tables
 from reeltext.study.folder import StudyFolder
+from reeltext.study.item_store import ItemStore
 from reeltext.study.manifest import domains
 from reeltext.study.records import Video
 from reeltext.study.terms import prefix_label, tag_label
@@ -181,13 +182,15 @@ def reasons_for_none(
     drafted = set(study.column(tables.DRAFT_QUESTIONS, "video_id", domain=domain))
     spans = study.frame(tables.TEXT_SPANS, domain=domain)
     drops = study.frame(tables.QUESTION_FUNNEL, domain=domain).drop_nulls("reason")
-    unread = unread_warnings(study, domain)
+    unread, store = unread_warnings(study, domain), ItemStore(study, tables.DRAFT_QUESTIONS)
     for video in bare:
         name = video.video_id
         if name not in read:
             yield video, "it has not been read"
         elif name in drafted:
             yield video, "reviewers rejected them all"
+        elif (stored := store.read(video)) and stored.origin.state == "provisional":
+            yield video, "it waits for a model's replies"
         elif reasons := drops.filter(video_id=name).sort("count")["reason"].to_list():
             yield video, f"every draft was dropped (most often: {reasons[-1]})"
         elif name in unread:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import get_args
+from typing import cast, get_args
 
 from pydantic import BaseModel
 
@@ -178,8 +178,10 @@ def read_drafts(reply: str, moment: Moment) -> list[Draft] | None:
 def _draft(written: _Written, moment: Moment) -> Draft:
     said = moment.time if written.answer_time is None else written.answer_time
     time, *others = sorted(_large_times(moment), key=lambda each: abs(each - said))
-    kinds = (kind for kind in get_args(QuestionKind) if kind == written.kind)
-    kind = next((kind for kind in kinds if others or kind != "two_moments"), "scene")
+    is_possible = written.kind in get_args(QuestionKind) and (
+        others or written.kind != "two_moments"
+    )
+    kind = cast(QuestionKind, written.kind) if is_possible else "scene"
     return Draft(
         question=_one_line(written.question),
         answer=_one_line(str(written.answer)),
