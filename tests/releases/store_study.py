@@ -26,9 +26,8 @@ _SLIDES = {"kinds": ("slide",), "size": (320, 180), "text_sizes": (20,), "lines"
 def main(root):
     configure(
         study := StudyFolder.create(root),
-        builder=1,
         timeline={"exact": True},
-        questions={"per_video": 3},
+        questions={"per_video": 3, "per_minute": 60, "picture_encoder": False},
         frame_ocr={"frames_per_video": 1},
         grounding={"frames": 2},
         needle={"max_frames": 2},

@@ -20,9 +20,10 @@ from reeltext.errors import ReeltextError
 from reeltext.files import content_key, write_cached
 from reeltext.models.card import Card
 from reeltext.study.folder import StudyFolder
+from reeltext.study.item_store import ItemStore
 from reeltext.study.manifest import domains
 from reeltext.study.migrations.format_1 import settings
-from reeltext.study.tables import QUESTIONS
+from reeltext.study.tables import DRAFT_QUESTIONS, QUESTIONS
 from reeltext.tasks.catalog import ITEM_TYPES
 from reeltext.training.finetune import Finetune
 from reeltext.training.plan import TrainingPlan
@@ -107,6 +108,15 @@ def test_edited_and_rejected_items_are_stored_as_they_were_generated(release, tm
         stored = pl.read_parquet(study.items / table / f"{decision['video_key']}.parquet")
         (row,) = stored.filter(id=decision["item_id"]).to_dicts()
         assert {name: row[name] for name in decision["before"]} == decision["before"]
+
+
+def test_a_video_that_the_last_build_could_not_read_is_left_for_the_next(tmp_path):
+    (file,) = unpack("late", tmp_path).glob("tables/frames/*/data.parquet")
+    pl.read_parquet(file).filter(~pl.col("video_id").str.starts_with("talk")).write_parquet(file)
+    study = StudyFolder(tmp_path)
+    store, videos = ItemStore(study, DRAFT_QUESTIONS), study.usable_videos()
+    states = {name.split("-")[0]: store.read(video).origin.state for name, video in videos.items()}
+    assert states == {"talk": "provisional", "train": "final", "match": "final"}
 
 
 class Killed(BaseException):

@@ -43,6 +43,8 @@ def store_items(old: OldStudy, root: Path, settings_text: str) -> None:
     for domain, videos in old.videos.items():
         funnels = {name: _by_video(old.rows(name, domain)) for name in _FUNNELS.values()}
         questions = _by_video(old.rows("questions", domain))
+        samples = old.frame("frames", domain)
+        unread = set() if samples is None else videos.keys() - set(samples["video_id"])
         for table, source in _item_tables(old, domain):
             if (frame := old.frame(source, domain)) is None:
                 continue
@@ -56,9 +58,9 @@ def store_items(old: OldStudy, root: Path, settings_text: str) -> None:
                 if source not in _FUNNELS:
                     own = _unreviewed(own, originals[source, video["key"]], imported)
                 funnel = funnels[_FUNNELS[table]][name] if table in _FUNNELS else []
-                is_whole = all(count["reason"] != _MODEL_ERROR for count in funnel)
+                has_error = any(count["reason"] == _MODEL_ERROR for count in funnel)
                 origin = {
-                    "state": "final" if is_whole else "provisional",
+                    "state": "provisional" if has_error or name in unread else "final",
                     "settings": settings,
                     "funnel": funnel,
                     "frame_size": (video["width"], video["height"]),
