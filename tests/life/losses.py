@@ -8,7 +8,7 @@ import polars as pl
 
 from reeltext.steps import questions
 
-IRREPLACEABLE = ("paid", "reviews", "imports", "items", "downloaded_videos")
+IRREPLACEABLE = ("paid", "reviews", "imports", "items", "downloaded_videos", "benchmarks")
 DISPOSABLE = ("cache", "tables", "report", "dagster_home", "backup")
 """The folders that the manual says may be deleted."""
 

@@ -46,7 +46,7 @@ WEIGHTS = {
 }
 _NEED_NO_BUILD = {"write_model", "rename_model", "remove_model", "review", "prune_cache"}
 _INPUTS = ("study.toml", "videos.csv", "models", "imports", "reviews", "downloaded_videos")
-_ADVICE = "reeltext build"
+_ADVICE = "`reeltext build`"
 
 
 def moves_of(seed, count):
