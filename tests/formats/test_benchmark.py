@@ -10,6 +10,7 @@ from reeltext.evaluation.results.citations import Citations
 from reeltext.evaluation.results.summary import LEADERBOARD
 from reeltext.formats.benchmark.export import export_benchmark
 from reeltext.formats.benchmark.load import import_benchmark
+from reeltext.steps.joining import join_videos
 from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import ITEM_TABLES, QUESTIONS
 from reeltext.tasks.catalog import TASKS
@@ -81,6 +82,22 @@ def test_a_second_study_has_the_same_items_requests_and_hash_and_cites_it(built,
     for file in new.report.glob("tables/*.csv"):
         if "published" not in file.name:
             assert all(title in file.with_suffix(s).read_text() for s in (".csv", ".md")), file
+
+
+def test_joined_videos_are_asked_as_their_author_asked_them(built, tmp_path):
+    apart = request_keys(built)
+    configure(built, join={"minutes": 1})
+    built = StudyFolder(built.root)
+    for domain in ("talks", "sports"):
+        join_videos(built, domain)
+    export(built, tmp_path / "long")
+    new, _ = imported(tmp_path / "new", tmp_path / "long")
+    assert request_keys(new) == request_keys(built) != apart
+    assert not cited(new).departures
+
+    next((tmp_path / "long" / "videos").glob("talk1*")).unlink()
+    short, _ = imported(tmp_path / "short", tmp_path / "long")
+    assert "1 joined video with other clips" in cited(short).departures
 
 
 def test_an_import_adopts_the_protocol(author, tmp_path):

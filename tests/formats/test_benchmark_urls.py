@@ -84,7 +84,7 @@ def test_on_other_bytes_an_item_stays_only_if_its_evidence_is_there(site, tmp_pa
     assert [question.id for question in study.read(QUESTIONS)] == kept
     assert len(summary.problems) == (len(kept) < 2)
     departures = Citations(study).of(TASKS["needle"], None).departures
-    assert ("1 video in another encoding" in departures) == bool(kept)
+    assert ("1 video with other bytes" in departures) == bool(kept)
 
 
 def test_items_do_not_pass_to_a_video_that_is_swapped_after_the_import(site, tmp_path):

@@ -45,6 +45,7 @@ def forge(built, tmp_path):
         ({"video": {"source": "https://a.example/v\n--exec"}}, "not an address"),
         ({"question": {"time": float("inf")}}, "out of range"),
         ({"description": {"protocol": {"needle": {"max_frames": -1}}}}, "in its protocol"),
+        ({"description": {"protocol": {"grounding": {"frames": 10**9}}}}, "over the limit"),
         ({"question": {"answers": ()}}, "there are none"),
         ({"question": {"question": "?" * 60_000}}, "over the limit"),
     ],

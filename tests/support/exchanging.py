@@ -6,6 +6,7 @@ from reeltext.evaluation.trials import plan_trials, with_reworded
 from reeltext.formats.benchmark.load import import_benchmark
 from reeltext.ingest.videos import ingest
 from reeltext.review.decisions import write_reviewed
+from reeltext.steps.joining import join_videos
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import ManifestRow, add_entries, domains
 from reeltext.tasks.catalog import ITEM_TYPES, TASKS
@@ -17,6 +18,7 @@ def settled(study):
     for domain in domains(study):
         for table in ITEM_TYPES.values():
             write_reviewed(study, domain, table, [])
+        join_videos(study, domain)
     return study
 
 

@@ -9,9 +9,10 @@ from random import Random
 
 from reeltext.files import content_key
 from reeltext.models.protocol import FrameSource
+from reeltext.study.benchmarks import locked_benchmarks
 from reeltext.study.folder import StudyFolder
 from reeltext.study.item_store import ItemStore
-from reeltext.study.records import Question, Video
+from reeltext.study.records import JoinedClip, Question, Video
 from reeltext.study.tables import JOINED_CLIPS, JOINED_QUESTIONS, QUESTIONS
 from reeltext.text.span import Box, Span
 from reeltext.video.joined import JoinedVideo
@@ -56,29 +57,37 @@ class LongVideo:
 
 
 def planned_long_videos(study: StudyFolder, domain: str) -> list[LongVideo]:
-    """The joined videos that the domain's clips and the settings call for."""
+    """The joined videos that the settings call for. An imported benchmark's stay as they were."""
     if not (minutes := study.settings.join.minutes):
         return []
-    clips = [
-        v for v in study.usable_videos(domain=domain).values() if v.build and v.split == "test"
-    ]
-    return [
-        _long_video(study, group) for group in group_clips(clips, 60 * minutes, study.settings.seed)
-    ]
+    tested = [v for v in study.usable_videos(domain=domain).values() if v.split == "test"]
+    groups = group_clips([v for v in tested if v.build], 60 * minutes, study.settings.seed)
+    free = {video.key: video for video in tested if not video.build}
+    for locked in locked_benchmarks(study, "imported"):
+        if locked.protocol.get("join.minutes") == minutes:
+            groups += ([free.pop(k) for k in keys if k in free] for keys in locked.joined or ())
+    return [long_video_of(study, group) for group in groups if len(group) > 1]
+
+
+def clips_by_video(clips: Iterable[JoinedClip]) -> dict[str, list[str]]:
+    """By each joined video's key, the ids of its clips in their order of play."""
+    groups = defaultdict(list)
+    for clip in clips:
+        groups[clip.joined_key].append(clip.video_id)
+    return groups
 
 
 def long_videos(study: StudyFolder, domain: str) -> dict[str, LongVideo]:
     """The joined videos of the `joined_clips` table, by the id of each clip that is in one."""
     if not study.settings.join.minutes:
         return {}
-    videos, groups = study.usable_videos(domain=domain), defaultdict(list)
-    for clip in study.read(JOINED_CLIPS, domain=domain):
-        if clip.video_id in videos:
-            groups[clip.joined_key].append(videos[clip.video_id])
-    return _by_clip(_long_video(study, clips) for clips in groups.values())
+    videos = study.usable_videos(domain=domain)
+    present = (c for c in study.read(JOINED_CLIPS, domain=domain) if c.video_id in videos)
+    groups = ([videos[name] for name in names] for names in clips_by_video(present).values())
+    return _by_clip(long_video_of(study, clips) for clips in groups)
 
 
-def _long_video(study: StudyFolder, clips: Sequence[Video]) -> LongVideo:
+def long_video_of(study: StudyFolder, clips: Sequence[Video]) -> LongVideo:
     # Whole seconds keep every sample of a clip on a sample of the whole.
     parts = tuple((study.file_of(clip), 0.0, float(math.ceil(clip.duration))) for clip in clips)
     return LongVideo(clips, JoinedVideo(parts))

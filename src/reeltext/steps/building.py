@@ -13,7 +13,14 @@ from reeltext.steps import joining, own_items, questions, references
 from reeltext.steps.item_writing import ItemWriter, is_settled
 from reeltext.steps.shots import find_shots
 from reeltext.steps.snapshot import Partition, Source
-from reeltext.steps.sources import IMPORTS, MANIFEST, TEXT_READERS, imports_of, reviews_of
+from reeltext.steps.sources import (
+    IMPORTED_BENCHMARKS,
+    IMPORTS,
+    MANIFEST,
+    TEXT_READERS,
+    imports_of,
+    reviews_of,
+)
 from reeltext.steps.step import Step, Work
 from reeltext.study import tables
 from reeltext.study.folder import StudyFolder
@@ -151,7 +158,7 @@ DRAFT_QUESTIONS = _item_step(
 JOINING = _item_step(
     name="joined_questions",
     about="One row a question's wording in a joined video. Empty unless `join.minutes` is set.",
-    reads=(*_TEXT, tables.QUESTIONS),
+    reads=(*_TEXT, tables.QUESTIONS, IMPORTED_BENCHMARKS),
     writes=(tables.JOINED_QUESTIONS, tables.JOINED_CLIPS),
     stores=(tables.JOINED_QUESTIONS,),
     ignores=_READING - {"join"},

@@ -17,7 +17,7 @@ from reeltext.steps.sources import (
     reviews_of,
 )
 from reeltext.steps.step import Step, Work
-from reeltext.study.tables import VIDEOS
+from reeltext.study.tables import JOINED_CLIPS, VIDEOS
 from reeltext.tasks.catalog import ITEM_TYPES, TASKS
 
 _step = partial(Step, group="results", ignores=NOT_FOR_ASKING)
@@ -51,6 +51,7 @@ RANKING = _step(
     reads=(
         *(task.scores for task in TASKS.values()),
         VIDEOS,
+        JOINED_CLIPS,
         *ITEM_TYPES.values(),
         MANIFEST,
         MODEL_FILES,

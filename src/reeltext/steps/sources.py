@@ -74,6 +74,9 @@ HUMAN_ANSWERS = replace(REVIEWS, state=lambda snapshot, _: contents(answer_logs(
 """What people replied on the answering page."""
 LOCKED_BENCHMARKS = Source("benchmarks", lambda snapshot, _: contents(lock_files(snapshot.study)))
 """The versions of the benchmarks that the study has imported or exported."""
+IMPORTED_BENCHMARKS = Source(
+    "imported_benchmarks", lambda snapshot, _: contents(lock_files(snapshot.study, "imported"))
+)
 TEXT_READERS = Source("text_readers", _text_readers, ("domain",))
 """The OCR engine, and the exact text of rendered videos."""
 

@@ -34,8 +34,8 @@ class LockedBenchmark(BaseModel):
     """The `item_digest` of each test item, by table and id."""
     other_copies: tuple[str, ...] = ()
     """The keys of the videos that were served with other bytes than the author's."""
-    joined: tuple[tuple[str, ...], ...] = ()
-    """For each joined video, the keys of its clips in their order of play."""
+    joined: tuple[tuple[str, ...], ...] | None = None
+    """The keys of each joined video's clips, in order. An export in format 1 does not say."""
 
     @property
     def title(self) -> str:
@@ -55,18 +55,19 @@ class LockedBenchmark(BaseModel):
         write_text(study.benchmarks / self.origin / f"{self.label}.json", self.model_dump_json())
 
 
-def lock_files(study: StudyFolder) -> list[Path]:
+def lock_files(study: StudyFolder, origin: str | None = None) -> list[Path]:
     """An imported benchmark counts for as long as the study has a file of its items."""
     imported = (
         file
         for file in sorted(study.benchmarks.glob("imported/*.json"))
         if any(study.imports.glob(f"*/{BENCHMARK_FILE}{file.stem}.parquet"))
     )
-    return [*imported, *sorted(study.benchmarks.glob("exported/*.json"))]
+    files = [*imported, *sorted(study.benchmarks.glob("exported/*.json"))]
+    return [file for file in files if origin in {None, file.parent.name}]
 
 
 def locked_benchmarks(study: StudyFolder, origin: str | None = None) -> list[LockedBenchmark]:
-    return [_read(file) for file in lock_files(study) if origin in {None, file.parent.name}]
+    return [_read(file) for file in lock_files(study, origin)]
 
 
 def item_digest(item: Item, video_key: str) -> str:
@@ -78,7 +79,7 @@ def item_digest(item: Item, video_key: str) -> str:
 
 def given_cells(row: Any) -> dict[str, Any]:
     """A record's cells, less those at their default, so that a new column changes no hash."""
-    defaults = _defaults(type(row))
+    defaults = _defaults(row.__class__)
     return {name: cell for name, cell in vars(row).items() if cell != defaults.get(name, MISSING)}
 
 

@@ -49,7 +49,7 @@ def read(file: Path, table: Table[Row], videos: pl.DataFrame) -> list[Row]:
 
 def with_benchmark_tags(by_file: Mapping[Path, Sequence[Any]]) -> list[Any]:
     """The rows of all the files. An item that benchmarks share is listed once, with each tag."""
-    others, tagged = [], dict[str, Any]()
+    others, tagged = list[Any](), dict[str, Any]()
     for file, rows in by_file.items():
         if not file.name.startswith(BENCHMARK_FILE):
             others += rows

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from pydantic import JsonValue
-
+from reeltext.evaluation.long_videos import clips_by_video
 from reeltext.evaluation.protocol import differences, flat_protocol
 from reeltext.evaluation.results.figures import counted
 from reeltext.evaluation.trials import settings_for
@@ -14,6 +13,7 @@ from reeltext.models.spec import ModelSpec
 from reeltext.study.benchmarks import SHORT_HASH, LockedBenchmark, item_digest, locked_benchmarks
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
+from reeltext.study.tables import JOINED_CLIPS, QUESTIONS
 from reeltext.tasks.catalog import ITEM_TYPES, AnyTask
 
 Digests = Mapping[str, str]
@@ -90,13 +90,19 @@ class Citations:
         if changed := sum(items.get(name, digest) != digest for name, digest in published.items()):
             yield f"{counted(changed, 'item')} changed"
         if copies := len(set(locked.other_copies) & set(self._videos.values())):
-            yield f"{counted(copies, 'video')} in another encoding"
-        yield from differences(self._protocol_for(locked), locked.protocol)
+            yield f"{counted(copies, 'video')} with other bytes"
+        if table == QUESTIONS.name and locked.protocol.get("join.minutes"):
+            yield from self._joined_otherwise(locked)
+        yield from differences(self._protocol, locked.protocol)
 
-    def _protocol_for(self, locked: LockedBenchmark) -> dict[str, JsonValue]:
-        """Imported clips are joined as the benchmark says, and an earlier export does not say."""
-        is_joined = locked.origin == "exported" or locked.joined
-        return self._protocol | ({} if is_joined else {"join.minutes": None})
+    def _joined_otherwise(self, locked: LockedBenchmark) -> Iterator[str]:
+        if locked.joined is None:
+            yield "its clips are not joined, since its export does not say how"
+            return
+        groups = clips_by_video(self._study.read(JOINED_CLIPS)).values()
+        joined = {tuple(self._videos.get(name) for name in names) for names in groups}
+        if other := sum(keys not in joined for keys in locked.joined):
+            yield f"{counted(other, 'joined video')} with other clips"
 
     def _distance(self, locked: LockedBenchmark) -> int:
         """How many items and settings differ."""

@@ -7,6 +7,7 @@ from typing import Any
 import tomlkit
 from pydantic import JsonValue, ValidationError
 
+from reeltext import limits
 from reeltext.errors import ReeltextError, describe_invalid
 from reeltext.evaluation.protocol import differences, flat_protocol
 from reeltext.files import read_toml, write_text
@@ -22,12 +23,18 @@ def stated_protocol(folder: Path, protocol: Mapping[str, Any]) -> dict[str, Json
     known = flat_protocol(Settings())
     given = {key: value for key, value in dotted(protocol).items() if key in known}
     try:
-        return flat_protocol(Settings.model_validate(nested(given)))
+        stated = flat_protocol(Settings.model_validate(nested(given)))
     except ValidationError as error:
-        cause = describe_invalid(error)[:300]
-        raise ReeltextError(
-            f"{folder} cannot be imported: in its protocol, {cause}. Tell its author."
-        ) from None
+        raise _refusal(folder, describe_invalid(error)[:300]) from None
+    for key, value in stated.items():
+        is_huge = key != "seed" and isinstance(value, int) and value > limits.PROTOCOL_NUMBER
+        if is_huge or len(str(value)) > limits.TEXT_CHARACTERS:
+            raise _refusal(folder, f"{key} is over the limit")
+    return stated
+
+
+def _refusal(folder: Path, cause: str) -> ReeltextError:
+    return ReeltextError(f"{folder} cannot be imported: in its protocol, {cause}. Tell its author.")
 
 
 def adopt_protocol(

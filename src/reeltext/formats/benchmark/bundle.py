@@ -2,15 +2,16 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from pydantic import BaseModel
 
+from reeltext.evaluation.long_videos import clips_by_video
 from reeltext.study import tables
 from reeltext.study.benchmarks import given_cells
-from reeltext.study.records import Item, Split
+from reeltext.study.records import Item, JoinedClip, JoinedQuestion, Split
 
 FORMAT = 2
 DESCRIPTION = "benchmark.json"
@@ -55,10 +56,17 @@ class Bundle:
     items: dict[str, list[Item]]
     """By table name."""
     protocol: dict[str, Any]
+    clips: Sequence[JoinedClip] = ()
+    """Those of the joined videos, in their order of play."""
+    wordings: Sequence[JoinedQuestion] = ()
 
     def content_hash(self) -> str:
-        """Covers the items, the videos' bytes and the protocol; not row order, or any URL."""
-        rows = [[name, given_cells(item)] for name, own in self.items.items() for item in own]
+        """Covers the items, the videos' bytes, the joins and the protocol, but no URL."""
+        rows: list[list[Any]] = [
+            [name, given_cells(item)] for name, own in self.items.items() for item in own
+        ]
+        rows += [["joined", *group] for group in clips_by_video(self.clips).items()]
+        rows += [["wording", given_cells(wording)] for wording in self.wordings]
         return _hash_of([*self._video_rows(), *rows, ["protocol", self.protocol]])
 
     def format_1_hash(self, columns: Mapping[str, Collection[str]]) -> str:

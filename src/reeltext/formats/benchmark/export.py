@@ -16,6 +16,7 @@ from reeltext.errors import ReeltextError, printable
 from reeltext.evaluation.protocol import flat_protocol
 from reeltext.files import replacing, write_text
 from reeltext.formats.benchmark.bundle import DESCRIPTION, FORMAT, VIDEOS, Bundle, Description
+from reeltext.formats.benchmark.joins import clip_keys
 from reeltext.formats.benchmark.selection import Selection, copy_name, select
 from reeltext.formats.destination import claim_folder
 from reeltext.ingest.videos import downloader_of
@@ -24,7 +25,7 @@ from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Video
 from reeltext.study.sheets import write_csv
 from reeltext.study.sources import is_url, slug
-from reeltext.study.tables import ITEM_TABLES
+from reeltext.study.tables import ITEM_TABLES, JOINED_CLIPS, JOINED_QUESTIONS
 from reeltext.tasks.catalog import ITEM_TYPES
 
 _MAX_VERSION_CHARACTERS = 40
@@ -105,6 +106,11 @@ def _write_tables(folder: Path, bundle: Bundle) -> dict[str, dict[str, str]]:
         .join(places, "video_id", maintain_order="left")
         for table in ITEM_TYPES.values()
     } | {VIDEOS.name: videos}
+    for joins, joined in (
+        (JOINED_CLIPS.name, JOINED_CLIPS.frame(bundle.clips)),
+        (JOINED_QUESTIONS.name, JOINED_QUESTIONS.frame(bundle.wordings)),
+    ):
+        frames[joins] = joined.join(places, "video_id", maintain_order="left")
     for stale in folder.glob("data/*.parquet"):
         stale.unlink()
     files: dict[str, dict[str, str]] = {}
@@ -149,4 +155,5 @@ def _lock(study: StudyFolder, about: Description, selection: Selection) -> Locke
             table: {i.id: item_digest(i, tested[i.video_id]) for i in own if i.video_id in tested}
             for table, own in selection.items.items()
         },
+        joined=clip_keys(selection.bundle.clips, selection.videos),
     )

@@ -12,6 +12,7 @@ from reeltext.evaluation.results.figures import counted
 from reeltext.formats.benchmark.adoption import adopt_protocol, stated_protocol
 from reeltext.formats.benchmark.bundle import Bundle, Description
 from reeltext.formats.benchmark.evidence import confirmed_items
+from reeltext.formats.benchmark.joins import clip_keys, store_wordings
 from reeltext.formats.benchmark.placing import place_videos
 from reeltext.formats.benchmark.reading import read_benchmark
 from reeltext.formats.benchmark.vetting import host_of
@@ -56,6 +57,7 @@ def import_benchmark(folder: Path, study: StudyFolder | None, videos: Path | Non
                     protocol=protocol,
                     items={},
                     other_copies=tuple(sorted(local[name].key for name in copies)),
+                    joined=clip_keys(bundle.clips, local) if description.format > 1 else None,
                 )
                 domains |= _domains_of(study, old)
                 notes += _store(study, lock, old, bundle, items, local)
@@ -158,6 +160,13 @@ def _store(
             study, name, lock.import_name, rows, keep_copy=old is not None and old.hash != lock.hash
         )
         _drop_unnamed_copies(study, name, rows, videos.values())
+    # A question that was renamed has the same wording under its new id.
+    wordings = [
+        replace(row, id=name)
+        for row in bundle.wordings
+        for name in {row.id, f"{row.id}{RENAMED}{lock.label}"} & ids
+    ]
+    store_wordings(study, bundle.clips, wordings, videos)
     lock.save(study)
     notes = [f"Its items have the tag {lock.tag}."]
     if old and old.hash != lock.hash:

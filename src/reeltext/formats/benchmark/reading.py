@@ -1,5 +1,6 @@
 """Reads an exported benchmark's folder, and checks that it is whole."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -9,7 +10,7 @@ from reeltext.errors import ReeltextError, describe_invalid
 from reeltext.formats.benchmark.bundle import DESCRIPTION, FORMAT, VIDEOS, Bundle, Description
 from reeltext.formats.benchmark.vetting import vet
 from reeltext.study.sheets import read_json_text
-from reeltext.study.tables import Row, Table
+from reeltext.study.tables import JOINED_CLIPS, JOINED_QUESTIONS, Row, Table
 from reeltext.study.user_tables.parquet import read_parquet
 from reeltext.study.user_tables.tally import Tally
 from reeltext.tasks.catalog import ITEM_TYPES
@@ -30,10 +31,12 @@ def read_benchmark(folder: Path) -> tuple[Description, Bundle]:
             )
         items = {name: files.rows(table) for name, table in ITEM_TYPES.items()}
         bundle = Bundle(files.rows(VIDEOS), items, description.protocol)
+        if not (is_format_1 := description.format == 1):
+            clips, wordings = files.rows(JOINED_CLIPS), files.rows(JOINED_QUESTIONS)
+            bundle = replace(bundle, clips=clips, wordings=wordings)
     except ValidationError as error:
         cause = describe_invalid(error)[:300]
         raise ReeltextError(f"{folder} is damaged ({cause}). Fetch it again.") from None
-    is_format_1 = description.format == 1
     found = bundle.format_1_hash(files.columns) if is_format_1 else bundle.content_hash()
     if found != description.hash:
         raise ReeltextError(f"{folder} does not match its content hash. Fetch it again.")

@@ -3,24 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
+from typing import TypeVar
 
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.protocol import protocol_of
 from reeltext.formats.benchmark.bundle import Bundle, PublishedVideo
+from reeltext.formats.benchmark.joins import joins_of
 from reeltext.formats.withholding import refuse_personal_settings, without_personal
 from reeltext.progress import say
 from reeltext.study.folder import StudyFolder
 from reeltext.study.imports import BENCHMARK_TAG
 from reeltext.study.manifest import DEFAULT_DOMAIN, domain_name, domains, entries_of
 from reeltext.study.privacy import private_folders, public_id, public_url
-from reeltext.study.records import Item, Video
+from reeltext.study.records import Item, JoinedQuestion, Video
 from reeltext.study.sources import is_url
+from reeltext.study.tables import QUESTIONS
 from reeltext.study.tags import has_tags, tags_of
 from reeltext.tasks.catalog import ITEM_TYPES
 from reeltext.text.personal import holds_personal_data
 
 _PUBLIC_URL_COLUMN = "public_url"
 _NAMES_SHOWN = 3
+Row = TypeVar("Row", Item, JoinedQuestion)
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,10 @@ def select(study: StudyFolder, tags: Sequence[str] = ()) -> Selection:
         for name, video in study.usable_videos(domain=domain).items()
     }
     items = _publishable_items(study, set(placed), tags)
-    used = sorted({item.video_id for own in items.values() for item in own})
+    clips, wordings = joins_of(study, items[QUESTIONS.name])
+    clips = [clip for clip in clips if clip.video_id in placed]
+    with_items = {item.video_id for own in items.values() for item in own}
+    used = sorted(with_items | {clip.video_id for clip in clips})
     stated = {row.source: row.notes.get(_PUBLIC_URL_COLUMN) for row in entries_of(study)}
     private = {
         domain_name(n) for video, _ in placed.values() for n in private_folders(video.source)
@@ -68,6 +75,8 @@ def select(study: StudyFolder, tags: Sequence[str] = ()) -> Selection:
             for table, own in items.items()
         },
         protocol,
+        [replace(clip, video_id=published[clip.video_id].id) for clip in clips],
+        [_renamed(row, published[row.video_id].id) for row in wordings],
     )
     return Selection(items, videos, bundle, unreachable)
 
@@ -134,11 +143,14 @@ def _published_video(video: Video, domain: str, url: str | None) -> PublishedVid
     )
 
 
+def _renamed(row: Row, video_id: str) -> Row:
+    """An imported question's id holds its video's."""
+    return replace(row, id=row.id.replace(row.video_id, video_id), video_id=video_id)
+
+
 def _published_item(item: Item, video_id: str) -> Item:
     return replace(
-        item,
-        id=item.id.replace(item.video_id, video_id),
-        video_id=video_id,
+        _renamed(item, video_id),
         reviewer=None,
         made_by=tuple(dict.fromkeys(map(_model_name, item.made_by))),
         tags=tuple(tag for tag in item.tags if not tag.startswith(BENCHMARK_TAG)),

@@ -8,7 +8,7 @@ from reeltext import limits
 from reeltext.errors import ReeltextError
 from reeltext.formats.benchmark.bundle import Bundle, PublishedVideo
 from reeltext.study.manifest import is_video_id
-from reeltext.study.records import Item, Question
+from reeltext.study.records import Item, JoinedQuestion, Question
 from reeltext.study.sources import is_url
 from reeltext.study.tables import ITEM_TABLES
 from reeltext.study.user_tables.cells import BadCell, parse_answers, parse_text
@@ -21,7 +21,7 @@ _OWN_TYPES = {kind.row: kind for kind in ITEM_TYPES.values() if kind not in ITEM
 
 def vet(bundle: Bundle, folder: Path) -> None:
     """Refuse what no export holds, and what would stop a later command if it were stored."""
-    rows: list[PublishedVideo | Item] = [*bundle.videos]
+    rows: list[PublishedVideo | Item | JoinedQuestion] = [*bundle.videos, *bundle.wordings]
     for row in rows + [item for items in bundle.items.values() for item in items]:
         try:
             _vet(row)
@@ -42,7 +42,7 @@ def host_of(url: str) -> str:
     return host
 
 
-def _vet(row: PublishedVideo | Item) -> None:
+def _vet(row: PublishedVideo | Item | JoinedQuestion) -> None:
     for name, value in vars(row).items():
         try:
             _vet_value(name, value)
