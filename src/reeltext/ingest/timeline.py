@@ -10,17 +10,19 @@ from pydantic import TypeAdapter, ValidationError
 
 from reeltext.errors import DiskFull
 from reeltext.files import content_key, file_hash, read_cached, write_cached
+from reeltext.ingest.reading import VideoReading, read_stretches, sample_count
 from reeltext.ingest.videos import with_known_fault
-from reeltext.progress import progress, say, taking_turns
+from reeltext.progress import progress, say
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Video, VideoSample, VideoSpan
 from reeltext.study.tables import FRAMES, TEXT_SPANS, VIDEOS
 from reeltext.text.engines.catalog import EngineChoice
 from reeltext.text.exact import exact_timeline
+from reeltext.text.reading.stretches import Stretch, divide
 from reeltext.text.roles import with_roles
 from reeltext.text.span import Span
-from reeltext.text.timeline import FIRST_VERSION, STEP, VERSION, Timeline, read_timeline, watch
-from reeltext.video import supervised, worker
+from reeltext.text.timeline import STEP, VERSION, Timeline, timeline_from
+from reeltext.video import supervised
 from reeltext.video.facts import DecoderFault
 from reeltext.video.faults import noting_faults
 from reeltext.video.render import Truth, load_truth, truth_file
@@ -54,41 +56,49 @@ def spans_of(video: Video, timeline: Timeline) -> Sequence[Span]:
 
 
 def _timelines(study: StudyFolder, domain: str) -> Iterator[tuple[Video, Timeline]]:
-    """Also sets aside, in the `videos` table, each video that crashes or hangs the decoder."""
-    for video in study.usable_videos(domain=domain).values():
-        if video.build and (timeline := timeline_of(study, video)):
-            yield video, timeline
+    """Each built video with its timeline. One that crashes or hangs the decoder is set aside."""
+    yield from timelines_of(
+        study, [v for v in study.usable_videos(domain=domain).values() if v.build]
+    )
     listed = study.read(VIDEOS, domain=domain)
     if (judged := [with_known_fault(study, video) for video in listed]) != listed:
         study.write(VIDEOS, judged, domain=domain)
 
 
 def timeline_of(study: StudyFolder, video: Video) -> Timeline | None:
-    """Read a video, unless that has been done. Of processes that ask at once, one reads it.
+    """A video's timeline, for which it is read unless that has been done. None if it fails."""
+    return next((timeline for _video, timeline in timelines_of(study, [video])), None)
 
-    None if the video fails. An engine that cannot load, or a full disk, stops the run.
+
+def timelines_of(study: StudyFolder, videos: Sequence[Video]) -> Iterator[tuple[Video, Timeline]]:
+    """Each video with its timeline. Those that are not yet read are first read side by side.
+
+    A video that fails is named and left out. An engine that cannot load, or a full disk, stops
+    the run.
     """
-    entry = timeline_file(study, video)
-    if timeline := _stored(entry):
-        return timeline
-    with taking_turns(study.cache / "locks" / video.key, f"reading {video.video_id}"):
-        if timeline := _stored(entry):
-            return timeline
-        if not (truth := _truth(study, video)):
-            engine_of(study).load()
-        if timeline := _attempt(study, video, truth):
-            keep_timeline(study, video, timeline)
-        return timeline
+    entries = [(video, timeline_file(study, video)) for video in videos]
+    _read(study, [video for video, entry in entries if not entry.exists()])
+    for video, entry in entries:
+        if not (timeline := _stored(entry)) and entry.exists():  # It is damaged.
+            entry.unlink(missing_ok=True)
+            _read(study, [video])
+            timeline = _stored(entry)
+        if timeline:
+            yield video, timeline
+
+
+def stretches_of(study: StudyFolder, video: Video) -> list[Stretch]:
+    """The parts in which a video is read, each of which another core or worker can take."""
+    step = 1 / study.settings.timeline.fps
+    return divide(video.duration, (video.width, video.height), step, engine_of(study))
 
 
 def timeline_file(study: StudyFolder, video: Video) -> Path:
+    """Where a video's timeline is cached, by all that decides what it holds."""
     exact, path = _truth(study, video), study.file_of(video).path
     source = file_hash(truth_file(path)) if exact else engine_of(study).fingerprint()
-    if exact or engine_of(study).first_edition:
-        key = content_key(FIRST_VERSION, video.key, source)
-    else:
-        shape = video.width, video.height, video.duration
-        key = content_key(VERSION, video.key, source, shape, study.settings.timeline.fps)
+    shape = video.width, video.height, video.duration
+    key = content_key(VERSION, video.key, source, shape, study.settings.timeline.fps)
     return study.cache / "timelines" / f"{key}.json"
 
 
@@ -113,35 +123,57 @@ def _stored(entry: Path) -> Timeline | None:
     return None
 
 
-def _attempt(study: StudyFolder, video: Video, truth: Truth | None) -> Timeline | None:
-    path, choice = study.file_of(video).path, engine_of(study)
-    step, size = STEP if truth else 1 / study.settings.timeline.fps, (video.width, video.height)
-    playing = (
-        worker.decoding,
-        "reeltext.text.reading.stretches:stretches",
-        path,
-        step,
-        video.duration,
-        size,
-    )
+def _read(study: StudyFolder, videos: Sequence[Video]) -> None:
+    """Cache the timeline of each video that can be read."""
+    readings = {}
+    for video in videos:
+        if truth := _truth(study, video):
+            _take_from_truth(study, video, truth)
+            continue
+        path, entry = study.file_of(video).path, timeline_file(study, video)
+        stretches = stretches_of(study, video)
+        readings[video] = VideoReading(video.video_id, video.key, path, stretches, entry)
+    if not readings:
+        return
+    engine_of(study).load()
+    _read_due_stretches(study, list(readings.values()))
+    for reading in readings.values():
+        reading.share_languages()
+    _read_due_stretches(study, [each for each in readings.values() if not each.error])
+    for video, reading in readings.items():
+        if reading.error:
+            _say_unread(video, reading.error)
+        elif parts := reading.parts():
+            keep_timeline(study, video, timeline_from(parts, (video.width, video.height)))
+            reading.discard_parts()
+
+
+def _read_due_stretches(study: StudyFolder, readings: Sequence[VideoReading]) -> None:
+    if due := {each: left for each in readings if (left := each.due())}:
+        name = next(iter(due)).name if len(due) == 1 else f"{len(due)} videos"
+        with progress(f"Reading {name}", sum(map(sample_count, due.values()))) as advance:
+            tasks = [(video, stretch) for video, left in due.items() for stretch in left]
+            read_stretches(tasks, study.cache, advance)
+
+
+def _take_from_truth(study: StudyFolder, video: Video, truth: Truth) -> None:
+    path = study.file_of(video).path
     try:
         with (
             noting_faults(study.cache, video.key, path),
-            progress(f"Reading {video.video_id}", math.ceil(video.duration / step)) as advance,
+            progress(f"Reading {video.video_id}", math.ceil(video.duration / STEP)) as advance,
+            closing(supervised.stream_frames(path, STEP)) as frames,
         ):
-            if not (truth or choice.first_edition):
-                return watch(
-                    lambda: closing(supervised.Job(*playing)), size, video.duration, choice, advance
-                )
-            with closing(supervised.stream_frames(path, STEP)) as frames:
-                if truth:
-                    return exact_timeline(frames, truth, advance)
-                return read_timeline(frames, video.duration, choice.load(), advance)
+            keep_timeline(study, video, exact_timeline(frames, truth, advance))
     except DiskFull:
         raise
-    except DecoderFault as fault:
-        say(f"{video.video_id} was not read: {fault.cause}. Encode it again, or leave it out.")
-    except Exception as error:  # Inference runtimes share no narrower class.
+    except ReeltextError as error:
+        _say_unread(video, error)
+
+
+def _say_unread(video: Video, error: Exception) -> None:
+    if isinstance(error, DecoderFault):
+        say(f"{video.video_id} was not read: {error.cause}. Encode it again, or leave it out.")
+    else:
         cause = " ".join(str(error).split()) or type(error).__name__
         say(f"{video.video_id} was not read, and the next run will try it again: {cause}")
-    return None

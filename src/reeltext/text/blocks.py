@@ -19,7 +19,7 @@ UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 """The characters of Chinese and Japanese, which put no spaces between words."""
 _ITEM = re.compile(r"[•·●▪■◦*>]|[–-] |\d{1,2}[.)] ")
 _BREAK = re.compile(f"(?<=[{UNSPACED}])\n(?=[{UNSPACED}])")
-_SIZE_RATIO = 1.4
+_MAX_SIZE_RATIO = 1.4
 _WORD_GAP, _ROW_GAP, _ROW_DRIFT = 0.7, 0.4, 0.25
 """In heights of the smaller line."""
 
@@ -34,7 +34,7 @@ class Block(Span):
 
     @property
     def outline(self) -> Outline:
-        """That of its longest line."""
+        """The outline of its longest line."""
         boxes = (line.box for line in self.lines)
         upright = (((a, b), (c, b), (c, d), (a, d)) for a, b, c, d in boxes)
         return max(self.slanted or upright, key=lambda corners: math.dist(*corners[:2]))
@@ -87,7 +87,7 @@ def _belong_together(upper: Span, lower: Span) -> bool:
     # A moving line's box holds only at its own time.
     comparable = upper.time == lower.time or not (upper.moving or lower.moving)
     small, large = sorted(height(line.box) for line in (upper, lower))
-    if shared < 0.6 * lasting or not comparable or large > _SIZE_RATIO * small:
+    if shared < 0.6 * lasting or not comparable or large > _MAX_SIZE_RATIO * small:
         return False
     if is_unspaced(upper.text) != is_unspaced(lower.text):
         return False
@@ -101,7 +101,13 @@ def _belong_together(upper: Span, lower: Span) -> bool:
     return lower.box[1] - upper.box[3] <= _ROW_GAP * small and overlap >= 0.6 * narrower
 
 
+def word_count(text: str) -> int:
+    """The number of words. Two Chinese or Japanese characters count as one."""
+    return len(re.findall(rf"[{UNSPACED}]{{1,2}}|[^\s{UNSPACED}]+", text))
+
+
 def is_unspaced(text: str) -> bool:
+    """Whether it has Chinese or Japanese characters."""
     return bool(re.search(f"[{UNSPACED}]", text))
 
 

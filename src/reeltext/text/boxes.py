@@ -1,8 +1,9 @@
 """Geometry of upright boxes."""
 
+import math
 import unicodedata
-from collections.abc import Iterable, Iterator
-from typing import Protocol
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Protocol, TypeVar
 
 from reeltext.text.span import Box
 
@@ -15,6 +16,14 @@ class Line(Protocol):
 
     @property
     def box(self) -> Box: ...
+
+    @property
+    def slant(self) -> float: ...
+
+
+AnyLine = TypeVar("AnyLine", bound=Line)
+_MIN_SLANT_DEGREES = 1.0
+"""Below this, a slant is the detector's own unsteadiness."""
 
 
 def width(box: Box) -> float:
@@ -82,21 +91,47 @@ def turned(box: Box) -> Box:
     return box[1], -box[2], box[3], -box[0]
 
 
-def text_of(lines: Iterable[Line]) -> str:
-    """The text in reading order: rows from the top, and then any columns from the right."""
+def page_slant(lines: Iterable[Line]) -> float:
+    """The degrees by which most of the lines' length is turned clockwise, or 0 for a level page."""
+    ordered = sorted(lines, key=lambda line: line.slant)
+    left = sum(width(line.box) for line in ordered) / 2
+    for line in ordered:
+        if (left := left - width(line.box)) <= 0:
+            return line.slant if abs(line.slant) >= _MIN_SLANT_DEGREES else 0.0
+    return 0.0
+
+
+def levelled(box: Box, slant: float) -> Box:
+    """A line's box once a page with that slant has been sheared level."""
+    if not slant:
+        return box
+    slope, (across, down) = math.tan(math.radians(slant)), centre(box)
+    half = max(height(box) - abs(slope) * width(box), height(box) / 3) / 2
+    return box[0], down - slope * across - half, box[2], down - slope * across + half
+
+
+def rows_of(lines: Iterable[AnyLine]) -> list[list[AnyLine]]:
+    """The lines in reading order: rows from the top, and then any columns from the right."""
     listed = list(lines)
-    level = ((line.box, line.text) for line in listed if not is_vertical(line))
-    columns = ((turned(line.box), line.text) for line in listed if is_vertical(line))
-    return "\n".join([*_rows(level), *_rows(columns)])
+    level = [line for line in listed if not is_vertical(line)]
+    slant = page_slant(level)
+    rows = [(levelled(line.box, slant), line) for line in level]
+    columns = [(turned(line.box), line) for line in listed if is_vertical(line)]
+    return [*_rows(rows), *_rows(columns)]
 
 
-def _rows(lines: Iterable[tuple[Box, str]]) -> Iterator[str]:
-    rows: list[list[tuple[Box, str]]] = []
-    for box, text in sorted(lines, key=lambda line: line[0][1] + line[0][3]):
+def text_of(lines: Iterable[Line]) -> str:
+    """The lines' text in reading order, with a line break after each row."""
+    return "\n".join(" ".join(line.text for line in row) for row in rows_of(lines))
+
+
+def _rows(lines: Sequence[tuple[Box, AnyLine]]) -> Iterator[list[AnyLine]]:
+    rows: list[list[tuple[Box, AnyLine]]] = []
+    for box, line in sorted(lines, key=lambda each: each[0][1] + each[0][3]):
         if rows and same_row(rows[-1][0][0], box):
-            rows[-1].append((box, text))
+            rows[-1].append((box, line))
         else:
-            rows.append([(box, text)])
+            rows.append([(box, line)])
     for row in rows:
-        texts = [text for _box, text in sorted(row, key=lambda line: line[0][0])]
-        yield " ".join(texts[::-1] if is_right_to_left("".join(texts)) else texts)
+        ordered = [line for _box, line in sorted(row, key=lambda each: each[0][0])]
+        yield ordered[::-1] if is_right_to_left("".join(x.text for x in ordered)) else ordered

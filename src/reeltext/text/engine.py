@@ -1,5 +1,6 @@
 """What an OCR engine does: find lines of text, and read them."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,8 +18,8 @@ Quad = NDArray[np.float32]
 """The four corners of a line of text, clockwise from the top left: 4 × 2."""
 Band = tuple[int, int]
 """Rows of a picture, across its whole width: the first, and the one after the last."""
-UNREAD = 0.65
-"""With less confidence than this, a line was not really read."""
+MIN_READ_CONFIDENCE = 0.65
+"""A reading with less confidence than this is rejected, and its text is empty."""
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,12 @@ class Reading:
     text: str
     box: Box
     confidence: float
+    slant: float = 0.0
+    """In degrees, clockwise."""
 
 
 class Recogniser(Protocol):
-    """What reads lines that have been found."""
+    """Reads the text of lines that a detector has found."""
 
     def recognise(self, frame: Picture, quads: Sequence[Quad]) -> list[tuple[str, float]]:
         """Each line's text and confidence. The text is empty where the engine rejects it."""
@@ -55,10 +58,10 @@ class EngineOptions:
 
     languages: tuple[str, ...]
     weights: Path | None
-    first_edition: bool = False
-    """Read as for the first two builders, whose studies keep their timelines."""
     precision: str | None = None
     """OpenVINO's name for one. By default it is the processor's fastest."""
+    quick: bool = False
+    """Whether it reads for a coarse scan, and so may give up a little accuracy for speed."""
 
     def refuse_weights(self, engine: str) -> None:
         if self.weights is not None:
@@ -89,6 +92,12 @@ def box_in(frame: Picture, quad: Quad) -> Box:
     return box_of(np.clip(quad.round(), 0, (frame.shape[1], frame.shape[0])))
 
 
+def slant_of(quad: Quad) -> float:
+    """The degrees by which its top side is turned clockwise."""
+    across, down = (quad[1] - quad[0]).tolist()
+    return round(math.degrees(math.atan2(down, across)), 1)
+
+
 def quad_of(box: Box) -> Quad:
     left, top, right, bottom = box
     return np.array([(left, top), (right, top), (right, bottom), (left, bottom)], np.float32)
@@ -98,7 +107,7 @@ def read_lines(engine: Engine, frame: Picture, quads: Sequence[Quad]) -> list[Re
     """One reading for each quad, illegible ones included."""
     results = engine.recognise(frame, quads) if quads else []
     return [
-        Reading(" ".join(text.split()), box_in(frame, quad), confidence)
+        Reading(" ".join(text.split()), box_in(frame, quad), confidence, slant_of(quad))
         for quad, (text, confidence) in zip(quads, results, strict=True)
     ]
 

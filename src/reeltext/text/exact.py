@@ -5,23 +5,27 @@ from collections.abc import Callable, Iterable
 
 from reeltext.text.engine import Picture
 from reeltext.text.span import Sample, Span
-from reeltext.text.timeline import STEP, Timeline, scored
+from reeltext.text.timeline import STEP, Timeline
 from reeltext.video.render import Truth
 
 
 def exact_timeline(
     frames: Iterable[tuple[float, Picture]], truth: Truth, advance: Callable[[float], None]
 ) -> Timeline:
-    """The frames give only the samples' change scores."""
-    samples = []
-    for time, _frame, change in scored(frames):
-        samples.append(Sample(time=time, change=change or 0.0, read=False))
+    """The truth's lines as spans. The frames give only the samples' change scores."""
+    from reeltext.text.reading.change import changed_share
+
+    samples, previous = [], None
+    for time, frame in frames:
+        change = 1.0 if previous is None else changed_share(previous, frame)
+        samples.append(Sample(time=time, change=change, read=False))
+        previous = frame
         advance(1)
     return Timeline(samples, exact_spans(truth))
 
 
 def exact_spans(truth: Truth) -> list[Span]:
-    """Starts and ends are the true ones, off the grid. A line that no sample shows is left out."""
+    """The spans, with their true starts and ends. A line that no sample shows is left out."""
     spans = []
     for line in truth.lines:
         time = math.ceil(line.start / STEP) * STEP

@@ -20,6 +20,8 @@ DATE = re.compile(
     re.IGNORECASE,
 )
 TIME = re.compile(r"(?<![\d:])\d\d?(?::[0-5]\d){1,2}(?![\d:.])")
+CLOCK = re.compile(r"\d{0,2}:\d\d(?:\.\d)?(?: ?[ap]m)?", re.IGNORECASE)
+"""A clock's whole reading, such as 9:55, :00.4 or 7:30 pm."""
 SCORE = re.compile(r"(?<![\d:/.-])\d{1,3} ?[-–] ?\d{1,3}(?![\d:/.-])")
 PERIOD = re.compile(r"\b(?:Q[1-4]|(?:1st|2nd|3rd|4th)(?: (?:QTR|quarter|half))?)\b", re.IGNORECASE)
 

@@ -13,10 +13,10 @@ from reeltext.text.engine import Picture, Quad, Reading, box_of, quad_of
 from reeltext.text.reading.change import pixels_of
 from reeltext.text.span import Box
 
-_COMBED = 1.3
+_MIN_COMB_RATIO = 1.3
 """Neighbouring rows that differ this many times more than every other row are two fields."""
-_COLUMN = 1.5
-_LEAST_FOR_TWO = 24
+_MIN_COLUMN_RATIO = 1.5
+_MIN_TWO_ROW_PIXELS = 24
 
 
 def size_of(quad: Quad) -> tuple[float, float]:
@@ -26,7 +26,7 @@ def size_of(quad: Quad) -> tuple[float, float]:
 
 
 def is_column(quad: Quad) -> bool:
-    return math.dist(quad[1], quad[2]) >= _COLUMN * math.dist(quad[0], quad[1])
+    return math.dist(quad[1], quad[2]) >= _MIN_COLUMN_RATIO * math.dist(quad[0], quad[1])
 
 
 def crop_of(frame: Picture, quad: Quad) -> Picture:
@@ -39,7 +39,7 @@ def crop_of(frame: Picture, quad: Quad) -> Picture:
     region = frame[top:bottom, left:right]
     if len(region) > 8:
         near, far = (cv2.norm(region[2:], region[2 - n : -n], cv2.NORM_L1) for n in (1, 2))
-        if near > _COMBED * far:
+        if near > _MIN_COMB_RATIO * far:
             region = np.asarray(cv2.resize(region[::2], region.shape[1::-1]))
     crop: Picture = get_rotate_crop_image(region, quad - np.array([left, top], np.float32))
     return crop
@@ -70,10 +70,10 @@ def two_rows(picture: Picture, line: Reading) -> list[Box]:
     """
     left, top, right, bottom = line.box
     crop, rows = picture[pixels_of(line.box)], round(bottom - top)
-    if rows >= _COLUMN * width(line.box) and re.fullmatch(r"\d ?\d", line.text):
+    if rows >= _MIN_COLUMN_RATIO * width(line.box) and re.fullmatch(r"\d ?\d", line.text):
         margin, middle = width(line.box) / 6, top + rows / 2
         return [(left, top + margin, right, middle), (left, middle, right, bottom - margin)]
-    if rows < _LEAST_FOR_TWO or width(line.box) < 1.5 * rows:
+    if rows < _MIN_TWO_ROW_PIXELS or width(line.box) < 1.5 * rows:
         return []
     ink = np.maximum.reduce(cv2.split(cv2.absdiff(crop[:, 1:], crop[:, :-1]))).mean(axis=1)
     gap = int(0.35 * rows) + int(ink[int(0.35 * rows) : int(0.65 * rows)].argmin())

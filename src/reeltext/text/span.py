@@ -33,7 +33,9 @@ class Span:
     role: TextRole | None = None
     """None until the whole video's spans have been through `with_roles`."""
     language: str | None = None
-    """That of the further recogniser which read it, if one did."""
+    """The language of the further recogniser that read it, if one did."""
+    slant: float = 0.0
+    """The degrees by which the line is turned clockwise, within its upright box."""
 
 
 @dataclass(frozen=True, kw_only=True)

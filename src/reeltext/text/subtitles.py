@@ -12,8 +12,8 @@ from reeltext.text.span import Span
 
 _MARKUP = re.compile(r"<(?=[/\w])|\{(?=\\|\w:)|--(?=>)")
 """What a player would take for a tag, an override or a cue's times. SubRip has no escapes."""
-_SHORTEST = 0.25
-"""Seconds. Lines that come or go this close together do so in one cue."""
+_MIN_CUE_SECONDS = 0.25
+"""Lines that come or go this close together do so in one cue."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def cues_of(spans: Sequence[Span]) -> list[Cue]:
     for start, end in pairwise(sorted({*starting, *(span.end for span in spans)})):
         shown = [span for span in shown + starting[start] if span.end > start]
         is_whole = any((span.start, span.end) == (start, end) for span in shown)
-        if not shown or (end - start < _SHORTEST and not is_whole):
+        if not shown or (end - start < _MIN_CUE_SECONDS and not is_whole):
             continue
         text = text_of(shown)
         if cues and cues[-1].text == text and all(span.start < start for span in shown):

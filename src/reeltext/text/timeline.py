@@ -1,130 +1,88 @@
 """A video's text timeline: its samples, and the spans of text that they show."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, nullcontext
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-import numpy as np
 
 from reeltext.progress import progress, say
-from reeltext.text.engine import Engine, Picture
 from reeltext.text.engines.catalog import EngineChoice
-from reeltext.text.engines.scripts.languages import named
 from reeltext.text.reading.ahead import ahead
+from reeltext.text.reading.stretches import MAX_CLOSE_SECONDS, Stretch, StretchText, stitch
+from reeltext.text.roles import with_roles
 from reeltext.text.span import Sample, Span
+from reeltext.video import supervised, worker
+from reeltext.video.facts import Size
+from reeltext.video.file import VideoFile
 
-if TYPE_CHECKING:
-    from reeltext.text.reading.stretches import Stretch
-
-FIRST_VERSION, VERSION = 1, 7
-"""Of `read_timeline` and of `watch`. Raise the second when a video would give another timeline."""
+VERSION = 8
+"""Raise it when a video would give another timeline."""
 STEP = 1.0
 """Seconds between samples, by default."""
-_FRAMES_AHEAD = 4
-_STRETCHES_AHEAD = 2
+INTERVALS_AHEAD = 2
+"""How far the decoder may run ahead of the reader."""
 
 
 @dataclass(frozen=True)
 class Timeline:
-    """What one pass over a video found."""
+    """The samples of one video, and the spans of text that it shows."""
 
     samples: list[Sample]
     spans: list[Span]
 
 
-def read_timeline(
-    frames: Iterable[tuple[float, Picture]],
-    duration: float,
-    engine: Engine,
-    advance: Callable[[float], None] = lambda _samples: None,
-) -> Timeline:
-    """The first two builders' timeline, from samples alone, given with their ascending times."""
-    from reeltext.text.reading.joining import join
-    from reeltext.text.reading.reader import Reader
-    from reeltext.text.reading.tracks import Tracker
-
-    reader, tracker = Reader(engine), Tracker()
-    samples, frame_width = [], 0
-    for time, frame, change in ahead(scored(frames), _FRAMES_AHEAD):
-        read = change is not None and reader.advance(frame)
-        tracker.add(reader.readings)
-        samples.append(Sample(time=time, change=change or 0.0, read=read))
-        frame_width = frame.shape[1]
-        advance(1)
-    times = [sample.time for sample in samples]
-    return Timeline(samples, join(tracker.tracks, [*times, max([duration, *times])], frame_width))
+def timeline_from(parts: Sequence[StretchText], size: Size) -> Timeline:
+    """A video's timeline, with roles, from all its stretches in order."""
+    samples, spans = stitch(parts)
+    return Timeline(samples, with_roles(spans, samples, size))
 
 
-def scored(
-    frames: Iterable[tuple[float, Picture]],
-) -> Iterator[tuple[float, Picture, float | None]]:
-    """Each frame with the share of it that changed: 1 for the first, None for an exact repeat."""
-    previous = None
-    for time, frame in frames:
-        yield time, frame, _change(previous, frame)
-        previous = frame
-
-
-def _change(previous: Picture | None, frame: Picture) -> float | None:
-    from reeltext.text.reading.change import changed_share
-
-    if previous is None or previous.shape != frame.shape:
-        return 1.0
-    return None if np.array_equal(previous, frame) else changed_share(previous, frame)
-
-
-def watch(
-    play: "Callable[[], AbstractContextManager[Iterable[Stretch]]]",
-    size: tuple[int, int],
-    duration: float,
-    choice: EngineChoice,
-    advance: Callable[[float], None] = lambda _samples: None,
-) -> Timeline:
-    """Read what `play` gives, starting over with any installed recogniser that reads more."""
-    from reeltext.text.reading.watcher import Watcher
-    from reeltext.text.roles import with_roles
-    from reeltext.text.unread import LanguageSearch
-
-    search = LanguageSearch()
-    while True:
-        watcher, language, previous, done = Watcher(choice.load(), duration), None, None, 0
-        with play() as stretches, closing(ahead(stretches, _STRETCHES_AHEAD)) as coming:
-            for stretch in coming:
-                frame = stretch.frame
-                unread = watcher.add(stretch, _change(previous, frame))
-                if unread and watcher.unread.matter:
-                    language = search.find(choice, frame, unread)
-                if language:
-                    break
-                previous, done = frame, done + stretch.is_sample
-                advance(stretch.is_sample)
-        if not language:
-            samples, spans = watcher.finish(named(choice.languages))
-            return Timeline(samples, with_roles(spans, samples, size, timed=True))
-        choice = choice.adding(language)
-        advance(-done)
+def run_scan(steps: Iterable[int | StretchText], advance: Callable[[float], object]) -> StretchText:
+    """The result of a scan, whose counts of samples go to `advance` on the way."""
+    results = []
+    for step in steps:
+        if isinstance(step, StretchText):
+            results.append(step)
+        else:
+            advance(step)
+    return results[0]
 
 
 def read_video(path: Path, choice: EngineChoice | None = None, fps: float = 1 / STEP) -> Timeline:
-    """Read a video file, with roles. The default engine is `rapidocr` in English."""
-    from reeltext.text.reading.stretches import stretches
+    """Read a video file closely, whatever its length. The default engine is `rapidocr`."""
+    from reeltext.text.reading.intervals import intervals
+    from reeltext.text.reading.scanning import scan
     from reeltext.text.unread import warning
     from reeltext.video.probe import probe
 
     probed = probe(path)
     if probed.damage:
         say(f"Only a part of {path} can be read: {probed.damage}.")
-    duration, size = probed.duration, (probed.width, probed.height)
-    with progress(f"Reading {path.name}", np.ceil(duration * fps)) as advance:
-        read = watch(
-            lambda: nullcontext(stretches(path, 1 / fps, duration, size)),
-            size,
-            duration,
-            choice or EngineChoice(),
-            advance,
-        )
-    if unread := [sample.time for sample in read.samples if sample.unread]:
+    end, size, step = probed.duration, (probed.width, probed.height), 1 / fps
+    whole = Stretch(start=0.0, end=end, size=size, step=step, choice=choice or EngineChoice())
+    steps = scan(whole, lambda: closing(ahead(intervals(path, step, end, size), INTERVALS_AHEAD)))
+    with progress(f"Reading {path.name}", math.ceil(end * fps)) as advance, closing(steps):
+        timeline = timeline_from([run_scan(steps, advance)], size)
+    if unread := [sample.time for sample in timeline.samples if sample.unread]:
         say(warning(str(path), unread[0], "--language"))
-    return read
+    return timeline
+
+
+def refine(span: Span, file: VideoFile, duration: float, step: float = STEP) -> Span:
+    """One line of a build's timeline, with its start and end moved to their exact frames.
+
+    This decodes a few seconds of a long video, and runs no OCR. A short video's spans are exact
+    already, and a moving line has no one place to watch, so those come back as they are.
+    """
+    if duration <= MAX_CLOSE_SECONDS or span.moving:
+        return span
+    # A table's row has more fields, which the decoder's process need not import.
+    line = Span(**{name: getattr(span, name) for name in Span.__dataclass_fields__})
+    function = "reeltext.text.reading.refining:exact_window"
+    job = supervised.Job[tuple[float, float]](
+        worker.decoding, function, file.path, file.size, line, step, duration
+    )
+    with closing(job):
+        start, end = next(job)
+    return replace(span, start=start, end=end) if start <= span.time < end else span

@@ -11,7 +11,7 @@ from reeltext.text.boxes import text_of
 from reeltext.text.engine import Reading, quad_of, read_frame, read_lines
 from reeltext.text.engines.catalog import EngineChoice
 from reeltext.text.engines.paddle import networks
-from reeltext.text.engines.paddle.recogniser import CarefulRecogniser, _in_reading_order
+from reeltext.text.engines.paddle.recogniser import PaddleRecogniser, _in_reading_order
 from reeltext.text.engines.scripts import sources
 from reeltext.text.engines.scripts.languages import LANGUAGES
 from reeltext.text.engines.scripts.tesseract import Tesseract
@@ -72,7 +72,7 @@ def test_another_of_rapidocrs_networks_reads_on_the_same_boxes():
     older = files("rapidocr_onnxruntime") / "models" / "ch_PP-OCRv4_rec_infer.onnx"
     frame = picture(("Harbour", 20, 20), size=(256, 96))
     quads = EngineChoice().load().detect(frame, [(0, 96)], 40_000)
-    assert CarefulRecogniser(older).recognise(frame, quads)[0][0] == "Harbour"
+    assert PaddleRecogniser(older).recognise(frame, quads)[0][0] == "Harbour"
 
 
 def test_a_networks_arabic_is_turned_round_but_not_its_numbers():

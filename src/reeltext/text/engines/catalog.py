@@ -15,7 +15,7 @@ from reeltext.plugins import discover
 from reeltext.text.engine import Engine, EngineOptions, EngineSpec
 
 DEFAULT_ENGINE = "rapidocr"
-_VERSION = 5
+_VERSION = 6
 """Raise it when an adapter changes what its engine reads."""
 
 
@@ -49,8 +49,8 @@ class EngineChoice:
     languages: tuple[str, ...] = ("en",)
     weights: Path | None = None
     """A folder with the engine's weights, in place of its download."""
-    first_edition: bool = False
     precision: str | None = None
+    quick: bool = False
 
     @classmethod
     def of(cls, name: str, languages: tuple[str, ...], weights: str | None, root: Path) -> Self:
@@ -66,7 +66,7 @@ class EngineChoice:
 
     @property
     def options(self) -> EngineOptions:
-        return EngineOptions(self.languages, self.weights, self.first_edition, self.precision)
+        return EngineOptions(self.languages, self.weights, self.precision, self.quick)
 
     def adding(self, *languages: str) -> Self:
         return replace(self, languages=tuple(dict.fromkeys((*self.languages, *languages))))
@@ -78,8 +78,6 @@ class EngineChoice:
     def fingerprint(self) -> str:
         """Changes with the engine's packages, which fix its weights, and further recognisers."""
         versions = [_version(package) for package in self.spec.packages]
-        if self.first_edition:
-            return content_key(1, self.name, self.languages, versions)
         return content_key(_VERSION, self.name, self.languages, versions, dict(self.further()))
 
     def lacks(self) -> str | None:
@@ -88,11 +86,12 @@ class EngineChoice:
         return f"the package {missing[0]} ({self.spec.install})" if missing else None
 
     def load(self) -> Engine:
-        return _load(self)
+        return _load(self, tuple(self.further().items()))
 
 
 @cache
-def _load(choice: EngineChoice) -> Engine:
+def _load(choice: EngineChoice, _installed: object) -> Engine:
+    """Loads it again once another recogniser has been installed."""
     if missing := choice.lacks():
         raise ReeltextError(f"The OCR engine {choice.name} needs {missing}.")
     return choice.spec.load(choice.options)

@@ -11,7 +11,7 @@ def _load(options: EngineOptions) -> Engine:
 
 
 def _further(options: EngineOptions) -> dict[str, str]:
-    return {} if options.first_edition else installed(options.weights)
+    return installed(options.weights)
 
 
 ENGINE = EngineSpec(

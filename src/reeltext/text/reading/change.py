@@ -1,5 +1,6 @@
-"""Where a frame has changed in a way that could be text."""
+"""Where a frame has changed in a way that could be text. Pictures may be RGB or grey."""
 
+import math
 from collections.abc import Iterable
 from typing import Any, cast
 
@@ -12,17 +13,17 @@ from reeltext.text.span import Box
 
 Mask = NDArray[np.bool_]
 
-_FLOOR = 7
+_MIN_CHANGE_LEVELS = 7
 """The least change of detail that counts, in half levels: below it lies a codec's noise."""
-_SHARE = 0.35
+_MIN_CHANGE_SHARE = 0.35
 """The least change as a share of the contrast nearby, since codecs ring around sharp edges."""
-_FAINTEST = 10
+_MIN_STROKE_LEVELS = 10
 """The least contrast of a stroke, in half levels."""
-_VISIBLE = 16
+_MIN_VISIBLE_LEVELS = 16
 """The least change of a pixel that counts towards a sample's score, in levels."""
-_SAME, _THINNEST = 0.04, 20
+_MAX_DIFFERING_SHARE, _MIN_COMPARED_PIXELS = 0.04, 20
 """In a line of at least so many pixels, any other digit changes more of the strokes around it."""
-_MARGIN, _GRID = 16, 32
+_BAND_MARGIN_PIXELS, _BAND_GRID_PIXELS = 16, 32
 
 
 def detail_of(frame: Picture) -> Picture:
@@ -34,33 +35,36 @@ def detail_of(frame: Picture) -> Picture:
 def changed(old: Picture, new: Picture) -> Mask:
     """The pixels at which two details differ. One is enough, so no digit is averaged away."""
     difference = _strongest(cv2.absdiff(old, new))
-    mask: Mask = difference > _FLOOR
+    mask: Mask = difference > _MIN_CHANGE_LEVELS
     left, top, columns, rows = cv2.boundingRect(mask.view(np.uint8))
     if rows:
         area = np.s_[max(top - 2, 0) : top + rows + 2, max(left - 2, 0) : left + columns + 2]
         grey = np.full_like(old[area], 128)
         strokes = _strongest(cv2.max(cv2.absdiff(old[area], grey), cv2.absdiff(new[area], grey)))
         contrast = cv2.dilate(strokes, np.ones((5, 5), np.uint8))
-        mask[area] &= difference[area] > cv2.convertScaleAbs(contrast, alpha=_SHARE)
+        mask[area] &= difference[area] > cv2.convertScaleAbs(contrast, alpha=_MIN_CHANGE_SHARE)
     return mask
 
 
 def inked(detail: Picture) -> Mask:
     """The pixels that could be part of a stroke."""
-    flat = cv2.inRange(detail, (128 - _FAINTEST,) * 3, (128 + _FAINTEST,) * 3)
+    flat = cv2.inRange(detail, (128 - _MIN_STROKE_LEVELS,) * 3, (128 + _MIN_STROKE_LEVELS,) * 3)
     mask: Mask = flat == 0
     return mask
 
 
-def same_strokes(old: Picture, new: Picture) -> bool:
-    """Whether two details of a line share their strong strokes, whatever moves behind them."""
-    if min(old.shape[:2]) < _THINNEST:
+def same_strokes(old: Picture, new: Picture, *, digits: bool = True) -> bool:
+    """Whether two details of a line share their strong strokes, whatever moves behind them.
+
+    A thin line that may have `digits` never does, since a changed one could pass unseen.
+    """
+    if digits and min(old.shape[:2]) < _MIN_COMPARED_PIXELS:
         return False
     grey = np.full_like(old, 128)
     contrast = _strongest(cv2.max(cv2.absdiff(old, grey), cv2.absdiff(new, grey)))
-    strong = contrast > max(_FLOOR, 0.45 * strong_level(contrast[::2, ::2]))
+    strong = contrast > max(_MIN_CHANGE_LEVELS, 0.45 * strong_level(contrast[::2, ::2]))
     differing = strong & (_strongest(cv2.absdiff(old, new)) > 0.7 * contrast)
-    return bool(strong.any()) and densest(differing, strong) < _SAME
+    return bool(strong.any()) and densest(differing, strong) < _MAX_DIFFERING_SHARE
 
 
 def resembles(old: Picture, new: Picture) -> bool:
@@ -84,10 +88,14 @@ def densest(some: Mask, strokes: Mask) -> float:
 
 def changed_share(old: Picture, new: Picture) -> float:
     """The share of pixels that differ visibly."""
-    return np.count_nonzero(_strongest(cv2.absdiff(old, new)) > _VISIBLE) / old[..., 0].size
+    return np.count_nonzero(_strongest(cv2.absdiff(old, new)) > _MIN_VISIBLE_LEVELS) / math.prod(
+        old.shape[:2]
+    )
 
 
 def _strongest(channels: cv2.typing.MatLike) -> Picture:
+    if channels.ndim == 2:
+        return cast(Picture, channels)
     red, green, blue = cv2.split(channels)
     return cast(Picture, cv2.max(cv2.max(red, green), blue))
 
@@ -105,8 +113,10 @@ def bands_around(rows: Mask, boxes: Iterable[Box]) -> list[Band]:
     bands: list[Band] = []
     edges = np.flatnonzero(np.diff(wanted, prepend=False, append=False))
     for first, after in edges.reshape(-1, 2).tolist():
-        top = max(0, (first - _MARGIN) // _GRID * _GRID)
-        bottom = min(len(rows), -(-(after + _MARGIN) // _GRID) * _GRID)
+        top = max(0, (first - _BAND_MARGIN_PIXELS) // _BAND_GRID_PIXELS * _BAND_GRID_PIXELS)
+        bottom = min(
+            len(rows), -(-(after + _BAND_MARGIN_PIXELS) // _BAND_GRID_PIXELS) * _BAND_GRID_PIXELS
+        )
         if bands and top <= bands[-1][1]:
             top = bands.pop()[0]
         bands.append((top, bottom))

@@ -12,7 +12,7 @@ from reeltext.text.reading.tracks import Track
 
 _IDEOGRAPHS = "\u3000-\u9fff"
 _WORD = re.compile(f"[{_IDEOGRAPHS}]|[^\\s{_IDEOGRAPHS}]+")
-_LEAST_SHARED = 3
+_MIN_SHARED_WORDS = 3
 """The words in a row that two views of a crawl must have in common."""
 
 
@@ -63,13 +63,13 @@ def _gone(old: Track, new: Track) -> int | None:
     before, after = _WORD.findall(old_text), _WORD.findall(new_text)
     advances = new.first_box[0] < old.last_box[0] - height(old.last_box)
     # A crawl's very beginning and end show too few words to be matched by them.
-    if advances and len(before) <= _LEAST_SHARED and new_text.startswith(old_text[:-1]):
+    if advances and len(before) <= _MIN_SHARED_WORDS and new_text.startswith(old_text[:-1]):
         return 0
-    if len(after) <= _LEAST_SHARED < len(new_text) and old_text.endswith(new_text[1:]):
+    if len(after) <= _MIN_SHARED_WORDS < len(new_text) and old_text.endswith(new_text[1:]):
         return len(before) - len(after)
     match = SequenceMatcher(None, before, after, autojunk=False).find_longest_match()
     gone = match.a - match.b
-    if match.size < _LEAST_SHARED or gone < 0 or 2 * match.size < len(before) - gone:
+    if match.size < _MIN_SHARED_WORDS or gone < 0 or 2 * match.size < len(before) - gone:
         return None
     is_worn = len(after[0]) < len(before[0]) and before[0].endswith(after[0][1:])
     return gone if gone or is_worn or advances else None

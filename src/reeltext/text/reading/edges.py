@@ -13,19 +13,24 @@ from numpy.typing import NDArray
 from reeltext.text.boxes import core, height, padded, width
 from reeltext.text.engine import Picture
 from reeltext.text.reading.change import Mask, densest, pixels_of, strong_level
-from reeltext.text.span import Box
+from reeltext.text.span import Box, Window
 
 Strokes = NDArray[np.int16]
 _KEPT_SECONDS = 0.5
-"""Beyond the two stretches around a sample."""
+"""Beyond the two intervals around a sample."""
 _STEADY_SECONDS = 0.15
-_FAINTEST = 6
-"""Levels of contrast. Below it lies a codec's noise."""
-_HALF = 0.55
-_LEAST_GONE = 0.015
+_MIN_STROKE_LEVELS = 6
+"""Below this contrast lies a codec's noise."""
+_FADED_SHARE = 0.55
+_MIN_GONE_SHARE = 0.015
 """The share of a line's strokes that must differ in another frame for the two to be told apart."""
-_REDRAWN = 0.45
-_FOLLOWED = 0.7
+_MIN_REDRAWN_SHARE = 0.45
+_MIN_FOLLOWED_CORRELATION = 0.7
+_MIN_WHOLE_SHARE = 0.35
+_MIN_RETOUCHED_SHARE = 0.15
+"""Of the strokes around one character: about what a question mark has more than a full stop."""
+_MAX_GAP_LIKENESS, _MIN_SHOWN_LIKENESS = 0.3, 0.75
+"""How much of a line's strokes is left while it is gone, and while it shows."""
 _BRIEF_CONTRAST, _BRIEF_DENSITY, _BRIEF_WINDOW = 40, 40, (24, 8)
 
 
@@ -38,12 +43,19 @@ class Edge:
     """Whether it held its place."""
     redrawn: bool = False
     """Whether it held still, and then letters of it were wiped out: no misreading does that."""
+    whole: bool = False
+    """Whether most of it came or went at once, unlike a line that is typed."""
 
 
 class Thumbnails:
-    """The last few seconds of a video. Boxes are in the pixels of its whole frames."""
+    """Small grey copies of the last few seconds' frames, in which lines are timed.
 
-    def __init__(self) -> None:
+    Boxes are in the pixels of the whole frames.
+    """
+
+    def __init__(self, steady_seconds: float = _STEADY_SECONDS) -> None:
+        """A stroke holds still if it is the same `steady_seconds` earlier or later."""
+        self._steady_seconds = steady_seconds
         self._times: list[float] = []
         self._greys: list[Picture] = []
         self._strokes: dict[float, Strokes] = {}
@@ -65,7 +77,7 @@ class Thumbnails:
         """Whether much of the picture changes all the while, as a camera's does."""
         times = np.linspace(start, end, 4)
         greys = [self._greys[self._place(time)][::2, ::2] for time in times]
-        shares = ((cv2.absdiff(a, b) > 2 * _FAINTEST).mean() for a, b in pairwise(greys))
+        shares = ((cv2.absdiff(a, b) > 2 * _MIN_STROKE_LEVELS).mean() for a, b in pairwise(greys))
         return bool(median(shares) > 0.01)
 
     def edge(self, box: Box, time: float, other: float, *, moving: bool) -> Edge | None:
@@ -82,18 +94,51 @@ class Thumbnails:
         strong = _strong(strokes)
         steady = strong & self._steady(time, area)
         still = not moving and bool(steady.sum() >= 0.5 * strong.sum())
+        whole = False
         if not still:
             lost, redrawn = self._lost(box, own, path), False
             lost = path[len(path) // 2] if lost is None and not moving else lost
         else:
             gone = steady & _differs(strokes, self._at(far)[area])
-            if gone.sum() <= max(1, _LEAST_GONE * steady.sum()):
+            if gone.sum() <= max(1, _MIN_GONE_SHARE * steady.sum()):
                 return None
-            lost, redrawn = self._faded(area, gone, own, path), densest(gone, steady) > _REDRAWN
+            lost, redrawn = (
+                self._faded(area, gone, own, path),
+                densest(gone, steady) > _MIN_REDRAWN_SHARE,
+            )
+            whole = bool(_differs(strokes, self._at(lost)[area])[steady].mean() > _MIN_WHOLE_SHARE)
         if lost is None:
             return None
         moment = self._times[lost] if way > 0 else min(time, self._times[lost + 1])
-        return Edge(moment, still, redrawn)
+        return Edge(moment, still, redrawn, whole)
+
+    def gap(self, box: Box, time: float, later: float) -> Window | None:
+        """When a still line that shows at both times is gone between them, if it ever is."""
+        own, far, area = self._place(time), self._place(later), self._area(box)
+        strokes = self._at(own)[area]
+        if far - own < 2 or min(strokes.shape) < 2 or not (strong := _strong(strokes)).any():
+            return None
+        look = strokes[strong].astype(np.float32)
+        likeness = [
+            self._at(each)[area][strong] @ look / (look @ look) for each in range(own, far + 1)
+        ]
+        if min(likeness) > _MAX_GAP_LIKENESS or likeness[-1] < _MIN_SHOWN_LIKENESS:
+            return None
+        gone = own + np.flatnonzero(np.less(likeness, _FADED_SHARE))
+        return self._times[gone[0]], self._times[gone[-1] + 1]
+
+    def is_retouched(self, box: Box, time: float, other: float) -> bool:
+        """Whether a still line has, at either time, a mark's worth of strokes that the other lacks."""
+        area = self._area(box)
+        for own, far in ((time, other), (other, time)):
+            strokes = self._at(self._place(own))[area]
+            if min(strokes.shape) < 2:
+                return False
+            steady = _strong(strokes) & self._steady(own, area)
+            gone = steady & _differs(strokes, self._at(self._place(far))[area])
+            if densest(gone, steady) > _MIN_RETOUCHED_SHARE:
+                return True
+        return False
 
     def shows_the_same(self, box: Box, time: float, other: float) -> bool:
         """Whether all the strokes in a box are also there at the `other` time."""
@@ -102,7 +147,7 @@ class Thumbnails:
         if min(strokes.shape) < 2:
             return True
         strong = _strong(strokes)
-        return densest(strong & _differs(strokes, others), strong) <= _REDRAWN
+        return densest(strong & _differs(strokes, others), strong) <= _MIN_REDRAWN_SHARE
 
     def brief_rows(self, time: float, before: float, after: float, rows: int) -> Mask:
         """The frame's rows on which dense strokes hold still that neither other time shows."""
@@ -111,7 +156,9 @@ class Thumbnails:
         for other in (before, after):
             new = new & _differs(own, _uprights(self._greys[self._place(other)]))
         dense = np.zeros(len(own), np.bool_)
-        for moment in (time - _STEADY_SECONDS, time + _STEADY_SECONDS) if new.any() else ():
+        for moment in (
+            (time - self._steady_seconds, time + self._steady_seconds) if new.any() else ()
+        ):
             held = 5 * np.abs(own - _uprights(self._greys[self._place(moment)])) < np.abs(own)
             brief, loose = (_density(mask) for mask in (new & held, strong & ~held))
             dense |= ((brief > _BRIEF_DENSITY) & (brief > loose)).any(axis=1)
@@ -120,7 +167,9 @@ class Thumbnails:
     def _steady(self, time: float, area: tuple[slice, slice]) -> Mask:
         """The strokes that are the same a moment earlier, or a moment later."""
         own = self._at(self._place(time))[area]
-        moments = [each for each in (time - _STEADY_SECONDS, time + _STEADY_SECONDS) if each >= 0]
+        moments = [
+            each for each in (time - self._steady_seconds, time + self._steady_seconds) if each >= 0
+        ]
         others = (self._at(self._place(each))[area] for each in moments)
         alike = [3 * np.abs(own - other) < np.abs(own) for other in others]
         return np.asarray(np.logical_or.reduce(alike), dtype=bool)
@@ -129,7 +178,7 @@ class Thumbnails:
         """The first frame that is nearer to the path's last than to the line, where they differ."""
         far = self._at(path[-1])[area][gone].astype(np.float32)
         towards = self._at(own)[area][gone] - far
-        least = _HALF * (towards @ towards)
+        least = _FADED_SHARE * (towards @ towards)
         return next(each for each in path if (self._at(each)[area][gone] - far) @ towards < least)
 
     def _lost(self, box: Box, own: int, path: range) -> int | None:
@@ -143,7 +192,7 @@ class Thumbnails:
             around = self._greys[place][y:bottom, x:right]
             fits = cv2.matchTemplate(around, look, cv2.TM_CCOEFF_NORMED)
             _worst, best, _where, (across, down) = cv2.minMaxLoc(fits)
-            if best < _FOLLOWED:
+            if best < _MIN_FOLLOWED_CORRELATION:
                 return place
             left, top = x + across, y + down
             # It may grow or turn as it goes.
@@ -156,7 +205,7 @@ class Thumbnails:
         return pixels_of((left, top, right, bottom))
 
     def _place(self, time: float) -> int:
-        """That of the thumbnail on show."""
+        """The index of the thumbnail on show."""
         return max(0, bisect_right(self._times, time + 0.0005) - 1)
 
     def _at(self, place: int) -> Strokes:
@@ -169,7 +218,7 @@ class Thumbnails:
 
 def _strong(strokes: Strokes) -> Mask:
     contrast = np.abs(strokes)
-    strong: Mask = contrast > max(_FAINTEST, 0.4 * strong_level(contrast))
+    strong: Mask = contrast > max(_MIN_STROKE_LEVELS, 0.4 * strong_level(contrast))
     return strong
 
 

@@ -29,21 +29,23 @@ from reeltext.text.reading.change import (
 from reeltext.text.reading.recent import RecentLines
 from reeltext.text.span import Box
 
-_COUNTER_LENGTH, _COUNTER_CONFIDENCE = 8, 0.8
-_WORD_CONFIDENCE = 0.93
-_TALLER = 1.7
+_MAX_COUNTER_CHARACTERS, _MIN_COUNTER_CONFIDENCE = 8, 0.8
+_MIN_WORD_CONFIDENCE = 0.93
+_MAX_HEIGHT_RATIO = 1.7
+"""A box that is this many times as tall as a line is a blur, or several lines."""
 
 
-class Reader:
-    """Holds the lines of the latest frame, and how it looked when they were read."""
+class FrameReader:
+    """Reads a video's frames in order, and keeps the lines that have not changed since the last.
 
-    def __init__(self, engine: Engine, *, follows: bool = False) -> None:
-        """If it `follows` lines, they outlast a changing background and a lapse of the detector."""
+    A line outlasts a changing background and a lapse of the detector.
+    """
+
+    def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._follows = follows
-        self._coarse_rows: Mask = np.zeros(0, np.bool_)
+        self._shrunken_rows: Mask = np.zeros(0, np.bool_)
         """The rows that were last looked at on a shrunken frame."""
-        self._recent = RecentLines(lenient=follows)
+        self._recent = RecentLines()
         self.lines: list[Reading] = []
         """Illegible lines too, so that they are not tried again."""
         self._seen: Picture = np.empty((0, 0, 3), np.uint8)
@@ -55,9 +57,9 @@ class Reader:
         return [line for line in self.lines if line.text]
 
     @property
-    def is_coarse(self) -> bool:
+    def may_lack_small_text(self) -> bool:
         """Whether small text may have been missed, which is looked for once the picture rests."""
-        return bool(self._coarse_rows.any())
+        return bool(self._shrunken_rows.any())
 
     def advance(self, frame: Picture, pixels: int | None = None) -> bool:
         """Take the next frame, and `pixels` for the detector. Returns whether any was read."""
@@ -67,13 +69,13 @@ class Reader:
         else:
             self.lines, self._seen = [], detail
             mask = np.ones(frame.shape[:2], np.bool_)
-            self._coarse_rows = np.zeros(len(frame), np.bool_)
+            self._shrunken_rows = np.zeros(len(frame), np.bool_)
 
         def is_touched(box: Box) -> bool:
             return bool(mask[pixels_of(core(box))].any())
 
         changed_rows = np.asarray(mask.any(axis=1))
-        rows = self._due_rows(detail, mask, pixels) if self._follows else changed_rows
+        rows = self._due_rows(detail, mask, pixels)
         if not (rows.any() or changed_rows.any()):
             return False
         bands, quads = self._detect(frame, rows, pixels)
@@ -89,8 +91,7 @@ class Reader:
             if not is_touched(box_of(quad)) and not _is_under(box_of(quad), kept_boxes)
         ]
         lines = kept + self._read(frame, detail, touched + uncovered)
-        if self._follows:
-            lines = [row for line in lines for row in self._in_rows(frame, detail, line, kept)]
+        lines = [row for line in lines for row in self._in_rows(frame, detail, line, kept)]
         self.lines = self._with_lost(frame, detail, lines)
         self._remember(detail, bands, kept_boxes)
         blank = changed_rows & ~rows
@@ -98,16 +99,16 @@ class Reader:
         return True
 
     def _due_rows(self, detail: Picture, mask: Mask, pixels: int | None) -> Mask:
-        """Those with new strokes or a changed line; at rest, also those seen only coarsely."""
+        """The rows with new strokes or a changed line; at rest, also those seen only shrunken."""
         strokes = inked(detail)
         rows = np.asarray((mask & strokes).any(axis=1))
         for area in (pixels_of(core(line.box)) for line in self.lines):
             rows[area[0]] |= bool(mask[area].any() and strokes[area].any())
         if pixels:
-            self._coarse_rows |= rows
+            self._shrunken_rows |= rows
         else:
-            rows |= self._coarse_rows & strokes.any(axis=1)
-            self._coarse_rows[:] = False
+            rows |= self._shrunken_rows & strokes.any(axis=1)
+            self._shrunken_rows[:] = False
         return rows
 
     def _detect(
@@ -129,7 +130,7 @@ class Reader:
             # A line runs out of its band, so it may be taller than it looks.
             bands = [(0, len(frame))]
             quads = self._engine.detect(frame, bands, pixels)
-        return bands, without_overlaps(quads) if self._follows else quads
+        return bands, without_overlaps(quads)
 
     def _read(self, frame: Picture, detail: Picture, quads: Sequence[Quad]) -> list[Reading]:
         known = [self._recent.find(box_in(frame, quad), detail) for quad in quads]
@@ -138,48 +139,42 @@ class Reader:
         return [*filter(None, known), *(self._recent.add(reading, detail) for reading in fresh)]
 
     def _rivals(self, line: Reading, boxes: Sequence[Box]) -> Sequence[Box]:
-        """Those that may take a line's place. A far taller box is a blur, or several lines."""
-        if not (self._follows and _is_sure(line)):
+        """The boxes that may take a line's place."""
+        if not _is_sure(line):
             return boxes
-        return [box for box in boxes if height(box) < _TALLER * height(line.box)]
+        return [box for box in boxes if height(box) < _MAX_HEIGHT_RATIO * height(line.box)]
 
     def _in_rows(
         self, frame: Picture, detail: Picture, line: Reading, kept: Sequence[Reading]
     ) -> list[Reading]:
-        """The detector may take two tight rows for one line, of which at most one is read."""
+        """The line, or its two rows where the detector took two tight ones for one."""
         halves = [] if line in kept else two_rows(detail, line)
         new = [box for box in halves if not _is_under(box, [each.box for each in kept])]
         rows = self._read(frame, detail, [quad_of(box) for box in new])
         sure = [row for row in rows if _is_sure(row) or _is_counter(row)]
-        needed = 1 if line.confidence < _COUNTER_CONFIDENCE else 2
+        needed = 1 if line.confidence < _MIN_COUNTER_CONFIDENCE else 2
         return sure if len(sure) + len(halves) - len(new) >= needed else [line]
 
     def _with_lost(self, frame: Picture, detail: Picture, found: list[Reading]) -> list[Reading]:
         """Read again where a counter or a word was, if the detector now misses some of it."""
         for old in self.lines:
-            is_kept = _is_counter if _is_counter(old) or not self._follows else _is_sure
+            is_kept = _is_counter if _is_counter(old) else _is_sure
             if not is_kept(old):
                 continue
             there = [line for line in found if covered(core(old.box), line.box) > 0.1]
-            doubtful = []
-            if self._follows:  # The next line's padding may reach into it.
-                row = [x for x in there if same_row(old.box, x.box) and self._rivals(old, [x.box])]
-                doubtful = [line for line in row if line.confidence < _COUNTER_CONFIDENCE]
-                there = [line for line in row if line not in doubtful]
+            # The next line's padding may reach into it.
+            row = [x for x in there if same_row(old.box, x.box) and self._rivals(old, [x.box])]
+            doubtful = [line for line in row if line.confidence < _MIN_COUNTER_CONFIDENCE]
+            there = [line for line in row if line not in doubtful]
             boxes = [line.box for line in there]
             if _is_under(old.box, boxes) or not all(_is_under(box, [old.box]) for box in boxes):
                 continue
             area = pixels_of(core(old.box))
             if is_kept is _is_sure and not resembles(self._seen[area], detail[area]):
                 continue
-            if self._follows and not (detail[area].size and inked(detail[area]).any()):
+            if not (detail[area].size and inked(detail[area]).any()):
                 continue
-            place = [quad_of(old.box)]
-            (new,) = (
-                self._read(frame, detail, place)
-                if self._follows
-                else read_lines(self._engine, frame, place)
-            )
+            (new,) = self._read(frame, detail, [quad_of(old.box)])
             if is_kept(new) and len(new.text) > sum(len(line.text) for line in there):
                 found = [line for line in found if line not in there + doubtful] + [new]
         return found
@@ -208,14 +203,14 @@ def _without_tail(quad: Quad, unchanged: Iterable[Reading]) -> Quad:
 
 def _is_counter(line: Reading) -> bool:
     return (
-        len(line.text) <= _COUNTER_LENGTH
+        len(line.text) <= _MAX_COUNTER_CHARACTERS
         and any(map(str.isdecimal, line.text))
-        and line.confidence >= _COUNTER_CONFIDENCE
+        and line.confidence >= _MIN_COUNTER_CONFIDENCE
     )
 
 
 def _is_sure(line: Reading) -> bool:
-    return len(line.text) > 2 and line.confidence >= _WORD_CONFIDENCE
+    return len(line.text) > 2 and line.confidence >= _MIN_WORD_CONFIDENCE
 
 
 def _is_under(box: Box, others: Iterable[Box]) -> bool:

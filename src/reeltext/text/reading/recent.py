@@ -1,5 +1,6 @@
 """Lines read lately, known again by their look wherever they turn up."""
 
+import math
 from collections import deque
 from dataclasses import dataclass, replace
 
@@ -10,11 +11,11 @@ from reeltext.text.engine import Picture, Reading
 from reeltext.text.reading.change import changed, pixels_of, same_strokes
 from reeltext.text.span import Box
 
-_LINES = 256
-_LARGEST = 150_000
+_MAX_LINES = 256
+_MAX_LINE_PIXELS = 150_000
 """The most pixels of a line that is kept, which bounds the memory."""
-_TRIES = 6
-_SURE, _MOST_READINGS = 0.98, 3
+_MAX_TRIES = 6
+_SURE_CONFIDENCE, _MAX_READINGS = 0.98, 3
 
 
 @dataclass(eq=False)
@@ -27,14 +28,14 @@ class _Known:
 
 
 class RecentLines:
-    """Spares recognition when a page scrolls, a cursor blinks or a pointer moves off a line.
+    """A cache of readings, looked up by a line's pixels.
 
-    If `lenient`, also when the picture behind a line changes, once the line is surely read.
+    It spares recognition when a page scrolls, a cursor blinks or a pointer moves off a line; and,
+    once a line is surely read, when the picture behind it changes.
     """
 
-    def __init__(self, *, lenient: bool = False) -> None:
-        self._lenient = lenient
-        self._lines: deque[_Known] = deque(maxlen=_LINES)
+    def __init__(self) -> None:
+        self._lines: deque[_Known] = deque(maxlen=_MAX_LINES)
         self._unsure: dict[Box, _Known] = {}
 
     def add(self, reading: Reading, detail: Picture) -> Reading:
@@ -44,7 +45,7 @@ class RecentLines:
             known.reading = max(known.reading, reading, key=lambda each: each.confidence)
             return replace(known.reading, box=reading.box)
         look = detail[pixels_of(core(reading.box))]
-        if (reading.text or self._lenient) and 0 < look[..., 0].size <= _LARGEST:
+        if 0 < math.prod(look.shape[:2]) <= _MAX_LINE_PIXELS:
             self._lines.appendleft(_Known(reading, look.copy()))
         return reading
 
@@ -63,16 +64,20 @@ class RecentLines:
             and known.look.shape[0] <= around.shape[0]
             and known.look.shape[1] <= around.shape[1]
         ]
-        for known in alike[:_TRIES]:
+        for known in alike[:_MAX_TRIES]:
             look = known.look
-            misfit = cv2.matchTemplate(around[..., 1], look[..., 1], cv2.TM_SQDIFF)
+            misfit = cv2.matchTemplate(_green(around), _green(look), cv2.TM_SQDIFF)
             x, y = cv2.minMaxLoc(misfit)[2]
             now = around[y : y + look.shape[0], x : x + look.shape[1]]
             if not changed(look, now).any():
                 return replace(known.reading, box=box)
-            if self._lenient and same_strokes(look, now):
-                if known.reading.confidence >= _SURE or known.readings >= _MOST_READINGS:
+            if same_strokes(look, now):
+                if known.reading.confidence >= _SURE_CONFIDENCE or known.readings >= _MAX_READINGS:
                     return replace(known.reading, box=box)
                 self._unsure[box] = known
                 break
         return None
+
+
+def _green(detail: Picture) -> Picture:
+    return detail[..., 1] if detail.ndim == 3 else detail

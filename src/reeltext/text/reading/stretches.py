@@ -1,74 +1,86 @@
-"""A video as samples, each with what led up to it. This runs in the decoder's process."""
+"""Dividing a video into stretches that are read apart, and joining what they found."""
 
-import itertools
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
-import cv2
-import numpy as np
+from reeltext.text import likeness
+from reeltext.text.boxes import same_place
+from reeltext.text.engines.catalog import EngineChoice
+from reeltext.text.span import Sample, Span
+from reeltext.video.facts import Size
 
-from reeltext.text.engine import Picture
-from reeltext.video.lazy_frames import LazyFrame, lazy_frames
+MAX_CLOSE_SECONDS = 120
+"""A build reads a video up to this long closely, since it may need every line. Others, coarsely."""
+_MAX_STRETCH_SAMPLES = 180
+"""At most about a minute of one core's work."""
 
-Frame = tuple[float, Picture]
-"""A time, and what is on show from then."""
-_THUMBNAIL_PIXELS = 640 * 360
-_MOST_APART = 0.34
-"""Seconds between whole frames, so that one of them holds any line that shows for 0.4 s."""
-_LEAST_TAIL = 0.2
-_ROUNDING = 0.0005
+
+@dataclass(frozen=True, kw_only=True)
+class Stretch:
+    """A part of a video, and how to read it."""
+
+    start: float
+    end: float
+    size: Size
+    step: float
+    """The seconds between samples."""
+    choice: EngineChoice
+    coarse: bool = False
 
 
 @dataclass(frozen=True)
-class Stretch:
-    """The frames after one sample, up to and with the next."""
+class StretchText:
+    """What a stretch shows. Its spans have no roles yet."""
 
-    time: float
-    frame: Picture
-    between: list[Frame] = field(default_factory=list)
-    """A few whole frames, evenly spaced."""
-    thumbnails: list[Frame] = field(default_factory=list)
-    """Every frame that differs from the one before, small and grey."""
-    is_sample: bool = True
-    """False for the video's last frame, which is read although it is off the grid."""
+    samples: list[Sample]
+    spans: list[Span]
+    languages: tuple[str, ...]
+    """Those that it was read with, whether they were named or found."""
+    has_doubts: bool
+    """Whether any large, clear line was left unread, which another language might read."""
 
 
-def stretches(
-    path: Path, step: float, duration: float, size: tuple[int, int] | None = None
-) -> Iterator[Stretch]:
-    return stretches_of(lazy_frames(path, size), step, duration)
+def divide(duration: float, size: Size, step: float, choice: EngineChoice) -> list[Stretch]:
+    """A build's stretches of a video. They never depend on the machine, so neither does the text."""
+    whole = Stretch(start=0.0, end=duration, size=size, step=step, choice=choice)
+    if duration <= MAX_CLOSE_SECONDS:
+        return [whole]
+    samples = math.ceil(duration / step)
+    count = 2 * math.ceil(samples / _MAX_STRETCH_SAMPLES / 2)  # Even, to keep two cores busy.
+    cuts = [*(round(samples * n // count * step, 6) for n in range(count)), duration]
+    return [replace(whole, start=start, end=end, coarse=True) for start, end in pairwise(cuts)]
 
 
-def stretches_of(frames: Iterable[LazyFrame], step: float, duration: float) -> Iterator[Stretch]:
-    """One for each of the times 0, `step`, 2 `step`, ... before `duration`."""
-    parts = math.ceil(step / _MOST_APART)
-    ticks = ((index, round(index * step / parts, 6)) for index in itertools.count())
-    index, due = next(ticks)
-    between: list[Frame] = []
-    thumbnails: list[Frame] = []
-    small, sampled = None, 0.0
-    for frame, following in itertools.pairwise(itertools.chain(frames, [None])):
-        assert frame is not None
-        time = frame.time
-        until = following.time if following else max(duration, 2 * _ROUNDING) + _ROUNDING
-        before, small = small, _thumbnail(frame.grey)
-        if before is None or not np.array_equal(before, small):
-            thumbnails.append((time, small))
-        while due + _ROUNDING < until:
-            if index % parts == 0:
-                yield Stretch(due, frame.pixels(), between, thumbnails)
-                between, thumbnails, sampled = [], [], due
-            elif thumbnails:
-                between.append((due, frame.pixels()))
-            index, due = next(ticks)
-        if following is None and thumbnails and time - sampled >= _LEAST_TAIL:
-            earlier = [each for each in between if each[0] < time]
-            yield Stretch(time, frame.pixels(), earlier, thumbnails, is_sample=False)
+def stitch(parts: Sequence[StretchText]) -> tuple[list[Sample], list[Span]]:
+    """One video's samples and spans from those of its stretches, which are given in order."""
+    samples, spans = list(parts[0].samples), list(parts[0].spans)
+    for part in parts[1:]:
+        first, *others = part.samples
+        # A stretch's first sample had none to be compared with.
+        samples += [replace(first, change=(others or samples[-1:])[0].change), *others]
+        reaching = [index for index, span in enumerate(spans) if span.end >= first.time]
+        for span in part.spans:
+            earlier = reaching if span.start <= first.time else ()
+            index = next((i for i in earlier if _continues(spans[i], span)), None)
+            if index is None:
+                spans.append(span)
+            else:
+                reaching.remove(index)
+                spans[index] = _joined(spans[index], span)
+    return samples, spans
 
 
-def _thumbnail(grey: Picture) -> Picture:
-    scale = min(1.0, math.sqrt(_THUMBNAIL_PIXELS / grey.size))
-    size = max(1, round(grey.shape[1] * scale)), max(1, round(len(grey) * scale))
-    return np.asarray(cv2.resize(grey, size))
+def _continues(old: Span, new: Span) -> bool:
+    """Whether two spans that meet at a cut are one line, perhaps misread on one side."""
+    if likeness.identity(old.text) == likeness.identity(new.text):
+        return same_place(old.box, new.box) or old.moving or new.moving
+    return same_place(old.box, new.box) and (
+        likeness.looks_the_same(old.text, new.text) or likeness.is_misspelling(old.text, new.text)
+    )
+
+
+def _joined(old: Span, new: Span) -> Span:
+    best = max(old, new, key=lambda span: span.confidence)
+    return replace(best, start=old.start, end=new.end, moving=old.moving or new.moving)

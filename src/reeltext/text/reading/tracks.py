@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from Levenshtein import ratio
@@ -11,11 +11,11 @@ from reeltext.text.boxes import height, same_place, shift
 from reeltext.text.engine import Reading
 from reeltext.text.likeness import identity
 from reeltext.text.reading.edges import Edge
-from reeltext.text.span import Box
+from reeltext.text.span import Box, Window
 
-_JITTER = 8
+_JITTER_PIXELS = 8
 """The pixels by which a detector's boxes wander."""
-_DISTINCTIVE = 4
+_MIN_DISTINCTIVE_LETTERS = 4
 """The letters that a line needs to be known again elsewhere, with no neighbour moving along."""
 
 
@@ -41,6 +41,10 @@ class Track:
     coming: Edge | None = None
     going: Edge | None = None
     """None where the frames between two samples were not looked at, or did not tell."""
+    gaps: list[Window] = field(default_factory=list)
+    """When it was gone for a moment, between two samples that show it."""
+    replaces: bool = False
+    """Whether the frames show it taking the place of a line that reads almost the same."""
 
     @property
     def length(self) -> int:
@@ -94,8 +98,15 @@ class Tracker:
         self._last: Sequence[Reading] = []
         self._sample = -1
 
-    def add(self, readings: Sequence[Reading]) -> list[Track]:
-        """Take the next sample's readings. Returns the track of each."""
+    def add(
+        self,
+        readings: Sequence[Reading],
+        replaces: Callable[[Reading, Track], bool] = lambda _reading, _track: False,
+    ) -> list[Track]:
+        """Take the next sample's readings. Returns the track of each.
+
+        `replaces` says whether a reading is a new line, though it has a track's letters.
+        """
         self._sample += 1
         # Pairing is quadratic in equal lines, such as a spreadsheet's zeros: skip it when still.
         matches = dict(enumerate(self._open)) if readings == self._last else self._match(readings)
@@ -103,8 +114,9 @@ class Tracker:
         continued = []
         for index, reading in enumerate(readings):
             track = matches.get(index)
-            if track is None:
-                track = Track(self._sample, self._sample, reading.box, reading.box)
+            if track is None or replaces(reading, track):
+                box, is_replacement = reading.box, track is not None
+                track = Track(self._sample, self._sample, box, box, replaces=is_replacement)
                 self.tracks.append(track)
             track.add(self._sample, reading)
             continued.append(track)
@@ -138,7 +150,7 @@ class Tracker:
         expected = scrolls or {(0.0, 0.0)}
         pairs.sort(
             key=lambda pair: (
-                min(math.dist(pair[2], move) for move in expected) // _JITTER,
+                min(math.dist(pair[2], move) for move in expected) // _JITTER_PIXELS,
                 math.hypot(*pair[2]),
             )
         )
@@ -173,4 +185,4 @@ class Tracker:
 
 
 def _is_distinctive(text: str) -> bool:
-    return sum(map(str.isalpha, text)) >= _DISTINCTIVE
+    return sum(map(str.isalpha, text)) >= _MIN_DISTINCTIVE_LETTERS

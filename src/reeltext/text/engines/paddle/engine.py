@@ -14,7 +14,7 @@ from rapidocr.utils.typings import TaskType
 from reeltext.errors import ReeltextError
 from reeltext.text.engine import Engine, EngineOptions, Picture, Quad
 from reeltext.text.engines.paddle.detector import Detector
-from reeltext.text.engines.paddle.recogniser import CarefulRecogniser, PlainRecogniser
+from reeltext.text.engines.paddle.recogniser import PaddleRecogniser
 from reeltext.text.engines.scripts.engine import WithScripts, recogniser_for
 from reeltext.text.engines.scripts.languages import LANGUAGES, language_of, named
 
@@ -23,32 +23,29 @@ class RapidEngine(Detector):
     """The bundled detector with a recogniser."""
 
     def __init__(self, options: EngineOptions) -> None:
-        super().__init__(options.precision, as_shipped=options.first_edition)
-        recogniser = PlainRecogniser if options.first_edition else CarefulRecogniser
-        self._recogniser = recogniser(precision=options.precision)
+        super().__init__(options.precision)
+        self._recogniser = PaddleRecogniser(precision=options.precision, quick=options.quick)
 
     def recognise(self, frame: Picture, quads: Sequence[Quad]) -> list[tuple[str, float]]:
         return self._recogniser.recognise(frame, quads)
 
 
 def load(options: EngineOptions) -> Engine:
-    if options.first_edition:
-        options.refuse_weights("rapidocr")
-        _require_bundled(options.languages, "For others, set `builder = 3`")
-        return RapidEngine(options)
+    """The bundled networks, with a further recogniser for each language that they lack."""
     bundled = [code for code in options.languages if not language_of(code)]
-    _require_bundled(bundled, f"With a further recogniser it reads {', '.join(LANGUAGES)}")
+    _require_bundled(bundled)
     further = named(options.languages)
-    others = {language: recogniser_for(language, options.weights) for language in further}
+    others = {language: recogniser_for(language, options) for language in further}
     return WithScripts(RapidEngine(options), others)
 
 
-def _require_bundled(languages: Sequence[str], advice: str) -> None:
+def _require_bundled(languages: Sequence[str]) -> None:
     for language in languages:
         try:
             route_to_model_key(TaskType.REC, OCRVersion.PPOCRV6, language, ModelType.SMALL)
         except ValueError as error:
             raise ReeltextError(
                 f"rapidocr does not read the language {language!r}. It reads Chinese (zh), "
-                f"Japanese (ja) and Latin scripts (en, fr, de…). {advice}."
+                f"Japanese (ja) and Latin scripts (en, fr, de…). "
+                f"With a further recogniser it reads {', '.join(LANGUAGES)}."
             ) from error

@@ -11,36 +11,48 @@ from reeltext.text.engines.paddle.runtime import PrePostProcessor, ov
 
 _MODELS = Path(str(files("rapidocr") / "models"))
 DETECTOR, RECOGNISER = (_MODELS / f"PP-OCRv6_{task}_small.onnx" for task in ("det", "rec"))
+LINE_ROWS = 48
+"""The height of a line as the recognisers were shipped to take it."""
 
 
 @cache
-def detector(precision: str | None, *, as_shipped: bool = False) -> Any:
+def detector(precision: str | None) -> Any:
     """1 × height × width × 3, sides in multiples of 32 → 1 × 1 × height × width chances of text."""
     # ImageNet's statistics, as PaddleOCR has them. With RapidOCR's plain 0.5 the detector misses
     # large, clear text among coloured shapes.
     model = _read(DETECTOR, mean=[0.485, 0.456, 0.406], deviation=[0.229, 0.224, 0.225])
-    return _compile(model if as_shipped else with_pointwise_head(model), precision)
+    return _compile(with_pointwise_head(model), precision)
 
 
 @cache
-def recogniser(file: Path, precision: str | None) -> tuple[Any, list[str]]:
+def recogniser(file: Path, precision: str | None, rows: int = LINE_ROWS) -> tuple[Any, list[str]]:
     """The network and its alphabet. Class 0 is the blank, and the last class is the space.
 
-    Lines × 48 × width × 3 → lines × steps × classes chances.
+    Lines × `rows` × width × 3 → lines × steps × classes chances.
     """
-    model = _read(file, mean=[0.5] * 3, deviation=[0.5] * 3)
+    model = _read(file, mean=[0.5] * 3, deviation=[0.5] * 3, rows=rows)
     alphabet = model.get_rt_info(["framework", "character"]).astype(str).splitlines()
     return _compile(model, precision), alphabet
 
 
-def _read(file: Path, mean: list[float], deviation: list[float]) -> Any:
-    steps = PrePostProcessor(ov.Core().read_model(str(file)))
+def _read(file: Path, mean: list[float], deviation: list[float], rows: int = LINE_ROWS) -> Any:
+    model = ov.Core().read_model(str(file))
+    steps = PrePostProcessor(model if rows == LINE_ROWS else _for_height(model, rows))
     steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
     steps.input().model().set_layout(ov.Layout("NCHW"))
     steps.input().preprocess().convert_element_type(ov.Type.f32).scale(255.0).mean(mean).scale(
         deviation
     )
     return steps.build()
+
+
+def _for_height(model: Any, rows: int) -> Any:
+    """A recogniser for lower lines. Only the pooling that flattens a line depends on its height."""
+    (pool,) = (node for node in model.get_ordered_ops() if node.get_type_name() == "AvgPool")
+    for attribute in ("kernel", "strides"):
+        pool.set_attribute(attribute, [rows // 16, 2])
+    model.reshape([-1, 3, rows, -1])
+    return model
 
 
 def _compile(model: Any, precision: str | None) -> Any:

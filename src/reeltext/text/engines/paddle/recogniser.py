@@ -12,28 +12,53 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from rapidocr.ch_ppocr_rec.utils import CTCLabelDecode
-from rapidocr.utils.process_img import get_rotate_crop_image
 
 from reeltext.text.boxes import is_right_to_left
-from reeltext.text.engine import UNREAD, Picture, Quad
+from reeltext.text.engine import MIN_READ_CONFIDENCE, Picture, Quad
 from reeltext.text.engines.paddle import networks
+from reeltext.text.engines.paddle.skipped import skips_a_letter
 from reeltext.text.lines import crop_of, is_column
 
-_LINE_HEIGHT = 48
-_WIDTHS = (96, 160, 224, 320, 448, 576, 704, 896, 1088, 1344, 1600, 1920, 2304, 2816, 3456, 4224)
-_FINER_WIDTHS = (*_WIDTHS, 128, 192, 272, 384, 512, 640, 800, 992)
-_BATCH, _WIDEST_BATCHED = 4, 320
-_MIN_CONFIDENCE = 0.5
-_SPACE = 0.1
+_QUICK_ROWS, _QUICK_WIDTH_SHARE = 32, 5 / 6
+"""A quick reading takes lower and slightly narrower lines, which nearly halves the work."""
+_WIDTHS: tuple[int, ...] = (
+    96,
+    128,
+    160,
+    192,
+    224,
+    272,
+    320,
+    384,
+    448,
+    512,
+    576,
+    640,
+    704,
+    800,
+    896,
+    992,
+    1088,
+)
+_WIDTHS += (1344, 1600, 1920, 2304, 2816, 3456, 4224)
+"""Lines are padded to one of these widths, since OpenVINO compiles the network for each."""
+_BATCH, _MAX_BATCHED_WIDTH = 4, 320
+_MIN_SPACE_CHANCE = 0.1
 """The chance at which a gap counts as a space. The network underrates narrow ones."""
-_STEP = 8
+_STEP_PIXELS = 8
 """The columns of a line for which the network gives one class."""
-_NARROW, _WIDE = 2, 4
+_NARROW_STEPS, _WIDE_STEPS = 2, 4
 """The steps to either side that a character accounts for."""
-_ICON = 4
-_ENOUGH = 0.9
+_ICON_STEPS = 4
+_MIN_EXPLAINED_SHARE = 0.9
 """The share of a line's ink that its characters must account for."""
-_SURE = 0.97
+_MIN_DOWNWARD_CONFIDENCE = 0.97
+"""A column that is read downward with less confidence is also read upward."""
+_SKIPPED_LETTER_FACTOR = 0.7
+"""What is left of a reading's confidence when it has left out a letter."""
+_MIN_LONE_LETTER_CHANCE, _CLEAR_LINE_CHANCE = 0.85, 0.97
+_STRAY = re.compile(r"^ *([^\W\d_IlOo]) | ([^\W\d_IlOo]) *$", re.ASCII)
+"""A letter by itself at either end of a line. I, l and O are doubted for 1 and 0, and stay."""
 _LEFT_TO_RIGHT_RUN = re.compile(r"[a-zA-Z\d](?:[a-zA-Z\d :.,/%+-]*[a-zA-Z\d%])?|.")
 
 
@@ -47,59 +72,79 @@ class _Spelled:
     """One for each step."""
 
 
-class PlainRecogniser:
-    """A network's own readings and confidence, which the first two builders keep."""
+class PaddleRecogniser:
+    """A recogniser network, whose confidence is lowered where a reading passes over ink.
 
-    _widths: Sequence[int] = _WIDTHS
+    The network skips the letters that it lacks, and is sure of those that are left.
+    """
 
-    def __init__(self, file: Path = networks.RECOGNISER, precision: str | None = None) -> None:
-        self._network, self.alphabet = networks.recogniser(file, precision)
+    def __init__(
+        self, file: Path = networks.RECOGNISER, precision: str | None = None, *, quick: bool = False
+    ) -> None:
+        self._rows = _QUICK_ROWS if quick else networks.LINE_ROWS
+        self._pitch = networks.LINE_ROWS * (_QUICK_WIDTH_SHARE if quick else 1)
+        """The columns that a square part of a line is given."""
+        self._network, self.alphabet = networks.recogniser(file, precision, self._rows)
         self._decoder = CTCLabelDecode(list(self.alphabet))
 
-    def recognise(self, frame: Picture, quads: Sequence[Quad]) -> list[tuple[str, float]]:
-        lines = [_fitted(get_rotate_crop_image(frame, quad)) for quad in quads]
-        return [
-            (each.text if each.confidence >= _MIN_CONFIDENCE else "", each.confidence)
-            for each in self._spell(lines)
-        ]
-
     def _spell(self, lines: Sequence[Picture]) -> list[_Spelled]:
-        padded, results = [_padded(line, self._widths) for line in lines], {}
+        padded, results = [_padded(line) for line in lines], {}
         for batch in _batches([line.shape[1] for line in padded]):
             # Sharing saves copying out 18,710 chances for every step.
             every = self._network(np.stack([padded[i] for i in batch]), share_outputs=True)[0]
             classes = every.argmax(axis=2)
             chances = np.take_along_axis(every, classes[..., None], axis=2)[..., 0]
-            classes[(classes == 0) & (every[..., -1] > _SPACE)] = self._decoder.dict[" "]
+            classes[(classes == 0) & (every[..., -1] > _MIN_SPACE_CHANCE)] = self._decoder.dict[" "]
             spelled, _words = self._decoder.decode(classes, chances, remove_duplicate=True)
-            for index, result, steps in zip(batch, spelled, classes, strict=True):
-                results[index] = _Spelled(*result, steps)
+            for index, result, steps, own in zip(batch, spelled, classes, every, strict=True):
+                text = self._without_symbols(result[0], steps, own)
+                results[index] = _Spelled(text, result[1], steps)
         return [results[index] for index in range(len(lines))]
 
+    def _without_symbols(
+        self, text: str, classes: NDArray[np.intp], chances: NDArray[np.float32]
+    ) -> str:
+        """The text without a doubtful lone letter at the end of a clear line.
 
-class CarefulRecogniser(PlainRecogniser):
-    """Also doubts a reading that passes over ink, and reads a column both downward and upward.
+        That is what the network makes of a note, a bullet or an icon.
+        """
+        steps = np.flatnonzero((classes != 0) & (classes != self._decoder.dict[" "]))
 
-    The network skips the letters that it lacks, and is sure of those that are left.
-    """
+        def judged(match: re.Match[str]) -> str:
+            letter, step = (match[1], steps[0]) if match[1] else (match[2], steps[-1])
+            cases = [self._decoder.dict.get(x, classes[step]) for x in (letter, letter.swapcase())]
+            chance = chances[max(step - 1, 0) : step + 2, cases].sum()
+            is_clear = np.median(chances[steps, classes[steps]]) >= _CLEAR_LINE_CHANCE
+            return "" if is_clear and chance < _MIN_LONE_LETTER_CHANCE else match[0]
 
-    _widths = _FINER_WIDTHS
+        return _STRAY.sub(judged, text)
 
     def recognise(self, frame: Picture, quads: Sequence[Quad]) -> list[tuple[str, float]]:
-        lines = [_fitted(crop_of(frame, quad)) for quad in quads]
+        lines = [self._fitted(crop_of(frame, quad)) for quad in quads]
         results = self._judge(lines)
-        columns = [i for i, quad in enumerate(quads) if is_column(quad) and results[i][1] < _SURE]
+        columns = [
+            i
+            for i, quad in enumerate(quads)
+            if is_column(quad) and results[i][1] < _MIN_DOWNWARD_CONFIDENCE
+        ]
         upward = self._judge([lines[index][::-1, ::-1] for index in columns])
         for index, result in zip(columns, upward, strict=True):
             if len(result[0]) > 2:
                 results[index] = max(results[index], result, key=lambda each: each[1])
-        return [(text if sure >= UNREAD else "", sure) for text, sure in results]
+        return [(text if sure >= MIN_READ_CONFIDENCE else "", sure) for text, sure in results]
+
+    def _fitted(self, crop: Picture) -> Picture:
+        columns = min(math.ceil(crop.shape[1] * self._pitch / crop.shape[0]), _WIDTHS[-1])
+        return np.asarray(cv2.resize(crop, (columns, self._rows)))
 
     def _judge(self, lines: Sequence[Picture]) -> list[tuple[str, float]]:
-        return [
-            (_in_reading_order(each.text), each.confidence * self._explained(line, each.classes))
-            for line, each in zip(lines, self._spell(lines), strict=True)
-        ]
+        results = []
+        for line, each in zip(lines, self._spell(lines), strict=True):
+            confidence = each.confidence * self._explained(line, each.classes)
+            if skips_a_letter(line, each.text):
+                confidence *= _SKIPPED_LETTER_FACTOR
+            results.append((_in_reading_order(each.text), confidence))
+        return results
 
     def _explained(self, line: Picture, classes: NDArray[np.intp]) -> float:
         """How much of the line's ink lies by a character that was read, up to 1 for enough."""
@@ -107,23 +152,29 @@ class CarefulRecogniser(PlainRecogniser):
         explained = np.zeros(len(classes), np.bool_)
         steps = np.flatnonzero((classes != 0) & (classes != self._decoder.dict[" "]))
         pitches = np.diff(steps)[np.diff(classes[steps]) != 0]
-        usual = np.clip(pitches.min() // 2 + 1, _NARROW, _WIDE) if pitches.size > 1 else _NARROW + 1
+        usual = (
+            np.clip(pitches.min() // 2 + 1, _NARROW_STEPS, _WIDE_STEPS)
+            if pitches.size > 1
+            else _NARROW_STEPS + 1
+        )
         for step in steps:
             character = self._decoder.character[classes[step]][0]
             is_wide = character in "MWmw%@—" or unicodedata.east_asian_width(character) == "W"
-            reach = _WIDE if is_wide else usual
+            reach = _WIDE_STEPS if is_wide else usual
             explained[max(0, step - reach) : step + reach + 1] = True
         # A number often stands by an icon.
         is_number = not any(self._decoder.character[kind].isalpha() for kind in classes[steps])
-        share = explained[inked].sum() + _ICON * (is_number and steps.size > 0)
-        return min(1.0, float(share / inked.size) / _ENOUGH) if inked.size else 1.0
+        share = explained[inked].sum() + _ICON_STEPS * (is_number and steps.size > 0)
+        return min(1.0, float(share / inked.size) / _MIN_EXPLAINED_SHARE) if inked.size else 1.0
 
 
 def _inked_steps(line: Picture) -> NDArray[np.intp]:
     """The steps whose strokes are nearly as strong as those of the line's clearest."""
-    middle = line[_LINE_HEIGHT // 4 : -_LINE_HEIGHT // 4]
+    middle = line[len(line) // 4 : -len(line) // 4]
     edges = np.maximum.reduce(cv2.split(np.abs(cv2.Sobel(middle, cv2.CV_16S, 1, 0)))).mean(axis=0)
-    steps = edges[: len(edges) // _STEP * _STEP].reshape(-1, _STEP).mean(axis=1)
+    steps = (
+        edges[: len(edges) // _STEP_PIXELS * _STEP_PIXELS].reshape(-1, _STEP_PIXELS).mean(axis=1)
+    )
     clearest = np.sort(steps)[round(0.8 * (steps.size - 1))] if steps.size else 0
     return np.flatnonzero(steps > clearest / 2)
 
@@ -133,15 +184,10 @@ def _in_reading_order(text: str) -> str:
     return "".join(_LEFT_TO_RIGHT_RUN.findall(text)[::-1]) if is_right_to_left(text) else text
 
 
-def _fitted(crop: Picture) -> Picture:
-    columns = min(math.ceil(crop.shape[1] * _LINE_HEIGHT / crop.shape[0]), _WIDTHS[-1])
-    return np.asarray(cv2.resize(crop, (columns, _LINE_HEIGHT)))
-
-
-def _padded(line: Picture, widths: Sequence[int]) -> Picture:
+def _padded(line: Picture) -> Picture:
     """In BGR, and with grey up to a width that its neighbours have no say in."""
     columns = line.shape[1]
-    padded = np.full((_LINE_HEIGHT, min(w for w in widths if w >= columns), 3), 128, np.uint8)
+    padded = np.full((len(line), min(w for w in _WIDTHS if w >= columns), 3), 128, np.uint8)
     padded[:, :columns] = line[..., ::-1]
     return padded
 
@@ -153,7 +199,7 @@ def _batches(widths: Sequence[int]) -> list[list[int]]:
         by_width[width].append(index)
     batches = []
     for width, indices in by_width.items():
-        batched = len(indices) // _BATCH * _BATCH if width <= _WIDEST_BATCHED else 0
+        batched = len(indices) // _BATCH * _BATCH if width <= _MAX_BATCHED_WIDTH else 0
         batches += [indices[first : first + _BATCH] for first in range(0, batched, _BATCH)]
         batches += [[index] for index in indices[batched:]]
     return batches

@@ -1,26 +1,33 @@
 """An engine whose lines go on to the recognisers of further languages."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 from reeltext.errors import ReeltextError
-from reeltext.text.engine import UNREAD, Band, Engine, Picture, Quad, Recogniser
-from reeltext.text.engines.paddle.recogniser import CarefulRecogniser
+from reeltext.text.engine import (
+    MIN_READ_CONFIDENCE,
+    Band,
+    Engine,
+    EngineOptions,
+    Picture,
+    Quad,
+    Recogniser,
+)
+from reeltext.text.engines.paddle.recogniser import PaddleRecogniser
 from reeltext.text.engines.scripts import sources
 from reeltext.text.engines.scripts.languages import LANGUAGES, Language, Script
 from reeltext.text.engines.scripts.tesseract import Tesseract
 from reeltext.text.lines import size_of
 
-_SURE = 0.88
-_OVER_SURE = 0.8
+_SURE_CONFIDENCE = 0.88
+_MIN_CONFIDENCE_OVER_LOOK_ALIKES = 0.8
 """The confidence needed to overrule a sure reading whose letters are all look-alikes."""
-_OVER_NOTHING = 0.45
-_SMALLEST = 12
-"""Pixels. Tesseract reads nothing smaller."""
+_MIN_CONFIDENCE_OVER_NOTHING = 0.45
+_MIN_HEIGHT_PIXELS = 12
+"""Tesseract reads nothing smaller."""
 
 
 class WithScripts:
-    """Each line is read by the first engine, and then by every recogniser whose it may be."""
+    """An engine that passes each line on to the recognisers of the scripts that it may be in."""
 
     def __init__(self, first: Engine, others: Mapping[Language, Recogniser]) -> None:
         self._first, self._others = first, others
@@ -38,18 +45,23 @@ class WithScripts:
             needed = {
                 index: least
                 for index, first in enumerate(firsts)
-                if (least := _to_overrule(*first, script)) and size_of(quads[index])[1] >= _SMALLEST
+                if (least := _to_overrule(*first, script))
+                and size_of(quads[index])[1] >= _MIN_HEIGHT_PIXELS
             }
             results = recogniser.recognise(frame, [quads[index] for index in needed])
             for (index, least), (text, confidence) in zip(needed.items(), results, strict=True):
                 first, sureness = firsts[index]
-                fits = script.fits(text) and (sureness < _SURE or script.explains(first, text))
+                fits = script.fits(text) and (
+                    sureness < _SURE_CONFIDENCE or script.explains(first, text)
+                )
                 if fits and confidence > best.get(index, ("", least))[1]:
                     best[index] = text, confidence
         return [best.get(index, first) for index, first in enumerate(firsts)]
 
 
-def recogniser_for(language: Language, weights: Path | None) -> Recogniser:
+def recogniser_for(language: Language, options: EngineOptions) -> Recogniser:
+    """The best recogniser that is installed for a language. Says how to get one if none is."""
+    weights = options.weights
     source = sources.installed(weights).get(language.code)
     if source is None:
         raise ReeltextError(
@@ -57,10 +69,10 @@ def recogniser_for(language: Language, weights: Path | None) -> Recogniser:
             f"Get one with {sources.how_to_install(language, weights)}."
         )
     if source == sources.TESSERACT:
-        return Tesseract(language.tesseract)
+        return Tesseract(language.tesseract, quick=options.quick)
     file = sources.network_file(language, weights)
     try:
-        recogniser = CarefulRecogniser(file)
+        recogniser = PaddleRecogniser(file)
     except RuntimeError as error:
         raise ReeltextError(f"{file} is not a whole network. Download it again.") from error
     if not any(map(language.script.fits, recogniser.alphabet)):
@@ -71,13 +83,13 @@ def recogniser_for(language: Language, weights: Path | None) -> Recogniser:
 def _distrusted(text: str, confidence: float) -> tuple[str, float]:
     """Of Greek and Vietnamese, the first engine has some letters, and drops the rest unaware."""
     if any(language.script.is_betrayed_by(text) for language in LANGUAGES.values()):
-        return "", min(confidence, UNREAD / 2)
+        return "", min(confidence, MIN_READ_CONFIDENCE / 2)
     return text, confidence
 
 
 def _to_overrule(text: str, confidence: float, script: Script) -> float | None:
     """The confidence that a reading in the script must pass. None if it is not worth trying."""
-    least = confidence if text else _OVER_NOTHING
+    least = confidence if text else _MIN_CONFIDENCE_OVER_NOTHING
     if script.may_be_behind(text):
-        return min(least, _OVER_SURE)
-    return least if confidence < _SURE else None
+        return min(least, _MIN_CONFIDENCE_OVER_LOOK_ALIKES)
+    return least if confidence < _SURE_CONFIDENCE else None

@@ -3,22 +3,25 @@
 import shlex
 import shutil
 import subprocess
-from functools import cache
+import time
+from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from reeltext.text.engines.scripts.languages import LANGUAGES, Language
 
 TESSERACT = "tesseract"
+_LISTING_SECONDS = 0.25
+"""How long a list of packs is trusted. A process that stays must see one that is installed."""
 
 
 def installed(weights: Path | None) -> dict[str, str]:
     """By language: the file name of RapidOCR's recogniser if that is there, or else `TESSERACT`."""
-    found = {}
+    found, packs = {}, _tesseract_packs()
     for code, language in LANGUAGES.items():
         if language.rapidocr and (file := network_file(language, weights)).exists():
             found[code] = file.name
-        elif language.tesseract in _tesseract_packs():
+        elif language.tesseract in packs:
             found[code] = TESSERACT
     return found
 
@@ -43,8 +46,12 @@ def how_to_install(language: Language, weights: Path | None) -> str:
     return f"`curl -fLo {shlex.quote(str(file))} {address}`, or {pack}"
 
 
-@cache
 def _tesseract_packs() -> frozenset[str]:
+    return _listed_packs(time.monotonic() // _LISTING_SECONDS)
+
+
+@lru_cache(maxsize=1)
+def _listed_packs(_period: float) -> frozenset[str]:
     if not shutil.which(TESSERACT):
         return frozenset()
     listed = subprocess.run([TESSERACT, "--list-langs"], capture_output=True, text=True)

@@ -9,18 +9,19 @@ from reeltext.text.engine import Picture, Quad
 from reeltext.text.engines.scripts.tesseract_process import read_page
 from reeltext.text.lines import crop_of, is_column
 
-_HEIGHT, _MARGIN, _WIDEST = 52, 8, 6000
+_HEIGHT, _MARGIN, _MAX_WIDTH = 52, 8, 6000
 _THICKEST_STROKE = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (13, 13))
-_PLAUSIBLE, _SURE = 0.45, 0.88
-_HEADROOM = 0.1
+_PLAUSIBLE_CONFIDENCE, _SURE_CONFIDENCE = 0.45, 0.88
+_HEADROOM_SHARE = 0.1
 """Of a line's height, above and below: the detector cuts off accents and vowel marks."""
 
 
 class Tesseract:
     """One language pack. It expects ink on paper, so each line is first made to look like that."""
 
-    def __init__(self, pack: str) -> None:
-        self._pack = pack
+    def __init__(self, pack: str, *, quick: bool = False) -> None:
+        """If `quick`, a line that is surely read at the first try gets no other."""
+        self._pack, self._quick = pack, quick
 
     def recognise(self, frame: Picture, quads: Sequence[Quad]) -> list[tuple[str, float]]:
         return [self._read(_grey(crop_of(frame, _with_headroom(quad)))) for quad in quads]
@@ -28,27 +29,31 @@ class Tesseract:
     def _read(self, line: Picture) -> tuple[str, float]:
         # A busy background needs the strokes alone, of either shade.
         pages = _levelled(line), _strokes(line), _strokes(~line)
-        tries = ((read_page(page, self._pack), page) for page in pages)
+        tries = []
+        for page in pages:
+            tries.append((read_page(page, self._pack), page))
+            if self._quick and tries[-1][0][1] >= _SURE_CONFIDENCE:
+                break
         best, page = max(tries, key=lambda each: _worth(*each[0]))
         # A Latin word needs English, which also turns a hard word into a Latin one.
-        if _PLAUSIBLE <= best[1] < _SURE:
+        if _PLAUSIBLE_CONFIDENCE <= best[1] < _SURE_CONFIDENCE:
             mixed = read_page(page, f"{self._pack}+eng")
-            return mixed if mixed[1] >= max(_SURE, best[1] + 0.08) else best
+            return mixed if mixed[1] >= max(_SURE_CONFIDENCE, best[1] + 0.08) else best
         return best
 
 
 def _worth(text: str, confidence: float) -> float:
-    """A reading that leaves out the hard words is sure of the rest."""
+    """Confidence weighted by length, since a reading that skips hard words is sure of the rest."""
     return float(confidence * sum(map(str.isalnum, text)) ** 0.3)
 
 
 def _with_headroom(quad: Quad) -> Quad:
-    down = (quad[3] - quad[0]) * _HEADROOM * (not is_column(quad))
+    down = (quad[3] - quad[0]) * _HEADROOM_SHARE * (not is_column(quad))
     return quad + np.array([-down, -down, down, down], np.float32)
 
 
 def _grey(crop: Picture) -> Picture:
-    size = min(max(1, round(crop.shape[1] * _HEIGHT / len(crop))), _WIDEST), _HEIGHT
+    size = min(max(1, round(crop.shape[1] * _HEIGHT / len(crop))), _MAX_WIDTH), _HEIGHT
     method = cv2.INTER_AREA if len(crop) > _HEIGHT else cv2.INTER_CUBIC
     return np.asarray(
         cv2.cvtColor(cv2.resize(crop, size, interpolation=method), cv2.COLOR_RGB2GRAY)

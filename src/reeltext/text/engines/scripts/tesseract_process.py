@@ -30,7 +30,7 @@ _DIRECTION_MARKS = dict.fromkeys(map(ord, "\N{LEFT-TO-RIGHT MARK}\N{RIGHT-TO-LEF
 _BLANK = np.full((2, 2), 255, np.uint8)
 _PAGE, _WORD, _COLUMNS = "1", "5", 12
 """Two levels of the rows of Tesseract's table, and its width."""
-_MOST_PROCESSES = 6
+_MAX_PROCESSES = 10
 _TURN = threading.Lock()
 
 
@@ -44,8 +44,13 @@ def read_page(page: Picture, packs: str) -> tuple[str, float]:
             raise
 
 
+def end_processes() -> None:
+    """End every Tesseract that this process has started, and remove its files."""
+    _process.cache_clear()
+
+
 class _Process:
-    """It is sent the names of pictures, and prints each one's table of words and then its text."""
+    """One running Tesseract. Sent a picture's name, it prints a table of words and then the text."""
 
     def __init__(self, packs: str) -> None:
         self._packs, self._sent = packs, 0
@@ -92,7 +97,7 @@ class _Process:
         raise ReeltextError(f"Tesseract failed with {self._packs}: {cause}. Install it again.")
 
 
-@lru_cache(maxsize=_MOST_PROCESSES)
+@lru_cache(maxsize=_MAX_PROCESSES)
 def _process(packs: str, _parent: int) -> _Process:
     return _Process(packs)
 

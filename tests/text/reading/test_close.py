@@ -16,7 +16,7 @@ from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources
 from reeltext.text.engines.catalog import EngineChoice
 from reeltext.text.engines.scripts import sources
-from reeltext.text.reading.stretches import stretches_of
+from reeltext.text.reading.intervals import intervals_of
 from reeltext.text.subtitles import Cue, format_vtt
 from reeltext.text.timeline import watch
 from reeltext.video.lazy_frames import LazyFrame
@@ -33,7 +33,7 @@ def watched(*shots, step=1.0):
     pictures = [frame for count, frame in shots for _ in range(count)]
     frames = [LazyFrame.of(index / 25, frame) for index, frame in enumerate(pictures)]
     duration = len(frames) / 25
-    play = lambda: nullcontext(stretches_of(frames, step, duration))  # noqa: E731
+    play = lambda: nullcontext(intervals_of(frames, step, duration))  # noqa: E731
     return watch(play, SIZE, duration, EngineChoice())
 
 
@@ -109,7 +109,7 @@ def test_subtitles_come_whole_and_without_the_watermark(tmp_path):
 def test_each_sample_has_the_frame_on_show_however_uneven_the_frames(gaps, step):
     *times, duration = np.cumsum([0, *gaps]) / 1000
     frames = [LazyFrame.of(time, np.full((2, 2, 3), n, np.uint8)) for n, time in enumerate(times)]
-    samples = [each for each in stretches_of(frames, step, duration) if each.is_sample]
+    samples = [each for each in intervals_of(frames, step, duration) if each.is_sample]
     grid = [round(n * step, 6) for n in range(300) if round(n * step, 6) < duration]
     assert [each.time for each in samples] == grid
     assert [each.frame[0, 0, 0] for each in samples] == [

@@ -13,37 +13,37 @@ from reeltext.text.likeness import folded, identity, numbers
 from reeltext.text.lines import size_of, without_overlaps
 from reeltext.text.reading.change import bands_around
 from reeltext.text.reading.edges import Thumbnails
-from reeltext.text.reading.stretches import Frame
+from reeltext.text.reading.intervals import Frame
 from reeltext.text.span import Box, Span
 
-_LEAST_CONFIDENCE = 0.88
+_MIN_CONFIDENCE = 0.88
 _PASSING_PIXELS = 110_000
 """For the detector. A line that passes in under a second is legible only if it is large."""
-_PASSING_SIZE = 0.035
+_MIN_PASSING_SHARE = 0.035
 """Of the frame's short side."""
-_ALIKE = 80
-_MOST_LINES = 4
+_MIN_ALIKE_PERCENT = 80
+_MAX_LINES = 4
 """The largest of a frame. Nobody reads more in under a second, and a scrolling page has many."""
 
 
 @dataclass(frozen=True)
-class Look:
+class SampleLines:
     """What one sample shows."""
 
     time: float
     readings: Sequence[Reading]
 
 
-class Glimpses:
-    """Looks between two samples where strokes come and go unseen, or where text is on the move."""
+class BriefLineFinder:
+    """Reads frames between two samples, where strokes come and go unseen or text is moving."""
 
     def __init__(self, engine: Engine, thumbnails: Thumbnails) -> None:
         self._engine, self._thumbnails = engine, thumbnails
 
     def between(
-        self, before: Look, after: Look, frames: Sequence[Frame], pixels: int | None
+        self, before: SampleLines, after: SampleLines, frames: Sequence[Frame], pixels: int | None
     ) -> list[Span]:
-        """`pixels` is what the detector was given of the samples."""
+        """The lines that only `frames` show. `pixels` is the detector's size for the samples."""
         known, found = [*before.readings, *after.readings], list[Span]()
         passing = pixels is not None and _has_passing_text(before, after)
         for time, frame in frames:
@@ -58,20 +58,20 @@ class Glimpses:
             times = [before.time, after.time, *{span.time for span in found}]
             quads = sorted(without_overlaps(quads), key=lambda quad: -size_of(quad)[1])
             unseen = (quad for quad in quads if self._is_new(box_of(quad), time, times))
-            new = list(islice(unseen, _MOST_LINES))
+            new = list(islice(unseen, _MAX_LINES))
             for reading in read_lines(self._engine, frame, new):
                 if span := self._span(reading, time, (before.time, after.time), known):
                     found = [each for each in found if not _completes(span, each)] + [span]
                     known.append(reading)
         return found
 
-    def _large_lines(self, frame: Picture, before: Look, after: Look) -> list[Quad]:
-        """Those that neither sample has read on their way."""
+    def _large_lines(self, frame: Picture, before: SampleLines, after: SampleLines) -> list[Quad]:
+        """The large lines of a frame, but for those that both samples have read on their way."""
         ways = _ways(before, after)
         return [
             quad
             for quad in self._engine.detect(frame, [(0, len(frame))], _PASSING_PIXELS)
-            if size_of(quad)[1] >= _PASSING_SIZE * min(frame.shape[:2])
+            if size_of(quad)[1] >= _MIN_PASSING_SHARE * min(frame.shape[:2])
             and size_of(quad)[0] >= 1.5 * size_of(quad)[1]
             and not any(covered(box_of(quad), way) > 0.8 for way in ways)
         ]
@@ -82,7 +82,7 @@ class Glimpses:
     def _span(
         self, reading: Reading, time: float, window: tuple[float, float], known: Sequence[Reading]
     ) -> Span | None:
-        if reading.confidence < _LEAST_CONFIDENCE or len(folded(reading.text)) < 2:
+        if reading.confidence < _MIN_CONFIDENCE or len(folded(reading.text)) < 2:
             return None
         coming, going = (
             self._thumbnails.edge(reading.box, time, other, moving=False) for other in window
@@ -95,11 +95,11 @@ class Glimpses:
         return replace(span, moving=not stands_alone)
 
 
-def _has_passing_text(before: Look, after: Look) -> bool:
+def _has_passing_text(before: SampleLines, after: SampleLines) -> bool:
     """Whether a word comes, goes or moves far, as opposed to a number that changes in place."""
 
     def passes(line: Reading, others: Sequence[Reading]) -> bool:
-        is_sure = line.confidence >= _LEAST_CONFIDENCE and len(folded(line.text)) > 2
+        is_sure = line.confidence >= _MIN_CONFIDENCE and len(folded(line.text)) > 2
         return is_sure and not any(same_place(line.box, other.box) for other in others)
 
     return any(passes(line, after.readings) for line in before.readings) or any(
@@ -107,7 +107,7 @@ def _has_passing_text(before: Look, after: Look) -> bool:
     )
 
 
-def _ways(before: Look, after: Look) -> list[Box]:
+def _ways(before: SampleLines, after: SampleLines) -> list[Box]:
     """What each line sweeps that both samples read alike, and what tickers do."""
     ways = []
     for one in before.readings:
@@ -134,8 +134,8 @@ def _repeats(new: Reading, old: Reading, *, exactly: bool) -> bool:
         return False
     ours, theirs = folded(new.text), folded(old.text)
     is_better = len(ours) > len(theirs) or new.confidence > old.confidence + 0.05
-    return not is_better and partial_ratio(ours, theirs) >= _ALIKE
+    return not is_better and partial_ratio(ours, theirs) >= _MIN_ALIKE_PERCENT
 
 
 def _completes(new: Span, old: Span) -> bool:
-    return old.moving and partial_ratio(folded(old.text), folded(new.text)) >= _ALIKE
+    return old.moving and partial_ratio(folded(old.text), folded(new.text)) >= _MIN_ALIKE_PERCENT
