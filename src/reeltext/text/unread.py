@@ -95,7 +95,7 @@ class LanguageSearch:
                 ((text, confidence),) = engine.recognise(in_colour(), [quad_of(line.box)])
                 if not language.script.fits(text) or confidence < MIN_READ_CONFIDENCE:
                     failed.add(language.script)
-                elif confidence >= _MIN_LANGUAGE_CONFIDENCE and len(text) >= 3:
+                elif confidence >= _MIN_LANGUAGE_CONFIDENCE and len(text) >= max(3, _length(line)):
                     scores[language.code] = confidence
         return max(scores, key=scores.__getitem__, default=None)
 

@@ -48,7 +48,8 @@ def changed(old: Picture, new: Picture) -> Mask:
 
 def inked(detail: Picture) -> Mask:
     """The pixels that could be part of a stroke."""
-    flat = cv2.inRange(detail, (128 - _MIN_STROKE_LEVELS,) * 3, (128 + _MIN_STROKE_LEVELS,) * 3)
+    lowest, highest = ((128 + sign * _MIN_STROKE_LEVELS,) * 4 for sign in (-1, 1))
+    flat = cv2.inRange(detail, lowest, highest)
     mask: Mask = flat == 0
     return mask
 

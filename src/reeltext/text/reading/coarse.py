@@ -63,12 +63,13 @@ class CoarseScan:
         sample = moment.sample
         coming = (frame for frame in (sample, moment.after) if frame)
         self._thumbnails.extend([(x.time, thumbnail(x.grey)) for x in coming], self._frame_width)
+        change = changed_share(self._previous.grey, sample.grey) if self._previous else 1.0
         read = False
         if self._is_due(sample):
-            read = self._reader.advance(sample, [x for x in (moment.after, moment.before) if x])
+            neighbours = [frame for frame in (moment.after, moment.before) if frame]
+            read = self._reader.advance(sample, neighbours, change)
             self._looked_at = sample
         self._builder.add(sample.time, [line for line in self._reader.lines if line.text])
-        change = changed_share(self._previous.grey, sample.grey) if self._previous else 1.0
         self.samples.append(Sample(time=sample.time, change=change, read=read))
         self.unread.add(sample.grey[..., None], sample.pixels, self._reader.lines)
         self._previous = sample

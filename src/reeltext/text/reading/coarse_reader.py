@@ -1,10 +1,9 @@
 """Reading a long video's samples with as little OCR as keeps the text that a viewer could read.
 
-Known lines are followed by their pixels. Of the strokes that they leave unexplained, those that
-hold still are read at once, and those that keep moving only every few samples.
+Known lines are followed by their pixels, and only the strokes that they leave unexplained are
+candidates for the detector.
 """
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -13,23 +12,18 @@ import numpy as np
 
 from reeltext.text.boxes import around, core, covered, height, padded, width
 from reeltext.text.engine import Engine, Picture, Quad, Reading, box_in, read_lines
+from reeltext.text.reading.attention import MIN_NEW_SHARE, Attention
 from reeltext.text.reading.change import Mask, changed, detail_of, inked, pixels_of, same_strokes
 from reeltext.text.reading.following import KnownLine, follow
 from reeltext.text.reading.recent import RecentLines
-from reeltext.text.reading.regions import Grid, Region, detect_in, merged
+from reeltext.text.reading.regions import Region, detect_in, merged
 from reeltext.text.span import Box
 from reeltext.video.lazy_frames import LazyFrame
 
-_FINE_PIXELS, _ROUGH_PIXELS = 920_000, 230_000
-"""What the detector would be given of a whole frame: for small text, and for any other."""
-_MAX_ENLARGEMENT = 1.6
-_LEGIBLE_HEIGHT_PIXELS = 18
-_MIN_NEW_SHARE = 0.04
-"""Of a cell's pixels. Fewer new strokes are a codec's noise."""
-_MIN_UPRIGHT_LEVELS, _MIN_TEXT_SHARE = 14, 0.12
-"""Small text has upright strokes of this contrast, on this share of the pixels of a few cells."""
-_SWEEP_SAMPLES, _IDLE_SWEEP_SAMPLES = 2, 3
-"""Moving strokes are looked at every so many samples: after a find, and while nothing shows."""
+_MIN_PAGE_LINES = 25
+"""On a page of so many lines, what lasts under a step is being typed, or is a passing menu."""
+_MAX_COUNTER_HEIGHTS = 5
+"""The length of a clock or a counter, which is read on a page too however briefly it shows."""
 _MAX_FLEETING_LINES = 4
 """Nobody reads more lines than this that are gone within half a sample."""
 _MIN_FOUND_CONFIDENCE = 0.85
@@ -51,15 +45,11 @@ class CoarseReader:
     """Holds the lines of the latest sample, and the strokes that have been accounted for."""
 
     def __init__(self, engine: Engine, shape: tuple[int, ...]) -> None:
-        self._engine, self._grid, self._recent = engine, Grid(shape), RecentLines()
+        self._engine, self._attention = engine, Attention(shape)
+        self._recent = RecentLines()
         self._known: list[KnownLine] = []
         self._seen: Picture = np.full(shape, _BLANK, np.uint8)
         """Each pixel's detail when it was last accounted for, so that a slow fade adds up."""
-        self._fine = min(_MAX_ENLARGEMENT, math.sqrt(_FINE_PIXELS / self._seen.size))
-        self._rough = min(self._fine, math.sqrt(_ROUGH_PIXELS / self._seen.size))
-        self._until_sweep = 0
-        self._unfinished: list[Box] = []
-        """Where lines were passed over in the last sample, as they were still changing."""
         self.is_behind = True
         """Whether strokes are left that a later sample must look at, even if it is the same."""
 
@@ -68,8 +58,16 @@ class CoarseReader:
         """The lines of the latest sample, with the illegible ones."""
         return [line.reading for line in self._known]
 
-    def advance(self, sample: GreyFrame, neighbours: Sequence[GreyFrame]) -> bool:
-        """Take a sample, with the frames just before and after it. Returns whether OCR ran."""
+    @property
+    def _is_page(self) -> bool:
+        return sum(_is_found(line.reading) for line in self._known) >= _MIN_PAGE_LINES
+
+    def advance(self, sample: GreyFrame, neighbours: Sequence[GreyFrame], change: float) -> bool:
+        """Take a sample, with the frames half a step to either side. Returns whether OCR ran.
+
+        `change` is the share of the picture that differs from the sample before.
+        """
+        self._attention.tick(change)
         detail = sample.detail
         touched = changed(self._seen, detail)
         self._known, gone = follow(self._known, detail, touched)
@@ -78,59 +76,34 @@ class CoarseReader:
         new = touched & inked(detail)
         for line in self._known:
             new[pixels_of(line.reading.box)] = False
-        np.copyto(self._seen, detail, where=touched & ~new)
-        self._until_sweep -= 1
-        places = [line.reading.box for line in gone if _is_found(line.reading)] + self._unfinished
-        self._unfinished = []
-        due = self._grid.shares(new) > _MIN_NEW_SHARE
-        self.is_behind = bool(due.any())
+        cv2.copyTo(detail, (touched & ~new).view(np.uint8), self._seen)
+        self.is_behind = bool((self._attention.grid.shares(new) > MIN_NEW_SHARE).any())
         if not self.is_behind:
             return False
-        is_sweep = self._until_sweep <= 0
-        regions = self._regions(sample, neighbours, new, due, places, is_sweep=is_sweep)
+        regions = self._regions(detail, neighbours, new, gone)
         quads = detect_in(self._engine, sample.pixels(), regions) if regions else []
         for area in (pixels_of(region.box) for region in regions):
             self._seen[area] = detail[area]
         found = self._read(sample, neighbours, self._unexplained(sample, quads, new))
-        if is_sweep:
-            self._until_sweep = _SWEEP_SAMPLES if found else _IDLE_SWEEP_SAMPLES
+        self._attention.learn(regions, [line.box for line in found if _is_found(line)])
         return bool(regions)
 
     def _regions(
-        self,
-        sample: GreyFrame,
-        neighbours: Sequence[GreyFrame],
-        new: Mask,
-        due: Mask,
-        places: Sequence[Box],
-        *,
-        is_sweep: bool,
+        self, detail: Picture, neighbours: Sequence[GreyFrame], new: Mask, gone: Sequence[KnownLine]
     ) -> list[Region]:
-        """Where to detect: new strokes that hold still, `places`, and in a sweep any new ones."""
-        detail, grid = sample.detail, self._grid
-        contrast = cv2.absdiff(detail, _BLANK)  # type: ignore[call-overload]
-        drifts = [cv2.absdiff(detail, other.detail) for other in neighbours] or [contrast * 0]
-        held = new & (np.minimum.reduce(drifts) < contrast // 4)
-        steady = new & (np.maximum.reduce(drifts) < contrast // 4)
-        upright = cv2.absdiff(detail, np.roll(detail, 2, axis=1)) > _MIN_UPRIGHT_LEVELS
-        text, loose = (cv2.blur(grid.shares(upright & x), (3, 1)) for x in (held, new & ~held))
-        is_text = (text > _MIN_TEXT_SHARE) & (text > loose)
-        calm, every = (cv2.blur(grid.shares(x), (5, 3)) for x in (steady, new))
-        others = due if is_sweep else due & (calm > 0.8 * every)
-        regions = [
-            *(Region(box, self._fine) for box in grid.boxes(is_text)),
-            *(Region(box, self._rough) for box in grid.boxes(others & ~is_text)),
-            *(
-                self._region_of(box)
-                for box in places
-                if new[pixels_of(box)].mean() > _MIN_NEW_SHARE
-            ),
-        ]
+        """Where to detect: among the new strokes, and where they have replaced a legible line."""
+        tolerance = cv2.absdiff(detail, np.full_like(detail, _BLANK)) >> 2
+        alike = [new & (cv2.absdiff(detail, other.detail) < tolerance) for other in neighbours]
+        before, after = (alike[0], alike[-1]) if alike else (new, new)
+        steady, is_page = before & after, self._is_page
+        regions = self._attention.regions(
+            detail, new, steady if is_page else before | after, steady
+        )
+        for box in (line.reading.box for line in gone if _is_found(line.reading)):
+            strokes = (steady if is_page and not _is_short(box) else new)[pixels_of(box)]
+            if np.count_nonzero(strokes) > MIN_NEW_SHARE * strokes.size:
+                regions.append(self._attention.region_of(box))
         return merged(map(self._with_known_lines, regions))
-
-    def _region_of(self, line: Box) -> Region:
-        scale = self._rough if height(line) * self._rough >= _LEGIBLE_HEIGHT_PIXELS else self._fine
-        return Region(padded(line, 2 * height(line), height(line) / 2), scale)
 
     def _with_known_lines(self, region: Region) -> Region:
         """The region, widened to hold the lines on its rows that new strokes may continue."""
@@ -146,35 +119,38 @@ class CoarseReader:
         """The detected lines that are not known ones: they have new strokes, or are elsewhere."""
 
         def is_new(box: Box) -> bool:
-            if np.count_nonzero(new[pixels_of(core(box))]) > _MIN_NEW_SHARE * height(box) ** 2:
+            if np.count_nonzero(new[pixels_of(core(box))]) > MIN_NEW_SHARE * height(box) ** 2:
                 return True
             return sum(covered(core(box), line.reading.box) for line in self._known) < 0.5
 
         boxes = ((quad, box_in(sample.pixels(), quad)) for quad in quads)
         return [quad for quad, box in boxes if width(box) and height(box) and is_new(box)]
 
-    def _read(self, sample: GreyFrame, neighbours: Sequence[GreyFrame], quads: list[Quad]) -> bool:
-        """Add the lines to the known ones. Returns whether OCR found a legible one."""
-        if not quads:
-            return False
-        frame, detail = sample.pixels(), sample.detail
+    def _read(
+        self, sample: GreyFrame, neighbours: Sequence[GreyFrame], quads: Sequence[Quad]
+    ) -> list[Reading]:
+        """Read the lines that last, and a few of the others. The rest stay unaccounted for."""
+        detail, is_page = sample.detail, self._is_page
         readings, lasting, fleeting = [], [], []
         for quad in quads:
-            box = box_in(frame, quad)
+            box = box_in(sample.pixels(), quad)
             if cached := self._recent.find(box, detail):
                 readings.append(cached)
-            elif any(_holds_still(box, detail, other.detail) for other in neighbours):
+            elif (all if is_page else any)(_holds_still(box, detail, x.detail) for x in neighbours):
                 lasting.append(quad)
             else:
-                fleeting.append(quad)
-        fleeting.sort(key=lambda quad: -_area(box_in(frame, quad)))
-        for box in (box_in(frame, quad) for quad in fleeting[_MAX_FLEETING_LINES:]):
-            self._seen[pixels_of(box)] = _BLANK
-        fresh = read_lines(self._engine, frame, lasting + fleeting[:_MAX_FLEETING_LINES])
-        readings += [self._recent.add(reading, detail) for reading in fresh]
+                fleeting.append((box, quad))
+                self._seen[pixels_of(box)] = _BLANK
+        fleeting.sort(key=lambda each: -width(each[0]) * height(each[0]))
+        if is_page and (len(fleeting) > 2 or not all(_is_short(box) for box, _quad in fleeting)):
+            fleeting = []
+        if chosen := lasting + [quad for _box, quad in fleeting[:_MAX_FLEETING_LINES]]:
+            fresh = read_lines(self._engine, sample.pixels(), chosen)
+            readings += [self._recent.add(reading, detail) for reading in fresh]
         for reading in readings:
             self._add(KnownLine.of(reading, detail))
-        return any(map(_is_found, fresh))
+            self._seen[pixels_of(reading.box)] = detail[pixels_of(reading.box)]
+        return readings
 
     def _add(self, line: KnownLine) -> None:
         """Let a line replace the known ones that it covers, unless they were read far better."""
@@ -195,8 +171,8 @@ def _is_found(line: Reading) -> bool:
     return line.confidence >= _MIN_FOUND_CONFIDENCE and len(line.text) > 1
 
 
-def _area(box: Box) -> float:
-    return width(box) * height(box)
+def _is_short(box: Box) -> bool:
+    return width(box) < _MAX_COUNTER_HEIGHTS * height(box)
 
 
 def _holds_still(box: Box, detail: Picture, other: Picture) -> bool:

@@ -11,7 +11,7 @@ from reeltext.text.engine import Picture, Reading
 from reeltext.text.reading.change import changed, pixels_of, same_strokes
 from reeltext.text.span import Box
 
-_MAX_LINES = 256
+_MAX_LINES = 512
 _MAX_LINE_PIXELS = 150_000
 """The most pixels of a line that is kept, which bounds the memory."""
 _MAX_TRIES = 6

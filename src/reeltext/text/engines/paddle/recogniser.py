@@ -21,26 +21,11 @@ from reeltext.text.lines import crop_of, is_column
 
 _QUICK_ROWS, _QUICK_WIDTH_SHARE = 32, 5 / 6
 """A quick reading takes lower and slightly narrower lines, which nearly halves the work."""
-_WIDTHS: tuple[int, ...] = (
-    96,
-    128,
-    160,
-    192,
-    224,
-    272,
-    320,
-    384,
-    448,
-    512,
-    576,
-    640,
-    704,
-    800,
-    896,
-    992,
-    1088,
+_WIDTHS = (
+    *range(64, 224, 32),
+    *(224, 272, 320, 384, 448, 512, 576, 640, 704, 800, 896, 992, 1088),
+    *(1344, 1600, 1920, 2304, 2816, 3456, 4224),
 )
-_WIDTHS += (1344, 1600, 1920, 2304, 2816, 3456, 4224)
 """Lines are padded to one of these widths, since OpenVINO compiles the network for each."""
 _BATCH, _MAX_BATCHED_WIDTH = 4, 320
 _MIN_SPACE_CHANCE = 0.1
