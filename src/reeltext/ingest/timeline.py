@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 from pydantic import TypeAdapter, ValidationError
 
-from reeltext.errors import DiskFull
+from reeltext.errors import DiskFull, ReeltextError
 from reeltext.files import content_key, file_hash, read_cached, write_cached
 from reeltext.ingest.reading import VideoReading, read_stretches, sample_count
 from reeltext.ingest.videos import with_known_fault

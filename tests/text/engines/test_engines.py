@@ -7,8 +7,8 @@ import pytest
 from reeltext.errors import ReeltextError
 from reeltext.text.engine import read_frame
 from reeltext.text.engines.catalog import EngineChoice
-from reeltext.text.timeline import read_timeline
 from tests.support.pictures import ENGINES, picture, weights_of
+from tests.support.watching import read_frames
 
 
 def choice_of(name, tmp_path, languages=("en",)):
@@ -18,7 +18,7 @@ def choice_of(name, tmp_path, languages=("en",)):
 @pytest.mark.parametrize("name", ENGINES)
 def test_any_engine_drives_the_timeline(name, tmp_path):
     frames = [picture(("Harbour", 20, 20), (n, 20, 130), size=(256, 192)) for n in ("417", "418")]
-    spans = read_timeline(enumerate(frames), 2, choice_of(name, tmp_path).load()).spans
+    spans = read_frames(enumerate(frames), 2, (256, 192), choice_of(name, tmp_path)).spans
     found = [(span.text, span.start, span.end) for span in spans]
     assert found == [("Harbour", 0, 2), ("417", 0, 1), ("418", 1, 2)]
     assert spans[2].box == pytest.approx((20, 135, 62, 154), abs=9)

@@ -1,5 +1,3 @@
-from contextlib import nullcontext
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -18,12 +16,12 @@ from reeltext.text.engines.catalog import EngineChoice
 from reeltext.text.engines.scripts import sources
 from reeltext.text.reading.intervals import intervals_of
 from reeltext.text.subtitles import Cue, format_vtt
-from reeltext.text.timeline import watch
 from reeltext.video.lazy_frames import LazyFrame
 from reeltext.video.write import write_video
 from tests.support.pictures import picture
 from tests.support.scripts import LINES, reading, written
 from tests.support.studies import reeltext
+from tests.support.watching import read_frames, story
 
 SIZE = (480, 160)
 
@@ -31,18 +29,12 @@ SIZE = (480, 160)
 def watched(*shots, step=1.0):
     """Each shot is (frames at 25 fps, a picture)."""
     pictures = [frame for count, frame in shots for _ in range(count)]
-    frames = [LazyFrame.of(index / 25, frame) for index, frame in enumerate(pictures)]
-    duration = len(frames) / 25
-    play = lambda: nullcontext(intervals_of(frames, step, duration))  # noqa: E731
-    return watch(play, SIZE, duration, EngineChoice())
+    frames = [(index / 25, frame) for index, frame in enumerate(pictures)]
+    return read_frames(frames, len(frames) / 25, SIZE, step=step)
 
 
 def caption(text, x=40):
     return picture((text, x, 100), size=SIZE)
-
-
-def story(timeline):
-    return [(span.text, span.start, span.end) for span in timeline.spans]
 
 
 def study_of(root, frames, settings=""):

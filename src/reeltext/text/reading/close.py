@@ -84,7 +84,7 @@ class CloseScan:
                     break
 
     def _pixels(self, interval: Interval) -> int | None:
-        """The detector's size for a sample: None, which is full size, if the picture holds still."""
+        """The detector's size for a sample. None, or full size, if the picture holds still."""
         times = self._builder.times
         if not (times and self._thumbnails.is_moving(times[-1], interval.time)):
             return None

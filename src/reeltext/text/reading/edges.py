@@ -128,7 +128,7 @@ class Thumbnails:
         return self._times[gone[0]], self._times[gone[-1] + 1]
 
     def is_retouched(self, box: Box, time: float, other: float) -> bool:
-        """Whether a still line has, at either time, a mark's worth of strokes that the other lacks."""
+        """Whether a still line has a mark's worth of strokes at only one of the two times."""
         area = self._area(box)
         for own, far in ((time, other), (other, time)):
             strokes = self._at(self._place(own))[area]

@@ -10,7 +10,7 @@ from reeltext.text.engine import Picture, Reading
 from reeltext.text.reading.change import Mask, changed, pixels_of, same_strokes
 
 _MAX_SEARCHES = 5
-"""A frame is searched for so many lost lines. The others are tried at the shifts that those give."""
+"""A frame is searched for so many lost lines. The others are tried at their shifts."""
 _SEARCHED_HEIGHTS, _SIDEWAYS_HEIGHTS = 6, 2
 """In a line's heights: how much of its beginning is sought, and how far to either side."""
 _MIN_SOUGHT_CHARACTERS = 4

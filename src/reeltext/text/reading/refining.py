@@ -26,7 +26,7 @@ def exact_window(path: Path, size: Size, span: Span, step: float, end: float) ->
 
 
 def _edge(path: Path, size: Size, box: Box, shown: float, others: list[float]) -> float | None:
-    """Where the line in `box` stops showing, between `shown` and the first of `others` to lack it."""
+    """Where a line stops showing, between `shown` and the first of `others` to lack it."""
     for other in others:
         thumbnails = Thumbnails()
         first, last = min(shown, other) - _MARGIN_SECONDS, max(shown, other) + _MARGIN_SECONDS

@@ -43,7 +43,7 @@ class StretchText:
 
 
 def divide(duration: float, size: Size, step: float, choice: EngineChoice) -> list[Stretch]:
-    """A build's stretches of a video. They never depend on the machine, so neither does the text."""
+    """A build's stretches of a video. They are the same on every machine, and so is the text."""
     whole = Stretch(start=0.0, end=duration, size=size, step=step, choice=choice)
     if duration <= MAX_CLOSE_SECONDS:
         return [whole]
