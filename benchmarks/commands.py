@@ -130,6 +130,33 @@ def frames(
 
 
 @app.command()
+def long(
+    folder: Annotated[Path, typer.Argument(help="A folder of videos.")],
+    work: Annotated[Path, typer.Option(metavar="DIR", help="The study. A rerun resumes it.")],
+    labels: Annotated[
+        list[Path] | None, typer.Option(help="Lines to find: video, text or answer, start, end.")
+    ] = None,
+    stock_frames: Annotated[
+        int, typer.Option(min=1, help="Stock's time is scaled from so many frames of each video.")
+    ] = 12,
+    as_json: AsJson = False,
+) -> None:
+    """A default build of each video, against FFmpeg's decoding and stock RapidOCR at 1 fps."""
+    from benchmarks.long_videos import measure_long_videos
+    from benchmarks.reading.labels import read_labels
+    from reeltext.cli.output import print_rows
+    from reeltext.study.sources import videos_under
+
+    if not (videos := list(videos_under(folder))):
+        raise ReeltextError(f"There is no video in {folder}. Name a folder of videos.")
+    lines = [label for file in labels or () for label in read_labels(file)]
+    rows = measure_long_videos(videos, work, lines, stock_frames)
+    if not as_json:
+        rows = [{name: cell for name, cell in row.items() if name != "missed"} for row in rows]
+    print_rows(rows, as_json=as_json)
+
+
+@app.command()
 def questions(
     file: Annotated[Path, typer.Argument(help="video, kind, question, answer, start and end.")],
     models: Models = None,

@@ -39,7 +39,7 @@ class Label:
 
 
 def read_labels(path: Path) -> list[Label]:
-    rows = read_rows(path, ["video", "text", "start", "end"], ["role", "language"])
+    rows = read_rows(path, ["video", ("text", "answer"), "start", "end"], ["role", "language"])
     return [_label(row, path) for row in rows]
 
 

@@ -29,7 +29,7 @@ def measure_reading(
     videos: Sequence[Path], threads: int, labels: Sequence[Label] = ()
 ) -> dict[str, Any]:
     """Each side has its default settings. Stock computes in float32."""
-    _require_stock()
+    require_stock()
     seconds = sum(probe(video).duration for video in videos)
     spans, costs = {}, {}
     for side in sides.SIDES:
@@ -63,7 +63,7 @@ def _lines_found(
 
 def measure_true_words(threads: int) -> dict[str, Any]:
     """How many of the words of rendered videos each side finds."""
-    _require_stock()
+    require_stock()
     with tempfile.TemporaryDirectory() as folder:
         videos = {Path(folder) / f"{size}px.mp4": recipe_for(_SEED, size) for size in TEXT_SIZES}
         truths = [render_video(path, recipe) for path, recipe in videos.items()]
@@ -81,6 +81,6 @@ def _run(side: str, threads: int, videos: Sequence[Path]) -> tuple[Read, dict[st
     return [_SPANS.validate_json(line) for line in output.splitlines()], cost
 
 
-def _require_stock() -> None:
+def require_stock() -> None:
     if missing := EngineChoice("rapidocr-legacy").lacks():
         raise ReeltextError(f"This benchmark needs {missing}.")

@@ -13,13 +13,13 @@ def line(text, x=100, y=100, confidence=0.99):
     return Reading(text, (x, y, x + 10 * len(text), y + 20), confidence)
 
 
-def spans_of(*samples, follows=False):
+def spans_of(*samples):
     """A sample is a list of readings, one reading, a text in the usual place, or None."""
     tracker = Tracker()
     for sample in samples:
         readings = sample if isinstance(sample, list) else [sample] * (sample is not None)
         tracker.add([line(each) if isinstance(each, str) else each for each in readings])
-    return join(tracker.tracks, range(len(samples) + 1), WIDTH, follows=follows)
+    return join(tracker.tracks, range(len(samples) + 1), WIDTH)
 
 
 def story(*samples):
@@ -130,11 +130,11 @@ def test_icons_and_textures_are_not_text():
 def test_the_readings_of_a_passing_plate_are_one_span_in_the_spelling_that_most_bear_out():
     readings = ("KD57 F1Z77", 0.94), ("KA57 F1277", 0.9), ("KA57 F1272", 0.92), ("RA57 F1277", 0.9)
     samples = [line(text, 50 + 120 * n, 60 * n, sure) for n, (text, sure) in enumerate(readings)]
-    (span,) = spans_of(*samples, follows=True)
+    (span,) = spans_of(*samples)
     assert (span.text, span.start, span.end, span.time) == ("KA57 F1277", 0, 4, 1)
     assert span.moving
 
 
 def test_two_plates_that_are_surely_read_stay_two():
     samples = line("KA57 F1277", 50, 0), line("KA57 F1299", 170, 60)
-    assert len(spans_of(*samples, follows=True)) == 2
+    assert len(spans_of(*samples)) == 2

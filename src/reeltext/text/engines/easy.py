@@ -20,7 +20,7 @@ class EasyEngine:
             raise ReeltextError(f"{weights} is not a folder. Correct the `weights` setting.")
         try:
             with warnings.catch_warnings(action="ignore"):
-                self._reader = easyocr.FrameReader(
+                self._reader = easyocr.Reader(
                     list(languages),
                     model_storage_directory=weights and str(weights),
                     download_enabled=weights is None,
