@@ -8,6 +8,7 @@ from reeltext.questions.video_text import MIN_ANSWER_CONFIDENCE
 from reeltext.text.boxes import text_of
 from reeltext.text.engine import read_frame
 from reeltext.text.engines.catalog import EngineChoice
+from reeltext.text.timeline import read_video
 from tests.support.pictures import picture
 from tests.support.scripts import written
 from tests.support.studies import reeltext
@@ -35,7 +36,9 @@ def test_each_item_of_a_tilted_receipt_has_its_own_price(degrees):
 
 
 @pytest.mark.parametrize("quick", [False, True])
-@pytest.mark.parametrize("text", ["Hải Phòng", "Hà Nội", "Đà Nẵng", "Cần Thơ", "Phở bò", "Việt Nam"])
+@pytest.mark.parametrize(
+    "text", ["Hải Phòng", "Hà Nội", "Đà Nẵng", "Cần Thơ", "Phở bò", "Việt Nam"]
+)
 def test_a_word_that_loses_a_letter_is_never_sure_enough_for_an_answer(text, quick):
     lines = read_frame(EngineChoice(quick=quick).load(), written(text))
     assert all(x.text == text or x.confidence < MIN_ANSWER_CONFIDENCE for x in lines), lines
@@ -47,12 +50,11 @@ def test_accents_that_are_read_cost_no_confidence(text):
     assert (line.text, line.confidence >= MIN_ANSWER_CONFIDENCE) == (text, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "spoil", [lambda x: x.rotate(180), lambda x: x.filter(ImageFilter.GaussianBlur(4))]
 )
 def test_unread_latin_text_is_not_blamed_on_its_script(spoil, tmp_path, capsys):
-    from reeltext.text.timeline import read_video
-
     spoil(Image.fromarray(written("Departures from gate four"))).save(tmp_path / "sign.png")
     spans = read_video(tmp_path / "sign.png").spans
     assert not any(span.language for span in spans)

@@ -78,5 +78,7 @@ def test_a_musical_note_is_never_a_letter():
 )
 def test_captions_are_subtitles_wherever_they_stand(places, coarse):
     texts = ["We should leave", "The bridge is closed", "Take the ferry", "Last call", "Hurry up"]
-    cues = [(0.5 + 2 * n, 2.3 + 2 * n, *each) for n, each in enumerate(zip(texts, places, strict=True))]
+    cues = [
+        (0.5 + 2 * n, 2.3 + 2 * n, *each) for n, each in enumerate(zip(texts, places, strict=True))
+    ]
     assert [span.text for span in subtitles(cues, coarse=coarse)] == texts

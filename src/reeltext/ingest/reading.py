@@ -176,10 +176,8 @@ def _scan_here(path: Path, stretch: Stretch) -> Iterator[object]:
     def play() -> Iterator[Iterable[object]]:
         function = "reeltext.text.reading.intervals:intervals"
         arguments = path, stretch.step, stretch.end, stretch.size
-        with (
-            closing(supervised.Job[object](worker.decoding, function, *arguments)) as job,
-            closing(ahead(job, INTERVALS_AHEAD)) as coming,
-        ):
+        job: supervised.Job[object] = supervised.Job(worker.decoding, function, *arguments)
+        with closing(job), closing(ahead(job, INTERVALS_AHEAD)) as coming:
             yield coming
 
     return scan(stretch, play)

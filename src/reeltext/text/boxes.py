@@ -61,6 +61,8 @@ def shift(old: Box, new: Box) -> tuple[float, float]:
 
 def covered(box: Box, by: Box) -> float:
     """The share of `box` that lies inside `by`."""
+    if box[3] <= by[1] or by[3] <= box[1]:  # Most pairs, and a page has thousands.
+        return 0.0
     across = min(box[2], by[2]) - max(box[0], by[0])
     down = min(box[3], by[3]) - max(box[1], by[1])
     return across * down / (width(box) * height(box)) if across > 0 and down > 0 else 0.0

@@ -58,7 +58,7 @@ def test_a_slow_dissolve_adds_up_even_beside_a_blinking_cursor():
 def test_two_rows_that_the_detector_takes_for_one_line_are_read_apart():
     engine = Watched()
     engine.detect = lambda frame, bands, pixels: [quad_of((24, 100, 140, 156))]
-    reader = FrameReader(engine, follows=True)
+    reader = FrameReader(engine)
     reader.advance(picture(("PLAYER", 30, 100), ("025200", 30, 126)))
     assert [reading.text for reading in reader.readings] == ["PLAYER", "025200"]
 

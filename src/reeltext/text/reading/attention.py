@@ -6,16 +6,15 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from reeltext.text.boxes import height, padded
+from reeltext.text.boxes import core, covered, height, padded
 from reeltext.text.engine import Picture
 from reeltext.text.reading.change import Mask, pixels_of
-from reeltext.text.reading.regions import Grid, Region
+from reeltext.text.reading.regions import Grid, Region, legible_scale
 from reeltext.text.span import Box
 
 _FINE_PIXELS, _ROUGH_PIXELS = 750_000, 200_000
 """What the detector would be given of a whole frame: for small text, and for any other."""
 _MAX_ENLARGEMENT = 1.3
-_LEGIBLE_HEIGHT_PIXELS = 18
 MIN_NEW_SHARE = 0.04
 """Of a cell's pixels. Fewer new strokes are a codec's noise."""
 _MIN_UPRIGHT_LEVELS, _MIN_TEXT_SHARE = 14, 0.14
@@ -53,10 +52,13 @@ class Attention:
         if change > _MIN_CUT_SHARE:
             self._misses[:] = 0
 
-    def regions(self, detail: Picture, new: Mask, held: Mask, steady: Mask) -> list[Region]:
+    def regions(
+        self, detail: Picture, new: Mask, held: Mask, steady: Mask, lines: Sequence[Box]
+    ) -> list[Region]:
         """Where to look among the `new` strokes.
 
         `held` ones last half a step to one side of the sample, and `steady` ones to both sides.
+        `lines` are the known ones, whose size tells that of new text beside them.
         """
         grid = self.grid
         upright = cv2.absdiff(detail, np.roll(detail, 2, axis=1)) > _MIN_UPRIGHT_LEVELS
@@ -71,14 +73,14 @@ class Attention:
             )
         is_text &= 4 * self._waited >= wait
         return [
-            *(Region(box, self._fine) for box in grid.boxes(is_text)),
+            *(Region(box, self._scale_among(box, lines)) for box in grid.boxes(is_text)),
             *(Region(box, self._rough) for box in grid.boxes(others)),
         ]
 
     def region_of(self, line: Box) -> Region:
         """Where to look for what has taken a line's place."""
-        scale = self._rough if height(line) * self._rough >= _LEGIBLE_HEIGHT_PIXELS else self._fine
-        return Region(padded(line, 2 * height(line), height(line) / 2), scale)
+        box = padded(line, 2 * height(line), height(line) / 2)
+        return Region(box, self._scale_among(box, [line]))
 
     def learn(self, regions: Sequence[Region], found: Sequence[Box]) -> None:
         """Note where the detector has looked, and the legible lines that were new there."""
@@ -90,6 +92,11 @@ class Attention:
             self._misses[self._cells(padded(box, 8 * height(box), 2 * height(box)))] = 0
         if self._until_sweep <= 0:
             self._until_sweep = _SWEEP_SAMPLES if found else _IDLE_SWEEP_SAMPLES
+
+    def _scale_among(self, box: Box, lines: Sequence[Box]) -> float:
+        """The scale for a region, by the smallest of the lines in it. With none, the finest."""
+        needed = (legible_scale(line) for line in lines if covered(core(line), box) > 0)
+        return min(self._fine, max(self._rough, max(needed, default=self._fine)))
 
     def _cells(self, box: Box) -> tuple[slice, slice]:
         left, top, right, bottom = (edge / self.grid.side for edge in box)

@@ -27,6 +27,7 @@ _MAX_COUNTER_HEIGHTS = 5
 _MAX_FLEETING_LINES = 4
 """Nobody reads more lines than this that are gone within half a sample."""
 _MIN_FOUND_CONFIDENCE = 0.85
+_MIN_REUSED_CONFIDENCE = 0.93
 _BLANK = 128
 
 
@@ -46,7 +47,7 @@ class CoarseReader:
 
     def __init__(self, engine: Engine, shape: tuple[int, ...]) -> None:
         self._engine, self._attention = engine, Attention(shape)
-        self._recent = RecentLines()
+        self._recent = RecentLines(_MIN_REUSED_CONFIDENCE)
         self._known: list[KnownLine] = []
         self._seen: Picture = np.full(shape, _BLANK, np.uint8)
         """Each pixel's detail when it was last accounted for, so that a slow fade adds up."""
@@ -96,9 +97,9 @@ class CoarseReader:
         alike = [new & (cv2.absdiff(detail, other.detail) < tolerance) for other in neighbours]
         before, after = (alike[0], alike[-1]) if alike else (new, new)
         steady, is_page = before & after, self._is_page
-        regions = self._attention.regions(
-            detail, new, steady if is_page else before | after, steady
-        )
+        held = steady if is_page else before | after
+        lines = [line.reading.box for line in (*self._known, *gone) if _is_found(line.reading)]
+        regions = self._attention.regions(detail, new, held, steady, lines)
         for box in (line.reading.box for line in gone if _is_found(line.reading)):
             strokes = (steady if is_page and not _is_short(box) else new)[pixels_of(box)]
             if np.count_nonzero(strokes) > MIN_NEW_SHARE * strokes.size:
@@ -119,9 +120,10 @@ class CoarseReader:
         """The detected lines that are not known ones: they have new strokes, or are elsewhere."""
 
         def is_new(box: Box) -> bool:
-            if np.count_nonzero(new[pixels_of(core(box))]) > MIN_NEW_SHARE * height(box) ** 2:
+            inner = core(box)
+            if np.count_nonzero(new[pixels_of(inner)]) > MIN_NEW_SHARE * height(box) ** 2:
                 return True
-            return sum(covered(core(box), line.reading.box) for line in self._known) < 0.5
+            return sum(covered(inner, line.reading.box) for line in self._level_with(box)) < 0.5
 
         boxes = ((quad, box_in(sample.pixels(), quad)) for quad in quads)
         return [quad for quad, box in boxes if width(box) and height(box) and is_new(box)]
@@ -157,7 +159,7 @@ class CoarseReader:
         own = line.reading
         under = [
             known
-            for known in self._known
+            for known in self._level_with(own.box)
             if max(
                 covered(core(known.reading.box), own.box), covered(core(own.box), known.reading.box)
             )
@@ -165,6 +167,10 @@ class CoarseReader:
         ]
         if _is_found(own) or not any(_is_found(known.reading) for known in under):
             self._known = [*(known for known in self._known if known not in under), line]
+
+    def _level_with(self, box: Box) -> list[KnownLine]:
+        """The known lines that share any of a box's rows of pixels."""
+        return [x for x in self._known if x.reading.box[1] < box[3] and box[1] < x.reading.box[3]]
 
 
 def _is_found(line: Reading) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 
@@ -29,7 +30,7 @@ class KnownLine:
     def of(cls, reading: Reading, detail: Picture) -> "KnownLine":
         return cls(reading, detail[pixels_of(core(reading.box))].copy())
 
-    @property
+    @cached_property
     def area(self) -> tuple[slice, slice]:
         return pixels_of(core(self.reading.box))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import cv2
 
-from reeltext.text.boxes import core, height, width
+from reeltext.text.boxes import core, height, same_place, width
 from reeltext.text.engine import Picture, Reading
 from reeltext.text.reading.change import changed, pixels_of, same_strokes
 from reeltext.text.span import Box
@@ -16,6 +16,8 @@ _MAX_LINE_PIXELS = 150_000
 """The most pixels of a line that is kept, which bounds the memory."""
 _MAX_TRIES = 6
 _SURE_CONFIDENCE, _MAX_READINGS = 0.98, 3
+_UNKEPT_LOOKS = 2
+"""A line's first new looks may be halfway through a dissolve, and then pass for either text."""
 
 
 @dataclass(eq=False)
@@ -25,6 +27,7 @@ class _Known:
     reading: Reading
     look: Picture
     readings: int = 1
+    other_looks: int = 0
 
 
 class RecentLines:
@@ -34,7 +37,8 @@ class RecentLines:
     once a line is surely read, when the picture behind it changes.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, sure_confidence: float = _SURE_CONFIDENCE) -> None:
+        self._sure = sure_confidence
         self._lines: deque[_Known] = deque(maxlen=_MAX_LINES)
         self._unsure: dict[Box, _Known] = {}
 
@@ -44,6 +48,11 @@ class RecentLines:
             known.readings += 1
             known.reading = max(known.reading, reading, key=lambda each: each.confidence)
             return replace(known.reading, box=reading.box)
+        twins = (x for x in self._lines if reading.text and x.reading.text == reading.text)
+        if twin := next((x for x in twins if same_place(x.reading.box, reading.box)), None):
+            twin.other_looks += 1
+            if twin.other_looks <= _UNKEPT_LOOKS:
+                return reading
         look = detail[pixels_of(core(reading.box))]
         if 0 < math.prod(look.shape[:2]) <= _MAX_LINE_PIXELS:
             self._lines.appendleft(_Known(reading, look.copy()))
@@ -72,7 +81,7 @@ class RecentLines:
             if not changed(look, now).any():
                 return replace(known.reading, box=box)
             if same_strokes(look, now):
-                if known.reading.confidence >= _SURE_CONFIDENCE or known.readings >= _MAX_READINGS:
+                if known.reading.confidence >= self._sure or known.readings >= _MAX_READINGS:
                     return replace(known.reading, box=box)
                 self._unsure[box] = known
                 break

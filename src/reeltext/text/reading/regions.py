@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from reeltext.text.boxes import around, covered, height, padded, width
+from reeltext.text.boxes import around, covered, height, width
 from reeltext.text.engine import Engine, Picture, Quad, box_of
 from reeltext.text.lines import without_overlaps
 from reeltext.text.reading.change import Mask
@@ -17,9 +17,10 @@ from reeltext.text.span import Box
 
 _CELLS_DOWN = 45
 """A frame's short side has so many cells, each about as tall as small text."""
-_WIDTHS = (128, 256, 448, 672, 1024, 1280, 2000)
-_HEIGHTS = (48, 112, 208, 368, 592, 720, 1264, 2000)
+_WIDTHS = (128, 256, 352, 448, 608, 832, 1184, 2000)
+_HEIGHTS = (48, 80, 144, 240, 336, 464, 656, 1168, 2000)
 """A region is grown to one of these sizes, since the detector is compiled for each."""
+_LEGIBLE_HEIGHT_PIXELS = 16
 _CALL_PIXELS = 12_000
 """What one more call to the detector costs, in pixels of its input."""
 
@@ -74,16 +75,33 @@ def merged(regions: Iterable[Region]) -> list[Region]:
 
 def detect_in(engine: Engine, frame: Picture, regions: Sequence[Region]) -> list[Quad]:
     """The whole lines that lie in any of the regions, each once."""
-    found: list[Quad] = []
+    found: dict[Box, Quad] = {}
+
+    def is_found(box: Box) -> bool:
+        return any(covered(box, other) > 0.6 for other in found)
+
+    def keep(quads: Sequence[Quad]) -> None:
+        boxes = map(box_of, quads)
+        found.update({box: x for box, x in zip(boxes, quads, strict=True) if not is_found(box)})
+
+    cut_lines = []
     for region in sorted(regions, key=lambda region: -region.scale):
         quads, cut = _detect(engine, frame, region)
-        if cut:
-            rows = [padded(box, frame.shape[1], height(box)) for box in cut]
-            quads += _detect(engine, frame, Region(around(rows), region.scale))[0]
-        for quad in quads:
-            if not any(covered(box_of(quad), box_of(other)) > 0.6 for other in found):
-                found.append(quad)
-    return without_overlaps(found)
+        keep(quads)
+        cut_lines += [(box, min(region.scale, legible_scale(box))) for box in cut]
+    rows = (
+        Region((0, box[1] - height(box) / 2, frame.shape[1], box[3] + height(box) / 2), scale)
+        for box, scale in cut_lines
+        if not is_found(box)
+    )
+    for row in merged(rows):
+        keep(_detect(engine, frame, row)[0])
+    return without_overlaps(list(found.values()))
+
+
+def legible_scale(line: Box) -> float:
+    """The factor that makes a line as small as the detector still finds it reliably."""
+    return _LEGIBLE_HEIGHT_PIXELS / max(1.0, height(line))
 
 
 def _detect(engine: Engine, frame: Picture, region: Region) -> tuple[list[Quad], list[Box]]:

@@ -5,7 +5,9 @@ enlarges a band as if it were a whole frame, and gives nearly every call a new s
 costs OpenVINO more than reading a line does.
 """
 
+import re
 from collections.abc import Sequence
+from functools import cached_property
 
 from rapidocr import ModelType, OCRVersion
 from rapidocr.utils.model_resolver import route_to_model_key
@@ -18,16 +20,29 @@ from reeltext.text.engines.paddle.recogniser import PaddleRecogniser
 from reeltext.text.engines.scripts.engine import WithScripts, recogniser_for
 from reeltext.text.engines.scripts.languages import LANGUAGES, language_of, named
 
+_ACCENTED = re.compile("[À-ÖØ-öø-ɏ]")
+
 
 class RapidEngine(Detector):
     """The bundled detector with a recogniser."""
 
     def __init__(self, options: EngineOptions) -> None:
         super().__init__(options.precision)
+        self._options = options
         self._recogniser = PaddleRecogniser(precision=options.precision, quick=options.quick)
 
     def recognise(self, frame: Picture, quads: Sequence[Quad]) -> list[tuple[str, float]]:
-        return self._recogniser.recognise(frame, quads)
+        results = self._recogniser.recognise(frame, quads)
+        accented = [i for i, (text, _) in enumerate(results) if _ACCENTED.search(text)]
+        if self._options.quick and accented:  # Its lines are too low to tell accents apart.
+            again = self._careful.recognise(frame, [quads[index] for index in accented])
+            for index, result in zip(accented, again, strict=True):
+                results[index] = result
+        return results
+
+    @cached_property
+    def _careful(self) -> PaddleRecogniser:
+        return PaddleRecogniser(precision=self._options.precision)
 
 
 def load(options: EngineOptions) -> Engine:

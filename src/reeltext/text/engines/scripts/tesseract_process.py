@@ -50,7 +50,7 @@ def end_processes() -> None:
 
 
 class _Process:
-    """One running Tesseract. Sent a picture's name, it prints a table of words and then the text."""
+    """One running Tesseract. Sent a picture's name, it prints a table of words and the text."""
 
     def __init__(self, packs: str) -> None:
         self._packs, self._sent = packs, 0
