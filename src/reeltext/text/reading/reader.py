@@ -93,9 +93,7 @@ class FrameReader:
         lines = kept + self._read(frame, detail, touched + uncovered)
         lines = [row for line in lines for row in self._in_rows(frame, detail, line, kept)]
         self.lines = self._with_lost(frame, detail, lines)
-        self._remember(detail, bands, kept_boxes)
-        blank = changed_rows & ~rows
-        self._seen[blank] = detail[blank]
+        self._remember(detail, bands, changed_rows & ~rows, kept_boxes)
         return True
 
     def _due_rows(self, detail: Picture, mask: Mask, pixels: int | None) -> Mask:
@@ -179,10 +177,14 @@ class FrameReader:
                 found = [line for line in found if line not in there + doubtful] + [new]
         return found
 
-    def _remember(self, detail: Picture, bands: Iterable[Band], kept: Iterable[Box]) -> None:
+    def _remember(
+        self, detail: Picture, bands: Iterable[Band], blank: Mask, kept: Iterable[Box]
+    ) -> None:
+        """Note the bands that were read and the rows that were wiped, but for the kept lines."""
         unread = [(area := pixels_of(core(box)), self._seen[area].copy()) for box in kept]
         for top, bottom in bands:
             self._seen[top:bottom] = detail[top:bottom]
+        self._seen[blank] = detail[blank]
         for area, look in unread:
             self._seen[area] = look
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import cv2
 
-from reeltext.text.boxes import core, height, same_place, width
+from reeltext.text.boxes import core, height, width
 from reeltext.text.engine import Picture, Reading
 from reeltext.text.reading.change import changed, pixels_of, same_strokes
 from reeltext.text.span import Box
@@ -16,8 +16,6 @@ _MAX_LINE_PIXELS = 150_000
 """The most pixels of a line that is kept, which bounds the memory."""
 _MAX_TRIES = 6
 _SURE_CONFIDENCE, _MAX_READINGS = 0.98, 3
-_UNKEPT_LOOKS = 2
-"""A line's first new looks may be halfway through a dissolve, and then pass for either text."""
 
 
 @dataclass(eq=False)
@@ -26,8 +24,8 @@ class _Known:
 
     reading: Reading
     look: Picture
+    size: tuple[float, float]
     readings: int = 1
-    other_looks: int = 0
 
 
 class RecentLines:
@@ -48,14 +46,9 @@ class RecentLines:
             known.readings += 1
             known.reading = max(known.reading, reading, key=lambda each: each.confidence)
             return replace(known.reading, box=reading.box)
-        twins = (x for x in self._lines if reading.text and x.reading.text == reading.text)
-        if twin := next((x for x in twins if same_place(x.reading.box, reading.box)), None):
-            twin.other_looks += 1
-            if twin.other_looks <= _UNKEPT_LOOKS:
-                return reading
-        look = detail[pixels_of(core(reading.box))]
+        look, size = detail[pixels_of(core(reading.box))], (width(reading.box), height(reading.box))
         if 0 < math.prod(look.shape[:2]) <= _MAX_LINE_PIXELS:
-            self._lines.appendleft(_Known(reading, look.copy()))
+            self._lines.appendleft(_Known(reading, look.copy(), size))
         return reading
 
     def find(self, box: Box, detail: Picture) -> Reading | None:
@@ -68,8 +61,8 @@ class RecentLines:
         alike = [
             known
             for known in self._lines
-            if abs(width(known.reading.box) - across) <= slack
-            and abs(height(known.reading.box) - down) <= slack
+            if abs(known.size[0] - across) <= slack
+            and abs(known.size[1] - down) <= slack
             and known.look.shape[0] <= around.shape[0]
             and known.look.shape[1] <= around.shape[1]
         ]

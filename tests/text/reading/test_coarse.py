@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+
+from reeltext.text.engines.catalog import EngineChoice
+from tests.support.pictures import Watched, picture
+from tests.support.watching import read_frames, story
+
+SIZE = (640, 360)
+PAGE = ["Harbour report", "Ships docked: 17", "Wind is calm today", "The ferry leaves at noon"]
+
+
+@pytest.fixture
+def engine(monkeypatch):
+    watched = Watched()
+    monkeypatch.setattr(EngineChoice, "load", lambda _choice: watched)
+    return watched
+
+
+def page(texts, top=60):
+    return picture(*((text, 30, top + 50 * n) for n, text in enumerate(texts)))
+
+
+def coarsely(*shots):
+    """Each shot is (seconds, a picture)."""
+    pictures = [frame for seconds, frame in shots for _ in range(round(2 * seconds))]
+    frames = [(index / 2, frame) for index, frame in enumerate(pictures)]
+    return read_frames(frames, len(frames) / 2, SIZE, coarse=True)
+
+
+def test_a_page_that_scrolls_is_read_once(engine):
+    spans = coarsely((2, page(PAGE)), (2, page(PAGE, 23)), (2, page(PAGE, 110))).spans
+    assert [(span.text, span.start, span.end) for span in spans] == [(x, 0, 6) for x in PAGE]
+    assert sorted(engine.texts) == sorted(PAGE)
+
+
+def test_only_the_line_whose_digit_changed_is_read_again(engine):
+    later = [text.replace("17", "18") for text in PAGE]
+    found = story(coarsely((2.5, page(PAGE)), (2.5, page(later))))
+    assert {("Ships docked: 17", 0, 2.5), ("Ships docked: 18", 2.5, 5)} < set(found)
+    assert engine.texts[len(PAGE) :] == ["Ships docked: 18"]
+
+
+def test_a_webcam_is_looked_at_ever_less_and_hides_no_new_line(engine):
+    random = np.random.default_rng(0)
+
+    def with_webcam(frame):
+        frame[240:, 480:] = random.integers(0, 256, (12, 16, 3)).repeat(10, 0).repeat(10, 1)
+        return frame
+
+    shots = [(0.5, with_webcam(page(PAGE[: 1 + (half >= 60)]))) for half in range(80)]
+    timeline = coarsely(*shots)
+    assert story(timeline) == [(PAGE[0], 0, 40), (PAGE[1], 30, 40)]
+    assert sum(sample.read for sample in timeline.samples) <= 12
+
+
+def test_a_line_that_grows_past_its_region_is_read_whole(engine):
+    text = "The ferry leaves at noon from the north pier"
+    assert story(coarsely((3, page([text[:24]])), (3, page([text]))))[-1] == (text, 3, 6)
