@@ -8,12 +8,14 @@ from reeltext.ingest.timeline import timeline_of
 from reeltext.ingest.videos import ingest
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources
+from reeltext.study.tables import QUESTIONS
 from reeltext.text.timeline import refine
 from reeltext.video.write import write_video
 from tests.support.pictures import picture
+from tests.support.studies import reeltext
 
 SIZE, FPS, SECONDS = (320, 120), 25, 130
-SIGNS = [("Gate 14 is open", 10.24, 20.72), ("Harbour report", 58.12, 71.8), ("Lap 17", 99.6, 101)]
+SIGNS = [("www.example.org", 10.24, 20.72), ("Harbour report", 58.12, 71.8), ("Lap 17", 99.6, 101)]
 pytestmark = pytest.mark.slow
 
 
@@ -45,6 +47,9 @@ def test_lines_are_whole_across_stretches_and_refine_to_their_frames(path, tmp_p
         assert (span.start, span.end) == pytest.approx((start, end), abs=0.5)
         exact = refine(span, study.file_of(video), video.duration)
         assert (exact.start, exact.end) == pytest.approx((start, end), abs=0.001)
+    reeltext(study, "build")
+    times = {each.answers[0]: (each.start, each.end) for each in study.read(QUESTIONS)}
+    assert times["www.example.org"] == pytest.approx(SIGNS[0][1:], abs=0.001)
 
 
 def test_a_reading_that_is_stopped_goes_on_with_the_stretches_left(path, tmp_path, monkeypatch):

@@ -15,6 +15,7 @@ from reeltext.questions.generators.scoreboards import score_drafts
 from reeltext.questions.generators.slides import first_line_drafts, title_drafts
 from reeltext.questions.generators.subtitles import subtitle_drafts
 from reeltext.questions.spread import spread
+from reeltext.questions.timing import exactly_timed
 from reeltext.questions.twins import TOLERANCE_SECONDS, twin_of
 from reeltext.questions.verifiers import gates
 from reeltext.questions.verifiers.blind import blind_gate
@@ -103,7 +104,7 @@ def _verified(context: Context, drafts: Iterable[Draft], funnel: Funnel) -> Iter
                 funnel.drop("second_reading", reason)
             else:
                 asked |= subjects
-                yield draft
+                yield exactly_timed(context, draft)
             if not readings_left:
                 return
 

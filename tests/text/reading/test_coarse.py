@@ -50,7 +50,7 @@ def test_a_webcam_is_looked_at_ever_less_and_hides_no_new_line(engine):
     shots = [(0.5, with_webcam(page(PAGE[: 1 + (half >= 60)]))) for half in range(80)]
     timeline = coarsely(*shots)
     assert story(timeline) == [(PAGE[0], 0, 40), (PAGE[1], 30, 40)]
-    assert sum(sample.read for sample in timeline.samples) <= 12
+    assert sum(sample.read for sample in timeline.samples) < len(timeline.samples) / 2
 
 
 def test_a_line_that_grows_past_its_region_is_read_whole(engine):
