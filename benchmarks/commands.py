@@ -52,11 +52,14 @@ def ask(
     else:
         from benchmarks.asking.answering import bench_ask
         from benchmarks.asking.llama_server import LlamaServer
+        from reeltext.models.local.hardware import choose
         from reeltext.models.local.model import LocalModel
         from reeltext.models.registry import Registry
 
         source, spec = Registry(study / "models", study / "cache").find(model).local()
-        cold = LocalModel(source, revision=spec.revision, device=spec.device, precision=precision)
+        # The loop and the count of arithmetic are torch's, so against them OpenVINO is left out.
+        device = spec.device if llama_server else str(choose(spec.device).device)
+        cold = LocalModel(source, revision=spec.revision, device=device, precision=precision)
         server = LlamaServer.of(llama_server, gguf) if llama_server else None
         figures = bench_ask(cold, frames, questions, server)
     print_record(figures, as_json=as_json)
@@ -236,7 +239,12 @@ def train(
     if shape:
         figures = shaped.train_at_shape(shape, frames, questions, epochs)
     else:
-        local = Registry(study / "models", study / "cache").find(model).open_local()
+        from reeltext.models.local.hardware import choose
+
+        entry = Registry(study / "models", study / "cache").find(model)
+        local = entry.open_local(
+            str(choose(entry.local()[1].device).device)
+        )  # Torch on both sides.
         figures = training_on_cards.bench_train(local, frames, questions, epochs)
     print_record(figures, as_json=as_json)
 

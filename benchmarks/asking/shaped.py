@@ -21,10 +21,11 @@ from benchmarks.asking.logits import Recording, distances
 from benchmarks.asking.race import LOOPED, MAX_SIDE, MAX_TOKENS, run_loop, speeds
 from benchmarks.asking.random_model import SHAPES, random_model
 from reeltext.errors import ReeltextError
+from reeltext.models.local.failures import explaining_failures
 from reeltext.models.local.families.base import Adapter
 from reeltext.models.local.hardware import choose
 from reeltext.models.local.layout import ChatTokenizer
-from reeltext.models.local.loaded import Loaded, explaining_failures
+from reeltext.models.local.loaded import Loaded
 from reeltext.models.local.packed import PackedEngine
 from reeltext.models.protocol import Frame, Group, Prefix, Prompt
 from reeltext.training.loss.sample import sample_of

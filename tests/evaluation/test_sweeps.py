@@ -112,9 +112,9 @@ def test_a_sweep_over_three_frame_counts_encodes_no_frame_twice(built, tiny, mon
     encoded, create = [], FeatureCache.__init__
 
     def counting(cache, folder, encode, *rest):
-        def counted(image, view):
-            encoded.append(image.tobytes())
-            return encode(image, view)
+        def counted(shots, view):
+            encoded.extend(image.tobytes() for (image,) in shots)
+            return encode(shots, view)
 
         create(cache, folder, counted, *rest)
 

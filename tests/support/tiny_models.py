@@ -30,6 +30,24 @@ VISION = {
     "image_size": 32,
     "patch_size": 8,
 }
+GEMMA4_VISION = {
+    "hidden_size": 16,
+    "intermediate_size": 32,
+    "num_hidden_layers": 1,
+    "num_attention_heads": 2,
+    "num_key_value_heads": 2,
+    "head_dim": 8,
+    "position_embedding_size": 256,
+}
+HYBRID = {
+    "num_hidden_layers": 3,
+    "layer_types": ["linear_attention", "full_attention", "linear_attention"],
+    "head_dim": 32,
+    "linear_key_head_dim": 8,
+    "linear_value_head_dim": 8,
+    "linear_num_key_heads": 2,
+    "linear_num_value_heads": 4,
+}
 CHAT_ML = ["<|im_end|>", "<|im_start|>", "<|endoftext|>"]
 
 
@@ -85,6 +103,10 @@ def random_tensors(shapes, tokenizer, seed=0):
             noise *= 1.5 / np.sqrt(np.prod(shape[1:]))
         if "q_norm" in name:  # Qwen3 would undo the scale of its queries.
             noise *= 2
+        if "A_log" in name:  # Linear attention would forget the frames within a few tokens.
+            noise -= 4
+        if "layer_scalar" in name:
+            noise += 1
         if "lm_head" in name:
             noise[tokenizer.eos_token_id] *= 1.5
             noise[tokenizer.eos_token_id + 1 :] = 0
@@ -136,7 +158,7 @@ def tiny_unadapted(folder):
     return _idefics_like("Idefics3", folder, 0, 2048)
 
 
-def _qwen(name, folder, vision, videos, **text):
+def _qwen(name, folder, vision, videos, processing=None, chat=None, **text):
     names = ["vision_start", "vision_end", "image_pad", "video_pad"]
     tokenizer = toy_tokenizer([*CHAT_ML, *(f"<|{name}|>" for name in names)])
     ids = {
@@ -149,15 +171,15 @@ def _qwen(name, folder, vision, videos, **text):
         vision_config={"depth": 2, "num_heads": 2, "patch_size": 8} | vision,
         **ids,
     )
-    processor = getattr(hf, f"{name}Processor")(
+    processor = getattr(hf, f"{processing or name}Processor")(
         image_processor=hf.Qwen2VLImageProcessor(
             patch_size=8, size={"shortest_edge": 256, "longest_edge": 4096}
         ),
-        video_processor=videos,
+        video_processor=videos(patch_size=8),
         tokenizer=tokenizer,
-        chat_template=template(
+        chat_template=(chat or template)(
             "<|im_start|>user\n",
-            "<|vision_start|><|image_pad|><|vision_end|>",
+            "<|vision_start|><|{{ part.type }}_pad|><|vision_end|>",
             "<|im_end|>\n<|im_start|>assistant\n",
         ),
     )
@@ -166,19 +188,118 @@ def _qwen(name, folder, vision, videos, **text):
 
 def tiny_qwen2_vl(folder):
     vision = {"embed_dim": 16, "hidden_size": 32}
-    return _qwen("Qwen2VL", folder, vision, hf.Qwen2VLVideoProcessor())
+    return _qwen("Qwen2VL", folder, vision, hf.Qwen2VLVideoProcessor)
 
 
 def tiny_qwen2_5_vl(folder):
     vision = {"hidden_size": 16, "intermediate_size": 32, "out_hidden_size": 32}
     vision |= {"window_size": 32, "fullatt_block_indexes": [1]}
-    return _qwen("Qwen2_5_VL", folder, vision, hf.Qwen2VLVideoProcessor())
+    return _qwen("Qwen2_5_VL", folder, vision, hf.Qwen2VLVideoProcessor)
 
 
 def tiny_qwen3_vl(folder):
     vision = {"hidden_size": 16, "intermediate_size": 32, "out_hidden_size": 32}
     vision |= {"num_position_embeddings": 16, "deepstack_visual_indexes": [0, 1]}
-    return _qwen("Qwen3VL", folder, vision, hf.Qwen3VLVideoProcessor(), head_dim=8)
+    return _qwen("Qwen3VL", folder, vision, hf.Qwen3VLVideoProcessor, head_dim=8)
+
+
+def trimming_turns(opening, image, closing):
+    """Like `template`, but it strips the white space around a whole turn, as Qwen3.5's does."""
+    return template(opening + "{% filter trim %}", image, "{% endfilter %}" + closing)
+
+
+def tiny_qwen3_5(folder, name="Qwen3_5", **more):
+    vision = {"hidden_size": 16, "intermediate_size": 32, "out_hidden_size": 32}
+    vision |= {"num_position_embeddings": 16}
+    videos = hf.Qwen3VLVideoProcessor
+    return _qwen(name, folder, vision, videos, "Qwen3VL", trimming_turns, **HYBRID, **more)
+
+
+def tiny_qwen3_5_moe(folder):
+    experts = {"num_experts": 3, "num_experts_per_tok": 2, "moe_intermediate_size": 16}
+    return tiny_qwen3_5(folder, "Qwen3_5Moe", shared_expert_intermediate_size=16, **experts)
+
+
+def tiny_minicpmv4_6(folder):
+    named = {"image": "<|image_pad|>", "video": "<|video_pad|>"}
+    for name in ("image", "slice", "image_id"):
+        named |= {f"{name}_start": f"<{name}>", f"{name}_end": f"</{name}>"}
+    named = {f"{name}_token": token for name, token in named.items()}
+    tokenizer = toy_tokenizer([*CHAT_ML, *named.values()], **named)
+    rope = {"rope_type": "default", "rope_theta": 100.0, "mrope_section": [2, 1, 1]}
+    config = hf.MiniCPMV4_6Config(
+        text_config=text_config(
+            tokenizer, model_type="qwen3_5_text", rope_parameters=rope, **HYBRID
+        ),
+        vision_config=VISION | {"patch_size": 4},
+        insert_layer_id=0,
+        image_token_id=tokenizer.image_token_id,
+        video_token_id=tokenizer.video_token_id,
+    )
+    sizes = {"scale_resolution": 32, "patch_size": 4}
+    processor = hf.MiniCPMV4_6Processor(
+        image_processor=hf.MiniCPMV4_6ImageProcessor(**sizes),
+        video_processor=hf.MiniCPMV4_6VideoProcessor(**sizes),
+        tokenizer=tokenizer,
+        chat_template=trimming_turns(
+            "<|im_start|>user\n",
+            "<|{{ part.type }}_pad|>{{ '\\n' }}",
+            "<|im_end|>\n<|im_start|>assistant\n",
+        ),
+    )
+    return save(folder, config, processor)
+
+
+def _gemma4(name, folder, vision, **text):
+    """Its window is shorter than a frame."""
+    named = {"boi": "<|image>", "eoi": "<image|>", "image": "<|image|>", "audio": "<|audio|>"}
+    named |= {"boa": "<|audio>", "eoa": "<audio|>"}
+    named = {f"{name}_token": token for name, token in named.items()}
+    marks = ["<turn|>", "<bos>", "<|turn>", "<|video|>", *named.values()]
+    tokenizer = toy_tokenizer(marks, "<bos>", **named)
+    text = {
+        "sliding_window": 40,
+        "layer_types": ["sliding_attention", "full_attention"],
+        "head_dim": 8,
+        "global_head_dim": 16,
+        "final_logit_softcapping": 5.0,
+        "pad_token_id": 0,
+    } | text
+    kinds = ("image", "video", "audio")
+    config = getattr(hf, f"{name}Config")(
+        text_config=text_config(tokenizer, **text),
+        vision_config=vision | {"patch_size": 4},
+        **{f"{kind}_token_id": tokenizer.convert_tokens_to_ids(f"<|{kind}|>") for kind in kinds},
+    )
+    turn = template("<|turn>user{{ '\\n' }}", "<|{{ part.type }}|>", "<turn|>\n<|turn>model\n")
+    turn = turn.replace("eos_token", "'<turn|>'")
+    processor = getattr(hf, f"{name}Processor")(
+        feature_extractor=getattr(hf, f"{name}AudioFeatureExtractor")(),
+        image_processor=getattr(hf, f"{name}ImageProcessor")(patch_size=4),
+        video_processor=getattr(hf, f"{name}VideoProcessor")(patch_size=4),
+        tokenizer=tokenizer,
+        chat_template="{{ bos_token }}" + turn.replace("part.text", "part.text | trim"),
+    )
+    return save(folder, config, processor)
+
+
+def tiny_gemma4(folder):
+    """Like E2B: it embeds tokens for each layer, and its later layers reuse earlier keys."""
+    layers = {"num_hidden_layers": 4, "layer_types": ["sliding_attention", "full_attention"] * 2}
+    by_layer = {"hidden_size_per_layer_input": 4, "vocab_size_per_layer_input": 128}
+    return _gemma4("Gemma4", folder, GEMMA4_VISION, num_kv_shared_layers=2, **layers, **by_layer)
+
+
+def tiny_gemma4_large(folder):
+    """Like 31B: frames attend both ways, and in full attention the keys are the values."""
+    full = {"attention_k_eq_v": True, "num_global_key_value_heads": 1}
+    more = {"use_bidirectional_attention": "vision", "hidden_size_per_layer_input": 0}
+    return _gemma4("Gemma4", folder, GEMMA4_VISION, **full, **more)
+
+
+def tiny_gemma4_unified(folder):
+    vision = {"mm_embed_dim": 16, "output_proj_dims": 16, "mm_posemb_size": 64}
+    return _gemma4("Gemma4Unified", folder, vision)
 
 
 def _llava(name, folder, tokenizer, towers, images, sizes, chat, **processing):
@@ -248,7 +369,9 @@ def tiny_internvl(folder, context=2048):
         tokenizer=tokenizer,
         image_seq_length=4,
         chat_template=template(
-            "<|im_start|>user\n", "<IMG_CONTEXT>{{ '\n' }}", "<|im_end|>\n<|im_start|>assistant\n"
+            "<|im_start|>user\n",
+            "{{ '<video>' if part.type == 'video' else '<IMG_CONTEXT>' }}{{ '\n' }}",
+            "<|im_end|>\n<|im_start|>assistant\n",
         ),
     )
     return save(folder, config, processor)

@@ -6,14 +6,14 @@ import torch
 from peft import PeftModel
 from safetensors.torch import load_file, save_file
 
-from benchmarks.asking.training import measure_training
+from benchmarks.asking.training import _plain_backward, measure_training
 from reeltext.errors import ReeltextError
 from reeltext.method import lora
 from reeltext.method.files import CONFIG, WEIGHTS
 from reeltext.method.it_rope import rotating
 from reeltext.method.scheme import PLAIN, Scheme, Stretch
 from reeltext.models.local.frames import view_of
-from reeltext.models.local.loaded import load_apart
+from reeltext.models.local.loaded import Loaded, load_apart
 from reeltext.models.local.plain import inputs_for, pictures_of
 from reeltext.models.local.tuning import Tuning
 from reeltext.models.local.weights import weights_key
@@ -25,6 +25,7 @@ from tests.support.asking_locally import QUESTIONS, group, outcomes
 from tests.support.still_frames import blotches
 
 ONE_AXIS = ["smolvlm", "llava_next_video", "llava_onevision", "minicpmv"]
+NEWER = ["qwen3_5", "minicpmv4_6", "gemma4", "gemma4_large", "gemma4_unified"]
 ASKED = group(blotches(4), ["0s:", 0, 1, "2s:", 2, 3, "Now."], QUESTIONS[:3], max_tokens=6)
 SAMPLE = sample_of(ASKED.prefix, QUESTIONS[:3], ["B12", "the <image> one", "7"])
 EVEN = Scheme(it_rope="even")
@@ -88,12 +89,37 @@ def test_factors_reach_the_packed_engine_and_lengthen_the_context(open_tuned):
     assert model.checkpoint.context == 5000
 
 
-def test_m_rope_is_refused(open_tuned):
-    with pytest.raises(ReeltextError, match="M-RoPE"):
-        open_tuned("qwen2_vl").fits(ASKED)
+@pytest.mark.parametrize(
+    ("name", "cause"), [("qwen2_vl", "M-RoPE"), ("qwen3_5", "M-RoPE"), ("gemma4", "kind of layer")]
+)
+def test_it_rope_is_refused_without_a_single_plain_rope(open_tuned, name, cause):
+    with pytest.raises(ReeltextError, match=cause):
+        open_tuned(name).fits(ASKED)
 
 
-@pytest.mark.parametrize("name", [*ONE_AXIS, "qwen2_vl", "qwen3_vl"])
+@pytest.mark.parametrize("name", NEWER)
+def test_the_newer_families_have_transformers_gradient_and_run_their_adapters(
+    open_tiny, open_tuned, name
+):
+    model = open_tiny(name)
+    objective, weights = pupil(model)
+    loaded = Loaded(model.checkpoint.family, objective.network, model.checkpoint.hardware)
+    theirs = 0
+    for alone in (replace(SAMPLE, chats=(chat,)) for chat in SAMPLE.chats):
+        tokenized = tokenize(model.checkpoint.chat_tokenizer, alone)
+        objective.network.zero_grad()
+        _plain_backward(loaded, PLAIN, alone, tokenized)  # Of the mean loss, where ours is a sum.
+        theirs += 0.1 * tokenized.labels * torch.cat([w.grad.flatten() for w in weights.values()])
+    ours = gradients(model, [SAMPLE], recompute=True, scheme=PLAIN)
+    assert (ours - theirs).norm() < 1e-3 * theirs.norm()
+
+    tuned = open_tuned(name, PLAIN)
+    packed = outcomes(tuned.answer([ASKED]))
+    assert packed == outcomes(tuned.checkpoint.answer_plainly(ASKED))
+    assert packed != outcomes(model.answer([ASKED]))
+
+
+@pytest.mark.parametrize("name", [*ONE_AXIS, "qwen2_vl", "qwen3_vl", "gemma3", *NEWER])
 def test_the_packed_loss_is_that_of_transformers(open_tiny, name, monkeypatch):
     monkeypatch.setattr(attention, "_BLOCK", 23)
     checkpoint = open_tiny(name).checkpoint
@@ -102,12 +128,12 @@ def test_the_packed_loss_is_that_of_transformers(open_tiny, name, monkeypatch):
     assert figures["loss"] == pytest.approx(figures["baseline_loss"], rel=1e-5)
 
 
-def gradients(model, samples, *, recompute=False):
+def gradients(model, samples, *, recompute=False, scheme=EVEN):
     objective, weights = pupil(model)
     if recompute:
         objective.recompute_activations()
     for sample in samples:
-        objective.backward(tokenize(model.checkpoint.chat_tokenizer, sample), EVEN, 0.1)
+        objective.backward(tokenize(model.checkpoint.chat_tokenizer, sample), scheme, 0.1)
     return torch.cat([weight.grad.flatten() for weight in weights.values()])
 
 
@@ -127,9 +153,30 @@ def test_bfloat16_trains_float32_weights_the_same_way(open_tiny):
     assert torch.cosine_similarity(half, full, dim=0) > 0.95
 
 
-def test_running_out_of_memory_is_one_line(open_tiny, monkeypatch):
+def test_without_a_fused_kernel_a_long_rows_scores_are_not_kept(open_tiny, monkeypatch):
+    model, sample = open_tiny(), replace(SAMPLE, prefix=group(blotches(4), [0, 1] * 30).prefix)
+    monkeypatch.setattr("reeltext.models.local.attention.goes_by_head", lambda _like: True)
+    monkeypatch.setattr(attention, "keeps_scores", lambda _like: True)
+
+    def gradient_and_saved_scores():
+        saved = []
+        with torch.autograd.graph.saved_tensors_hooks(lambda t: saved.append(t) or t, lambda t: t):
+            gradient = gradients(model, [sample])
+        return gradient, sum(t.ndim > 1 and min(t.shape[-2:]) > 400 for t in saved)
+
+    usual, kept = gradient_and_saved_scores()
+    monkeypatch.setattr(attention, "_MOST_TOKENS_TO_KEEP_SCORES", 400)
+    recomputed, still_kept = gradient_and_saved_scores()
+    torch.testing.assert_close(recomputed, usual)
+    assert kept > still_kept == 0
+
+
+@pytest.mark.parametrize(
+    "error", [torch.OutOfMemoryError(), RuntimeError("Invalid buffer size: 22.10 GiB")]
+)
+def test_running_out_of_memory_is_one_line(open_tiny, monkeypatch, error):
     def exhausted(*_args):
-        raise torch.OutOfMemoryError
+        raise error
 
     monkeypatch.setattr(attention, "attend", exhausted)
     with pytest.raises(ReeltextError, match=r"Out of memory on an input of \d+ tokens"):

@@ -8,6 +8,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
+from reeltext.asking.request import Request
 from reeltext.asking.runner import Runner
 from reeltext.errors import ReeltextError
 from reeltext.method.files import WEIGHTS
@@ -21,6 +22,7 @@ from reeltext.training.factors import search_factors
 from reeltext.training.finetune import Finetune
 from reeltext.training.instructions.example import INSTRUCTION_SET
 from reeltext.training.loss.supervised import SupervisedLoss
+from tests.support.studies import reeltext
 
 
 def weights_of(study, name):
@@ -47,6 +49,19 @@ def test_a_fine_tune_has_two_stages_and_is_a_registered_model(trained):
     assert (tuned.tuning.scheme.it_rope, tuned.spec.time_prompt) == ("even", "list")
     assert tuned.fingerprint() != trained.registry.find("tiny").fingerprint()
     assert (trained.report / "loss-tuned.svg").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["qwen3_5", "gemma4", "minicpmv4_6"])
+def test_a_newer_family_is_tuned_by_the_command_and_then_answers(trained, tiny, name):
+    file = f'provider = "transformers"\nmodel = "{tiny(name)}"\nprecision = "float32"'
+    (trained.models / "newer.toml").write_text(file)
+    settings = ("--model", "newer", "--it-rope", "off", "--nupi", 0, "--max-steps", 2)
+    reeltext(trained.root, "train", "newer-tuned", *settings)
+    assert any(w.any() for n, w in weights_of(trained, "newer-tuned").items() if "lora_B" in n)
+    request = Request(prompt="Which gate?", max_tokens=2)
+    (outcome,) = Runner(trained).ask("newer-tuned", [request], "")
+    assert outcome.answer.engine.startswith("packed")
 
 
 def test_deleting_the_cache_repeats_no_training_and_no_search(trained, passes):

@@ -9,6 +9,7 @@ from reeltext.evaluation.long_videos import planned_long_videos
 from reeltext.ingest.timeline import timeline_file
 from reeltext.ingest.videos import downloader_of
 from reeltext.models.local import weights
+from reeltext.models.local.identity import checkpoint_key
 from reeltext.models.registry import RegisteredModel
 from reeltext.models.spec import LocalSpec
 from reeltext.study.folder import StudyFolder
@@ -143,7 +144,9 @@ class CacheUsers:
         if self._models is None:
             return None
         local = {_weights_of(entry) for entry in self._models if isinstance(entry.spec, LocalSpec)}
-        files = [weights.fingerprint(*each, self._study.cache / "hashes") for each in local]
+        files = [
+            checkpoint_key(weights.locate(*each), self._study.cache / "hashes") for each in local
+        ]
         return {weights.tower_key(*key) for key in product(files, _DEVICE_TYPES, _PRECISIONS)}
 
     def _doubt(self, users: str, cause: str) -> None:

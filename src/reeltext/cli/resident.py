@@ -14,6 +14,7 @@ import threading
 import traceback
 from contextlib import suppress
 from dataclasses import asdict
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -23,10 +24,14 @@ from reeltext.errors import ReeltextError
 Message = dict[str, Any]
 
 _SET_BY_SHELLS = {"_", "OLDPWD", "PWD", "SHLVL"}
+_HARDWARE = "reeltext.models.local.hardware"
+"""Imported by whatever puts weights on a device."""
 
 
 def ask_here(job: Message) -> Message:
     """Answer in this process."""
+    from reeltext import plugins
+    from reeltext.models.local.identity import GROUP as FAMILIES
     from reeltext.models.naming import at_address
     from reeltext.models.spec import PythonSpec
     from reeltext.search.finding import ask_video
@@ -36,9 +41,9 @@ def ask_here(job: Message) -> Message:
     study = StudyFolder.create(root) if job["create"] else StudyFolder(root)
     (model,) = at_address([job["model"]], job["base_url"])
     found = ask_video(study, job["video"], job["question"], model, agent=job["agent"])
-    # A model written in Python may be edited before the next question.
+    # A model written in Python, or a package's family, may be edited before the next question.
     editable = any(isinstance(entry.spec, PythonSpec) for entry in study.registry.valid([model]))
-    return {"found": asdict(found), "stays": not editable}
+    return {"found": asdict(found), "stays": not (editable or plugins.declared(FAMILIES))}
 
 
 def ask_resident(job: Message, folder: Path, seconds: float) -> Message:
@@ -87,7 +92,7 @@ def _start(address: Path, identity: str) -> None:
         listener.bind(str(address))
         listener.listen()
         subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(listener.fileno()), identity],
+            _command(listener, identity),
             pass_fds=[listener.fileno()],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
@@ -96,8 +101,8 @@ def _start(address: Path, identity: str) -> None:
         )
 
 
-def _serve(listener: socket.socket, identity: str) -> None:
-    listener.settimeout(60)
+def _serve(listener: socket.socket, identity: str, seconds: float) -> None:
+    listener.settimeout(seconds)
     with listener, suppress(TimeoutError):
         while True:
             with listener.accept()[0] as line, line.makefile("rb") as jobs:
@@ -109,7 +114,19 @@ def _serve(listener: socket.socket, identity: str) -> None:
                 line.sendall(json.dumps(reply).encode() + b"\n")
             if not reply.get("stays"):
                 return
+            if (hardware := sys.modules.get(_HARDWARE)) and hardware.holds_accelerator():
+                _start_afresh(listener, identity, job["seconds"])
             listener.settimeout(job["seconds"])
+
+
+def _start_afresh(listener: socket.socket, identity: str, seconds: float) -> None:
+    """Become a new process that has only imported the libraries. Nothing less frees a whole GPU."""
+    listener.set_inheritable(True)
+    os.execv(sys.executable, [*_command(listener, identity), str(seconds)])
+
+
+def _command(listener: socket.socket, identity: str) -> list[str]:
+    return [sys.executable, "-P", "-m", "reeltext.cli.resident", str(listener.fileno()), identity]
 
 
 def _answer(job: Message, line: socket.socket, stderr: int) -> Message:
@@ -138,4 +155,7 @@ def _answer(job: Message, line: socket.socket, stderr: int) -> Message:
 
 
 if __name__ == "__main__":
-    _serve(socket.socket(fileno=int(sys.argv[1])), sys.argv[2])
+    descriptor, own_identity, *waits = sys.argv[1:]
+    if waits:  # It has started afresh, and no question is waiting for it.
+        import_module("reeltext.models.local.checkpoint")
+    _serve(socket.socket(fileno=int(descriptor)), own_identity, float(waits[0]) if waits else 60)

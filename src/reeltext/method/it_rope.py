@@ -40,16 +40,29 @@ def rotation(
 
 
 def has_one_axis(decoder_config: Any) -> bool:
-    """Not so for M-RoPE, whose frequencies are already shared out among time, height and width."""
-    by_name = decoder_config.model_type.startswith(("qwen2_vl", "qwen2_5_vl", "qwen3_vl"))
-    return not by_name and "mrope_section" not in decoder_config.rope_parameters
+    """Whether all layers share one 1-D RoPE.
+
+    Not so for M-RoPE, whose frequencies are already shared out among time, height and width, or for
+    Gemma, which has a RoPE for each kind of layer.
+    """
+    by_name = decoder_config.model_type.startswith(
+        ("qwen2_vl", "qwen2_5_vl", "qwen3_vl", "qwen3_5")
+    )
+    return not by_name and not {"mrope_section", "full_attention"} & {
+        *decoder_config.rope_parameters
+    }
 
 
 def require_one_axis(decoder_config: Any) -> None:
     if not has_one_axis(decoder_config):
+        has = (
+            "one for each kind of layer"
+            if "full_attention" in decoder_config.rope_parameters
+            else "M-RoPE"
+        )
         raise ReeltextError(
-            f"IT-RoPE and NUPI need a model with 1-D RoPE, and {decoder_config.model_type} has "
-            "M-RoPE. Tune it with --it-rope off --nupi 0."
+            f"IT-RoPE and NUPI need a single 1-D RoPE, and {decoder_config.model_type} "
+            f"has {has}. Tune it with --it-rope off --nupi 0."
         )
 
 

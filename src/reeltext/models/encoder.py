@@ -45,10 +45,10 @@ class Encoder:
         tokenizer, network = _load(weights.locate(self._source, None), self._fingerprint)
         inputs = tokenizer(
             texts, padding=True, truncation=True, max_length=_MOST_TOKENS, return_tensors="pt"
-        )
+        ).to(network.device)
         with torch.inference_mode():
             tokens = network(**inputs).last_hidden_state * inputs["attention_mask"][..., None]
-        return torch.nn.functional.normalize(tokens.sum(1).float()).numpy()
+        return torch.nn.functional.normalize(tokens.sum(1).float()).cpu().numpy()
 
 
 @cache
@@ -56,12 +56,14 @@ def _load(folder: Path, _fingerprint: str) -> tuple[Any, Any]:
     from transformers import AutoModel, AutoTokenizer
     from transformers.utils import logging
 
+    from reeltext.models.local.hardware import choose
+
     logging.disable_progress_bar()
     try:
         # An adapter's card can name any encoder. Unless told, transformers offers to run its code.
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         network = AutoModel.from_pretrained(folder, trust_remote_code=False, use_safetensors=True)
-        return tokenizer, network.eval()
+        return tokenizer, network.to(choose().device).eval()
     except (OSError, ValueError) as error:
         cause = str(error).partition("\n")[0]
         raise ReeltextError(f"{folder} is no text encoder ({cause}). Name another.") from error

@@ -20,6 +20,7 @@ from reeltext.models.hosted import model as hosted
 from reeltext.models.hosted.listing import costs_money
 from reeltext.models.hosted.pricing import missing_prices
 from reeltext.models.local import weights
+from reeltext.models.local.identity import checkpoint_key
 from reeltext.models.local.model import LocalModel
 from reeltext.models.local.tuning import Tuning
 from reeltext.models.protocol import Model
@@ -114,12 +115,11 @@ class RegisteredModel:
     def _identity(self) -> str:
         match spec := self.spec:
             case LocalSpec():
-                files = weights.fingerprint(
-                    self._source(spec), spec.revision, self.cache / "hashes"
-                )
+                folder = weights.locate_model(self._source(spec), spec.revision)
+                files = checkpoint_key(folder, self.cache / "hashes")
                 if self.tuning:
                     files = content_key(files, self.tuning.key(self.cache / "hashes"))
-                marks = weights.layout_marks(self._source(spec), spec.revision)
+                marks = weights.layout_marks(folder)
                 if marks or spec.thinking != "off" or spec.room:
                     files = content_key(files, marks, spec.thinking, spec.room)
                 if spec.effective_temperature:
@@ -169,7 +169,7 @@ class RegisteredModel:
             precision=spec.precision,
             cache=self.cache,
             tuning=self.tuning,
-            thinking=None if spec.thinking == "auto" else spec.thinking != "off",
+            thinking=spec.thinking,
             reasoning_tokens=spec.room,
             cache_bytes=spec.cache_gigabytes * 1e9,
             system_prompt=spec.system_prompt,
@@ -277,7 +277,7 @@ class Registry:
             raise ReeltextError(f"The names for {spec.model} are taken. Correct their files.")
         # A file that can never work would stop every later `evaluate` too.
         if isinstance(spec, LocalSpec):
-            weights.locate(spec.model, spec.revision)
+            weights.locate_model(spec.model, spec.revision)
         elif isinstance(spec, HostedSpec) and (lack := hosted.lacks(spec)):
             raise ReeltextError(f"{spec.model} lacks {lack}.")
         text = tomli_w.dumps(settings | _told_by_server(spec))

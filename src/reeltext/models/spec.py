@@ -149,7 +149,7 @@ class CommonSpec(Section):
         if self.input == "video" and not self.takes_video:
             raise ValueError(
                 'this provider takes no video, so remove input = "video"; '
-                "gemini and openai-compatible take it"
+                "gemini, openai-compatible and transformers take it"
             )
         if self.input == "video" and self.guided:
             raise ValueError('guided frames make no video, so remove guided or input = "video"')
@@ -212,6 +212,10 @@ class LocalSpec(SampledSpec):
     """Room to think, on top of each task's reply limit. By default, as `thinking` needs."""
     cache_gigabytes: float = Field(default=20.0, gt=0)
     """The most that the study's frame features may take while this model adds to them."""
+
+    @property
+    def takes_video(self) -> bool:
+        return True
 
     @property
     def room(self) -> int:

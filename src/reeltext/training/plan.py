@@ -11,7 +11,7 @@ from reeltext.asking.request import View
 from reeltext.files import content_key, read_toml
 from reeltext.method.scheme import Scheme
 from reeltext.models.card import Asking, Base, Card, Reading, SetSummary, Training
-from reeltext.models.local.weights import locate, weights_key
+from reeltext.models.local.weights import locate_model, weights_key
 from reeltext.study.given_settings import training_inputs_key
 from reeltext.training.finetune import Finetune
 from reeltext.training.instructions.example import STAGES, Example
@@ -52,7 +52,7 @@ class TrainingPlan:
     def card(self) -> Card:
         finetune, study = self.finetune, self.finetune.study
         source, spec = finetune.base.local()
-        folder, settings = locate(source, spec.revision), study.settings
+        folder, settings = locate_model(source, spec.revision), study.settings
         # Hugging Face keeps a download in a folder that is named after its commit.
         revision = None if str(folder) == source else folder.name
         weights = weights_key(folder, study.cache / "hashes")

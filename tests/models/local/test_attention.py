@@ -3,7 +3,7 @@ from functools import partial
 import torch
 
 from reeltext.models.local import attention
-from reeltext.models.local.row import SHARED, visibility
+from reeltext.models.local.masks import SHARED, Mask
 
 
 def test_both_attention_kernels_compute_the_same():
@@ -19,7 +19,7 @@ def test_steady_attention_computes_the_same_and_ignores_the_rest_of_the_pack():
     queries = torch.randn(6, 80, 64, generator=random)
     keys, values = torch.randn(2, 2, 380, 64, generator=random)
     owners = torch.tensor([SHARED] * 300 + [0] * 37 + [1] * 43)
-    visible = visibility(owners, 80)
+    visible = Mask(owners, torch.arange(380)).visible(slice(300, 380))
     steady = partial(attention.attend_steadily, shared=300, scale=0.2)
     usual = attention.attend(queries, keys, values, visible.float().log(), 0.2)
     torch.testing.assert_close(steady(queries, keys, values, visible=visible), usual)

@@ -1,10 +1,11 @@
 """Every adapter against plain `generate` on its processor's own inputs, in float32."""
 
+from dataclasses import replace
+
 import pytest
 import torch
 
-from reeltext.errors import ReeltextError
-from reeltext.models.local import prefilled, row
+from reeltext.models.local import masks, prefilled, row
 from reeltext.models.local.families.base import Adapter
 from reeltext.models.local.families.qwen import Qwen2Vl, Qwen3Vl
 from reeltext.models.local.frames import view_of
@@ -27,6 +28,12 @@ FAMILIES = [
     "minicpmv",
     "internvl",
     "gemma3",
+    "qwen3_5",
+    "qwen3_5_moe",
+    "minicpmv4_6",
+    "gemma4",
+    "gemma4_large",
+    "gemma4_unified",
 ]
 VIDEO = blotches(4)
 GROUPS = {
@@ -90,6 +97,68 @@ def test_special_tokens_in_text_stay_text(model):
     assert tokenizer.decode(tokens(text), skip_special_tokens=True).count(text) == 2
 
 
+def test_a_batch_through_the_tower_gives_each_frame_its_own_features(model, monkeypatch):
+    engine, sizes = model.checkpoint.packed_engine(), []
+    monkeypatch.setattr(engine.features, "_batch_size", lambda _view: 3)
+    encode = engine.features._encode
+    engine.features._encode = lambda shots, view: sizes.append(len(shots)) or encode(shots, view)
+    for case in ("frames, then text", "sliced"):
+        asked = replace(GROUPS[case], prompts=GROUPS[case].prompts[:2])
+        assert outcomes(engine.answer([asked])) == plainly(model, asked), case
+    assert sizes[:2] == [3, 1]
+    assert model.checkpoint.family.encodes_batches
+
+
+@pytest.mark.parametrize("name", ["qwen3_5", "gemma4", "gemma4_large", "minicpmv4_6"])
+def test_twelve_questions_prefill_their_frames_once(open_tiny, name):
+    model, read = open_tiny(name), []
+    asked = group(VIDEO, [0, 1], [f"{n}: {'who ' * n}?" for n in range(12)], max_tokens=4)
+    layout = model.checkpoint.chat_tokenizer.lay_out(asked)
+    norm = model.checkpoint.load().network.get_decoder().norm
+    with norm.register_forward_hook(lambda _norm, _in, states: read.append(states.shape[1])):
+        answers = outcomes(model.checkpoint.packed_engine().answer([asked], pack_tokens=200))
+    own = sum(use.input_tokens + use.output_tokens - 1 for _, _, use in answers.values())
+    assert sum(read) == own - 11 * len(layout.ids)
+    assert answers == plainly(model, asked)
+
+
+def test_linear_attention_needs_the_state_of_the_prefix(open_tiny, monkeypatch):
+    model, asked = open_tiny("qwen3_5"), GROUPS["frames, then text"]
+    monkeypatch.setattr("reeltext.models.local.recurrent.SHARED", None)
+    assert outcomes(model.answer([asked])) != plainly(model, asked)
+
+
+@pytest.mark.parametrize("name", ["smolvlm", "qwen3_5", "gemma4"])
+def test_a_prefill_with_no_mask_answers_the_same(open_tiny, monkeypatch, name):
+    model, asked, calls, attend = open_tiny(name), GROUPS["interleaved"], [], row.attend_causally
+    monkeypatch.setattr(prefilled, "CHUNK", 23)
+    monkeypatch.setattr(row, "has_flash_attention", lambda _like: True)
+    monkeypatch.setattr(row, "attend_causally", lambda *a, **k: calls.append(1) or attend(*a, **k))
+    assert outcomes(model.answer([asked])) == plainly(model, asked)
+    assert calls
+
+
+@pytest.mark.parametrize(
+    ("size", "tokens"), [((96, 64), 60), ((300, 200), 532), ((900, 600), 1080)]
+)
+def test_gemma_4_gets_as_many_tokens_as_its_frame_needs(open_tiny, size, tokens):
+    asked = group(blotches(1, size), None, ["?"], max_side=size[0])
+    layout = open_tiny("gemma4").checkpoint.chat_tokenizer.lay_out(asked)
+    width, height = layout.view.seen
+    assert layout.ids.count(layout.placeholder) == width * height // 12**2 == tokens
+
+
+@pytest.mark.parametrize("name", ["minicpmv4_6", "unadapted"])
+def test_one_slice_is_one_view_of_the_frame(open_tiny, name):
+    model = open_tiny(name)
+    none, one, many = (
+        model.estimate(group(VIDEO, frames, ["?"], slices=slices))[0].input_tokens
+        for frames, slices in [([], 1), ([0], 1), ([0], 9)]
+    )
+    assert one - none == 7
+    assert many - none > 4 * 7
+
+
 def test_bfloat16_runs(model, open_tiny):
     model.precision = "bfloat16"
     answers = merged(model.answer([GROUPS["sliced"]])).values()
@@ -107,6 +176,9 @@ def test_bfloat16_runs(model, open_tiny):
         ("internvl", 1, 96, (32, 32)),
         ("internvl", 6, 96, (96, 64)),
         ("gemma3", 6, 96, (32, 32)),
+        ("gemma4", 1, 96, (120, 72)),
+        ("minicpmv4_6", 1, 96, (32, 32)),
+        ("minicpmv4_6", 6, 96, (96, 64)),
         ("qwen2_vl", 1, 48, (48, 32)),
         ("llava_onevision", 1, 96, (32, 32)),
         ("llava_onevision", 4, 96, (64, 64)),
@@ -144,17 +216,20 @@ def test_verify_catches_a_faulty_adapter(open_tiny, monkeypatch, adapter, method
 
 @pytest.mark.parametrize("ignored", ["window", "blocks"])
 def test_gemma_needs_its_window_and_its_two_way_frames(open_tiny, monkeypatch, ignored):
-    model, asked, kernel = open_tiny("gemma3"), GROUPS["frames, then text"], row.Row._kernel
+    model, asked, visible = open_tiny("gemma3"), GROUPS["frames, then text"], masks.Mask.visible
     if ignored == "window":
-        monkeypatch.setattr(row.Row, "_kernel", lambda self, seen, _: kernel(self, seen, None))
+        monkeypatch.setattr(masks.Mask, "visible", lambda self, rows, _: visible(self, rows))
     else:
         model.checkpoint.family.causal = True
     assert outcomes(model.answer([asked])) != plainly(model, asked)
 
 
-def test_gemma_is_not_tuned_under_a_mask_that_is_not_its_own(open_tiny):
-    with pytest.raises(ReeltextError, match="attend both ways"):
-        _ = open_tiny("gemma3").checkpoint.chat_tokenizer
+def test_gemma_is_taught_to_end_its_turn_and_not_its_text(open_tiny):
+    chat_tokenizer = open_tiny("gemma4").checkpoint.chat_tokenizer
+    tokenizer = chat_tokenizer.family.tokenizer
+    tokenizer.eos_token = "<audio|>"
+    said = tokenizer.decode(chat_tokenizer.reply("B12") + chat_tokenizer.later_prompt("Why?"))
+    assert said.endswith("B12<turn|>\n<|turn>user\nWhy?<turn|>\n<|turn>model\n")
 
 
 def test_added_tokens_of_white_space_are_text():

@@ -20,12 +20,12 @@ def encoded():
 
 @pytest.fixture
 def stream(tmp_path, encoded):
-    def encode(image, _view):
-        encoded.append(image)
-        return torch.tensor([image.getpixel((0, 0))] * 400)
+    def encode(shots, _view):
+        encoded.extend(shots)
+        return [torch.tensor([image.getpixel((0, 0))] * 400) for (image,) in shots]
 
-    def features(video, times=None, view=VIEW, bound=None):
-        cache = FeatureCache(tmp_path / "features", encode, torch.bfloat16, bound)
+    def features(video, times=None, view=VIEW, bound=None, batch=1):
+        cache = FeatureCache(tmp_path / "features", encode, torch.bfloat16, bound, lambda _: batch)
         return (
             tuple(rows[200].tolist()) for rows in cache.stream(group(video, times).prefix, view)
         )
@@ -44,9 +44,11 @@ def test_each_frame_is_decoded_once_whatever_the_order(stream):
     assert video.decoded == [0, 2, 1, 3]
 
 
-def test_identical_pixels_are_encoded_once_across_videos(stream, encoded):
+@pytest.mark.parametrize("batch", [1, 3])
+def test_identical_pixels_are_encoded_once_across_videos(stream, encoded, batch):
     first, second = blotches(2).pictures
-    list(stream(StillFrames([first, first, second])))
+    video = StillFrames([first, first, second])
+    assert list(stream(video, batch=batch)) == corners(video, range(3))
     list(stream(StillFrames([second, first])))
     assert len(encoded) == 2
 
@@ -116,7 +118,7 @@ def test_the_time_that_an_earlier_run_spent_on_a_frame_is_counted_once(tmp_path,
 
     def encode(_image, _view):
         now[0] += 2
-        return torch.zeros(1, 4)
+        return [torch.zeros(1, 4)]
 
     video = blotches(3)
     first, later = (FeatureCache(tmp_path, encode, torch.bfloat16) for _ in range(2))

@@ -99,6 +99,7 @@ def test_a_model_with_no_adapter_runs_plainly_and_says_so(open_tiny):
     )
     assert {answer.engine for answer in answers.values()} == {"plain, cpu, float32"}
     assert all(answer.usage.output_tokens for answer in answers.values())
+    assert {answer.view_size for answer in answers.values()} == {None}
     with pytest.raises(ReeltextError, match="no adapter"):
         verify(model)
 

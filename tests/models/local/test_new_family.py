@@ -1,13 +1,16 @@
 """The example under "Adding a family" in the docs, added in each of the two ways."""
 
+import shutil
 import sys
 
 import pytest
 
 from reeltext import plugins
 from reeltext.errors import ReeltextError
-from reeltext.models.local import families
+from reeltext.files import write_text
+from reeltext.models.local import families, identity
 from reeltext.models.local.families.base import Family
+from reeltext.models.registry import Registry
 from tests.support.asking_locally import group, merged, outcomes
 from tests.support.manual import examples
 from tests.support.still_frames import blotches
@@ -55,6 +58,43 @@ def test_another_package_takes_the_place_of_a_built_in_adapter(folder, tiny, mon
     (folder / "llava15.py").write_text(EXAMPLE.replace('"llava":', '"smolvlm":'))
     install(folder, monkeypatch)
     assert type(families.family_of(tiny("smolvlm"))).__name__ == "Llava15"
+
+
+def test_editing_a_packages_family_sets_its_answers_and_features_aside(
+    folder, tiny, open_tiny, monkeypatch
+):
+    install(folder, monkeypatch)
+    write_text(
+        folder / "models" / "m.toml", f'provider = "transformers"\nmodel = "{tiny("llava")}"'
+    )
+    entry = Registry(folder / "models", folder / "cache").find("m")
+    key, before = entry.fingerprint(), outcomes(open_tiny("llava").answer([ASKED]))
+    (folder / "llava15.py").write_text(EXAMPLE.replace("return torch.cat", "return -torch.cat"))
+    del sys.modules["llava15"]
+    assert entry.fingerprint() != key
+    assert outcomes(open_tiny("llava").answer([ASKED])) != before
+
+
+def test_editing_a_built_in_family_changes_only_the_keys_of_those_that_use_it(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(identity, "FAMILIES", shutil.copytree(identity.FAMILIES, tmp_path / "copy"))
+    kinds = ["smolvlm", "qwen2_vl", "qwen3_5", "idefics3"]
+
+    def changed_by(name):
+        before = {kind: identity.code_key(kind) for kind in kinds}
+        (file := identity.FAMILIES / name).write_text(file.read_text() + "edited = True\n")
+        return [kind for kind in kinds if identity.code_key(kind) != before[kind]]
+
+    assert changed_by("qwen.py") == ["qwen2_vl", "qwen3_5"]
+    assert changed_by("base.py") == kinds
+
+
+def test_the_families_of_the_first_release_keep_their_answers():
+    """After editing a family, see `AS_FIRST_RELEASED`."""
+    plugins.declared.cache_clear()
+    released = identity.AS_FIRST_RELEASED
+    assert {kind: identity.code_key(kind) for kind in released} == released
 
 
 def test_an_entry_point_that_names_no_dict_is_explained(folder, tiny, monkeypatch):

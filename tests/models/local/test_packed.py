@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reeltext.models.local import memory
+from reeltext.models.local.masks import SHARED, Mask
 from reeltext.models.local.packs import Ending, plan_packs
 from reeltext.models.local.prefilled import CHUNK
-from reeltext.models.local.row import SHARED, Row, visibility
+from reeltext.models.local.row import Row
 from tests.support.asking_locally import QUESTIONS, group, merged, outcomes
 from tests.support.still_frames import blotches
 
@@ -30,7 +31,7 @@ def passes(monkeypatch):
 
 def test_a_token_sees_the_prefix_and_its_own_past():
     owners = torch.tensor([SHARED, 0, 1, 0, 1])
-    assert visibility(owners, 3).int().tolist() == [
+    assert Mask(owners, torch.arange(5)).visible(slice(2, 5)).int().tolist() == [
         [1, 0, 1, 0, 0],
         [1, 1, 0, 1, 0],
         [1, 0, 1, 0, 1],

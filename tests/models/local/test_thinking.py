@@ -15,6 +15,12 @@ from tests.support.still_frames import blotches
 ALWAYS = "<think>{{ '\\n' }}"
 SWITCHED = "{% if enable_thinking is false %}/no_think{% else %}" + ALWAYS + "{% endif %}"
 
+LEVELLED = (
+    "{% set effort = reasoning_effort | default('xhigh') %}"
+    "{% if effort not in ('xhigh', 'medium', 'low') %}{{ raise_exception('no') }}{% endif %}"
+    "{% if enable_thinking is not false %}Effort {{ effort }}.{% endif %}" + SWITCHED
+)
+
 
 @pytest.fixture
 def entry(tiny, tmp_path):
@@ -41,6 +47,20 @@ def entry(tiny, tmp_path):
 def test_thinking_is_off_unless_the_file_asks_for_it(entry, ending, settings, rendered):
     family = entry(ending, settings).open().checkpoint.family
     assert family.render_texts("?").endswith(rendered)
+
+
+@pytest.mark.parametrize(("level", "told"), [("low", "low"), ("high", "xhigh")])
+def test_a_level_of_thinking_reaches_the_template_and_is_recorded(entry, level, told):
+    model = entry(LEVELLED, f'thinking = "{level}"\nreasoning_tokens = 1').open()
+    assert f"Effort {told}." in model.checkpoint.family.render_texts("?")
+    (answer,) = merged(model.answer([group(blotches(1), None, ["?"], 1)])).values()
+    assert answer.engine.endswith(f"thinking {told}")
+
+
+@pytest.mark.parametrize("ending", ["", LEVELLED.replace("'medium', ", "")])
+def test_a_level_that_cannot_reach_the_model_is_refused(entry, ending):
+    with pytest.raises(ReeltextError, match='cannot ask for thinking = "medium"'):
+        entry(ending, 'thinking = "medium"').open().fits(group(blotches(1)))
 
 
 def test_a_thought_has_room_and_is_marked_as_one_on_both_paths(entry):

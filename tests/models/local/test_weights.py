@@ -5,6 +5,7 @@ from huggingface_hub import constants
 
 from reeltext.errors import ReeltextError
 from reeltext.models.local import weights
+from reeltext.models.registry import Registry
 
 COMMIT = "a" * 40
 
@@ -54,6 +55,28 @@ def test_a_failed_download_is_one_line(tmp_path):
     assert weights.lacks("some/model", None) == "not downloaded yet"
     with pytest.raises(ReeltextError, match=r"^Cannot download some/model: .*check the network.*$"):
         weights.fingerprint("some/model", None, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"model_type": "internvl_chat", "auto_map": {}}, "Name some/model-hf,"),
+        ({"model_type": "homemade", "auto_map": {}}, "needs its own code"),
+        ({"model_type": "minicpmv", "version": 4.5}, "only 2.6 is built in"),
+        ({"model_type": "llama"}, "no model of type 'llama' that takes images"),
+    ],
+)
+def test_a_model_that_cannot_run_is_refused_before_its_weights_are_fetched(
+    folder, tmp_path, monkeypatch, config, message
+):
+    (folder / "config.json").write_text(json.dumps(config))
+    fetched = []
+    monkeypatch.setattr(weights, "_fetch", lambda *asked: fetched.append(asked[2]) or folder)
+    registry = Registry(tmp_path / "models", tmp_path / "cache")
+    for use in (registry.register, lambda name: registry.find(name).fingerprint()):
+        with pytest.raises(ReeltextError, match=message):
+            use("hf/some/model")
+    assert fetched == [{"allow_patterns": ["config.json"]}] * 2
 
 
 def test_a_missing_shard_is_named(folder):

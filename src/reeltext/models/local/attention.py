@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.nn.attention.bias import causal_lower_right
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
@@ -31,6 +32,20 @@ def attend(
         grouped, keys[:, None].expand(shape), values[:, None].expand(shape), bias, scale=scale
     )
     return output.flatten(0, 1).transpose(0, 1)
+
+
+def has_flash_attention(like: torch.Tensor) -> bool:
+    return like.is_cuda
+
+
+def attend_causally(
+    queries: torch.Tensor, keys: torch.Tensor, values: torch.Tensor, scale: float
+) -> torch.Tensor:
+    """Like `attend`, for the last tokens of a row in which each sees all that come before it.
+
+    No mask is made, since flash attention takes none.
+    """
+    return attend(queries, keys, values, causal_lower_right(queries.shape[1], keys.shape[1]), scale)
 
 
 def goes_by_head(like: torch.Tensor) -> bool:
@@ -101,7 +116,9 @@ def tower_attention(
     scaling: float,
     **_unused: Any,
 ) -> tuple[torch.Tensor, None]:
-    """For the tiles of one frame, which are never padded."""
+    """Attention within each of a batch of tiles, which are never padded."""
+    if not query.is_cpu and query.shape == key.shape:
+        return scaled_dot_product_attention(query, key, value, scale=scaling).transpose(1, 2), None
     tiles = zip(query, key, value, strict=True)
     return torch.stack([attend(q, k, v, None, scaling) for q, k, v in tiles]), None
 

@@ -11,17 +11,19 @@ from reeltext.errors import ReeltextError
 from reeltext.method.it_rope import require_one_axis, rotating
 from reeltext.method.scheme import PLAIN
 from reeltext.models.eviction import Bound
-from reeltext.models.local.families import family_of
+from reeltext.models.local.failures import explaining_failures
+from reeltext.models.local.families import family_of, require_runnable
 from reeltext.models.local.families.base import Adapter
-from reeltext.models.local.hardware import Hardware
+from reeltext.models.local.hardware import choose
+from reeltext.models.local.identity import checkpoint_key
 from reeltext.models.local.layout import ChatTokenizer
-from reeltext.models.local.loaded import Loaded, explaining_failures, load
+from reeltext.models.local.loaded import Loaded, load
 from reeltext.models.local.packed import PackedEngine
 from reeltext.models.local.packs import PACK_TOKENS
 from reeltext.models.local.plain import answer_plainly, count_plainly
 from reeltext.models.local.remembering import remembering_features
 from reeltext.models.local.tuning import Tuning
-from reeltext.models.local.weights import fingerprint, tower_key, weights_key
+from reeltext.models.local.weights import tower_key, weights_key
 from reeltext.models.protocol import Answer, Group, Prefix, Prompt
 
 _THOUGHTS_A_PACK = 4
@@ -33,24 +35,26 @@ class Checkpoint:
     def __init__(
         self,
         folder: Path,
-        hardware: Hardware,
+        device: str,
+        precision: str,
         cache: Path,
         tuning: Tuning | None = None,
         *,
-        thinking: bool | None = False,
+        thinking: str = "off",
         cache_bytes: float = inf,
         system_prompt: str | None = None,
     ) -> None:
-        self.hardware = hardware
         self._tuning = tuning
         self._cache = cache
+        require_runnable(folder, str(folder))
         self.family = family = family_of(folder)
-        family.thinking = thinking
         self._bound = Bound(cache / "features", cache_bytes)
         with explaining_failures(folder):
             self.context = family.context
             if not hasattr(family, "tokenizer"):
                 raise ValueError("it has no processor for images")
+            self.hardware = choose(device, precision, suits_openvino=family.suits_openvino)
+            self._set_thinking(thinking)
             if system_prompt:
                 self._set_system_prompt(system_prompt)
             self._chat_tokenizer = None
@@ -71,11 +75,6 @@ class Checkpoint:
                 f"{self.family.folder} runs on the plain path, which cannot be tuned. "
                 "Choose a model of a family that packs."
             )
-        if not self._chat_tokenizer.family.causal:
-            raise ReeltextError(
-                f"The frames of {self.family.folder} attend both ways, which training here does "
-                "not follow. Choose another family, or use `reeltext export llama-factory`."
-            )
         return self._chat_tokenizer
 
     def input_tokens(self, group: Group) -> list[int]:
@@ -86,11 +85,9 @@ class Checkpoint:
 
     def load(self) -> Loaded:
         added = self._tuning and self._tuning.key(self._cache / "hashes")
+        told = (self.family.thinking, self.family.effort, self.family.system_prompt)
         return load(
-            self.family,
-            f"{self._fingerprint()}/{added}/{self.family.thinking}/{self.family.system_prompt}",
-            self.hardware,
-            self._tuning,
+            self.family, f"{self._fingerprint()}/{added}/{told}", self.hardware, self._tuning
         )
 
     def packed_engine(self) -> PackedEngine | None:
@@ -128,6 +125,25 @@ class Checkpoint:
             loaded, self._chat_tokenizer, self._cache / "features" / tower, self._bound
         )
 
+    def _set_thinking(self, level: str) -> None:
+        """Have the chat template say `level`, or refuse a level that could not reach the model."""
+        family = self.family
+        if level in {"off", "auto"}:
+            family.thinking = None if level == "auto" else False
+            return
+        unthinking, family.thinking = family.render_texts("?"), True
+        # Qwen3.8's template calls its highest level `xhigh`.
+        efforts = [level, "xhigh"] if level == "high" else [level]
+        for effort in efforts if family.reads("reasoning_effort") else [None]:
+            family.effort = effort
+            with suppress(TemplateError):
+                if family.render_texts("?") != unthinking:
+                    return
+        raise ReeltextError(
+            f'The chat template in {family.folder} cannot ask for thinking = "{level}". '
+            'Set it to "auto", which only leaves room for a thought, or to "off".'
+        )
+
     def _set_system_prompt(self, text: str) -> None:
         self.family.system_prompt = text = self.family.defuse(text)
         with suppress(TemplateError, TypeError):
@@ -148,4 +164,4 @@ class Checkpoint:
             require_one_axis(self.chat_tokenizer.family.config.text_config)
 
     def _fingerprint(self) -> str:
-        return fingerprint(str(self.family.folder), None, self._cache / "hashes")
+        return checkpoint_key(self.family.folder, self._cache / "hashes")

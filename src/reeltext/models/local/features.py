@@ -5,9 +5,10 @@ import io
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import astuple
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from time import perf_counter
 
@@ -23,25 +24,39 @@ from reeltext.models.protocol import Prefix
 
 _DAMAGED = (EOFError, KeyError, OSError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
 
+Step = tuple[float, ...]
+"""The times of the frames that are encoded as one: a single frame, or a pair of a video's."""
+
+
+@dataclass(frozen=True)
+class _Decoded:
+    """A step's frames, and the seconds that decoding them took."""
+
+    step: Step
+    images: list[Image.Image]
+    seconds: float
+
 
 class FeatureCache:
-    """Two steps: a video and a time name some pixels, and the pixels name their features.
+    """Features in two look-ups: a video and a time name pixels, and those name their features.
 
-    The first step spares decoding, and the second spares encoding a picture seen before.
+    The first spares decoding, and the second spares encoding a picture seen before.
     """
 
     def __init__(
         self,
         folder: Path,
-        encode: Callable[[Image.Image, View], torch.Tensor],
+        encode: Callable[[list[list[Image.Image]], View], Sequence[torch.Tensor]],
         dtype: torch.dtype,
         bound: Bound | None = None,
+        batch_size: Callable[[View], int] = lambda _view: 1,
     ) -> None:
-        """`folder` is for one model at one precision."""
+        """`folder` is for one model at one precision. `encode` takes a batch of steps' frames."""
         self._folder = folder
         self._encode = encode
         self._dtype = dtype
         self._bound = bound
+        self._batch_size = batch_size
         self._counted: set[Path] = set()
         self.spared_seconds = 0.0
         """The encoding that earlier runs did for this one, each frame counted once."""
@@ -49,25 +64,25 @@ class FeatureCache:
         """The time spent waiting for pixels."""
 
     def stream(self, prefix: Prefix, view: View) -> Iterator[torch.Tensor]:
-        """Each frame's [rows, width] features, in the prefix's order, one in memory at a time."""
-        missing = [t for t in sorted(set(prefix.times)) if self._recall(prefix, t, view) is None]
-        started = perf_counter()
-        for time, image in zip(missing, decode(prefix, missing, view), strict=True):
-            self.decoding_seconds += perf_counter() - started
-            self._store(prefix, time, view, image)
-            started = perf_counter()
-        for left, time in zip(range(len(prefix.times), 0, -1), prefix.times, strict=True):
-            features = self._recall(prefix, time, view)
+        """Each step's [rows, width] features, in the prefix's order, one in memory at a time."""
+        times, size = prefix.times, view.frames_a_step
+        steps = [tuple(times[start : start + size]) for start in range(0, len(times), size)]
+        missing = [step for step in sorted(set(steps)) if self._recall(prefix, step, view) is None]
+        waiting = _decoded(prefix, missing, view)
+        while missing and (batch := list(islice(waiting, self._batch_size(view)))):
+            self._store(prefix, view, batch)
+        for number, step in enumerate(steps, 1):
+            features = self._recall(prefix, step, view)
             if features is None:  # The cache may be deleted at any moment.
-                features = self._store(prefix, time, view, next(iter(decode(prefix, [time], view))))
+                (features,) = self._store(prefix, view, list(_decoded(prefix, [step], view)))
             # Not sooner, or a prefix over the bound would evict itself before it is read.
-            if self._bound and left == 1:
+            if self._bound and number == len(steps):
                 self._bound.enforce()
             yield features
 
-    def _recall(self, prefix: Prefix, time: float, view: View) -> torch.Tensor | None:
+    def _recall(self, prefix: Prefix, step: Step, view: View) -> torch.Tensor | None:
         try:
-            pixels = (note := self._note(prefix, time, view)).read_text()
+            pixels = (note := self._note(prefix, step, view)).read_text()
         except (OSError, ValueError):
             return None
         features = self._read(entry := self._entry(pixels, view))
@@ -76,23 +91,38 @@ class FeatureCache:
             os.utime(entry)
         return features
 
-    def _store(self, prefix: Prefix, time: float, view: View, image: Image.Image) -> torch.Tensor:
-        pixels = hashlib.sha256(image.tobytes()).hexdigest()
-        entry = self._entry(pixels, view)
-        features = self._read(entry)
-        if features is None:
+    def _store(self, prefix: Prefix, view: View, batch: list[_Decoded]) -> list[torch.Tensor]:
+        """The features of a batch of steps. Those of pixels never seen before are made and kept."""
+        hashes = [
+            hashlib.sha256(b"".join(image.tobytes() for image in each.images)).hexdigest()
+            for each in batch
+        ]
+        new = {pixels: each.images for pixels, each in zip(hashes, batch, strict=True)}
+        features = {}
+        for pixels in list(new):
+            if (known := self._read(self._entry(pixels, view))) is not None:
+                features[pixels] = known
+                del new[pixels]
+        if new:
             started = perf_counter()
-            features = self._encode(image, view).to("cpu", self._dtype).contiguous()
-            self._counted.add(entry)
-            # NumPy has no bfloat16, but its archives have the checksum that torch's files lack.
-            with replacing(entry, synced=False) as scratch, scratch.open("wb") as file:
-                stored = features.view(torch.uint8).numpy()
-                np.savez(file, features=stored, seconds=perf_counter() - started)
-                if self._bound:
-                    self._bound.note(file.tell())
-        with replacing(self._note(prefix, time, view), synced=False) as scratch:
-            scratch.write_text(pixels)  # If damaged, it names no entry.
-        return features
+            encoded = self._encode(list(new.values()), view)
+            seconds = (perf_counter() - started) / len(new)
+            for pixels, rows in zip(new, encoded, strict=True):
+                features[pixels] = rows.to("cpu", self._dtype).contiguous()
+                self._write(self._entry(pixels, view), features[pixels], seconds)
+        for pixels, each in zip(hashes, batch, strict=True):
+            self.decoding_seconds += each.seconds
+            with replacing(self._note(prefix, each.step, view), synced=False) as scratch:
+                scratch.write_text(pixels)  # If damaged, it names no entry.
+        return [features[pixels] for pixels in hashes]
+
+    def _write(self, entry: Path, features: torch.Tensor, seconds: float) -> None:
+        self._counted.add(entry)
+        # NumPy has no bfloat16, but its archives have the checksum that torch's files lack.
+        with replacing(entry, synced=False) as scratch, scratch.open("wb") as file:
+            np.savez(file, features=features.view(torch.uint8).numpy(), seconds=seconds)
+            if self._bound:
+                self._bound.note(file.tell())
 
     def _read(self, entry: Path) -> torch.Tensor | None:
         try:
@@ -110,11 +140,21 @@ class FeatureCache:
             self._counted.add(file)
             self.spared_seconds += seconds
 
-    def _note(self, prefix: Prefix, time: float, view: View) -> Path:
+    def _note(self, prefix: Prefix, step: Step, view: View) -> Path:
         assert prefix.video is not None
-        key = content_key(prefix.video.key, float(time), view.given)
+        key = content_key(prefix.video.key, *map(float, step), view.given)
         return self._folder / key[:2] / f"{key}.txt"
 
     def _entry(self, pixels: str, view: View) -> Path:
-        key = content_key(pixels, astuple(view))
+        key = content_key(pixels, [view.given, view.seen, view.grid, view.as_video])
         return self._folder / key[:2] / f"{key}.npz"
+
+
+def _decoded(prefix: Prefix, steps: list[Step], view: View) -> Iterator[_Decoded]:
+    """Ascending steps, in one pass over the video."""
+    images = decode(prefix, [time for step in steps for time in step], view)
+    for step in steps:
+        started = perf_counter()
+        frames = [next(images) for _time in step]
+        yield _Decoded(step, frames, perf_counter() - started)
+    next(images, None)  # Lets the decoder finish.

@@ -16,7 +16,10 @@ def view_of(family: Family, prefix: Prefix) -> View:
         return NO_VIEW
     width, height = prefix.video.size
     scale = min(1.0, prefix.max_side / max(width, height))
-    return family.view((max(1, round(width * scale)), max(1, round(height * scale))), prefix.slices)
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    if prefix.clip_seconds:
+        return family.video_view(size, prefix.slices, prefix.clip_seconds / len(prefix.times))
+    return family.view(size, prefix.slices)
 
 
 def decode(prefix: Prefix, times: Sequence[float], view: View) -> Iterator[Image.Image]:

@@ -35,9 +35,12 @@ class Hardware:
         return f"{self.kind if self.openvino else self.device}, {self.precision}"
 
 
-def choose(device: str = "auto", precision: str = "auto") -> Hardware:
-    openvino = device == "openvino"
-    place = _device("cpu" if openvino else device)
+def choose(
+    device: str = "auto", precision: str = "auto", *, suits_openvino: bool = False
+) -> Hardware:
+    """`auto` is a GPU if there is one, or else the CPU, with OpenVINO if the model suits it."""
+    place = _device("cpu" if device == "openvino" else device)
+    openvino = device == "openvino" or (device == "auto" and place.type == "cpu" and suits_openvino)
     if precision == "auto":
         return Hardware(place, _fastest_dtype(place), openvino)
     if precision not in PRECISIONS:
@@ -67,6 +70,13 @@ def warn_of_idle_gpu() -> None:
         logging.getLogger(__name__).warning("Running on the CPU. %s", cause)
 
 
+def holds_accelerator() -> bool:
+    """Whether this process has memory on a GPU, not all of which it can return while it lives."""
+    return torch.cuda.is_initialized() or (
+        torch.backends.mps.is_available() and torch.mps.current_allocated_memory() > 0
+    )
+
+
 def cpu_has(*features: str) -> bool:
     """Whether the CPU has any of these instruction sets."""
     if not hasattr(torch.cpu, "get_capabilities"):  # Older builds of torch do not say.
@@ -76,7 +86,7 @@ def cpu_has(*features: str) -> bool:
 
 def is_out_of_memory(error: BaseException) -> bool:
     # Only CUDA has an exception of its own; the CPU and Apple allocators raise RuntimeError.
-    phrases = ("can't allocate memory", "not enough memory", "out of memory")
+    phrases = ("can't allocate memory", "not enough memory", "out of memory", "Invalid buffer size")
     return isinstance(error, MemoryError | torch.OutOfMemoryError) or (
         isinstance(error, RuntimeError) and any(phrase in str(error) for phrase in phrases)
     )

@@ -1,21 +1,17 @@
 """Keep one model's weights loaded for the whole process, since each run makes its models anew."""
 
 import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from safetensors import SafetensorError
 from transformers.utils import logging
 
-from reeltext.errors import ReeltextError
 from reeltext.method.scheme import PLAIN, Scheme
 from reeltext.metrics.reasoning import split_reasoning
+from reeltext.models.local.failures import explaining_failures
 from reeltext.models.local.families.base import Family, Network
-from reeltext.models.local.hardware import Hardware, is_out_of_memory
+from reeltext.models.local.hardware import Hardware
 from reeltext.models.local.tuning import Tuning
-from reeltext.models.protocol import Answer, Usage
+from reeltext.models.protocol import Answer, Prefix, Usage
 
 _resident: dict[tuple[str, Hardware], "Loaded"] = {}
 
@@ -32,6 +28,15 @@ class Loaded:
     @property
     def stop_ids(self) -> list[int]:
         return self.family.stop_ids(self.network)
+
+    def engine(self, path: str, prefix: Prefix) -> str:
+        """How a prefix was run, such as `packed, cpu, float32, silent video at 0.5 fps`."""
+        notes = [path, str(self.hardware)]
+        if prefix.clip_seconds:
+            notes.append(f"silent video at {len(prefix.times) / prefix.clip_seconds:.3g} fps")
+        if self.family.thinking:
+            notes.append(f"thinking {self.family.effort or 'on'}")
+        return ", ".join(notes)
 
     def read_reply(self, ids: list[int], input_tokens: int) -> Answer:
         """A reply that does not end in a stop token was cut at its limit."""
@@ -72,20 +77,3 @@ def load_apart(family: Family, hardware: Hardware) -> Loaded:
     if hardware.openvino:
         family.compile_tower(network)
     return Loaded(family, network, hardware)
-
-
-@contextmanager
-def explaining_failures(folder: Path) -> Iterator[None]:
-    """Turn what transformers raises for a folder that it cannot use into one line."""
-    try:
-        yield
-    except (ImportError, MemoryError, OSError, RuntimeError, SafetensorError, ValueError) as error:
-        cause = str(error).strip().partition("\n")[0].rstrip(".")
-        if is_out_of_memory(error):
-            fix = "choose a smaller model or a lower precision"
-        elif "trust_remote_code" in str(error):
-            cause = "it needs its own code, which is never run"
-            fix = 'serve it, and use provider = "openai-compatible"'
-        else:
-            fix = "it must be a whole transformers model that takes images and text"
-        raise ReeltextError(f"Cannot load {folder}: {cause}; {fix}.") from error

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reeltext.models.local.tuning import Tuning
-from reeltext.models.local.weights import locate
+from reeltext.models.local.weights import locate_model
 from reeltext.models.protocol import Answer, Group, Usage
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class LocalModel:
         precision: str = "auto",
         cache: Path | None = None,
         tuning: Tuning | None = None,
-        thinking: bool | None = False,
+        thinking: str = "off",
         reasoning_tokens: int = 0,
         cache_bytes: float = inf,
         system_prompt: str | None = None,
@@ -40,7 +40,7 @@ class LocalModel:
         """`source` is a Hugging Face id or a folder.
 
         `features/` and `hashes/` are kept under `cache`; with none, they last as long as the model.
-        `thinking` of None is the chat template's own default.
+        `thinking` is `off`, `low`, `medium` or `high`, or `auto` for the chat template's default.
         """
         self.source = source
         self.revision = revision
@@ -57,10 +57,10 @@ class LocalModel:
     @cached_property
     def checkpoint(self) -> "Checkpoint":
         """The config, tokenizer and processor. The weights wait for the first answer."""
-        folder = locate(self.source, self.revision)
+        folder = locate_model(self.source, self.revision)
 
         from reeltext.models.local.checkpoint import Checkpoint
-        from reeltext.models.local.hardware import choose, warn_of_idle_gpu
+        from reeltext.models.local.hardware import warn_of_idle_gpu
 
         cache = self.cache
         if cache is None:
@@ -68,10 +68,10 @@ class LocalModel:
             weakref.finalize(self, shutil.rmtree, cache, ignore_errors=True)
         if self.device == "auto":
             warn_of_idle_gpu()
-        hardware = choose(self.device, self.precision)
         return Checkpoint(
             folder,
-            hardware,
+            self.device,
+            self.precision,
             cache,
             self.tuning,
             thinking=self.thinking,

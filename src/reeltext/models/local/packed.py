@@ -1,6 +1,6 @@
 """The packed engine: encode each frame once, prefill once, and answer many prompts together."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,9 @@ from reeltext.models.local.packs import PACK_TOKENS, Ending, plan_packs
 from reeltext.models.local.prefilled import Prefilled
 from reeltext.models.protocol import Answer, Group, Prefix
 
+_MOST_FRAMES, _MOST_PIXELS = 32, 2**22
+"""What one batch for a GPU's vision tower may hold."""
+
 
 class PackedEngine:
     """Answers each group's prompts together, over one copy of its prefix."""
@@ -34,7 +37,9 @@ class PackedEngine:
         self._loaded = loaded
         self._chat_tokenizer = chat_tokenizer
         self._family = chat_tokenizer.family
-        self.features = FeatureCache(features, self._encode, loaded.hardware.dtype, bound)
+        self.features = FeatureCache(
+            features, self._encode, loaded.hardware.dtype, bound, self._batch_size
+        )
         self._last: tuple[object, Prefilled] | None = None
 
     def answer(
@@ -47,7 +52,7 @@ class PackedEngine:
     def _answer_group(self, group: Group, pack_tokens: int) -> Iterator[dict[str, Answer]]:
         started = self._clock()
         layout = self._chat_tokenizer.lay_out(group)
-        engine = f"packed, {self._loaded.hardware}"
+        engine = self._loaded.engine("packed", group.prefix)
         prefilled = attempt(partial(self._prefill, group.prefix, layout), *UNREADABLE)
         if isinstance(prefilled, Answer):
             yield {prompt.key: replace(prefilled, engine=engine) for prompt in group.prompts}
@@ -94,11 +99,16 @@ class PackedEngine:
             self._last = key, prefilled
         return self._last[1]
 
+    def _batch_size(self, view: View) -> int:
+        """One on a CPU, where that is the fastest, and rounding then depends on no other frame."""
+        if self._loaded.hardware.device.type == "cpu" or not self._family.encodes_batches:
+            return 1
+        return max(1, min(_MOST_FRAMES, _MOST_PIXELS // (view.seen[0] * view.seen[1])))
+
     @torch.inference_mode()
-    def _encode(self, image: Image.Image, view: View) -> torch.Tensor:
-        """One frame a call, so that its rounding never depends on what else was missing."""
+    def _encode(self, shots: list[list[Image.Image]], view: View) -> Sequence[torch.Tensor]:
         network, hardware = self._loaded.network, self._loaded.hardware
-        inputs = self._family.process(self._family.marker(view), [[image]], view)
+        inputs = self._family.process(self._family.marker(view) * len(shots), shots, view)
         inputs = inputs.to(device=hardware.device, dtype=hardware.dtype)
         with attending_with(tower_attention, network.config.vision_config):
-            return self._family.encode(network, inputs, view)
+            return self._family.encode(network, inputs, view).cpu().chunk(len(shots))

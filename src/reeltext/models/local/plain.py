@@ -13,7 +13,7 @@ from PIL import Image
 
 from reeltext.models.local.attention import steady_kernels
 from reeltext.models.local.failures import UNREADABLE, attempt, require_finite
-from reeltext.models.local.families.base import Family, Inputs, View
+from reeltext.models.local.families.base import Adapter, Family, Inputs, View
 from reeltext.models.local.frames import decode, shots_of, turn_of, view_of
 from reeltext.models.local.loaded import Loaded
 from reeltext.models.local.sampler import Sampler
@@ -25,6 +25,8 @@ Pictures = dict[float, Image.Image]
 def answer_plainly(loaded: Loaded, groups: Iterable[Group]) -> Iterator[dict[str, Answer]]:
     for group in groups:
         view = view_of(loaded.family, group.prefix)
+        # Without an adapter, the processor sizes the frames and does not say how.
+        size_is_known = group.prefix.times and isinstance(loaded.family, Adapter)
         pictures = attempt(partial(pictures_of, group.prefix, view), *UNREADABLE)
         started = perf_counter()
         for prompt in group.prompts:
@@ -36,15 +38,15 @@ def answer_plainly(loaded: Loaded, groups: Iterable[Group]) -> Iterator[dict[str
                 prompt.key: replace(
                     answer,
                     seconds=perf_counter() - started,
-                    view_size=view.seen if group.prefix.times else None,
-                    engine=f"plain, {loaded.hardware}",
+                    view_size=view.seen if size_is_known else None,
+                    engine=loaded.engine("plain", group.prefix),
                 )
             }
             started = perf_counter()
 
 
 def count_plainly(family: Family, group: Group) -> list[int]:
-    """Each prompt's input tokens, from what the processor makes of up to three blank frames."""
+    """Each prompt's input tokens, from what the processor makes of up to four blank frames."""
     blank = Image.new("RGB", view_of(family, group.prefix).given)
 
     def count(frames: int, text: str) -> int:
@@ -53,10 +55,10 @@ def count_plainly(family: Family, group: Group) -> list[int]:
         prefix = replace(group.prefix, parts=tuple(parts))
         return int(inputs_for(family, prefix, text, dict.fromkeys(kept, blank)).input_ids.shape[1])
 
-    prefix_tokens = count(3, "")
-    # Some processors tile a lone frame but not one among others, so the third sets the rate.
-    if (more := len(group.prefix.times) - 3) > 0:
-        prefix_tokens += more * (prefix_tokens - count(2, ""))
+    prefix_tokens = count(4, "")
+    # Some processors tile a lone frame, and some pair a video's, so the second pair sets the rate.
+    if (more := len(group.prefix.times) - 4) > 0:
+        prefix_tokens += -(-more * (prefix_tokens - count(2, "")) // 2)
     texts = (family.tokenizer.tokenize(family.defuse(prompt.text)) for prompt in group.prompts)
     return [prefix_tokens + len(tokens) for tokens in texts]
 

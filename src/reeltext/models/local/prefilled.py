@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 import torch
 
@@ -11,11 +12,12 @@ from reeltext.method.scheme import Scheme
 from reeltext.models.local.failures import require_finite
 from reeltext.models.local.families.base import Adapter, Network
 from reeltext.models.local.layout import Layout
+from reeltext.models.local.masks import SHARED, TwoWayFrames, chunks
 from reeltext.models.local.packs import Ending
-from reeltext.models.local.row import SHARED, Row
+from reeltext.models.local.row import Row
 from reeltext.models.local.sampler import Sampler
 
-CHUNK = 512
+CHUNK, GPU_CHUNK = 512, 2048
 """The most tokens in one forward pass, which keeps activations the same size at any length."""
 
 
@@ -32,27 +34,27 @@ class Prefilled:
         scheme: Scheme,
     ) -> None:
         """`features` gives each frame's rows in turn, and is read only as they are needed."""
+        self._family = family
         self._network = network
+        self._chunk = CHUNK if network.get_input_embeddings().weight.is_cpu else GPU_CHUNK
         self._rotating = partial(rotating, network.get_decoder(), scheme, layout.frames)
         ids = torch.tensor(layout.ids, dtype=torch.long)
         positions = family.positions(network, ids, layout.view)
         slots = ids == layout.placeholder
         frames = rows_by_frame(layout, features)
-        blocks = None if family.causal else (~slots).cumsum(0).add(1) * slots
-        self._row = Row(network, blocks)
+        two_way = two_way_frames(family, layout)
+        self._row = Row(network, two_way)
         self._row.reserve(len(layout.ids))
 
         waiting: list[torch.Tensor] = []
-        for chunk in _chunks(len(ids), blocks):
-            embeddings = self._embed(ids[chunk])
-            inputs = {"inputs_embeds": embeddings[None]}
+        for chunk in chunks(len(ids), self._chunk, two_way):
+            rows = None
             if count := int(slots[chunk].sum()):
                 while sum(map(len, waiting)) < count:
                     waiting.append(next(frames))
                 rows = torch.cat(waiting)
-                waiting = [rows[count:]]
-                device = embeddings.device
-                inputs = family.inject(embeddings, slots[chunk].to(device), rows[:count].to(device))
+                rows, waiting = rows[:count], [rows[count:]]
+            inputs = decoder_inputs(family, network, ids[chunk], slots[chunk], rows)
             with self._rotating():
                 self._row.extend(inputs, positions[..., chunk], torch.full_like(ids[chunk], SHARED))
         self._length = len(ids)
@@ -64,7 +66,7 @@ class Prefilled:
 
         Every prompt's positions start again at the prefix's end, as if it were alone.
         """
-        self._row.rewind(self._length)
+        self._row.rewind()
         self._row.reserve(self._length + sum(ending.room for ending in pack))
         replies: list[list[int]] = [[] for _ in pack]
         next_positions = [self._next_position] * len(pack)
@@ -93,11 +95,12 @@ class Prefilled:
             ]
         ).T
         states = []
-        for chunk in _chunks(len(ids)):
-            inputs = {"inputs_embeds": self._embed(ids[chunk])[None]}
+        no_slots = torch.zeros_like(ids, dtype=torch.bool)
+        for chunk in chunks(len(ids), self._chunk):
+            inputs = decoder_inputs(self._family, self._network, ids[chunk], no_slots[chunk], None)
             output = self._row.extend(inputs, positions[chunk], owners[chunk])
             states.append(output[is_last[chunk].bool()])
-        logits = self._network.get_output_embeddings()(torch.cat(states))
+        logits = self._family.logits(self._network, torch.cat(states))
         best = logits.max(dim=-1)
         require_finite(best.values)
         return [
@@ -105,10 +108,29 @@ class Prefilled:
             for row, (owner, token) in enumerate(zip(unread, best.indices.tolist(), strict=True))
         ]
 
-    def _embed(self, ids: torch.Tensor) -> torch.Tensor:
-        table = self._network.get_input_embeddings()
-        embeddings: torch.Tensor = table(ids.to(table.weight.device))
-        return embeddings
+
+def decoder_inputs(
+    family: Adapter,
+    network: Network,
+    ids: torch.Tensor,
+    slots: torch.Tensor,
+    features: torch.Tensor | None,
+) -> dict[str, Any]:
+    """The decoder's inputs for [tokens] ids, with the rows of `features` in their `slots`."""
+    table = network.get_input_embeddings()
+    device = table.weight.device
+    ids, slots = ids.to(device), slots.to(device)
+    embeddings, more = table(ids).detach(), family.token_inputs(network, ids, slots)
+    if features is None:
+        return {"inputs_embeds": embeddings[None]} | more
+    return family.inject(embeddings, slots, features.to(device)) | more
+
+
+def two_way_frames(family: Adapter, layout: Layout) -> TwoWayFrames | None:
+    if family.causal:
+        return None
+    slots = torch.tensor(layout.ids, dtype=torch.long) == layout.placeholder
+    return TwoWayFrames((~slots).cumsum(0).add(1) * slots, family.two_way_only_in_window)
 
 
 def rows_by_frame(layout: Layout, features: Iterator[torch.Tensor]) -> Iterator[torch.Tensor]:
@@ -116,14 +138,3 @@ def rows_by_frame(layout: Layout, features: Iterator[torch.Tensor]) -> Iterator[
     tokens = zip(layout.ids, layout.frames, strict=True)
     counts = Counter(frame for token, frame in tokens if token == layout.placeholder)
     return (rows[:count] for rows, count in zip(features, counts.values(), strict=True))
-
-
-def _chunks(tokens: int, blocks: torch.Tensor | None = None) -> Iterator[slice]:
-    """A chunk runs on to the end of a block, whose tokens must be read together."""
-    start = 0
-    while start < tokens:
-        end = start + CHUNK
-        if blocks is not None and end < tokens and (block := blocks[end - 1]):
-            end += int((blocks[end:] == block).sum())
-        yield slice(start, end)
-        start = end

@@ -25,9 +25,8 @@ def fingerprint(source: str, revision: str | None, memo: Path) -> str:
     return content_key({file.name: file_hash(file, memo) for file in files})
 
 
-def layout_marks(source: str, revision: str | None) -> list[str]:
-    """Sets aside answers from when these models were given other tokens for the same request."""
-    folder = locate(source, revision)
+def layout_marks(folder: Path) -> list[str]:
+    """Part of the key of a model that thinks, or that once took the plain path."""
     templates = [*folder.glob("chat_template.*"), *folder.glob("processor_config.json")]
     marks = ["thinks"] if any(b"think" in file.read_bytes() for file in templates) else []
     packed_since = read_json(folder / "config.json").get("model_type") in {"internvl", "gemma3"}
@@ -66,6 +65,20 @@ def lacks(source: str, revision: str | None) -> str | None:
 def locate(source: str, revision: str | None) -> Path:
     """The folder of a model's files. The network is used only when some are missing."""
     return _in_place(source, revision) or _download(source, revision)
+
+
+def locate_model(source: str, revision: str | None) -> Path:
+    """Like `locate`, for a model of images and text. Its config is checked before any download."""
+    if folder := _in_place(source, revision):
+        return folder
+    config = _fetch(source, revision, {"allow_patterns": ["config.json"]})
+    if not (config / "config.json").is_file():
+        raise ReeltextError(f"{source} has no config.json; choose a model in transformers' format.")
+
+    from reeltext.models.local.families import require_runnable
+
+    require_runnable(config, source)
+    return _download(source, revision)
 
 
 def locate_files(source: str, revision: str | None, names: Sequence[str]) -> Path:

@@ -1,51 +1,75 @@
 """Attention over a whole row at once, with gradients: a causal prefix, then chats kept apart."""
 
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import torch
 from torch.nn.functional import scaled_dot_product_attention
+from torch.utils.checkpoint import checkpoint
 
 from reeltext.models.local.attention import attend, goes_by_head
-from reeltext.models.local.row import SHARED, visibility
+from reeltext.models.local.masks import SHARED, Mask, bias_of, chunks
 
 Observer = Callable[[int, torch.Tensor, torch.Tensor], None]
 """Given a layer's number, its scaled queries [heads, tokens, size] and its keys, both rotated."""
 
 _BLOCK = 512
+_MOST_TOKENS_TO_KEEP_SCORES = 2500
+
+
+def keeps_scores(like: torch.Tensor) -> bool:
+    """Whether attention here holds a score for each pair of tokens until the backward pass.
+
+    The fused kernels of CUDA and the CPU do not. Apple's has no backward pass.
+    """
+    return like.is_mps or goes_by_head(like)
 
 
 class RowAttention:
-    """Attention over one row. The chats need a mask; the prefix may take the causal kernel."""
+    """Attention under a row's mask. A plain prefix takes the causal kernel, which needs none."""
 
-    def __init__(self, owners: torch.Tensor, like: torch.Tensor, observer: Observer | None) -> None:
-        """`owners` has each token's chat, or `SHARED`; `like` has the device and the precision."""
+    def __init__(self, mask: Mask, like: torch.Tensor, observer: Observer | None) -> None:
+        """`like` has the device and the precision."""
+        self._mask = mask
         self._observer = observer
-        self._causal = 0 if goes_by_head(like) else int((owners == SHARED).sum())
-        self._biases = []
-        for start in range(self._causal, len(owners), _BLOCK):
-            seen = owners[: start + _BLOCK]
-            visible = visibility(seen, len(seen) - start)
-            self._biases.append(like.new_zeros(visible.shape).masked_fill_(~visible, -torch.inf))
+        self._shared = 0 if keeps_scores(like) else int((mask.owners == SHARED).sum())
+        self._recomputes = keeps_scores(like) and len(mask.owners) > _MOST_TOKENS_TO_KEEP_SCORES
+
+        def bias(start: int, stop: int, window: int | None) -> torch.Tensor:
+            return bias_of(mask.visible(slice(start, stop), window), like)
+
+        self._bias = bias if self._recomputes else cache(bias)
 
     def __call__(
-        self, layer: int, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, scale: float
+        self,
+        layer: int,
+        query: torch.Tensor,
+        key: torch.Tensor,
+        value: torch.Tensor,
+        scale: float,
+        window: int | None,
     ) -> torch.Tensor:
         """[heads, tokens, size] to [tokens, heads, size]."""
         if self._observer:
             self._observer(layer, query * scale, key)
         outputs = []
-        if end := self._causal:
+        if end := self._shared if self._mask.is_causal(self._shared, window) else 0:
             sharing = len(query) // len(key)
             keys, values = (x[None, :, :end].repeat_interleave(sharing, 1) for x in (key, value))
             output = scaled_dot_product_attention(
                 query[None, :, :end], keys, values, is_causal=True, scale=scale
             )
             outputs.append(output[0].transpose(0, 1))
-        for bias in self._biases:
-            count, end = bias.shape
-            block = query[:, end - count : end]
-            outputs.append(attend(block, key[:, :end], value[:, :end], bias, scale))
+
+        def masked(block: slice, q: torch.Tensor, k: torch.Tensor, v: torch.Tensor) -> torch.Tensor:
+            bias = self._bias(block.start, block.stop, window)
+            return attend(q[:, block], k[:, : block.stop], v[:, : block.stop], bias, scale)
+
+        # Each block's scores are then made again for the backward pass, one block at a time.
+        run = partial(checkpoint, masked, use_reentrant=False) if self._recomputes else masked
+        blocks = chunks(query.shape[1], _BLOCK, self._mask.two_way, start=end)
+        outputs += (run(block, query, key, value) for block in blocks)
         return torch.cat(outputs)
 
 
@@ -58,7 +82,8 @@ def row_attention(
     *,
     row: RowAttention,
     scaling: float,
+    sliding_window: int | None = None,
     **_unused: Any,
 ) -> tuple[torch.Tensor, None]:
     """As transformers calls it, for a decoder that was given `row`."""
-    return row(module.layer_idx, query[0], key[0], value[0], scaling)[None], None
+    return row(module.layer_idx, query[0], key[0], value[0], scaling, sliding_window)[None], None

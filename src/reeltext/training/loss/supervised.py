@@ -16,8 +16,9 @@ from reeltext.models.local.families.base import Adapter, Network
 from reeltext.models.local.features import FeatureCache
 from reeltext.models.local.hardware import is_out_of_memory
 from reeltext.models.local.loaded import Loaded
-from reeltext.models.local.prefilled import rows_by_frame
-from reeltext.models.local.row import SHARED
+from reeltext.models.local.masks import SHARED, Mask
+from reeltext.models.local.prefilled import decoder_inputs, rows_by_frame, two_way_frames
+from reeltext.models.local.recurrent import reading_by_owner
 from reeltext.training.loss.attention import Observer, RowAttention, row_attention
 from reeltext.training.loss.sample import TokenizedSample
 
@@ -62,6 +63,7 @@ class SupervisedLoss:
             with (
                 rotating(self._decoder, scheme, sample.layout.frames),
                 attending_with(row_attention, self._decoder.config),
+                reading_by_owner(self._decoder, _owners(sample), lambda _layer: {}),
             ):
                 yield
         except (MemoryError, RuntimeError) as error:
@@ -74,40 +76,48 @@ class SupervisedLoss:
 
     def _loss(self, sample: TokenizedSample, observer: Observer | None) -> torch.Tensor:
         prefix = torch.tensor(sample.layout.ids, dtype=torch.long)
-        ids, labelled, owners, places = torch.tensor(
+        ids, labelled, places = torch.tensor(
             [
-                (token, written, owner, place)
-                for owner, chat in enumerate(sample.chats)
+                (token, written, place)
+                for chat in sample.chats
                 for place, (token, written) in enumerate(chat)
             ]
         ).T
         first = self._family.positions(self.network, prefix, sample.layout.view)
         places = places + (int(first.max()) + 1 if len(prefix) else 0)
         positions = torch.cat([first, places.expand(*first.shape[:-1], -1)], dim=-1)
-        owners = torch.cat([torch.full_like(prefix, SHARED), owners])
 
         inputs = self._embed(sample, torch.cat([prefix, ids]))
         like = inputs["inputs_embeds"]
+        positions = positions.to(like.device)
+        owners, two_way = (
+            positions.new_tensor(_owners(sample)),
+            two_way_frames(self._family, sample.layout),
+        )
+        mask = Mask(owners, torch.atleast_2d(positions)[0], two_way)
         states = self._decoder(
             **inputs,
-            position_ids=positions.to(like.device).unsqueeze(-2),
+            position_ids=positions.unsqueeze(-2),
             use_cache=False,
-            row=RowAttention(owners.to(like.device), like, observer),
+            row=RowAttention(mask, like, observer),
         ).last_hidden_state[0]
-        logits = self.network.get_output_embeddings()(states[predicting(sample)])
+        logits = self._family.logits(self.network, states[predicting(sample)])
         return cross_entropy(logits.float(), ids[labelled.bool()].to(like.device), reduction="sum")
 
     @torch.no_grad()
     def _embed(self, sample: TokenizedSample, ids: torch.Tensor) -> dict[str, Any]:
-        table, layout = self.network.get_input_embeddings(), sample.layout
-        device = table.weight.device
-        embeddings = table(ids.to(device)).detach()
+        layout = sample.layout
         frames = list(rows_by_frame(layout, self._features.stream(sample.prefix, layout.view)))
-        if not frames:
-            return {"inputs_embeds": embeddings[None]}
         slots = ids == layout.placeholder
         slots[len(layout.ids) :] = False
-        return self._family.inject(embeddings, slots.to(device), torch.cat(frames).to(device))
+        features = torch.cat(frames) if frames else None
+        return decoder_inputs(self._family, self.network, ids, slots, features)
+
+
+def _owners(sample: TokenizedSample) -> list[int]:
+    """For each token of the row, the number of its chat, or `SHARED`."""
+    chats = [number for number, chat in enumerate(sample.chats) for _token in chat]
+    return [SHARED] * len(sample.layout.ids) + chats
 
 
 def predicting(sample: TokenizedSample) -> torch.Tensor:

@@ -12,7 +12,8 @@ class Gemma3(Adapter):
     """Gemma 3: each frame is one square image, whose tokens attend both ways."""
 
     shot_padding = "\n\n"
-    trims_texts = True
+    encodes_batches = True
+    end_of_turn = "<end_of_turn>"
     causal = False
 
     @property

@@ -1,5 +1,6 @@
 """InternVL 3 and 3.5, in transformers' own format: square tiles, and a thumbnail of them all."""
 
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -10,7 +11,9 @@ from reeltext.models.local.families.base import Adapter, Inputs, Network, Size, 
 
 
 class InternVl(Adapter):
-    """Frames go in as images: the video path would number them and use smaller tiles."""
+    """InternVL. In a video, each frame is one numbered square."""
+
+    encodes_batches = True
 
     @property
     def packs_exactly(self) -> bool:
@@ -28,7 +31,23 @@ class InternVl(Adapter):
         columns, rows = get_optimal_tiled_canvas(size[::-1], (height, width), 1, most)
         return View(size, (columns * width, rows * height), (columns, rows))
 
+    def video_view(self, size: Size, slices: int, frame_seconds: float) -> View:
+        return replace(self.view(size, 1), as_video=True, frame_seconds=frame_seconds)
+
+    def video_facts(self, frames: int, view: View) -> dict[str, Any]:
+        return {"pixel_values_videos": torch.empty(1, frames)}
+
+    def marker(self, view: View) -> str:
+        return super().placeholder(view)
+
+    def placeholder(self, view: View) -> str:
+        return str(self.processor.image_token)
+
     def media(self, shots: list[list[Image.Image]], view: View) -> dict[str, Any]:
+        if view.as_video:
+            # The video processor's default size is not one that the tower takes.
+            size = {"width": view.seen[0], "height": view.seen[1]}
+            return super().media(shots, view) | {"size": size}
         # Of the grids with this many tiles, the processor finds the same one best.
         tiles = view.grid[0] * view.grid[1]
         tiling = {"crop_to_patches": True, "min_patches": tiles, "max_patches": tiles}

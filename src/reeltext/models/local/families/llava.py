@@ -12,6 +12,8 @@ from reeltext.models.local.families.base import Adapter, Inputs, Network, Size, 
 class Llava(Adapter):
     """A LLaVA video model: pooled frames, or tiled images where slices allow."""
 
+    encodes_batches = True
+
     @property
     def context(self) -> int:
         """Under linear RoPE scaling, these configs still state the base model's length."""
@@ -31,6 +33,10 @@ class Llava(Adapter):
                 return View(given, (width, height), grid)
             given = (max(1, given[0] * 19 // 20), max(1, given[1] * 19 // 20))
         return View(size, (tile, tile), as_video=True)
+
+    def video_view(self, size: Size, slices: int, frame_seconds: float) -> View:
+        """Its processor writes no times."""
+        return self.view(size, 1)
 
     def render(self, turn: Turn, view: View) -> str:
         # Written in place, as the template writes them: it would move them all before the text.
@@ -53,12 +59,8 @@ class Llava(Adapter):
             output = network.model.get_video_features(inputs["pixel_values_videos"])
         else:
             output = network.model.get_image_features(inputs["pixel_values"], inputs["image_sizes"])
-        rows = [features.flatten(0, -2) for features in output.pooler_output]
-        if view.as_video:
-            # OneVision ends a video with this row, which only newer transformers have added by now.
-            # Rows beyond a frame's tokens go unused.
-            rows.append(network.model.image_newline[None])
-        return torch.cat(rows)
+        # OneVision ends each video with one more row, which only a shot's last frame uses.
+        return torch.cat([features.flatten(0, -2) for features in output.pooler_output])
 
 
 ADAPTERS = {"llava_next_video": Llava, "llava_onevision": Llava}

@@ -20,6 +20,8 @@ PLACEHOLDER = "<unk>"
 class MiniCpmV(Adapter):
     """A frame is an overview and, if large, a grid of slices. As for video, it has no image id."""
 
+    encodes_batches = True
+
     @cached_property
     def config(self) -> MiniCpmVConfig:
         published = read_json(self.folder / "config.json")
@@ -56,6 +58,13 @@ class MiniCpmV(Adapter):
         columns, rows = min(grids, key=lambda grid: abs(shape - math.log(grid[0] / grid[1])))
         across, down = self._fit((max(1, round(width / columns)), max(1, round(height / rows))))
         return View(size, (across * columns, down * rows), (columns, rows))
+
+    def video_view(self, size: Size, slices: int, frame_seconds: float) -> View:
+        """Its makers give a video as its frames, in just this way."""
+        return self.view(size, slices)
+
+    def reads(self, variable: str) -> bool:
+        return False
 
     def render(self, turn: Turn, view: View) -> str:
         return self.render_texts("\n".join(p if isinstance(p, str) else PLACEHOLDER for p in turn))
