@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reeltext.review.places import VideoPlaces
-from reeltext.review.rivals import tours_of
+from reeltext.review.rivals import moment_lists
 from tests.support.reviewing import GATE, line
 
 UPPER, LOWER = (40, 120, 280, 140), (40, 142, 280, 162)
@@ -60,27 +60,27 @@ def test_a_longer_word_counts_only_at_the_evidence_or_for_want_of_any_other():
 
 
 def test_an_order_question_opens_on_the_texts_in_their_turn():
-    turns, rivals, answer = tours_of(THIRD, SUBTITLED)
-    assert [(stop.turn, stop.start, stop.own) for stop in turns.stops] == [
+    turns, rivals, answer = moment_lists(THIRD, SUBTITLED)
+    assert [(moment.turn, moment.start, moment.own) for moment in turns.moments] == [
         (1, 0, False),
         (2, 4, False),
         (3, 8, True),
         (4, 12, False),
     ]
-    assert turns.stops[1].text == "Bring me the map of the harbour"
-    assert [stop.start for stop in rivals.stops] == [0, 4, 12]
+    assert turns.moments[1].text == "Bring me the map of the harbour"
+    assert [moment.start for moment in rivals.moments] == [0, 4, 12]
     assert answer.title.endswith("nowhere else")
 
 
 def test_without_a_checker_the_quoted_words_elsewhere_are_rivals():
     quoted = {"question": 'What is under "NEWS"?', "answers": (CUES[0],), "time": 2}
     imported = replace(GATE, **quoted, box=None)
-    _answer, rivals = tours_of(imported, SUBTITLED)
-    assert [(stop.text, stop.start) for stop in rivals.stops] == [("NEWS", 12)]
+    _answer, rivals = moment_lists(imported, SUBTITLED)
+    assert [(moment.text, moment.start) for moment in rivals.moments] == [("NEWS", 12)]
 
 
 def test_a_long_run_keeps_its_ends_and_the_answers_neighbours_with_their_true_turns():
     places = VideoPlaces([line(f"cue {n}", n, n + 1, UPPER, "subtitle") for n in range(500)])
-    turns = tours_of(replace(THIRD, time=250.5), places)[0]
-    assert {1, 250, 251, 252, 500} < {stop.turn for stop in turns.stops}
-    assert len(turns.stops) < 50
+    turns = moment_lists(replace(THIRD, time=250.5), places)[0]
+    assert {1, 250, 251, 252, 500} < {moment.turn for moment in turns.moments}
+    assert len(turns.moments) < 50

@@ -21,7 +21,7 @@ Topic = Literal["moments", "rivals", "turns", "answer"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Stop:
+class Moment:
     """A moment that a reviewer can click on."""
 
     time: float
@@ -36,69 +36,69 @@ class Stop:
 
 
 @dataclass(frozen=True)
-class Tour:
+class MomentList:
     """A list of moments that settles one doubt about a question."""
 
     topic: Topic
     title: str
-    stops: Sequence[Stop]
+    moments: Sequence[Moment]
 
 
-def tours_of(question: Question, places: VideoPlaces) -> list[Tour]:
+def moment_lists(question: Question, places: VideoPlaces) -> list[MomentList]:
     """The lists that have something to show, the most telling for this kind of question first."""
-    answer = _answer_tour(question, places)
+    answer = _answer_list(question, places)
     if question.time is None:
         return [answer]
     peers = _peers(question, places)
-    rivals, turns = _rival_tour(question, places, peers), _turn_tour(question, peers)
+    rivals, turns = _rival_list(question, places, peers), _turn_list(question, peers)
     if question.kind == "order":
-        tours = [turns, rivals, answer]
+        lists = [turns, rivals, answer]
     elif question.kind or question.rivals:
-        tours = [rivals, turns, answer]
+        lists = [rivals, turns, answer]
     else:
-        tours = [answer, rivals, turns]
+        lists = [answer, rivals, turns]
     if question.second_time is not None:
-        first = _stop_at(question.time, question, peers)
-        both = [first, _stop_at(question.second_time, question, [])]
-        tours.insert(0, Tour("moments", "The question needs both of these moments", both))
-    return [tour for tour in tours if tour.stops or tour is answer]
+        first = _moment_at(question.time, question, peers)
+        both = [first, _moment_at(question.second_time, question, [])]
+        lists.insert(0, MomentList("moments", "The question needs both of these moments", both))
+    return [listed for listed in lists if listed.moments or listed is answer]
 
 
-def _answer_tour(question: Question, places: VideoPlaces) -> Tour:
+def _answer_list(question: Question, places: VideoPlaces) -> MomentList:
     found = places.of(next(iter(question.answers), ""), question.time)
-    stops = [_stop(place, question) for place in found]
-    others = sum(not stop.own for stop in stops)
+    moments = [_moment(place, question) for place in found]
+    others = sum(not moment.own for moment in moments)
     where = {0: "nowhere else", 1: "in 1 other place"}.get(others, f"in {others} other places")
-    title = f"The answer's own words appear {where}" if stops else "OCR did not find the answer"
-    return Tour("answer", title, stops[:_MAX_LISTED])
+    title = f"The answer's own words appear {where}" if moments else "OCR did not find the answer"
+    return MomentList("answer", title, moments[:_MAX_LISTED])
 
 
-def _rival_tour(question: Question, places: VideoPlaces, peers: Sequence[Span]) -> Tour:
+def _rival_list(question: Question, places: VideoPlaces, peers: Sequence[Span]) -> MomentList:
     """Those that the checker saw; with no checker, those that the timeline suggests."""
     if question.rivals:
-        seen = [_stop_at(time, question, peers) for time in sorted(question.rivals)]
-        return Tour("rivals", "The checker saw these too. Does the question fit one?", seen)
+        seen = [_moment_at(time, question, peers) for time in sorted(question.rivals)]
+        return MomentList("rivals", "The checker saw these too. Does the question fit one?", seen)
     time = question.time or 0.0
     quoted = [place for words in _QUOTED.findall(question.question) for place in places.of(words)]
     nearest = sorted(peers, key=lambda peer: abs(peer.time - time))
     elsewhere = (place for place in (*quoted, *nearest) if not place.start <= time < place.end)
     chosen = sorted(list(dict.fromkeys(elsewhere))[:_MAX_RIVALS], key=lambda place: place.start)
-    stops = [_stop(place, question) for place in chosen]
-    return Tour("rivals", "Similar moments. Does the question fit one?", stops)
+    moments = [_moment(place, question) for place in chosen]
+    return MomentList("rivals", "Similar moments. Does the question fit one?", moments)
 
 
-def _turn_tour(question: Question, peers: Sequence[Span]) -> Tour:
-    stops = [_stop(peer, question, turn) for turn, peer in enumerate(peers, 1)]
-    if len(stops) > _MAX_LISTED:
+def _turn_list(question: Question, peers: Sequence[Span]) -> MomentList:
+    moments = [_moment(peer, question, turn) for turn, peer in enumerate(peers, 1)]
+    if len(moments) > _MAX_LISTED:
         # Questions count from the start, from the end, or from a neighbour.
-        own = next((place for place, stop in enumerate(stops) if stop.own), 0)
-        stops = [
-            stop
-            for place, stop in enumerate(stops)
+        own = next((place for place, moment in enumerate(moments) if moment.own), 0)
+        moments = [
+            moment
+            for place, moment in enumerate(moments)
             if min(place, len(peers) - 1 - place, abs(place - own)) < _TURNS_AT_EACH_END
         ]
     sort = tag_label(f"role:{question.role}") if question.role else "text in this part of the frame"
-    return Tour("turns", f"Each {sort}, in its turn", stops if len(stops) > 1 else [])
+    return MomentList("turns", f"Each {sort}, in its turn", moments if len(moments) > 1 else [])
 
 
 def _peers(question: Question, places: VideoPlaces) -> list[Span]:
@@ -115,8 +115,8 @@ def _is_evidence(place: Span, question: Question) -> bool:
     return is_showing and (question.box is None or same_place(place.box, question.box))
 
 
-def _stop(place: Span, question: Question, turn: int | None = None) -> Stop:
-    return Stop(
+def _moment(place: Span, question: Question, turn: int | None = None) -> Moment:
+    return Moment(
         time=place.time,
         start=place.start,
         end=place.end,
@@ -127,9 +127,9 @@ def _stop(place: Span, question: Question, turn: int | None = None) -> Stop:
     )
 
 
-def _stop_at(time: float, question: Question, peers: Sequence[Span]) -> Stop:
+def _moment_at(time: float, question: Question, peers: Sequence[Span]) -> Moment:
     """That very frame, named by the text of the answer's sort that it shows."""
     text = " · ".join(peer.text for peer in peers if peer.start <= time < peer.end)
     box = question.box if time == question.time else None
     own = time in (question.time, question.second_time)
-    return Stop(time=time, start=time, end=time, text=text, box=box, own=own)
+    return Moment(time=time, start=time, end=time, text=text, box=box, own=own)

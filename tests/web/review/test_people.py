@@ -63,7 +63,7 @@ def test_no_response_that_the_answering_page_can_fetch_holds_the_answer(study, p
         handle, token = entries_of(study)["gate"].handle, server.url.split("/")[-2]
         refused = [
             f"{server.url}api/items",
-            f"{server.url}api/items/{handle}/tours",
+            f"{server.url}api/items/{handle}/moments",
             f"{server.url}api/videos/{twin}/frames/1.0",
             f"{server.url}api/videos/{VIDEO.key}/frames/1.0",
             urljoin(review, f"/{token}/api/items"),

@@ -13,7 +13,7 @@ from starlette.routing import Route
 from reeltext.errors import ReeltextError
 from reeltext.review.decisions import Decision
 from reeltext.review.forms import FORMS
-from reeltext.review.rivals import tours_of
+from reeltext.review.rivals import moment_lists
 from reeltext.review.session import Outdated, ReviewSession
 from reeltext.study.records import Question, Video
 from reeltext.web.review import pictures
@@ -60,13 +60,13 @@ class _Routes:
             await run_in_threadpool(self._carry_out, await body_of(request, _Order))
         )
 
-    def tours(self, request: Request) -> Response:
+    def moments(self, request: Request) -> Response:
         with self._session.open():
             entry, places = self._session.find(request.path_params["handle"]), self._session.places
         if not isinstance(entry.item, Question):
             return JSONResponse([])
-        tours = tours_of(entry.item, places.in_video(entry.video.video_id))
-        return JSONResponse([asdict(tour) for tour in tours])
+        lists = moment_lists(entry.item, places.in_video(entry.video.video_id))
+        return JSONResponse([asdict(listed) for listed in lists])
 
     def frame(self, request: Request) -> Response:
         file = self._session.study.file_of(self._video(request.path_params["video"]))
@@ -123,7 +123,7 @@ def review_app(session: ReviewSession) -> Starlette:
         "review.html",
         [
             Route("/api/items", routes.items),
-            Route("/api/items/{handle}/tours", routes.tours),
+            Route("/api/items/{handle}/moments", routes.moments),
             Route("/api/claims", routes.claim, methods=["POST"]),
             Route("/api/decisions", routes.decide, methods=["POST"]),
             Route("/api/videos/{video}/frames/{time:float}", routes.frame),

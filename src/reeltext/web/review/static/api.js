@@ -1,4 +1,4 @@
-// Requests to the server. Frames and tours are kept, so that they can be fetched ahead.
+// Requests to the server. Frames and lists of moments are kept, so that they can be fetched ahead.
 
 const KEPT = 24;
 
@@ -45,7 +45,7 @@ const inPath = (time) => (Math.ceil(time * 1e4 - 1e-6) / 1e4 + 0).toFixed(4);
 
 export const frameAt = (video, time) => loadImage(`videos/${video}/frames/${inPath(time)}`);
 
-export const toursOf = ({ handle, version }) => loadJson(`items/${handle}/tours?version=${version}`);
+export const momentListsOf = ({ handle, version }) => loadJson(`items/${handle}/moments?version=${version}`);
 
 export const clipAround = (video, time, signal) => streamed(`videos/${video}/clips/${inPath(time)}`, signal);
 

@@ -8,7 +8,7 @@ import { scrollToMarked } from "./list.js";
 import { advance, browse, catchUp, listConflicts, pickTable, queue, refresh, resume, reveal, step } from "./queue.js";
 import * as stage from "./stage.js";
 import { decide, nameOf, store, sync } from "./store.js";
-import { nextTour, stepStop } from "./tours.js";
+import { nextMomentList, stepMoment } from "./moments.js";
 
 const SYNC_MS = 2000;
 const NAME_LENGTH = 40;
@@ -144,9 +144,9 @@ bindKeys([
   {
     keys: ["p"],
     help: "Next moment in the list under the frame; with Shift, the previous",
-    act: onFrame((event) => stepStop(event.shiftKey ? -1 : 1)),
+    act: onFrame((event) => stepMoment(event.shiftKey ? -1 : 1)),
   },
-  { keys: ["t"], help: "Next list of moments", act: onFrame(nextTour) },
+  { keys: ["t"], help: "Next list of moments", act: onFrame(nextMomentList) },
   { keys: ["x"], help: "List the conflicts", act: listConflicts },
   { keys: ["0"], help: "Return to the evidence", act: onFrame(stage.showEvidence) },
   {

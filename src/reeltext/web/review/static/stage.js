@@ -1,10 +1,10 @@
 // The picture: an item's evidence with its close-up, and playing the seconds around it.
 
-import { clipAround, frameAt, toursOf } from "./api.js";
+import { clipAround, frameAt, momentListsOf } from "./api.js";
 import { byId, clock } from "./dom.js";
 import { aimAt, playFrames, showImage, STILL_SECONDS } from "./screen.js";
 import { videoOf } from "./store.js";
-import { markStop, onStop, showTours } from "./tours.js";
+import { markMoment, onMoment, showMomentLists } from "./moments.js";
 
 const WIDEST_CLOSE_UP = 0.45;
 
@@ -37,11 +37,11 @@ byId("screen").onclick = (event) => {
   else enlarge(true);
 };
 byId("seek").oninput = (event) => seek(Number(event.target.value));
-onStop(look);
+onMoment(look);
 
 export function fetchAhead(coming) {
   frameAt(coming.video, evidenceOf(coming).time).catch(() => {});
-  if (coming.fields.answers) toursOf(coming).catch(() => {});
+  if (coming.fields.answers) momentListsOf(coming).catch(() => {});
 }
 
 export function show(next) {
@@ -52,7 +52,7 @@ export function show(next) {
   byId("seek").max = duration;
   byId("transport").hidden = duration < STILL_SECONDS;
   byId("screen").classList.remove("magnified");
-  showTours(item);
+  showMomentLists(item);
   showEvidence();
 }
 
@@ -69,7 +69,7 @@ async function look(next) {
   view = next;
   showTime(view.time);
   moved(view.time);
-  markStop(view);
+  markMoment(view);
   document.body.classList.add("loading");
   // While a frame loads, a held key or a drag only moves the target, so requests never pile up.
   if (loading) return;
