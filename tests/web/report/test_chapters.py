@@ -47,7 +47,7 @@ def test_a_model_whose_every_request_failed_is_no_row(scored):
     for domain in ("talks", "sports"):
         keys = KEYS | {"domain": domain}
         failed = {"status": "error", "missed": None}
-        failed |= dict.fromkeys(["anls", "accuracy", "strict_anls"])
+        failed |= dict.fromkeys(metric.name for metric in TASKS["needle"].metrics)
         scored.write(NEEDLE, [replace(r, **failed) for r in scored.read(NEEDLE, **keys)], **keys)
     publish(scored)
     assert "oracle" not in sheet(scored, "needle-leaderboard")["model"]
