@@ -85,7 +85,7 @@ def _declared(board: Board, trials: pl.DataFrame) -> Iterator[Panel]:
 
 def _is_on_pictures(trials: pl.DataFrame) -> bool:
     """Whether no request had more than one frame, so that figures on videos say nothing of it."""
-    return trials.select(pl.col("n_frames").max()).item() == 1
+    return trials["n_frames"].max() == 1
 
 
 def _has_one_value(trials: pl.DataFrame, column: str) -> bool:
