@@ -220,6 +220,15 @@ def test_waiting_requests_start_no_run_until_replies_arrive(built, daemon, tmp_p
     assert daemon.checks["no_requests_waiting"].passed
 
 
+def test_the_checks_run_once_for_each_change_when_the_study_has_settled(built, daemon):
+    def runs_started():
+        return [len(daemon.look(triggers.checks_sensor)) for _tick in range(3)]
+
+    assert runs_started() == [0, 1, 0]
+    configure(built, checks={"min_coverage": 0.5})
+    assert runs_started() == [0, 1, 0]
+
+
 def test_each_kind_of_model_has_its_queue(built, cast, daemon):
     cast.add(built, "hosted", more=NEEDLE)
     assert {run.tags[QUEUE] for run in daemon.look(triggers.model_sensor)} == {"api"}

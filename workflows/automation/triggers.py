@@ -108,6 +108,9 @@ def checks_sensor(context: dg.SensorEvaluationContext, store: StudyStore) -> dg.
         return dg.SensorResult(skip_reason=str(error), cursor="unreadable")
     if state == context.cursor:
         return dg.SensorResult(skip_reason="Nothing has changed since the last check.")
+    # One tick's wait lets the other sensors start their runs, which would outdate the checks.
+    if context.cursor != (noticed := f"noticed {state}"):
+        return dg.SensorResult(skip_reason="Waiting for the study to settle.", cursor=noticed)
     request = dg.RunRequest(tags={goals.QUEUE: "cpu"})
     return dg.SensorResult([request], cursor=state, asset_events=[*recoveries(instance, snapshot)])
 
