@@ -28,7 +28,7 @@ def strict_anls(prediction: str, answers: Iterable[str]) -> float:
 
 
 def _numbers(text: str) -> list[tuple[str, str, str]]:
-    """Each one's sign, whole part and fraction, without grouping commas and padding zeros."""
+    """Each number's sign, whole part and fraction, without grouping commas and padding zeros."""
     digits = re.sub(r"\d", lambda digit: str(int(digit[0])), normalise(text))
     return [
         (sign, whole.replace(",", "").lstrip("0"), fraction.rstrip("0"))

@@ -1,4 +1,4 @@
-"""The one way from a model's reply to its answer."""
+"""Finds the answer in a model's reply, for every task."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -7,7 +7,7 @@ from functools import partial
 from reeltext.metrics.reasoning import without_reasoning
 from reeltext.metrics.wrappers import plain_maths, structure_of, unwrap
 
-_MOST_LAYERS = 16
+_MAX_LAYERS = 16
 ANSWER_TAG = re.compile(
     r"</?(?:final_?)?answer>|<\|(?:(?:begin|end)_of_(?:box|solution)|(?:start|end)_response)\|>",
     re.IGNORECASE,
@@ -44,7 +44,7 @@ def final_answer(
     """
     text = without_reasoning(reply, references)
     own = {tuple(_wrappers(reference.strip(), verbatim)) for reference in references} - {()}
-    for _ in range(_MOST_LAYERS):
+    for _ in range(_MAX_LAYERS):
         body = text.strip()
         if own and tuple(_wrappers(body, verbatim)) in own:
             break
@@ -63,7 +63,7 @@ def final_answer(
 
 def _wrappers(text: str, verbatim: bool) -> list[str]:
     names: list[str] = []
-    while len(names) < _MOST_LAYERS and (wrapped := unwrap(text, verbatim=verbatim)):
+    while len(names) < _MAX_LAYERS and (wrapped := unwrap(text, verbatim=verbatim)):
         names.append(wrapped[0])
         text = wrapped[1]
     return names

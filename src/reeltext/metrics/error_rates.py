@@ -7,7 +7,7 @@ from Levenshtein import distance
 
 
 def tidy(text: str) -> str:
-    """Without surrounding double quotes, and with whitespace collapsed."""
+    """The text without surrounding double quotes, and with its whitespace collapsed."""
     return " ".join(text.strip().strip('"').split())
 
 

@@ -73,7 +73,7 @@ def compared_values(
 
 
 def _as_prose(text: str, label: str) -> str:
-    """JSON and Markdown tables lose the fields that say when, unless the value has that name."""
+    """The text less the time fields of its JSON or tables, unless `label` names that field."""
 
     def says_when(name: str) -> bool:
         return name.strip() != label and bool(_WHEN.search(name.replace("_", " ")))

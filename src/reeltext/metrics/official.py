@@ -112,5 +112,5 @@ _RULES = {
 
 
 def rules_of(dataset: str | None, scoring: str | None = None) -> Rules:
-    """The study's own, for any set that has none here."""
+    """A public set's rules, or reeltext's own if it has none here."""
     return _RULES.get(f"{dataset}/{scoring}") or _RULES.get(str(dataset)) or Rules(_OWN)

@@ -9,8 +9,8 @@ from reeltext.metrics.time_words import UNIT, in_digits, unit_seconds
 from reeltext.metrics.unicode import comparable
 from reeltext.metrics.wrappers import plain_maths, structure_of
 
-_UNSURE = inf
-"""Something names a time and cannot be read. Like a time past the end, it leaves none."""
+_UNREADABLE_TIME = inf
+"""Stands for a time that is named but cannot be read. It is past the end of any video."""
 
 _START = r"(?<![a-z\d.$#_/])(?<!\d[:,'])"
 _NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,3}(?!\d)|\d{1,12}(?!\d))(?:\.\d{1,20})?"
@@ -106,7 +106,7 @@ def _in_structure(value: Any) -> float | None:
 
 
 def _in_prose(prose: str) -> float | None:
-    """Where clauses name different times, only the one that says when the text appears counts."""
+    """The time in a text. Of several, the one whose clause says that the text appears counts."""
     lines = plain_maths(comparable(prose)).lower().replace("*", "").replace("`", "").splitlines()
     text = "; ".join(" ".join(line.split()) for line in lines if line.strip()).replace(":; ", ": ")
     text = re.sub(rf"\$({_NUMBER}(?: ?{UNIT})?)\$|\\[()]", r"\1", _PRIMES.sub(r"\1:\2", text))
@@ -123,7 +123,7 @@ def _in_prose(prose: str) -> float | None:
             rank = {c: bool(_FIRST.search(c)) * 2 - bool(_LATER.search(c)) for c in found}
             best = max(rank.values())
             times = {time for clause, time in found.items() if rank[clause] == best}
-            return times.pop() if len(times) == 1 else _UNSURE
+            return times.pop() if len(times) == 1 else _UNREADABLE_TIME
     return None
 
 
@@ -143,7 +143,7 @@ def _marked_seconds(clause: str) -> float | None:
     if _PART_BEFORE.search(clause, max(start - 20, 0), start) or any(
         _DIGITS_BEFORE.match(clause, max(start - back, 0)) for back in (2, 3)
     ):
-        return _UNSURE
+        return _UNREADABLE_TIME
     if match["unit"]:
         # Falling numbers, as in "Gate 90 - 45 seconds", are no range.
         return min(_value(match["first"]), _value(match["last"])) * unit_seconds(match["unit"])
@@ -153,7 +153,7 @@ def _marked_seconds(clause: str) -> float | None:
         if size >= previous or (not unit and size < 1):
             return total
         total, previous = total + _value(number) * size, size
-    return _UNSURE if previous > 1 and _PART_AFTER.match(clause, match.end()) else total
+    return _UNREADABLE_TIME if previous > 1 and _PART_AFTER.match(clause, match.end()) else total
 
 
 def _value(number: str) -> float:

@@ -84,7 +84,7 @@ def tokens_of(text: str) -> tuple[Token, ...]:
 
 
 def without_accents(text: str) -> str:
-    """Only Latin letters lose theirs: in other scripts, a mark is often a vowel."""
+    """The text without accents on Latin letters. In other scripts, a mark is often a vowel."""
     if text.isascii():
         return text
     return regex.sub(r"(?<=\p{Latin})\p{M}+", "", unicodedata.normalize("NFD", text))

@@ -15,9 +15,10 @@ _WORD = regex.compile(rf"[{UNSPACED}]\p{{M}}*|[^ {UNSPACED}]+")
 
 
 def normalised(form: Literal["NFC", "NFKC"], text: str) -> str:
-    """Python takes the square of the length of a run of accents, so a long text goes in pieces.
+    """The text in a Unicode normal form.
 
-    They end before a space where there is one, and such a cut changes nothing.
+    Python's time grows with the square of a run of accents, so a long text goes in pieces. They
+    end before a space where there is one, and such a cut changes nothing.
     """
     if text.isascii():
         return text
@@ -35,5 +36,5 @@ def comparable(text: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    """Where a script has no spaces, as in Chinese, Japanese and Thai, each character is a word."""
+    """A text's words. In a script with no spaces, such as Chinese, each character is one."""
     return text.split() if text.isascii() else _WORD.findall(" ".join(text.split()))

@@ -48,7 +48,7 @@ def structure_of(text: str) -> Any:
 
 
 def plain_maths(latex: str) -> str:
-    """Without LaTeX's fonts, spacing and escapes, and with its degree sign written as one."""
+    """The text without LaTeX's fonts, spacing and escapes, and with `°` for its degree sign."""
     text = re.sub(r"\\[ ,;:]", " ", _FONT.sub(r"\1", _DEGREES.sub("°", latex)))
     return re.sub(r"\\([%$&#_])|\{([,:])\}", r"\1\2", text).strip()
 

@@ -67,7 +67,7 @@ class Grid:
 
     @property
     def shared_remarks(self) -> list[str]:
-        """Those that hold for each of several lines, and need saying only once."""
+        """The remarks that hold for every line, and so need saying only once."""
         first, *others = (line.remarks for line in self.lines)
         return [remark for remark in first if others and all(remark in own for own in others)]
 
@@ -75,7 +75,7 @@ class Grid:
     def chances(self) -> list[Standing]:
         """For each column, the cell whose chance level stands for all."""
         columns = zip(*(line.cells for line in self.lines), strict=True)
-        return [max(filter(None, cells), key=_weight) for cells in columns]
+        return [max(filter(None, cells), key=_chance_priority) for cells in columns]
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class Board:
 
     @cached_property
     def metrics(self) -> list[Metric]:
-        """Those that have values: the listed ones in their natural order, then the rest."""
+        """The metrics that have values: the listed ones in their natural order, then the rest."""
         present = {row.metric for row in self.standings}
         ordered = dict.fromkeys([*self.task.listed_metrics(), *self.task.metrics])
         return [metric for metric in ordered if metric.name in present]
@@ -110,7 +110,7 @@ class Board:
 
     @property
     def warning(self) -> str:
-        """Empty unless the board has no headline, and so ranks nobody."""
+        """Why the board ranks nobody. It is empty if the board has a headline metric."""
         if self.headline:
             return ""
         remedy = " Longer videos would tell more: see `join.minutes`." * (
@@ -121,7 +121,7 @@ class Board:
     @cached_property
     def headline(self) -> Metric | None:
         """The first metric on which a guess earns at most half marks. Short clips may have none."""
-        overall = sorted((row for row in self.standings if row.overall), key=_weight)
+        overall = sorted((row for row in self.standings if row.overall), key=_chance_priority)
         chances = {row.metric: row.chance or 0.0 for row in overall}
         telling = (
             metric
@@ -133,7 +133,7 @@ class Board:
 
     @cached_property
     def models(self) -> list[str]:
-        """By group, and within it from best to worst."""
+        """The rows' names by group, and within a group from best to worst."""
         first = self.first
         overall = sorted(
             (row for row in self.standings if row.overall),
@@ -184,7 +184,7 @@ class Board:
 
     @cached_property
     def tags(self) -> dict[str, list[str]]:
-        """By prefix: origins, then people's own tags, under the empty one, then the others."""
+        """The tags by prefix: the origins, then the tags with no prefix, then the others."""
         found = sorted({row.tag for row in self.standings if row.tag})
         grouped: dict[str, list[str]] = {"origin": [tag for tag in ORIGINS if tag in found], "": []}
         for tag in (tag for tag in found if tag not in ORIGINS):
@@ -223,13 +223,13 @@ def group_of(row: Standing) -> str:
     return row.role if row.role in GROUPS else "reference"
 
 
-def _weight(row: Standing) -> tuple[bool, int]:
-    """Rows that ask no model cover every item, while the models may have had a sample."""
+def _chance_priority(row: Standing) -> tuple[bool, int]:
+    """A sort key that prefers a ranked row's chance level, since it may be on a sample."""
     return row.role in RANKED, row.n
 
 
 def _natural(column: object) -> tuple[float, str]:
-    """Numbers in their order, although a plug-in's axis stores them as text."""
+    """A sort key that orders numbers, although a plug-in's axis stores them as text."""
     try:
         return float(str(column)), ""
     except ValueError:

@@ -193,7 +193,7 @@ def _gaps(task: AnyTask, first: pl.DataFrame, second: pl.DataFrame) -> Iterator[
 
 
 def _flipped(task: AnyTask, first: pl.DataFrame, second: pl.DataFrame) -> list[Flip]:
-    """Of a model with replicates, the first one's replies are shown."""
+    """The requests that only one model got right. Of several replicates, the first counts."""
     first, second = first.filter(replicate=0), second.filter(replicate=0)
     reply = pl.when(pl.col("prediction").is_null()).then(pl.format("({})", "status"))
     first, second = (rows.with_columns(reply=reply.otherwise("reply")) for rows in (first, second))

@@ -25,7 +25,7 @@ def title_of(metric: Metric) -> str:
 
 
 def rounded(metric: Metric, value: float | None, sign: str = "") -> str:
-    """With the sign `+`, a difference.
+    """A value to its metric's decimals. A difference takes the `sign` "+".
 
     The page's scripts round in the same two steps, so a mean that they sum in another order
     still shows the same digits.

@@ -11,7 +11,7 @@ from reeltext.metrics.intervals import MIN_CLUSTERS
 from reeltext.tasks.rows import CITING
 from reeltext.tasks.task import GROUNDED_ACCURACY
 
-_NAMED = 3
+_MAX_MODELS_NAMED = 3
 _APART = {"guided": "With text-guided frames", "agent": "Looking for itself"}
 
 
@@ -125,6 +125,6 @@ def _all_of(count: int) -> str:
 
 
 def _listed(names: Sequence[str]) -> str:
-    if len(names) > _NAMED + 1:
-        names = [*names[:_NAMED], f"{len(names) - _NAMED} others"]
+    if len(names) > _MAX_MODELS_NAMED + 1:
+        names = [*names[:_MAX_MODELS_NAMED], f"{len(names) - _MAX_MODELS_NAMED} others"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -19,6 +19,7 @@ BoardKey = tuple[str, str | None]
 """A task's name and a dataset."""
 
 _HEADLINE_SHARE = 0.8
+"""The part of a board's error rate that goes to the metric that ranks it."""
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ from reeltext.study.tags import ORIGINS, tagged
 from reeltext.tasks.baseline import GUESSER
 from reeltext.tasks.catalog import TASKS, AnyTask
 
-_UNEQUAL = 1.15  # Models round a frame to their own patches and tiles.
+_MIN_UNEQUAL_RATIO = 1.15  # Models round a frame to their own patches and tiles.
 
 
 def current(study: StudyFolder, table: Table[Row], **keys: str) -> pl.DataFrame:
@@ -65,7 +65,7 @@ def with_guessing(task: AnyTask, scores: pl.DataFrame) -> pl.DataFrame:
 
 
 def tables_key(study: StudyFolder, sources: Iterable[Table[Any]]) -> str:
-    """Changes with the tables' bytes, and with the domains and models whose rows count.
+    """A hash of the tables' bytes, and of the domains and models whose rows count.
 
     A rerun writes each table again, so the times of files would say nothing.
     """
@@ -130,13 +130,13 @@ def by_tag(task: AnyTask, dataset: str | None, scores: pl.DataFrame) -> list[Sta
 
 
 def describe_pool(counts: Mapping[str, int]) -> str:
-    """Such as `pools 120 generated and 45 imported`, from the items of each origin."""
+    """A note such as `pools 120 generated and 45 imported`, from the count of each origin."""
     *others, last = (f"{counts[tag]} {tag.partition(':')[2]}" for tag in ORIGINS if tag in counts)
     return f"pools {', '.join(others)} and {last}"
 
 
 def _with_tags(whole: list[Standing], tags: list[Standing]) -> Iterator[Standing]:
-    """Both lists. An overall row that pools items of several origins says so."""
+    """The rows of both lists, with a note on each overall row that pools several origins."""
     origins = [tag for tag in ORIGINS if any(row.tag == tag for row in tags)]
     pools: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for tag in origins if len(origins) > 1 else ():
@@ -166,7 +166,7 @@ def flag_unequal(standings: Sequence[Standing]) -> list[Standing]:
         for measure, note in (("frames", "fewer frames"), ("pixels", "smaller frames")):
             own = getattr(row, measure)
             most = max(getattr(rival, measure) or 0 for rival in rivals)
-            if row.role in RANKED and own is not None and own * _UNEQUAL < most:
+            if row.role in RANKED and own is not None and own * _MIN_UNEQUAL_RATIO < most:
                 notes.append(f"{note} than others" if own else "no frames")
         if row.n < max(other.n for other in cells[row.cell]):
             notes.append("fewer items than others")

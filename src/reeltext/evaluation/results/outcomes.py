@@ -50,14 +50,14 @@ OUTCOMES = {
 
 
 def is_right(metric: Metric) -> pl.Expr:
-    """For rows of scores. Null where a row has no such score."""
+    """Whether each row of scores is right by a metric. Null where a row has no such score."""
     score = pl.col(metric.name)
     right = metric.is_right(score)
     return pl.when(score.is_not_null()).then(~pl.col("missed") if right is None else right)
 
 
 def kind_of_miss() -> pl.Expr:
-    """A ranked row's outcome by any metric on which it is not right."""
+    """The key in `OUTCOMES` of a ranked row's request, by any metric on which it is wrong."""
     return (
         pl.when(~pl.col("missed") & pl.col("evidence_shown").eq_missing(False))
         .then(pl.lit("not_sampled"))

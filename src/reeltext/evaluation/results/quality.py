@@ -26,7 +26,7 @@ from reeltext.tasks.catalog import TASKS
 from reeltext.text.span import Span
 
 _UNKNOWN = "other"
-_NAMED_VIDEOS = 40
+_MAX_VIDEOS_NAMED = 40
 _MIN_QUESTIONS = 30
 """With fewer, an interval is too wide to tell most models apart."""
 _NAMED_DOUBTS = 3
@@ -61,7 +61,7 @@ class Quality:
 
     @property
     def findings(self) -> list[str]:
-        """In plain sentences, without the videos that have no questions."""
+        """The main figures in plain sentences. They do not name the videos with no questions."""
         videos = len(self.by_video) + len(self.without_questions)
         found = [
             f"{_count(self.total, 'question')} on {len(self.by_video)} of "
@@ -85,7 +85,7 @@ class Quality:
         return found
 
     def lines(self) -> Iterator[str]:
-        """For the terminal."""
+        """The findings and all the counts, as lines for the terminal."""
         first, *others = self.findings
         yield first
         if self.total:
@@ -93,7 +93,7 @@ class Quality:
                 if counts.keys() != {_UNKNOWN}:
                     labelled = {tag_label(f"{name}:{key}"): n for key, n in counts.items()}
                     yield f"{prefix_label(name).capitalize()}s: {_listed(labelled)}."
-            most = dict(Counter(self.by_video).most_common(_NAMED_VIDEOS))
+            most = dict(Counter(self.by_video).most_common(_MAX_VIDEOS_NAMED))
             more = len(self.by_video) - len(most)
             yield f"By video: {_listed(most)}{f'; the report has {more} more' * bool(more)}."
         yield from others

@@ -28,7 +28,7 @@ def between_runs(metric: Metric, rows: pl.LazyFrame, keys: Sequence[str]) -> pl.
 
 
 def run_variance(metric: Metric, scores: pl.DataFrame) -> float:
-    """That of one model's scores. It is 0 for a model that ran once."""
+    """The `run_variance` of one model's scores. It is 0 for a model that ran once."""
     if not scores["replicate"].max():
         return 0.0
     found = between_runs(metric, scores.lazy(), ["model"]).collect()

@@ -82,7 +82,7 @@ def describe_benchmark(study: StudyFolder) -> pl.DataFrame:
 
 
 def correction_rates(statistics: pl.DataFrame) -> dict[str, Corrections]:
-    """By table, for those that have generated items."""
+    """How often reviewers corrected the sample, for each table that has generated items."""
     counts: dict[str, dict[str, int]] = defaultdict(dict)
     for measure, _domain, table, value in statistics.rows():
         if measure.startswith("sample_"):

@@ -101,7 +101,7 @@ class Standing:
 
     @property
     def cell(self) -> tuple[object, ...]:
-        """Equal for rows that are read side by side."""
+        """A key that is equal for the rows of different models that are compared."""
         return self.task, self.domain or ("tag", self.tag), self.metric, self.place, self.dataset
 
     @property
@@ -150,7 +150,7 @@ def summarise_models(task: AnyTask, scores: pl.DataFrame) -> list[Standing]:
 
 
 def by_dataset(scores: pl.DataFrame) -> list[tuple[str | None, pl.DataFrame]]:
-    """The study's own items come first, under None."""
+    """The scores split by public set. The study's own items come first, under None."""
     if "dataset" not in scores.columns:
         return [(None, scores)]
     names = scores["dataset"].unique().sort()
