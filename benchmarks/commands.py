@@ -210,7 +210,7 @@ def agreement(
 
 @app.command()
 def verdicts(
-    reports: Annotated[int, typer.Option(min=1, help="Simulated, for each figure.")] = 1000,
+    reports: Annotated[int, typer.Option(min=1, help="Simulated, for each figure.")] = 200,
     seed: int = 0,
     as_json: AsJson = False,
 ) -> None:
