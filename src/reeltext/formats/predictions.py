@@ -76,10 +76,9 @@ def score_file(path: Path, task: AnyTask, judge: tuple[str, Ask] | None = None) 
         except (BadCell, ValidationError) as error:
             cause = describe_invalid(error) if isinstance(error, ValidationError) else error
             raise ReeltextError(f"{path}, line {row.line}: {cause}") from error
-    written = [case.prediction for case in cases]
     cases = [_read(task, case) for case in cases]
     if judge:
-        cases = judged(task, cases, judge[1], judge[0], written)
+        cases = judged(task, cases, judge[1], judge[0])
     models = [row.text("model") or path.stem for row in rows]
     results = _score_by_model(task, cases, [place["id"] for place in places], models)
     scored = [
