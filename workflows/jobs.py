@@ -29,6 +29,7 @@ class ShardConfig(dg.Config):
     sample: int | None = None
     domains: list[str] = Field([])
     tags: list[str] = Field([])
+    helper: int = 0
 
 
 class NewVideos(dg.Config):

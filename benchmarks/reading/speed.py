@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from benchmarks.process import run_module
 from benchmarks.reading import sides
 from benchmarks.reading.labels import Label, lines_found
-from benchmarks.reading.timeline import TEXT_SIZES, Tally, recipe_for
+from benchmarks.reading.timeline import TEXT_SIZES, WordCounts, recipe_for
 from reeltext.errors import ReeltextError
 from reeltext.progress import say
 from reeltext.text.engines.catalog import EngineChoice
@@ -67,12 +67,12 @@ def measure_true_words(threads: int) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         videos = {Path(folder) / f"{size}px.mp4": recipe_for(_SEED, size) for size in TEXT_SIZES}
         truths = [render_video(path, recipe) for path, recipe in videos.items()]
-        tallies = {side: Tally() for side in ("stock", "reeltext")}
-        for side, tally in tallies.items():
+        counts = {side: WordCounts() for side in ("stock", "reeltext")}
+        for side, count in counts.items():
             for spans, truth in zip(_run(side, threads, list(videos))[0], truths, strict=True):
-                tally.add(spans, truth)
-    found = {f"{side}_found": tally.found for side, tally in tallies.items()}
-    return {"true_words": tallies["stock"].shown, **found}
+                count.add(spans, truth)
+    found = {f"{side}_found": count.found for side, count in counts.items()}
+    return {"true_words": counts["stock"].shown, **found}
 
 
 def _run(side: str, threads: int, videos: Sequence[Path]) -> tuple[Read, dict[str, float]]:

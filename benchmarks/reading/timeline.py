@@ -17,7 +17,7 @@ _SCENE_SECONDS = 10.3
 
 
 @dataclass
-class Tally:
+class WordCounts:
     """Counts of the true words, and of those found."""
 
     shown: int = 0

@@ -15,7 +15,9 @@ from reeltext.errors import ReeltextError
 from reeltext.evaluation.guides import Guides
 from reeltext.models.protocol import Answer
 from reeltext.retrieval.picture_index import PictureIndex
+from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import QUESTIONS, TEXT_SPANS
+from tests.support.pictures import picture
 from tests.support.scripted import Scripted
 from tests.support.studies import oracle, reeltext, render
 
@@ -25,6 +27,18 @@ def test_search_finds_a_mistyped_line_across_the_study(built):
     first, *_ = reeltext(built, "search", span.text.upper()[:5] + span.text[6:], "--json")
     assert (first["video"], first["start"], first["text"]) == (span.video_id, span.start, span.text)
     assert reeltext(built, "search", "xylophonist", "--json") == []
+
+
+@pytest.mark.slow
+def test_search_reads_an_imported_video(tmp_path):
+    study = StudyFolder.create(tmp_path / "study")
+    Image.fromarray(picture(("Xylophonist wanted", 30, 30))).save(tmp_path / "notice.png")
+    (tmp_path / "set.csv").write_text("video,question,answer\nnotice.png,Who is wanted?,nobody")
+    reeltext(study, "import", "table", tmp_path / "set.csv", "--videos", tmp_path)
+    reeltext(study, "build")
+    assert [video.build for video in study.usable_videos().values()] == [False]
+    (hit,) = reeltext(study, "search", "xylophonist", "--json")
+    assert hit["text"] == "Xylophonist wanted"
 
 
 @pytest.mark.parametrize(("text", "cause"), [("?!", "no letter"), ("a" * 1001, "Shorten")])

@@ -1,14 +1,18 @@
 """A video of over two minutes, which is read coarsely and in stretches."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from PIL import Image
 
 from reeltext.ingest import reading
-from reeltext.ingest.timeline import timeline_of
+from reeltext.ingest.timeline import engine_of, timeline_of
 from reeltext.ingest.videos import ingest
+from reeltext.steps.shards import building_shards, do_shard
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources
 from reeltext.study.tables import QUESTIONS
+from reeltext.text.reading import stretches
 from reeltext.text.timeline import refine
 from reeltext.video.write import write_video
 from tests.support.pictures import picture
@@ -67,3 +71,23 @@ def test_a_reading_that_is_stopped_goes_on_with_the_stretches_left(path, tmp_pat
     assert [span.text for span in timeline_of(study, video).spans] == [x[0] for x in SIGNS]
     assert starts == [0, 65, 65]
     assert len(list((study.cache / "timelines").iterdir())) == 1
+
+
+def test_free_workers_share_one_videos_stretches(path, tmp_path, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    monkeypatch.setattr(stretches, "_MAX_STRETCH_SAMPLES", 22)
+    (study, video), starts, scan = study_with(tmp_path, path), [], reading._scan_in_worker
+
+    def noting(path, stretch, threads):
+        starts.append(stretch.start)
+        return scan(path, stretch, threads)
+
+    monkeypatch.setattr(reading, "_scan_in_worker", noting)
+    owner, *helpers = building_shards(study, "news", 16)
+    assert (owner.helper, len(helpers)) == (0, 2)
+    engine_of(study).load()  # Real workers are processes, and each loads its own.
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda shard: do_shard(study, None, shard), helpers))
+    assert [span.text for span in timeline_of(study, video).spans] == [x[0] for x in SIGNS]
+    assert len(starts) == len(set(starts)) == 6
+    assert building_shards(study, "news", 16) == [owner]

@@ -56,6 +56,20 @@ def test_a_still_screen_has_a_title_a_body_and_an_interface():
     assert found["• Point number 2 is made"] == "body"
 
 
+def test_a_screen_beside_a_webcam_is_no_filmed_scene():
+    code = [f"total_{n} = price_of(order, {n}) + shipping" for n in range(8)]
+    found = roles(
+        line("File", 0, 60, x=20, y=4, size=18),
+        line("Edit", 0, 60, x=140, y=4, size=18),
+        *(line(text, 5, 40, x=90, y=100 + 50 * n, size=20) for n, text in enumerate(code)),
+        line("12", 0, 60, x=10, y=100, size=20),
+        line("Line 12 Column 4 Spaces 2 UTF-8 Python", 0, 60, x=20, y=695, size=18),
+        change=0.08,
+    )
+    assert {found[text] for text in code} == {"body"}
+    assert set(found.values()) == {"body", "interface"}
+
+
 @given(
     st.lists(st.tuples(st.text(max_size=9), *[st.integers(0, 600)] * 2), max_size=8),
     st.floats(0, 1),

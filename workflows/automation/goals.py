@@ -105,7 +105,7 @@ class Goal:
             self._run(
                 "share",
                 queue,
-                f"share-{content_key(shard.video_ids)[:8]}",
+                f"share-{content_key(shard.video_ids, shard.helper)[:8]}",
                 run_config={"ops": {"fill_caches": {"config": asdict(shard)}}},
             )
             for shard in shards

@@ -19,7 +19,7 @@ from reeltext.evaluation.agents import episodes_of
 from reeltext.evaluation.guides import Guides
 from reeltext.evaluation.trials import Trial, settings_for
 from reeltext.files import content_key, replacing
-from reeltext.ingest.timeline import timeline_of
+from reeltext.ingest.timeline import timeline_of, timelines_of
 from reeltext.ingest.unread import unread_warnings
 from reeltext.ingest.videos import lone_video
 from reeltext.models.protocol import Answer
@@ -82,7 +82,14 @@ def search(study: StudyFolder, text: str, domains: list[str]) -> list[Hit]:
     """
     query, hits = Query((_checked(text),)), list[Hit]()
     guides = {name: Guides(study, name) for name in domains}
-    videos = [(d, v) for d in domains for v in study.usable_videos(domain=d).values() if v.build]
+    videos = [(d, v) for d in domains for v in study.usable_videos(domain=d).values()]
+    # A build passes over imported videos, so the first search reads them.
+    imported = [video for _domain, video in videos if not video.build]
+    unread = {
+        video.video_id: next((sample.time for sample in timeline.samples if sample.unread), None)
+        for video, timeline in timelines_of(study, imported)
+    }
+    videos = [(d, video) for d, video in videos if video.build or video.video_id in unread]
     for domain, video in videos:
         for match in _matches(guides[domain].index(video), query):
             span, score = match.span, round(match.score, 2)
@@ -93,6 +100,9 @@ def search(study: StudyFolder, text: str, domains: list[str]) -> list[Hit]:
         for domain in domains:
             for sentence in unread_warnings(study, domain).values():
                 say(sentence)
+        for name, time in unread.items():
+            if time is not None:
+                say(warning(name, time, f"`timeline.languages` in {study.settings_file}"))
     return sorted(hits, key=lambda hit: (hit.match != "text", -hit.score, hit.video, hit.start))
 
 

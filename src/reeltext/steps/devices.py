@@ -3,7 +3,6 @@
 import multiprocessing
 import os
 import signal
-import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reeltext.asking.runner import Runner
+from reeltext.cores import usable_cores
 from reeltext.errors import DiskFull, ReeltextError
 from reeltext.progress import console, progress, say, taking_turns
 from reeltext.steps.shards import Shard, do_shard
@@ -81,7 +81,7 @@ def spread(
         return
     context = multiprocessing.get_context("spawn")
     taken, done = context.Value("i", 0), context.Value("i", 0)
-    threads = max(1, _cores() // len(devices))
+    threads = max(1, usable_cores() // len(devices))
     workers = [
         context.Process(
             target=_work, args=(study.root, spending_limit, shards, device, threads, taken, done)
@@ -100,11 +100,6 @@ def spread(
             advance(shown - before)
     if any(worker.exitcode for worker in workers):
         say("A worker died, so what it left is done here.")
-
-
-def _cores() -> int:
-    """Those that this process may use. macOS tells only the machine's."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def _work(

@@ -11,7 +11,7 @@ from reeltext.asking.runner import Runner
 from reeltext.evaluation.controls import controls_of
 from reeltext.evaluation.subset import Subset
 from reeltext.evaluation.trials import keep_chosen_frames, plan_trials, with_reworded
-from reeltext.ingest.timeline import spans_of, timeline_of
+from reeltext.ingest.timeline import spans_of, stretches_of, timeline_file, timelines_of
 from reeltext.models.spec import ElsewhereSpec
 from reeltext.questions.video_text import VideoText
 from reeltext.questions.video_texts import built_videos, video_text
@@ -22,6 +22,9 @@ from reeltext.steps.references import DYNAMICS_WRITER, FRAME_REFERENCE_WRITER
 from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Video
 from reeltext.tasks.catalog import TASKS, AnyTask
+
+_MIN_STRETCHES_PER_WORKER = 2
+"""With fewer, a worker takes longer to start than it saves."""
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,21 @@ class Shard:
     sample: int | None = None
     domains: list[str] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
+    helper: int = 0
+    """From 1 for a shard that only reads those stretches of its video that no other has taken."""
 
 
 def building_shards(study: StudyFolder, domain: str, most: int) -> list[Shard]:
-    return [Shard(domain, ids) for ids in deal(built_videos(study, domain), most)]
+    """The videos dealt out; and where that leaves workers free, helpers for the longest."""
+    videos = built_videos(study, domain)
+    shards = [Shard(domain, ids) for ids in deal(videos, most)]
+    unread = (video for video in videos if not timeline_file(study, video).exists())
+    helpers = sorted(
+        (helper / video.duration, video.video_id, helper)
+        for video in unread
+        for helper in range(1, len(stretches_of(study, video)) // _MIN_STRETCHES_PER_WORKER)
+    )
+    return shards + [Shard(domain, [x], helper=n) for _, x, n in helpers[: most - len(shards)]]
 
 
 def asking_shards(
@@ -90,7 +104,9 @@ def do_shard(study: StudyFolder, runner: Runner, shard: Shard) -> None:
 def _read_and_write(study: StudyFolder, runner: Runner, shard: Shard) -> None:
     """Read the shard's videos, and store their items by the build's own writers."""
     own = [v for v in built_videos(study, shard.domain) if v.video_id in shard.video_ids]
-    read = {video: timeline for video in own if (timeline := timeline_of(study, video))}
+    read = dict(timelines_of(study, own))
+    if shard.helper:
+        return
     unread = (v.video_id for v, timeline in read.items() if any(s.unread for s in timeline.samples))
 
     def text_of(video: Video) -> VideoText:

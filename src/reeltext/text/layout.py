@@ -2,20 +2,17 @@
 
 from collections.abc import Iterable
 
+from reeltext.text.boxes import centre, height, width
 from reeltext.text.span import Box, Span
 
 
-def height(span: Span) -> float:
-    return span.box[3] - span.box[1]
-
-
 def letter_width(span: Span) -> float:
-    return (span.box[2] - span.box[0]) / max(1, len(span.text))
+    return width(span.box) / max(1, len(span.text))
 
 
 def shares_row(one: Box, other: Box) -> bool:
     shared = min(one[3], other[3]) - max(one[1], other[1])
-    return shared > 0.5 * min(one[3] - one[1], other[3] - other[1])
+    return shared > 0.5 * min(height(one), height(other))
 
 
 def shares_column(one: Box, other: Box) -> bool:
@@ -30,7 +27,7 @@ def right_of(span: Span, lines: Iterable[Span], reach: float) -> list[Span]:
     """The lines on its row that start within `reach` of its own heights, nearest first."""
     row = (line for line in lines if line is not span and shares_row(span.box, line.box))
     edge = span.box[2]
-    near = (line for line in row if -1 < (line.box[0] - edge) / height(span) <= reach)
+    near = (line for line in row if -1 < (line.box[0] - edge) / height(span.box) <= reach)
     return sorted(near, key=lambda line: line.box[0])
 
 
@@ -46,7 +43,7 @@ def under(span: Span, lines: Iterable[Span], reach: float) -> list[Span]:
         for line in lines
         if shares_column(span.box, line.box)
         and not shares_row(span.box, line.box)
-        and span.box[1] < line.box[1] <= span.box[3] + reach * height(span)
+        and span.box[1] < line.box[1] <= span.box[3] + reach * height(span.box)
     ]
     first = min(below, key=lambda line: line.box[1], default=span)
     return [line for line in below if shares_row(first.box, line.box)]
@@ -57,9 +54,9 @@ def over(span: Span, lines: Iterable[Span], reach: float) -> list[Span]:
     return [line for line in lines if under(line, [span], reach)]
 
 
-def region(box: Box, width: int, frame_height: int) -> str:
+def region(box: Box, frame_width: int, frame_height: int) -> str:
     """A place in words, such as "top left"."""
-    across, down = (box[0] + box[2]) / 2 / width, (box[1] + box[3]) / 2 / frame_height
+    across, down = centre(box)[0] / frame_width, centre(box)[1] / frame_height
     row = "top" if down < 1 / 3 else "bottom" if down > 2 / 3 else ""
     column = "left" if across < 0.4 else "right" if across > 0.6 else "centre"
     return f"{row} {column}".strip()

@@ -9,8 +9,8 @@ import Levenshtein
 _NUMBER = re.compile(r"(?:(?<![\w-])[-−+])?[$€£¥]?\d+(?:[.,:]\d+)*%?")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _LOOK_ALIKES = str.maketrans("oil|", "0111")
-_LONG_BEGINNING = 16
-_NEAR, _MOST = 0.7, 0.92
+_MIN_SHARED_BEGINNING_LETTERS = 16
+_MIN_MISSPELLED_LIKENESS, _MIN_PART_SHARE = 0.7, 0.92
 
 
 def numbers(text: str) -> list[str]:
@@ -48,7 +48,8 @@ def is_misspelling(one: str, other: str) -> bool:
         return False
     words, other_words = ([letters(word) for word in text.split()] for text in (one, other))
     return all(
-        Levenshtein.ratio("".join(words[a:b]), "".join(other_words[c:d])) >= _NEAR
+        Levenshtein.ratio("".join(words[a:b]), "".join(other_words[c:d]))
+        >= _MIN_MISSPELLED_LIKENESS
         for _edit, a, b, c, d in SequenceMatcher(None, words, other_words).get_opcodes()
     )
 
@@ -64,13 +65,15 @@ def is_part(part: str, whole: str, *, cut: bool = False) -> bool:
         return False
     inner = short[1:-1] if len(short) > 5 else short[:-1] if len(short) > 2 else short
     blocks = SequenceMatcher(None, inner, long, autojunk=False).get_matching_blocks()
-    return inner in long or sum(b.size for b in blocks if b.size >= 3) >= _MOST * len(inner)
+    return inner in long or sum(b.size for b in blocks if b.size >= 3) >= _MIN_PART_SHARE * len(
+        inner
+    )
 
 
 def is_half_drawn(part: str, whole: str) -> bool:
     """Whether two lines share a long beginning, and differ in more than their numbers."""
     short, long = letters(part), letters(whole)
-    begins_alike = short[:_LONG_BEGINNING] == long[:_LONG_BEGINNING]
+    begins_alike = short[:_MIN_SHARED_BEGINNING_LETTERS] == long[:_MIN_SHARED_BEGINNING_LETTERS]
     return begins_alike and len(short) < len(long) and _form(part) != _form(whole)
 
 

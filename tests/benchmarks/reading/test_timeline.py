@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.reading.timeline import Tally
+from benchmarks.reading.timeline import WordCounts
 from reeltext.text.exact import exact_spans
 from reeltext.text.timeline import read_video
 from reeltext.video.render import Recipe, render_video
@@ -18,9 +18,9 @@ def video(tmp_path_factory):
 
 
 def figures(spans, truth):
-    tally = Tally()
-    tally.add(spans, truth)
-    return tally.figures()
+    count = WordCounts()
+    count.add(spans, truth)
+    return count.figures()
 
 
 def test_small_text_over_a_moving_background_is_found_on_time(video):

@@ -1,5 +1,7 @@
 import shutil
+import subprocess
 from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +17,7 @@ from reeltext.text.engines.paddle.recogniser import PaddleRecogniser, _in_readin
 from reeltext.text.engines.scripts import sources
 from reeltext.text.engines.scripts.languages import LANGUAGES
 from reeltext.text.engines.scripts.tesseract import Tesseract
+from reeltext.text.engines.scripts.tesseract_process import end_processes
 from reeltext.text.span import Span
 from tests.support.pictures import picture, weights_of
 from tests.support.scripts import LINES, reading, written
@@ -53,6 +56,22 @@ def test_a_language_with_no_recogniser_says_how_to_get_one(monkeypatch, tmp_path
     monkeypatch.setattr(sources, "_tesseract_packs", frozenset)
     with pytest.raises(ReeltextError, match=r"curl .*korean_PP-OCRv5.*https.*tesseract-ocr-kor"):
         EngineChoice(languages=("ko",), weights=tmp_path).load()
+
+
+def test_a_pack_that_is_installed_meanwhile_is_used_by_the_same_process(monkeypatch, tmp_path):
+    reading("ko")
+    listing = subprocess.check_output(["tesseract", "--list-langs"], text=True)
+    packs, choice = Path(listing.split('"')[1]), EngineChoice(languages=("ko",), weights=tmp_path)
+    monkeypatch.setenv("TESSDATA_PREFIX", str(tmp_path))
+    monkeypatch.setattr(sources, "_LISTING_SECONDS", 1e-6)
+    with pytest.raises(ReeltextError, match="tesseract-ocr-kor"):
+        choice.load()
+    before = choice.fingerprint()
+    for name in ("kor.traineddata", "eng.traineddata"):
+        (tmp_path / name).symlink_to(packs / name)
+    assert [line.text for line in lines_of(choice, written(*LINES["ko"]))] == [LINES["ko"][0]]
+    assert choice.fingerprint() != before
+    end_processes()  # Theirs is this test's folder of packs.
 
 
 def test_a_downloaded_network_is_preferred_and_judged_by_its_alphabet(tmp_path):

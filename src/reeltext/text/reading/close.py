@@ -9,10 +9,10 @@ from reeltext.text.boxes import core, covered, height, padded, same_row
 from reeltext.text.engine import Engine, Picture, Reading, box_in, quad_of, read_lines
 from reeltext.text.reading.brief_lines import BriefLineFinder, SampleLines
 from reeltext.text.reading.change import changed_share
+from reeltext.text.reading.close_reader import CloseReader
 from reeltext.text.reading.edges import Thumbnails
 from reeltext.text.reading.intervals import Frame, Interval
 from reeltext.text.reading.joining import in_order
-from reeltext.text.reading.reader import FrameReader
 from reeltext.text.reading.span_builder import SpanBuilder
 from reeltext.text.reading.stretches import Stretch
 from reeltext.text.reading.tracks import Track
@@ -32,7 +32,7 @@ class CloseScan:
 
     def __init__(self, engine: Engine, stretch: Stretch) -> None:
         self._engine, self._end, self._frame_width = engine, stretch.end, stretch.size[0]
-        self._reader, self._thumbnails = FrameReader(engine), Thumbnails()
+        self._reader, self._thumbnails = CloseReader(engine), Thumbnails()
         self._builder = SpanBuilder(self._thumbnails)
         self._brief_lines = BriefLineFinder(engine, self._thumbnails)
         self._brief_spans: list[Span] = []

@@ -15,6 +15,7 @@ from rapidocr.utils.typings import TaskType
 
 from reeltext.errors import ReeltextError
 from reeltext.text.engine import Engine, EngineOptions, Picture, Quad
+from reeltext.text.engines.paddle import cuda
 from reeltext.text.engines.paddle.detector import Detector
 from reeltext.text.engines.paddle.recogniser import PaddleRecogniser
 from reeltext.text.engines.scripts.engine import WithScripts, recogniser_for
@@ -28,13 +29,14 @@ class RapidEngine(Detector):
 
     def __init__(self, options: EngineOptions) -> None:
         super().__init__(options.precision)
-        self._options = options
-        self._recogniser = PaddleRecogniser(precision=options.precision, quick=options.quick)
+        self._precision = options.precision
+        self._is_quick = options.quick and not cuda.is_installed()
+        self._recogniser = PaddleRecogniser(precision=options.precision, quick=self._is_quick)
 
     def recognise(self, frame: Picture, quads: Sequence[Quad]) -> list[tuple[str, float]]:
         results = self._recogniser.recognise(frame, quads)
         accented = [i for i, (text, _) in enumerate(results) if _ACCENTED.search(text)]
-        if self._options.quick and accented:  # Its lines are too low to tell accents apart.
+        if self._is_quick and accented:  # Its lines are too low to tell accents apart.
             again = self._careful.recognise(frame, [quads[index] for index in accented])
             for index, result in zip(accented, again, strict=True):
                 results[index] = result
@@ -42,7 +44,7 @@ class RapidEngine(Detector):
 
     @cached_property
     def _careful(self) -> PaddleRecogniser:
-        return PaddleRecogniser(precision=self._options.precision)
+        return PaddleRecogniser(precision=self._precision)
 
 
 def load(options: EngineOptions) -> Engine:

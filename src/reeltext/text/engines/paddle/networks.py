@@ -1,4 +1,4 @@
-"""RapidOCR's networks, compiled by OpenVINO to take BGR bytes."""
+"""RapidOCR's networks, made to take BGR bytes: by OpenVINO, or for a GPU by ONNX Runtime."""
 
 import os
 from functools import cache
@@ -6,6 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from reeltext.text.engines.paddle import cuda
 from reeltext.text.engines.paddle.head import with_pointwise_head
 from reeltext.text.engines.paddle.runtime import PrePostProcessor, ov
 
@@ -20,8 +21,10 @@ def detector(precision: str | None) -> Any:
     """1 × height × width × 3, sides in multiples of 32 → 1 × 1 × height × width chances of text."""
     # ImageNet's statistics, as PaddleOCR has them. With RapidOCR's plain 0.5 the detector misses
     # large, clear text among coloured shapes.
-    model = _read(DETECTOR, mean=[0.485, 0.456, 0.406], deviation=[0.229, 0.224, 0.225])
-    return _compile(with_pointwise_head(model), precision)
+    mean, deviation = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
+    if cuda.is_installed():
+        return cuda.CudaNetwork(DETECTOR, mean, deviation)
+    return _compile(with_pointwise_head(_read(DETECTOR, mean, deviation)), precision)
 
 
 @cache
@@ -30,8 +33,11 @@ def recogniser(file: Path, precision: str | None, rows: int = LINE_ROWS) -> tupl
 
     Lines × `rows` × width × 3 → lines × steps × classes chances.
     """
-    model = _read(file, mean=[0.5] * 3, deviation=[0.5] * 3, rows=rows)
+    mean = deviation = [0.5] * 3
+    model = _read(file, mean, deviation, rows)
     alphabet = model.get_rt_info(["framework", "character"]).astype(str).splitlines()
+    if cuda.is_installed():
+        return cuda.CudaNetwork(file, mean, deviation), alphabet
     return _compile(model, precision), alphabet
 
 

@@ -35,7 +35,7 @@ _MAX_HEIGHT_RATIO = 1.7
 """A box that is this many times as tall as a line is a blur, or several lines."""
 
 
-class FrameReader:
+class CloseReader:
     """Reads a video's frames in order, and keeps the lines that have not changed since the last.
 
     A line outlasts a changing background and a lapse of the detector.

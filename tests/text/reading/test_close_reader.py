@@ -1,7 +1,7 @@
 import numpy as np
 
 from reeltext.text.engine import quad_of
-from reeltext.text.reading.reader import FrameReader
+from reeltext.text.reading.close_reader import CloseReader
 from tests.support.pictures import Watched, picture
 
 PAGE = [("Harbour report", 30, 30), ("Ships docked: 17", 30, 150), ("Wind is calm", 30, 280)]
@@ -10,7 +10,7 @@ PAGE = [("Harbour report", 30, 30), ("Ships docked: 17", 30, 150), ("Wind is cal
 def after(first, *frames):
     """The texts of the last frame, and the engine's work since the first."""
     engine = Watched()
-    reader = FrameReader(engine)
+    reader = CloseReader(engine)
     reader.advance(first)
     engine.rows, engine.texts = 0, []
     for frame in frames:
@@ -58,7 +58,7 @@ def test_a_slow_dissolve_adds_up_even_beside_a_blinking_cursor():
 def test_two_rows_that_the_detector_takes_for_one_line_are_read_apart():
     engine = Watched()
     engine.detect = lambda frame, bands, pixels: [quad_of((24, 100, 140, 156))]
-    reader = FrameReader(engine)
+    reader = CloseReader(engine)
     reader.advance(picture(("PLAYER", 30, 100), ("025200", 30, 126)))
     assert [reading.text for reading in reader.readings] == ["PLAYER", "025200"]
 
@@ -73,7 +73,7 @@ def test_a_new_frame_size_is_read_afresh():
 
 def test_a_counter_is_read_where_it_was_when_the_detector_overlooks_it():
     engine = Watched()
-    reader = FrameReader(engine)
+    reader = CloseReader(engine)
     reader.advance(picture(("45 HP", 30, 150)))
     engine.detect = lambda frame, bands, pixels: []
     reader.advance(picture(("29 HP", 30, 150)))
