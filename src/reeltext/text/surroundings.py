@@ -84,8 +84,11 @@ class Surroundings:
         change = median(self._changes_within(max(0.0, early), late) or [0.0])
         if len(own) > 1:
             change = min(change, median(own))
-        is_calm = change < _MAX_PAGE_CHANGE
-        return change < _MAX_STILL_CHANGE or (is_calm and self._shows_a_page(int(block.time)))
+        if change < _MAX_STILL_CHANGE:
+            return True
+        # A menu may be clearest while its page is still empty.
+        seconds = map(int, (block.time, (block.start + block.end) / 2))
+        return change < _MAX_PAGE_CHANGE and any(map(self._shows_a_page, seconds))
 
     def _has_rows_of_text(self, second: int) -> bool:
         lines = [
