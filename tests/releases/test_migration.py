@@ -74,11 +74,15 @@ def test_items_scores_and_dollars_are_equal_and_no_model_is_asked(release, tmp_p
             rows(place, table, *order).filter(pl.col("model").str.contains("|".join(models)))
             for place in (old, root)
         )
+        if (release, table) == ("early", "dynamics_scores"):
+            # That release took a number in the model's reasoning for a value, and gave 0.86.
+            assert before["prediction"].to_list() == ["<think>19?</think>11, 13, 15"]
+            before = before.with_columns(event_f1=1.0)
         same = ["id", *order, "status", "usd", *(name for name in SCORES if name in before.columns)]
         assert after.select(same).to_dicts() == before.select(same).to_dicts(), table
         if "judge_reply" in before.columns:
             # Those releases judged only some kinds of question. No verdict is asked for again.
-            judged = before["judge_reply"].is_not_null()
+            judged = before["judge_reply"].fill_null("") != ""
             assert after.filter(judged)["judge_reply"].equals(before.filter(judged)["judge_reply"])
     packs = (line for log in old.glob("paid/*/*.jsonl") for line in log.read_text().split("\n"))
     answers = [one for pack in packs if pack for one in json.loads(pack)["record"].values()]
