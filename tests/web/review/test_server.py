@@ -2,6 +2,10 @@ import http.client
 import io
 import json
 import queue
+import signal
+import subprocess
+import sys
+import time
 import webbrowser
 from contextlib import closing
 from pathlib import Path
@@ -118,3 +122,23 @@ def test_a_port_in_use_and_an_empty_study_are_named(url, tmp_path):
         serve_review(StudyFolder.create(tmp_path), "Ada")
     with pytest.raises(ReeltextError, match="--port"):
         serve_review(small_study(tmp_path), "Ada", urlsplit(url).port)
+
+
+@pytest.mark.slow
+def test_ctrl_c_ends_the_command(tmp_path):
+    program = "import polars; from reeltext.cli.review import review; import pathlib, sys"
+    program += "; review('Ada', browser=False, study=pathlib.Path(sys.argv[1]))"
+    with subprocess.Popen(
+        [sys.executable, "-c", program, small_study(tmp_path).root],
+        stderr=subprocess.PIPE,
+        text=True,
+        # A test run in the background would pass on its ignoring of Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as command:
+        try:
+            assert "Reviewing as Ada" in command.stderr.readline()
+            time.sleep(1)
+            command.send_signal(signal.SIGINT)
+            assert command.wait(30) == 0
+        finally:
+            command.kill()

@@ -72,7 +72,9 @@ class PageServer:
     def wait(self) -> None:
         """Serve until Ctrl-C."""
         with self, suppress(KeyboardInterrupt):
-            self._ended.wait()
+            # Under Polars' signal handler, a wait with no time limit sleeps through Ctrl-C.
+            while not self._ended.wait(0.2):
+                pass
 
     def stop(self) -> None:
         self._server.should_exit = True
