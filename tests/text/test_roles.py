@@ -70,6 +70,18 @@ def test_a_screen_beside_a_webcam_is_no_filmed_scene():
     assert set(found.values()) == {"body", "interface"}
 
 
+def test_small_lyrics_in_a_corner_are_subtitles_and_name_captions_are_not():
+    lyrics = ["Carry me home", "Over the water", "Before the light is gone", "Hold on"]
+    cues = [line(text, 3 * n, 3 * n + 2.5, y=640, size=26) for n, text in enumerate(lyrics)]
+    flush = [replace(x, box=(1250 - x.box[2] + x.box[0], 640, 1250, x.box[3])) for x in cues]
+    names = ["Ada Moreno", "Ben Okafor", "Cleo Brandt"]
+    captions = [
+        line(x, 15 + 15 * n, 19 + 15 * n, x=60, y=560, size=26) for n, x in enumerate(names)
+    ]
+    found = roles(*flush, *captions, change=0.4)
+    assert [text for text, role in found.items() if role == "subtitle"] == lyrics
+
+
 @given(
     st.lists(st.tuples(st.text(max_size=9), *[st.integers(0, 600)] * 2), max_size=8),
     st.floats(0, 1),

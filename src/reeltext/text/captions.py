@@ -132,18 +132,33 @@ class _Rules:
         if not _is_brief(block) or self._is_filmed(block):
             return False
         roams = self.stands_out(block)
+        is_centred = self._is_centred(block)
         return any(
-            _height_ratio(block, cue) < _MAX_STYLE_RATIO
-            and (roams or (self._is_centred(block) and self._is_centred(cue)))
+            roams or (is_centred and self._is_centred(cue)) or self._share_a_place(block, cue)
             for cue in cues
+            if _height_ratio(block, cue) < _MAX_STYLE_RATIO
         )
 
     def _share_a_place(self, one: Block, other: Block) -> bool:
         centred = all(abs(self._around.place(block)[0] - 0.5) < 0.03 for block in (one, other))
-        wide = all(width(block.box) > self._around.width / 2 for block in (one, other))
-        flush = wide and abs(one.box[0] - other.box[0]) < 0.01 * self._around.width
         level = min(one.box[3], other.box[3]) > max(one.box[1], other.box[1])
-        return (centred or flush) and level and _height_ratio(one, other) < _MAX_ROW_RATIO
+        if not (level and _height_ratio(one, other) < _MAX_ROW_RATIO):
+            return False
+        return centred or self._are_flush(one, other)
+
+    def _are_flush(self, *blocks: Block) -> bool:
+        """Whether two cues share their left or right edge.
+
+        So do name captions and a slide's labels, but those are narrow and come far apart.
+        """
+        (one, other), across = blocks, self._around.width
+        if min(abs(one.box[side] - other.box[side]) for side in (0, 2)) >= 0.01 * across:
+            return False
+        pause = max(one.start, other.start) - min(one.end, other.end)
+        return all(width(block.box) > across / 2 for block in blocks) or (
+            pause < _USUAL_CUE_SECONDS
+            and all(_is_brief(block) and self._is_over_footage(block) for block in blocks)
+        )
 
     def _are_display(self, *blocks: Block) -> bool:
         return all(self._around.size(block) >= _DISPLAY_SIZE for block in blocks)

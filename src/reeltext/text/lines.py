@@ -17,6 +17,7 @@ _MIN_COMB_RATIO = 1.3
 """Neighbouring rows that differ this many times more than every other row are two fields."""
 _MIN_COLUMN_RATIO = 1.5
 _MIN_TWO_ROW_PIXELS = 24
+_MIN_ROW_INK_SHARE, _MAX_LOOSE_SHARE = 0.15, 0.5
 
 
 def size_of(quad: Quad) -> tuple[float, float]:
@@ -61,6 +62,22 @@ def without_overlaps(quads: Sequence[Quad]) -> list[Quad]:
         else:
             level.append((box, quad))
     return [quad for _box, quad in level] + slanted
+
+
+def tightened(grey: Picture, box: Box) -> Box | None:
+    """A lower box, if a line's strokes fill only a little of its height.
+
+    The detector outlines small text loosely in a shrunken frame, and its letters then get lost.
+    """
+    crop = grey[pixels_of(box)]
+    if min(crop.shape) < 4 or width(box) < 2 * height(box):
+        return None
+    ink = cv2.absdiff(crop[:, 1:], crop[:, :-1]).mean(axis=1)
+    rows = np.flatnonzero(ink > _MIN_ROW_INK_SHARE * ink.max())
+    if not rows.size or (tall := int(rows[-1] + 1 - rows[0])) > _MAX_LOOSE_SHARE * len(crop):
+        return None
+    top, margin = box[1] + int(rows[0]), 0.3 * tall
+    return box[0], top - margin, box[2], top + tall + margin
 
 
 def two_rows(picture: Picture, line: Reading) -> list[Box]:

@@ -70,8 +70,10 @@ class UnreadLines:
 class LanguageSearch:
     """Tries the installed recognisers on a video's unread lines, ever more seldom."""
 
-    def __init__(self) -> None:
-        self._chances, self._due = 0, 1
+    def __init__(self, *, is_sparing: bool = False) -> None:
+        """A try starts every recogniser. Be sparing in a stretch, which others may help out."""
+        self._chances, self._due = 0, 2 if is_sparing else 1
+        self._backoff = 12 if is_sparing else 4
 
     def find(self, choice: EngineChoice, unread: UnreadLines) -> str | None:
         """The language that best reads the latest unread line, if any does.
@@ -86,7 +88,7 @@ class LanguageSearch:
             each.script.fits(line.text) for each in named(choice.languages)
         ):
             return None
-        self._due = 4 * self._chances
+        self._due = self._backoff * self._chances
         scores: dict[str, float] = {}
         failed = {language.script for language in named(choice.languages)}
         for language in named(choice.further()):

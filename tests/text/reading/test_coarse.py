@@ -1,7 +1,11 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 
+from reeltext.text.engine import quad_of
 from reeltext.text.engines.catalog import EngineChoice
+from reeltext.text.reading import regions
 from tests.support.pictures import Watched, picture
 from tests.support.watching import read_frames, story
 
@@ -56,3 +60,14 @@ def test_a_webcam_is_looked_at_ever_less_and_hides_no_new_line(engine):
 def test_a_line_that_grows_past_its_region_is_read_whole(engine):
     text = "The ferry leaves at noon from the north pier"
     assert story(coarsely((3, page([text[:24]])), (3, page([text]))))[-1] == (text, 3, 6)
+
+
+def test_small_text_in_a_loose_outline_is_read_again_in_a_tight_one(engine):
+    frame = picture(("This is a Text Widget", 200, 170), text_size=11)
+    engine.detect = lambda crop, bands, pixels: [quad_of((192, 150, 312, 205))]
+    frames = [(half / 2, frame) for half in range(4)]
+    with patch.object(regions, "_extent", lambda _wanted, limit, *_: (0, limit)):
+        engine.engine = EngineChoice().spec.load(EngineChoice(quick=True).options)
+        (span,) = read_frames(frames, 2, SIZE, coarse=True).spans
+    assert (span.text, span.confidence > 0.95) == ("This is a Text Widget", True)
+    assert len(engine.texts) == 2

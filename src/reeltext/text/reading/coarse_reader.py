@@ -5,13 +5,15 @@ candidates for the detector.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import cv2
 import numpy as np
 
 from reeltext.text.boxes import around, core, covered, height, padded, width
-from reeltext.text.engine import Engine, Picture, Quad, Reading, box_in, read_lines
+from reeltext.text.engine import Engine, Picture, Quad, Reading, box_in, quad_of, read_lines
+from reeltext.text.lines import tightened
 from reeltext.text.reading.attention import MIN_NEW_SHARE, Attention
 from reeltext.text.reading.change import Mask, changed, detail_of, inked, pixels_of, same_strokes
 from reeltext.text.reading.following import KnownLine, follow
@@ -27,7 +29,7 @@ _MAX_COUNTER_HEIGHTS = 5
 _MAX_FLEETING_LINES = 4
 """Nobody reads more lines than this that are gone within half a sample."""
 _MIN_FOUND_CONFIDENCE = 0.85
-_MIN_REUSED_CONFIDENCE = 0.93
+_SURE_CONFIDENCE = 0.93
 _BLANK = 128
 
 
@@ -47,7 +49,7 @@ class CoarseReader:
 
     def __init__(self, engine: Engine, shape: tuple[int, ...]) -> None:
         self._engine, self._attention = engine, Attention(shape)
-        self._recent = RecentLines(_MIN_REUSED_CONFIDENCE)
+        self._recent = RecentLines(_SURE_CONFIDENCE)
         self._known: list[KnownLine] = []
         self._seen: Picture = np.full(shape, _BLANK, np.uint8)
         """Each pixel's detail when it was last accounted for, so that a slow fade adds up."""
@@ -148,11 +150,18 @@ class CoarseReader:
             fleeting = []
         if chosen := lasting + [quad for _box, quad in fleeting[:_MAX_FLEETING_LINES]]:
             fresh = read_lines(self._engine, sample.pixels(), chosen)
-            readings += [self._recent.add(reading, detail) for reading in fresh]
+            readings += [self._recent.add(self._improved(sample, x), detail) for x in fresh]
         for reading in readings:
             self._add(KnownLine.of(reading, detail))
             self._seen[pixels_of(reading.box)] = detail[pixels_of(reading.box)]
         return readings
+
+    def _improved(self, sample: GreyFrame, line: Reading) -> Reading:
+        """A doubtful line is read again in a lower box, if its own is loose."""
+        if line.confidence >= _SURE_CONFIDENCE or not (box := tightened(sample.grey, line.box)):
+            return line
+        (again,) = read_lines(self._engine, sample.pixels(), [quad_of(box)])
+        return replace(again, box=line.box) if again.confidence > line.confidence else line
 
     def _add(self, line: KnownLine) -> None:
         """Let a line replace the known ones that it covers, unless they were read far better."""

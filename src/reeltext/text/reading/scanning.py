@@ -25,12 +25,11 @@ Steps = Generator[int | StretchText, None, None]
 
 def scan(stretch: Stretch, play: Play) -> Steps:
     """Read a stretch, and start over whenever an installed recogniser proves to read more."""
-    choice, search = replace(stretch.choice, quick=stretch.coarse), LanguageSearch()
+    choice = replace(stretch.choice, quick=stretch.coarse)
+    search = LanguageSearch(is_sparing=stretch.coarse)
     while True:
-        reading, language = (
-            (CoarseScan if stretch.coarse else CloseScan)(choice.load(), stretch),
-            None,
-        )
+        reading = (CoarseScan if stretch.coarse else CloseScan)(choice.load(), stretch)
+        language = None
         with play() as items:
             for item in items:
                 done = len(reading.samples)
