@@ -8,6 +8,7 @@ from pathlib import Path
 from random import Random
 from statistics import fmean
 
+from benchmarks.rank_fusion import fused_times
 from reeltext.asking.runner import Runner
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.guides import Guides
@@ -16,6 +17,7 @@ from reeltext.evaluation.trials import settings_for
 from reeltext.metrics.anls import anls
 from reeltext.metrics.intervals import clustered_interval
 from reeltext.models.spec import Guidance
+from reeltext.retrieval.candidates import first_apart
 from reeltext.retrieval.verdict import is_found
 from reeltext.search.finding import answer
 from reeltext.study.folder import StudyFolder
@@ -90,14 +92,18 @@ class NaturalBench:
         clips = self._clips
         scores = []
         for one in self.asked:
-            ranked = self._guides.evidence(one.video).rank(one.question)
-            times = list(dict.fromkeys(evidence.time for evidence in ranked))[:4]
+            index = self._guides.evidence(one.video)
+            ranked = index.rank(one.question)
+            times = first_apart((evidence.time for evidence in ranked), 4)
+            fused = first_apart(fused_times(index, one.question), 4)
             other = clips[(clips.index(one.video) + 1) % len(clips)]
             scores.append(
                 {
                     "first frame": one.shows(times[0]),
                     "first frame, by chance": min(1, (one.end - one.start) / one.video.duration),
                     "among four": any(map(one.shows, times)),
+                    "first frame, by rank fusion": one.shows(fused[0]),
+                    "among four, by rank fusion": any(map(one.shows, fused)),
                     "found": is_found(ranked),
                     "found elsewhere": is_found(self._guides.evidence(other).rank(one.question)),
                 }

@@ -22,6 +22,7 @@ def fused_times(index: EvidenceIndex, question: str) -> list[float]:
         meanings = index.embed([text.text for text in texts])
         lists.append(rows.by_moment(meanings @ index.embed([question])[0]))
     if pictures:
-        lists.append(pictures.match(question)[[pictures.place(time) for time in rows.times]])
-    fused = sum((scores > 0) / (_DAMPING + rankdata(-scores, "dense")) for scores in lists)
+        places = [pictures.place(time) for time in rows.times]
+        lists.append(pictures.match(question)[places].astype(float))
+    fused = np.sum([(each > 0) / (_DAMPING + rankdata(-each, "dense")) for each in lists], axis=0)
     return list(dict.fromkeys(rows.times[np.lexsort((rows.times, -fused))].tolist()))

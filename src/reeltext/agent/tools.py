@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 from pydantic import JsonValue
 
+from reeltext.retrieval.candidates import first_apart
 from reeltext.retrieval.evidence import EvidenceIndex
 from reeltext.retrieval.query import Query, words_of
 from reeltext.text.boxes import height
@@ -20,8 +20,6 @@ MAX_TEXT_CHARACTERS = 120
 """Of one stretch of the outline, and of one hit."""
 _MIN_STRETCH_SECONDS = 2.0
 _MIN_OCR_CONFIDENCE = 0.8
-_MIN_GAP_SECONDS = 3.0
-"""Moments nearer than this are taken to show the same thing."""
 _END_MARGIN_SECONDS = 0.05
 
 
@@ -81,11 +79,7 @@ class VideoTools:
         return round(max(start, min(time, end - _END_MARGIN_SECONDS)), 2)
 
     def _apart(self, ranked: Iterable[float]) -> list[float]:
-        kept: list[float] = []
-        fresh = (t for t in ranked if all(abs(t - other) >= _MIN_GAP_SECONDS for other in kept))
-        for time in islice(fresh, MAX_HITS):
-            kept.append(time)
-        return [self.within(time) for time in kept]
+        return [self.within(time) for time in first_apart(ranked, MAX_HITS)]
 
     def _hit(self, text: Span, query: str) -> JsonValue:
         sides = self.index.video.size * 2

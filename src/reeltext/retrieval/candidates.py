@@ -1,6 +1,6 @@
 """The places where a video could hold an answer: each of its moments, and each text at each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,6 +11,19 @@ from reeltext.retrieval.text_search import Scores
 from reeltext.text.span import Span, Window
 
 NO_TEXT = -1
+_MIN_GAP_SECONDS = 3.0
+"""Moments nearer than this are taken to show the same thing."""
+
+
+def first_apart(ranked: Iterable[float], count: int) -> list[float]:
+    """The first `count` of some times, passing over each that is close to an earlier one."""
+    kept: list[float] = []
+    for time in ranked:
+        if len(kept) == count:
+            break
+        if all(abs(time - other) >= _MIN_GAP_SECONDS for other in kept):
+            kept.append(time)
+    return kept
 
 
 @dataclass(frozen=True)
