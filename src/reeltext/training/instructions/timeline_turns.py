@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import islice, zip_longest
 from random import Random
 
@@ -12,6 +12,7 @@ from reeltext.study.records import Item
 from reeltext.study.settings import Settings
 from reeltext.tasks.task import fill
 from reeltext.text.span import Span
+from reeltext.text.timeline import refine
 from reeltext.training.instructions.example import Example
 from reeltext.training.instructions.grids import Grid, random_grids
 from reeltext.training.instructions.sightings import Sighting, Sightings
@@ -56,7 +57,7 @@ def timeline_examples(text: VideoText, settings: Settings) -> Iterator[Example]:
     """One example for each of the video's random grids whose frames show clear text."""
     video, most = text.video, settings.instructions.turns
     sightings = Sightings(text, settings.frames.size)
-    exact_start = cache(lambda line: line.start)
+    exact_start = cache(partial(_exact_start, text, settings))
     for grid in random_grids(video, settings):
         draw = Random(f"{settings.seed}/{video.key}/{grid}")
         writer = _TurnWriter(sightings, grid, settings, draw, exact_start)
@@ -68,6 +69,12 @@ def timeline_examples(text: VideoText, settings: Settings) -> Iterator[Example]:
             for item in [Item(id=name, video_id=video.video_id, generator="template:line")]
         )
         yield from packed("video_time", [video], turns, most)
+
+
+def _exact_start(text: VideoText, settings: Settings, line: Span) -> float:
+    """The first frame of a line, which a long video's timeline has only to half a sample."""
+    step = 1 / settings.timeline.fps
+    return refine(line, text.file, text.video.duration, step).start if text.reader else line.start
 
 
 @dataclass(frozen=True)
@@ -95,7 +102,7 @@ class _TurnWriter:
         for one in (each for each in self._seen if each.frame):
             time = self.grid.times[one.frame]
             if self.settings.instructions.time_answer == "true":
-                time = self.exact_start(one.line)
+                time = max(self.exact_start(one.line), self.grid.start)
             prompt = self._worded(_WHEN, self.settings.grounding.prompt, a=one.words)
             yield "when", prompt, self._spelled(time)
 
