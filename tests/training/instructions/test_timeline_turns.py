@@ -76,7 +76,11 @@ def test_views_differ_but_share_their_frames():
 
 def test_the_true_time_counts_from_the_start_of_the_view():
     text = screen_of(line("Oslo Harbour", 107.3, 115), seconds=120)
-    whens = [turn for turn in turns_of(text, time_answer="true", views_per_minute=50) if turn[0] == "when"]
+    whens = [
+        turn
+        for turn in turns_of(text, time_answer="true", views_per_minute=50)
+        if turn[0] == "when"
+    ]
     assert {round(float(reply) + e.clip_starts[0], 1) for _, _, reply, e in whens} == {107.3}
 
 
