@@ -10,13 +10,18 @@ from dataclasses import replace
 import polars as pl
 import pytest
 
+from reeltext.asking.runner import Runner
 from reeltext.errors import ReeltextError
+from reeltext.evaluation.trials import plan_trials
 from reeltext.formats import llama_factory
 from reeltext.formats.benchmark.export import export_benchmark
 from reeltext.formats.lmms_eval.export import export_tasks
+from reeltext.formats.offline import export_requests
 from reeltext.study.folder import StudyFolder
+from reeltext.study.manifest import domains
 from reeltext.study.records import FrameReference
 from reeltext.study.tables import FRAME_REFERENCES, QUESTIONS, TEXT_SPANS
+from reeltext.tasks.catalog import TASKS
 from reeltext.training.instructions.sets import training_examples
 from tests.formats.test_benchmark_urls import JAR, signs
 from tests.support.exchanging import copy_of, imported
@@ -118,6 +123,14 @@ def test_training_examples_hold_none(planted, tmp_path, capsys, monkeypatch):
     assert llama_factory.export_instructions(planted, tmp_path / "out")
     assert not PLANTED.findall(text_in(tmp_path / "out"))
     assert "Withheld 1 turns" in capsys.readouterr().err
+
+
+def test_waiting_requests_hold_their_questions_and_nothing_of_the_study(planted, tmp_path):
+    study = copy_of(planted, tmp_path / "study")
+    trials = [t for name in domains(study) for t in plan_trials(study, TASKS["needle"], name)]
+    Runner(study).ask("offline/far", [trial.request for trial in trials], "Asking")
+    export_requests(study, tmp_path / "out")
+    assert set(PLANTED.findall(text_in(tmp_path / "out"))) == {"555-0143"}  # A person's question.
 
 
 def test_a_prompt_with_a_secret_stops_an_export(planted, tmp_path):
