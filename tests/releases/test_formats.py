@@ -10,6 +10,7 @@ import pytest
 from reeltext.asking.ledger import dollars_spent
 from reeltext.checks.audit import audit
 from reeltext.errors import ReeltextError
+from reeltext.formats.benchmark import bundle
 from reeltext.formats.benchmark.reading import read_benchmark
 from reeltext.steps.inventory import TABLES
 from reeltext.study.folder import StudyFolder
@@ -74,3 +75,9 @@ def test_a_benchmark_exported_by_the_first_release_imports_whole(tmp_path):
     assert again["protocol"]["needle"].items() >= first["protocol"]["needle"].items()
     old, new = (read_benchmark(folder)[1] for folder in (here / "benchmark-1", tmp_path / "again"))
     assert [set(rows) for rows in new.items.values()] == [set(rows) for rows in old.items.values()]
+
+
+@pytest.mark.parametrize("number", range(1, bundle.FORMAT + 1))
+def test_the_hash_of_a_benchmark_in_each_released_format_verifies(number):
+    description, _ = read_benchmark(Path(__file__).with_name(f"benchmark-{number}"))
+    assert description.format == number

@@ -144,3 +144,9 @@ def test_dynamics_make_the_round_trip(study):
 def test_an_export_never_overwrites_a_sheet(study):
     with pytest.raises(ReeltextError, match="may hold decisions"):
         export_sheet(study, worked_on(study))
+
+
+def test_a_row_of_totals_decides_nothing(study):
+    path = worked_on(study, {"decision": "accept"})
+    path.write_text(path.read_text(encoding="utf-8") + "Total,,,12\n", encoding="utf-8")
+    assert import_sheet(study, path, "ann") == {"accept": 1}

@@ -68,7 +68,7 @@ def import_sheet(study: StudyFolder, path: Path, reviewer: str) -> Counter[str]:
     decisions: dict[str, Decision] = {}
     problems = []
     with session.open():
-        for row in rows:
+        for row in (row for row in rows if not row.is_total):
             try:
                 decision = _decision(session, row)
                 if decision and decisions.setdefault(decision.handle, decision) is not decision:
