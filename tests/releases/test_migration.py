@@ -89,10 +89,12 @@ def test_items_scores_and_dollars_are_equal_and_no_model_is_asked(release, tmp_p
     spent = sum(one["answer"]["usage"]["usd"] for one in answers)
     assert reeltext(root, "status", "--json")["usd_spent"] == pytest.approx(spent)
 
-    tiny_smolvlm(root / "weights")
-    assert TrainingPlan(Finetune.open(StudyFolder(root), "tuned")).done
-    configure(study, instructions={"turns": 1})
-    assert not TrainingPlan(Finetune.open(StudyFolder(root), "tuned")).done
+    if release == "late":  # The early study would download a picture encoder for its examples.
+        tiny_smolvlm(root / "weights")
+        reeltext(root, "instructions")
+        assert TrainingPlan(Finetune.open(StudyFolder(root), "tuned")).done
+        configure(study, instructions={"turns": 1})
+        assert not TrainingPlan(Finetune.open(StudyFolder(root), "tuned")).done
 
 
 @pytest.mark.parametrize("release", ["early", "late"])
