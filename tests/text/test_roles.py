@@ -82,6 +82,12 @@ def test_small_lyrics_in_a_corner_are_subtitles_and_name_captions_are_not():
     assert [text for text, role in found.items() if role == "subtitle"] == lyrics
 
 
+def test_a_keyboards_suggestions_are_no_subtitles():
+    words = ["the they then there", "we were went west", "on one only once", "go got good gone"]
+    bars = [replace(line(x, n, n + 0.7), box=(8, 480, 1272, 516)) for n, x in enumerate(words)]
+    assert "subtitle" not in roles(*bars, change=0.01).values()
+
+
 @given(
     st.lists(st.tuples(st.text(max_size=9), *[st.integers(0, 600)] * 2), max_size=8),
     st.floats(0, 1),

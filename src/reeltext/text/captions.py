@@ -14,6 +14,8 @@ from reeltext.text.likeness import letters
 from reeltext.text.surroundings import NEAR_SECONDS, Surroundings
 
 _MIN_CUE_SECONDS, _USUAL_CUE_SECONDS, _MAX_CUE_SECONDS = 0.2, 7.0, 15.0
+_MIN_SCREEN_SECONDS = 1.0
+"""On a screen, briefer texts take turns as someone types. They need the style of a longer cue."""
 _MAX_ANIMATION_SECONDS = 1.0
 """A caption that pops in moves for no longer than this."""
 _MAX_LINES = 4
@@ -77,8 +79,8 @@ class _Rules:
         )
 
     def is_steady(self, block: Block) -> bool:
-        lasts = block.end - block.start >= _MIN_CUE_SECONDS
-        return lasts and not block.moving and not self._is_filmed(block)
+        least = _MIN_SCREEN_SECONDS if self._around.is_on_a_screen(block) else _MIN_CUE_SECONDS
+        return block.end - block.start >= least and not block.moving and not self._is_filmed(block)
 
     def is_in_a_usual_place(self, block: Block) -> bool:
         """Whether it is low in the picture, or centred over footage with little other text."""
