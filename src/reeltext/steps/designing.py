@@ -58,8 +58,9 @@ def clips_of(batch: Batch) -> dict[Video, list[tuple[Survey, dynamics.Clip]]]:
     for video in batch.videos:
         if (text := batch.text_of(video)).samples:
             survey = survey_of(study, text)
-            values = changing_values(text, study.settings, reader_of(study, text))
-            chosen = dynamics.choose_clips(values, survey.quota, study.settings)
+            quota = dynamics.clip_quota(survey.quota)
+            values = changing_values(text, study.settings, reader_of(study, text), quota=quota)
+            chosen = dynamics.choose_clips(values, quota, study.settings)
             clips[video] = [(survey, clip) for clip in chosen]
     return clips
 

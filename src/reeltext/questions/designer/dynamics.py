@@ -22,7 +22,7 @@ from reeltext.text.likeness import numbers
 from reeltext.text.personal import holds_personal_data
 from reeltext.text.span import Box
 
-_MIN_CLIPS, _CLIPS_PER_QUESTION = 6, 0.25
+_MIN_CLIPS, _CLIPS_PER_QUESTION = 6, 0.15
 _WHOLE_FRAMES = 4
 _REPLY_TOKENS = 400
 _PROMPT = """\
@@ -68,6 +68,11 @@ class Clip:
         return [round((each.start + each.end) / 2, 2) for each in self.shown]
 
 
+def clip_quota(question_quota: int) -> int:
+    """The most clips that the designer is asked about. Few of a long video's are of interest."""
+    return min(question_quota, max(_MIN_CLIPS, math.ceil(question_quota * _CLIPS_PER_QUESTION)))
+
+
 def choose_clips(values: Sequence[ChangingValue], quota: int, settings: Settings) -> list[Clip]:
     """The fullest clip of each value, then a second of each, and so on."""
     by_value = []
@@ -75,8 +80,7 @@ def choose_clips(values: Sequence[ChangingValue], quota: int, settings: Settings
         runs = sorted(clips_of(value.shown, settings.dynamics.max_seconds), key=len, reverse=True)
         by_value.append([Clip(value.box, shown) for shown in runs])
     in_turn = (clip for turn in zip_longest(*by_value) for clip in turn if clip)
-    most = max(_MIN_CLIPS, math.ceil(quota * _CLIPS_PER_QUESTION))
-    return list(islice(in_turn, min(quota, most)))
+    return list(islice(in_turn, quota))
 
 
 def clip_request(survey: Survey, clip: Clip, settings: Settings) -> Request:

@@ -41,13 +41,14 @@ def changing_values(
     settings: Settings,
     reader: FrameReader | None,
     is_wanted: Callable[[Place], bool] = lambda _place: True,
+    quota: int | None = None,
 ) -> list[ChangingValue]:
-    """About the quota of changing values, spread over time, with clocks and typing left out.
+    """About `quota` changing values, spread over time, with clocks and typing left out.
 
     Nothing here judges whether a viewer would care about one. With no reader, the timeline's
     values are taken as they are.
     """
-    quota, found = question_quota(text.video, settings.questions), list[ChangingValue]()
+    quota, found = quota or question_quota(text.video, settings.questions), list[ChangingValue]()
     places = filter(is_wanted, find_places(text))
     stretches = _stretches(places, text.video.duration, settings.dynamics.max_seconds)
     for place, window in islice(stretches, _TRIES_PER_REFERENCE * quota):
