@@ -45,7 +45,7 @@ OUTCOMES = {
         "Raise the limit, or give it fewer frames.",
     ),
     UNDIAGNOSED: Outcome("undiagnosed", "telling why needs an evidence time and the control rows"),
-    "wrong": Outcome("wrong", "a reference row missed it, and no cause is sought"),
+    "wrong": Outcome("wrong", "a baseline or a control missed it, and no cause is sought"),
 }
 
 

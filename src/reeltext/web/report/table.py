@@ -13,7 +13,7 @@ GROUP_TITLES = {
     "guided": "Text-guided frames, ranked apart",
     "agent": "Models that look for themselves, ranked apart",
     "human": "People, not ranked",
-    "reference": "Reference rows, not ranked",
+    "reference": "Baselines and controls, not ranked",
 }
 _MARKS = {"score better": "▴", "score worse": "▾"}
 
