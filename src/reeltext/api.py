@@ -33,7 +33,11 @@ Names = str | Sequence[str] | None
 
 
 class Study:
-    """A study's folder, which is created if need be. Each call sees it as it is on disk."""
+    """A benchmark with its videos, models and results, kept in the folder `path`.
+
+    The folder is created if need be, with the settings of `preset`. Each call sees it as it is on
+    disk, so commands and Python can take turns. A mistake raises `ReeltextError`.
+    """
 
     def __init__(self, path: File = "study", *, preset: Preset | None = None) -> None:
         self.path = create_study(Path(path), preset).root
@@ -42,7 +46,10 @@ class Study:
         return f"Study({str(self.path)!r})"
 
     def add(self, *sources: File, domain: str | None = None, split: str | None = None) -> None:
-        """Add files, folders, URLs or a manifest."""
+        """List files, folders, URLs or another manifest's rows as the study's videos.
+
+        Nothing is fetched or read until `build`.
+        """
         manifest.add_sources(self._open(), [fspath(source) for source in sources], domain, split)
 
     def import_(
@@ -56,9 +63,10 @@ class Study:
         dry_run: bool = False,
         name: str = "frame",
     ) -> "ImportSummary":
-        """Import a file, or a frame that replaces the last one of its `name`.
+        """Import questions, transcriptions or a benchmark, in a format such as `table`.
 
-        Rows with a mistake raise nothing: they are the summary's `problems`.
+        `source` is a path or a Polars frame. A frame replaces the last one imported under the same
+        `name`. Rows with a mistake raise nothing: they are the summary's `problems`.
         """
         from reeltext.formats.importing import import_file
 
@@ -217,7 +225,7 @@ class Study:
         return _frame(CostModel(study, *scope).dry_run(sample, budget))
 
     def leaderboard(self, *, tags: Names = None) -> pl.DataFrame:
-        """The stored one; with `tags`, one over those items alone. Nothing is asked."""
+        """The stored leaderboard; with `tags`, one over those items alone. Nothing is asked."""
         from reeltext.evaluation.results.leaderboard import standings
 
         study = self._open()
@@ -259,7 +267,7 @@ class Study:
         return serve_review(self._open(), reviewer, port)
 
     def agreement(self) -> pl.DataFrame:
-        """How often two reviewers agreed, and how many conflicts are open: one row a table."""
+        """How often two reviewers agreed, and how many conflicts are open, for each item table."""
         from reeltext.review.agreement import Agreement, agreements
 
         return tables.Table("agreement", Agreement).frame(agreements(self._open()))
@@ -299,7 +307,10 @@ class Study:
     def compare(
         self, a: str, b: str, *, tasks: Names = None, domains: Names = None, tags: Names = None
     ) -> pl.DataFrame:
-        """A less B on the questions that both answered: one row a task and metric."""
+        """Model `a`'s scores less `b`'s, on the questions that both answered.
+
+        There is a row for each task and metric, with the gap's interval and whether it is real.
+        """
         from reeltext.evaluation.results.comparison import compare
 
         study = self._open()
@@ -316,7 +327,7 @@ class Study:
         )
 
     def search(self, text: str, *, domains: Names = None) -> pl.DataFrame:
-        """Where a text appears, the best match first."""
+        """Find where a text or a described scene appears, with the best match first."""
         from reeltext.search.finding import Hit, search
 
         study = self._open()
@@ -332,14 +343,21 @@ class Study:
         agent: bool = False,
         base_url: str | None = None,
     ) -> dict[str, Any]:
-        """A question on a file or a video's id. Returns `answer`, `time`, `text` and `frame`."""
+        """Answer one question about a video, which is a file or the id of one in the study.
+
+        Returns the `answer`, its `time` and `confidence`, the `text` that OCR read there, and the
+        path of the `frame`. With `agent`, the model searches the video for itself.
+        """
         from reeltext.search.finding import ask_video
 
         (model,) = at_address([model], base_url)
         return asdict(ask_video(self._open(), fspath(video), question, model, agent=agent))
 
     def check(self) -> pl.DataFrame:
-        """One row a check and partition, with its `state` and `problems`."""
+        """Run the checks.
+
+        Returns a row for each check and partition, with `state` and `problems`.
+        """
         from reeltext.checks.audit import audit
 
         return _frame(map(asdict, audit(self._open())))
@@ -358,7 +376,7 @@ class Study:
 
 
 def read(video: File, *, engine: str = "rapidocr", languages: Names = "en") -> pl.DataFrame:
-    """One row a line of text in a video, with its times, box and confidence. Needs no study."""
+    """Read a video's text, with no study. Returns each line with its times, box and confidence."""
     from reeltext.study.sections.building import TimelineSettings
     from reeltext.text.engines.catalog import EngineChoice
     from reeltext.text.span import Span
@@ -395,6 +413,7 @@ def _listed(names: Names) -> Sequence[str] | None:
 def _grid(
     sweep: Mapping[str, Sequence[Any]] | None, settings: Mapping[str, Any] | None
 ) -> dict[str, list[Any]]:
+    """The values to try for each key, from a sweep and from settings that have only one."""
     swept = {
         key: list(values)
         if isinstance(values, Iterable) and not isinstance(values, str)

@@ -27,7 +27,7 @@ def remove_other_pictures(folder: Path, used: Collection[str]) -> None:
 
 
 def save_frames(view: View, folder: Path) -> list[str]:
-    """The paths of a view's frames, within `folder`. Views that share a frame share its file."""
+    """Write a view's frames, and return their paths within `folder`. Equal frames share a file."""
     pixels = view.pixels
     assert pixels is not None
     names = {time: f"frames/{pixels.key}/{view.max_side}-{time:.3f}.png" for time in view.times}

@@ -12,11 +12,13 @@ SWITCH_SHARE = 400 * 67 / 32_768
 """The share of the context above which NUPI applies: the paper's 400 frames on MiniCPM-V 2.6."""
 
 _FULL_POPULATION, _FULL_BUDGET = 64, 1344
-_MUTATION, _CROSSOVER = 0.3, 0.15
-_GRID = 100
-_HEADROOM = 1.25
+_MUTATION_PROBABILITY, _CROSSOVER_PROBABILITY = 0.3, 0.15
+_STEPS_PER_UNIT = 100
+"""Factors are searched in hundredths."""
+_MAX_FACTOR_PER_SCALE = 1.25
 _CROSSING_TRIES, _MUTATING_TRIES = 20, 1000
 _YARN_TURNS = (1, 32)
+"""YaRN's alpha and beta: the turns within the context between which its ramp runs."""
 
 
 def attention_scale(scale: float, context: int) -> float:
@@ -35,7 +37,10 @@ def known_scalings(frequencies: Sequence[float], scale: float, context: int) -> 
         "ntk": [scale ** (place / last) for place in range(last + 1)],
         "yarn": [1 / (share + (1 - share) / scale) for share in kept],
     }
-    return {name: tuple(round(f * _GRID) / _GRID for f in row) for name, row in exact.items()}
+    return {
+        name: tuple(round(f * _STEPS_PER_UNIT) / _STEPS_PER_UNIT for f in row)
+        for name, row in exact.items()
+    }
 
 
 def search(
@@ -47,7 +52,7 @@ def search(
     depend only on `seed` and on earlier losses, so a `loss` that remembers makes this resumable.
     """
     losses: dict[Factors, float] = {}
-    breeder = _Breeder(Random(seed), losses, _HEADROOM * scale)
+    breeder = _Breeder(Random(seed), losses, _MAX_FACTOR_PER_SCALE * scale)
     for candidate in breeder.candidates(seeds, _population(budget)):
         if len(losses) >= budget:
             break
@@ -58,18 +63,20 @@ def search(
 
 
 def _population(budget: int) -> int:
-    """LongRoPE's 64 at its own budget. Fewer below, so that a small search still evolves."""
+    """The population: LongRoPE's 64 at its own budget, and fewer so that a small search evolves."""
     return max(4, min(_FULL_POPULATION, round(_FULL_POPULATION * (budget / _FULL_BUDGET) ** 0.5)))
 
 
 class _Breeder:
+    """Proposes candidates by mutating and crossing the best so far."""
+
     def __init__(self, random: Random, losses: dict[Factors, float], ceiling: float) -> None:
         self._random = random
         self._losses = losses
         self._ceiling = ceiling
 
     def candidates(self, seeds: Sequence[Factors], population: int) -> Iterator[Factors]:
-        """Ends only if no unseen candidate can be found."""
+        """The seeds, and then generation after generation, until no new candidate can be found."""
         yield from seeds
         for _ in range(population - len(seeds)):
             yield from self._mutant(seeds)
@@ -87,9 +94,11 @@ class _Breeder:
         for _ in range(_MUTATING_TRIES):
             bounded = [1.0, *parent, self._ceiling]
             for place in range(1, len(bounded) - 1):
-                if self._random.random() < _MUTATION:
-                    low, high = (int(bounded[place + side] * _GRID + 1e-6) for side in (-1, 1))
-                    bounded[place] = self._random.randint(low, high) / _GRID
+                if self._random.random() < _MUTATION_PROBABILITY:
+                    low, high = (
+                        int(bounded[place + side] * _STEPS_PER_UNIT + 1e-6) for side in (-1, 1)
+                    )
+                    bounded[place] = self._random.randint(low, high) / _STEPS_PER_UNIT
             if (child := tuple(bounded[1:-1])) not in self._losses:
                 yield child
                 return
@@ -99,7 +108,7 @@ class _Breeder:
         for _ in range(_CROSSING_TRIES):
             child = list(first)
             for place, factor in enumerate(second):
-                if self._random.random() < _CROSSOVER:
+                if self._random.random() < _CROSSOVER_PROBABILITY:
                     child[place] = factor
                     if tuple(child) not in self._losses and all(a <= b for a, b in pairwise(child)):
                         yield tuple(child)

@@ -17,9 +17,9 @@ class Stretch:
     factors: tuple[float, ...]
     """Each frequency, highest first, is divided by its factor: the paper's λ is the reciprocal."""
     attention_scale: float = 1.0
-    """Multiplies both cos and sin."""
+    """The factor on both cos and sin."""
     above_tokens: int = 0
-    """It applies to a prefix longer than this."""
+    """The stretch applies only to a prefix longer than this."""
     context: int = 0
     """The length that the factors were searched for."""
 

@@ -13,11 +13,11 @@ _TAIL = 0.025
 def clustered_interval(
     values: ArrayLike, clusters: ArrayLike, top: float | None, run_variance: float = 0.0
 ) -> tuple[float, float] | None:
-    """Korn–Graubard for values between 0 and `top`, and a t interval where `top` is None.
+    """The 95% interval of a mean, or None if there are too few clusters to tell.
 
-    The range stretches to take in any value outside it, such as the error rate of a reply that
-    rambles. Returns None for too few clusters, whose spread says too little.
-    `run_variance` is what the differences between replicates add to the variance of the mean.
+    It is Korn–Graubard for values between 0 and `top`, and a t interval where `top` is None. The
+    range stretches to take in any value outside it, such as the error rate of a reply that rambles.
+    `run_variance` is what replicates add to the variance of the mean.
     """
     scores = np.asarray(values, dtype=float)
     count, variance = clustered_variance(scores, clusters)
@@ -44,7 +44,7 @@ def clustered_variance(values: NDArray[np.float64], clusters: ArrayLike) -> tupl
 
 
 def _korn_graubard(mean: float, variance: float, size: int, clusters: int) -> tuple[float, float]:
-    """Clopper–Pearson on the number of independent values that would vary as much."""
+    """The Clopper–Pearson interval at the effective sample size, for a mean from 0 to 1."""
     effective = min(size, mean * (1 - mean) / variance) if variance > 1e-15 else size
     effective *= (t_quantile(size) / t_quantile(clusters)) ** 2
     hits, misses = effective * mean, effective * (1 - mean)

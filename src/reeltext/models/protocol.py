@@ -16,7 +16,7 @@ class FrameSource(Protocol):
 
     @property
     def key(self) -> str:
-        """Equal for equal content."""
+        """A hash of the video's content."""
 
     @property
     def size(self) -> tuple[int, int]:
@@ -28,7 +28,7 @@ class FrameSource(Protocol):
 
 @dataclass(frozen=True)
 class Frame:
-    """The place of one frame among a prefix's parts."""
+    """A stand-in for one frame among a prefix's parts. It is decoded only when needed."""
 
     time: float
 
@@ -40,6 +40,7 @@ class Prefix:
     video: FrameSource | None
     parts: tuple[Frame | str, ...]
     max_side: int
+    """The longest side of a frame, in pixels."""
     slices: int = 1
     """The most tiles that a model may cut a frame into. 1 is the whole frame as one view."""
     clip_seconds: float | None = None
@@ -56,9 +57,10 @@ class Prefix:
 
 @dataclass(frozen=True)
 class Prompt:
-    """The end of the user's turn. Its text is only ever text, whatever it looks like."""
+    """The end of the user's turn, after the prefix. Its text is never read as markup."""
 
     key: str
+    """The name under which its answer is returned."""
     text: str
     max_tokens: int
     schema: Mapping[str, Any] | None = None
@@ -102,7 +104,7 @@ class Answer:
     view_size: tuple[int, int] | None = None
     """The width and height at which the model was given each frame."""
     engine: str = ""
-    """How it ran, such as `packed, cpu, bfloat16`."""
+    """How the model ran, such as `packed, cpu, bfloat16`."""
     reasoning: str = ""
     """What the model thought before its reply."""
     served_by: str = ""
@@ -112,17 +114,23 @@ class Answer:
 
 
 class Model(Protocol):
-    """Cheap to create: weights and clients load on first use."""
+    """The interface of every model, whether local, hosted, offline or written in Python.
+
+    Creating one must be cheap, so weights and clients load on first use.
+    """
 
     def fits(self, group: Group) -> bool:
         """Whether each prompt, with its reply, is within the model's limits. Decodes nothing."""
 
     def estimate(self, group: Group) -> list[Usage]:
-        """Each prompt's use, for a reply of full length. Decodes nothing and asks nothing."""
+        """Each prompt's tokens and dollars, for a reply of full length.
+
+        Decodes and asks nothing.
+        """
 
     def answer(self, groups: Iterable[Group]) -> Iterator[dict[str, Answer]]:
         """Answer every prompt once, yielding answers by key as soon as they end.
 
-        Takes groups only as it has room for them. A failure that may pass is an `error` answer;
-        one that cannot, such as a bad key, raises `ReeltextError`.
+        Groups are taken only as there is room for them. A passing failure is an `error` answer. A
+        lasting one, such as a bad key, raises `ReeltextError`.
         """

@@ -12,15 +12,22 @@ from reeltext.text.boxes import text_of
 from reeltext.text.forms import SCORE
 
 _NUMBER = regex.compile(r"^\W*(?:\p{Lu}{0,3}-?)\d[\d.,/-]*(?:\p{L}{0,2}|%)\W*$")
+"""A word that is a number, perhaps with a short prefix or unit: "42", "B12", "3.5kg"."""
 _NAME = regex.compile(r"\p{Lu}\p{Ll}[\w'’-]*(?: \p{Lu}\p{Ll}[\w'’-]*)+")
+"""Two or more capitalised words, such as "Ada Lovelace"."""
 _ITEM_MARK = regex.compile(r"^(?:[•·●▪■◦*>]|\d[.)]?)\s+(?=\p{Lu})")
+"""The bullet or number that starts an item of a list."""
 _WHOLE_TEXTS = ("line", "sentence", "text", "phrase", "message", "item", "point", "step", "option")
-_SENTENCE = 6
-"""In words. Of a text this long, few questions want all."""
+"""Words by which a "which" question asks for a whole text, and not for a name within it."""
+_MIN_SENTENCE_WORDS = 6
+"""A text this long may be a sentence, of which a question seldom wants the whole."""
 
 
 def answer_span(text: Block, query: Query, cues: Cues, *, is_echoed: bool) -> str:
-    """`is_echoed` is whether the question repeats some of the text, which is then left out."""
+    """The part of a block's text that is likeliest to answer the question.
+
+    `is_echoed` is whether the question repeats some of the text, which is then left out.
+    """
     forms = [*cues.forms, *([SCORE] if "score" in cues.said and not cues.wants_a_name else [])]
     if match := next(filter(None, (form.search(text.text) for form in forms)), None):
         return str(match[0])
@@ -50,7 +57,10 @@ def _asked_line(text: Block, query: Query, cues: Cues) -> str:
 
 
 def _not_given(words: Sequence[str], named: Sequence[bool], query: Query) -> str:
-    """Without the run at either end that the question gives. One of "the" or "of" alone stays."""
+    """The words, less those at either end that the question repeats.
+
+    A run of only small words, such as "the" or "of", stays.
+    """
     if all(named):
         return ""
 
@@ -63,7 +73,7 @@ def _not_given(words: Sequence[str], named: Sequence[bool], query: Query) -> str
 
 
 def _number(words: Sequence[str], named: Sequence[bool], cues: Cues) -> str | None:
-    """The one nearest after a word that the question names, or else the longest."""
+    """The number nearest after a word that the question names, or else the longest number."""
     places = [i for i, word in enumerate(words) if _NUMBER.match(word) and not named[i]]
     if cues.digits:
         places = [i for i in places if sum(map(str.isdigit, words[i])) == cues.digits] or places
@@ -82,5 +92,7 @@ def _name(rest: str, text: Block, cues: Cues) -> str | None:
         sides = regex.findall(r"(?<!\S)\p{L}{2,}[\p{L}.'-]*(?: \p{L}[\p{L}.'-]*)*(?!\S)", rest)
         return str(sides[-1 if "right" in cues.marks else 0]) if sides else None
     words = rest.split()
-    is_sentence = len(words) >= _SENTENCE and 3 * sum(map(str.islower, words)) >= len(words)
+    is_sentence = len(words) >= _MIN_SENTENCE_WORDS and 3 * sum(map(str.islower, words)) >= len(
+        words
+    )
     return max(_NAME.findall(rest), key=len, default=None) if is_sentence else None

@@ -1,4 +1,4 @@
-"""The places where a video could hold an answer: each of its moments, and each text at each."""
+"""The candidates for a question's evidence: each moment of a video, and each text on show then."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -28,17 +28,20 @@ def first_apart(ranked: Iterable[float], count: int) -> list[float]:
 
 @dataclass(frozen=True)
 class Candidates:
-    """Columns of equal length. A row is a moment, with one text that it shows or with none."""
+    """A table of candidates, as columns of equal length.
+
+    A row is a moment with one of the texts that it shows, or with no text.
+    """
 
     times: NDArray[np.float64]
     texts: NDArray[np.intp]
-    """The place of the row's text, or `NO_TEXT`."""
+    """The index of the row's text, or `NO_TEXT`."""
     moments: NDArray[np.intp]
-    """Equal for equal times."""
+    """The index of the row's moment, which is equal for equal times."""
 
     @classmethod
     def of(cls, texts: Sequence[Span], times: Sequence[float], window: Window) -> Self:
-        """The moments are `times` and each text's clearest, as far as they are in the window."""
+        """The candidates within a window, at `times` and at each text's clearest frame."""
         start, end = window
         clearest = (t.time if start <= t.time < end else max(t.start, start) for t in texts)
         moments = np.unique([start, *(time for time in times if start <= time < end), *clearest])

@@ -1,4 +1,4 @@
-"""The signals that need a frame or a word list, and so are taken for a short list of texts."""
+"""The costly ranking signals, which are measured only for the likeliest texts."""
 
 from collections.abc import Sequence
 
@@ -10,12 +10,17 @@ from reeltext.text.blocks import Block
 from reeltext.text.lexicon import has_broken_word
 from reeltext.text.likeness import is_misspelling, is_part, letters
 
-_NEAR_SECONDS = 30
-_AS_SURE = 0.1
+_MAX_APART_SECONDS = 30
+"""Texts further apart in time are not taken for readings of the same thing."""
+_MAX_CONFIDENCE_DROP = 0.1
+"""A fuller reading is still the better one if its OCR confidence is this much lower."""
 
 
 def brokenness(texts: Sequence[Block]) -> Scores:
-    """For filmed text, 1 for a broken word, and 1 if another of these is a better reading of it."""
+    """Each text's signs of a misreading, from 0 to 2. Only filmed text has any.
+
+    One sign is a broken word. The other is that another of `texts` is a better reading of it.
+    """
 
     def flaws(text: Block) -> int:
         is_bettered = any(_is_better_reading(other, text) for other in texts)
@@ -25,19 +30,22 @@ def brokenness(texts: Sequence[Block]) -> Scores:
 
 
 def surface_likeness(pictures: PictureIndex, question: str, texts: Sequence[Block]) -> Scores:
-    """The cosine of the question with what each text is written on, less the lowest."""
+    """How well the thing that each text is written on fits the question.
+
+    It is the cosine similarity of the two, less the lowest among `texts`.
+    """
     wanted = pictures.encoder.texts([question])[0]
     likeness = np.array([pictures.around(text) @ wanted for text in texts], dtype=float)
     return np.asarray(likeness - likeness.min())
 
 
 def _is_better_reading(other: Block, text: Block) -> bool:
-    """Whether it shows at another time nearby, and is more of the text or a surer spelling."""
+    """Whether `other` is a fuller or surer reading of `text`, from another moment nearby."""
     own = letters(text.text)
     is_apart = not other.start <= text.time < other.end
-    if own.isdigit() or not is_apart or abs(other.time - text.time) > _NEAR_SECONDS:
+    if own.isdigit() or not is_apart or abs(other.time - text.time) > _MAX_APART_SECONDS:
         return False
     if is_part(text.text, other.text):
-        return other.confidence >= text.confidence - _AS_SURE
+        return other.confidence >= text.confidence - _MAX_CONFIDENCE_DROP
     is_surer = other.confidence > text.confidence and letters(other.text) != own
     return is_surer and is_misspelling(other.text, text.text)

@@ -1,4 +1,4 @@
-"""What a question says of its text other than the words: role, form, colour, place and order."""
+"""Reads a question's cues: what it says of its text's role, form, colour, place and order."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from reeltext.text.blocks import is_unspaced
 from reeltext.text.span import TextRole
 
 Pattern = Any
-"""Of `re` or of `regex`, which share no type."""
+"""A compiled pattern of `re` or of `regex`, which share no type."""
 
 _ROLES: dict[TextRole, str] = {
     "subtitle": "subtitle, subtitles, caption, captions, lyric, lyrics",
@@ -28,6 +28,7 @@ _ROLES: dict[TextRole, str] = {
     "scene": """sign, signs, signboard, board, billboard, banner, poster, plate, registration,
         painted, printed, shirt, jersey, wall, cover, brand, sponsor, advertised""",
 }
+"""The phrases by which a question names each role, between commas."""
 _FORMS: dict[str, Pattern] = {
     "website, address, url, link, site": forms.WEB_ADDRESS,
     "email": forms.EMAIL_ADDRESS,
@@ -43,6 +44,7 @@ _FORMS: dict[str, Pattern] = {
         r"^(?=(?:.*\d){2})[\p{Lu}\p{Han}\d][\p{Lu}\d ·.-]{3,13}$"
     ),
 }
+"""Phrases of a question, and the pattern that its answer then has."""
 _NUMBERS = "number, how many, how much, digit, digits, score, points, count"
 _NAMES = "who, whom, whose, name, brand, sponsor, team, player, company, city"
 _SCRIPTS: dict[str, Pattern] = {
@@ -60,7 +62,7 @@ _CHARACTERS: dict[str, Pattern] = {
     ),
     **_SCRIPTS,
 }
-_TURNS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_ORDINALS = ("second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _COUNTS = ("single", "two", "three", "four", "five", "six", "seven", "eight")
 _MARKS = {
     "first": "first, beginning, begins, start, starts, opening, initial",
@@ -74,13 +76,14 @@ _MARKS = {
     "small": "small, tiny",
 }
 _ENGLISH = ("what", "which", "who", "whom", "whose", "when", "where", "how", "the")
-_TRANSLATES = 0.8
-_DECOYS = "the a is of on in what which this that it and written text video screen say"
-"""They draw off a question's other words, which are all nearest to something."""
+"""A question with any of these words is taken to be in English."""
+_MIN_TRANSLATION_COSINE = 0.8
+_NEGATIVE_WORDS = "the a is of on in what which this that it and written text video screen say"
+"""Negative classes for translation, so that a word which is no cue has something to match."""
 _AMBIGUOUS = {"logo"}
-"""It is a common word in Portuguese, so every language's small words lie near it."""
-_LONGEST_WORD = 4
-"""In characters, where a script has no spaces."""
+"""Cues that are never translated into. "logo" is a common small word in Portuguese."""
+_MAX_WORD_CHARACTERS = 4
+"""The longest run that is tried as a word, in a script with no spaces."""
 
 
 def _phrases(lists: Iterable[str]) -> set[str]:
@@ -88,16 +91,19 @@ def _phrases(lists: Iterable[str]) -> set[str]:
 
 
 _KNOWN = sorted(
-    _phrases([*_ROLES.values(), *_FORMS, *_CHARACTERS, *_MARKS.values(), *COLOURS, *_TURNS])
+    _phrases([*_ROLES.values(), *_FORMS, *_CHARACTERS, *_MARKS.values(), *COLOURS, *_ORDINALS])
 )
 _ORDER = _phrases([_MARKS["first"], _MARKS["last"]])
 _LENGTH = regex.compile(rf" ({'|'.join(_COUNTS)}) (word|digit)s? ")
-_SECOND = regex.compile(
+_TIME_IN_VIDEO = regex.compile(
     r"\b(?:at|around) (?:about )?(?P<seconds>\d{1,5}(?:\.\d+)?) ?(?:s|secs?|seconds?)\b"
     r"|\b(?P<minutes>\d{1,3}):(?P<seconds>[0-5]\d) (?:in|into|of) the (?:video|clip)",
     regex.IGNORECASE,
 )
-"""A bare "at 9:51" is more often a clock on screen, which is sought as text."""
+"""A time in the video, as in "at 12 seconds" or "1:30 into the clip".
+
+A bare "at 9:51" is more often a clock on screen, which is sought as text.
+"""
 _SETTING = regex.compile(
     r"^Find this scene:.*\.\s|(?<=\w),? (?:when|while|as the) .*", regex.DOTALL
 )
@@ -105,7 +111,10 @@ _SETTING = regex.compile(
 
 
 def asking_part(question: str) -> str:
-    """The question without its setting: "the clock" in "when the clock shows" is not wanted."""
+    """The question without the clause that says which moment is meant.
+
+    In "What is the score when the clock shows 9:51?", the clock is not what is asked for.
+    """
     return str(_SETTING.sub("", question))
 
 
@@ -115,14 +124,14 @@ class Cues:
 
     said: frozenset[str]
     words: int | None = None
-    """How many it has, where the question says so."""
+    """The number of words in the answer, where the question says so."""
     digits: int | None = None
     second: float | None = None
     """The time in the video that the question gives, as in "at 12 seconds"."""
 
     @classmethod
     def of(cls, question: str, embed: Embed | None = None) -> Self:
-        """A question in another language than English needs a multilingual `embed`."""
+        """The cues of a question. One that is not in English needs a multilingual `embed`."""
         query, whole = Query.of_question(asking_part(question)), Query.of_question(question)
         words = f" {' '.join(query.unquoted)} "
         said = {phrase for phrase in _KNOWN if f" {phrase} " in words}
@@ -130,7 +139,7 @@ class Cues:
         if embed and query.unquoted and not whole.says(*_ENGLISH):
             said |= _translated(query.unquoted, embed)
         lengths = {unit: _COUNTS.index(count) + 1 for count, unit in _LENGTH.findall(words)}
-        given = _SECOND.search(question)
+        given = _TIME_IN_VIDEO.search(question)
         second = 60 * int(given["minutes"] or 0) + float(given["seconds"]) if given else None
         return cls(frozenset(said), lengths.get("word"), lengths.get("digit"), second)
 
@@ -140,12 +149,12 @@ class Cues:
 
     @cached_property
     def forms(self) -> list[Pattern]:
-        """Spellings that few texts have, such as a date's."""
+        """The patterns that the answer should have and that few texts do, such as a date's."""
         return [form for listed, form in _FORMS.items() if self._says(listed)]
 
     @cached_property
     def characters(self) -> list[Pattern]:
-        """Digits, letters or a script, which many texts have."""
+        """Patterns for the answer's sort of characters: digits, letters or a script."""
         return [kind for listed, kind in _CHARACTERS.items() if self._says(listed)]
 
     @cached_property
@@ -154,7 +163,7 @@ class Cues:
 
     @property
     def describes(self) -> bool:
-        """Whether it tells what its text is written on."""
+        """Whether the question describes what its text is written on, as in "the blue sign"."""
         return bool(self.colours) or "scene" in self.roles
 
     @property
@@ -167,17 +176,17 @@ class Cues:
 
     @cached_property
     def turn(self) -> int | None:
-        """3 for "the third"."""
-        return next((turn for turn, word in enumerate(_TURNS, 2) if word in self.said), None)
+        """The answer's place in an order, if the question gives one: 3 for "the third"."""
+        return next((turn for turn, word in enumerate(_ORDINALS, 2) if word in self.said), None)
 
     @cached_property
     def marks(self) -> set[str]:
-        """Of order, place and size: the keys of `_MARKS`."""
+        """The cues of order, position and size that were said, as keys of `_MARKS`."""
         return {mark for mark, listed in _MARKS.items() if self._says(listed)}
 
     @cached_property
     def colours(self) -> list[int]:
-        """Places in `COLOURS`."""
+        """The colours that were said, as indices into `COLOURS`."""
         return [place for place, colour in enumerate(COLOURS) if colour in self.said]
 
     def _says(self, listed: str) -> bool:
@@ -185,15 +194,15 @@ class Cues:
 
 
 def _translated(words: tuple[str, ...], embed: Embed) -> set[str]:
-    """The phrases that are the nearest in meaning to a word of the question, and near enough."""
+    """The English cue phrases that words of a question in another language stand for."""
     runs = (
         "".join(words[first : first + length])
-        for length in range(2, _LONGEST_WORD + 1)
+        for length in range(2, _MAX_WORD_CHARACTERS + 1)
         for first in range(len(words) - length + 1)
         if all(map(is_unspaced, words[first : first + length]))
     )
     pieces = sorted({*(word for word in words if len(word) > 1), *runs}) or list(words)
-    targets = sorted({*_KNOWN, *_DECOYS.split()} - _AMBIGUOUS)
+    targets = sorted({*_KNOWN, *_NEGATIVE_WORDS.split()} - _AMBIGUOUS)
     likeness = embed(pieces) @ embed(targets).T
-    nearest = {targets[row.argmax()] for row in likeness if row.max() >= _TRANSLATES}
+    nearest = {targets[row.argmax()] for row in likeness if row.max() >= _MIN_TRANSLATION_COSINE}
     return nearest.intersection(_KNOWN)

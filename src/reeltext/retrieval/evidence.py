@@ -53,17 +53,24 @@ WEIGHTS = {
     "broken": -1.0,
     "clearest": 0.3,
 }
-"""Set by hand on half of the real clips. The first two are cosines, less the window's best."""
-_BESIDE_OVERLAYS = 0.3
-"""What the picture counts for when the question is on text that is laid over it."""
-_AROUND = 15
-"""In seconds. In a long video, the best picture near a text tells which part of it is meant."""
-_UNRELATED = 0.3
-_TIE = 1.0
-"""Among candidates this close to the best, "first" and "last" decide."""
-_MOST = 32
-_SURFACES, _WITHIN_REACH = 4, 2.5
-"""So many texts, this close to the best, have their surface looked at. Each costs a picture."""
+"""The weight of each signal, set by hand on the tuning half of the real clips.
+
+The first two are large because their signals are small differences between cosines.
+"""
+_OVERLAY_PICTURE_WEIGHT = 0.3
+"""The factor on the picture's signal when the question asks for an overlay, such as a clock."""
+_SURROUNDING_SECONDS = 15
+"""The best picture within this time of a text tells which part of a long video is meant."""
+_MAX_UNRELATED_COSINE = 0.3
+"""Up to this cosine, a text's meaning counts as unrelated to the question's."""
+_MAX_TIE_GAP = 1.0
+"""Among candidates whose score is this close to the best, "first" and "last" decide."""
+_MAX_RESULTS = 32
+_MAX_SURFACES, _MAX_SURFACE_GAP = 4, 2.5
+"""How many texts, and how far below the best score, get the signal `surface`.
+
+Each costs a pass of the picture encoder.
+"""
 
 
 @dataclass(frozen=True)
@@ -72,10 +79,10 @@ class Evidence:
 
     time: float
     text: Block | None
-    """None where the picture alone speaks for the moment."""
+    """None where only the picture fits the question."""
     score: float
     signals: Mapping[str, float]
-    """Each one's value, before its weight. `likeness` is the picture's own cosine."""
+    """Each signal's value, before its weight. `likeness` is the picture's own cosine."""
     answer: str = ""
     """The part of its text that has the form asked for, or that the question does not give."""
     named: Block | None = None
@@ -84,7 +91,10 @@ class Evidence:
 
 @dataclass(frozen=True, eq=False)
 class EvidenceIndex:
-    """All that is known of one video. Without `pictures` or `embed`, their signals are silent."""
+    """One video's texts and pictures, ready to be ranked against questions.
+
+    Without `pictures` or `embed`, the signals that need them count for nothing.
+    """
 
     video: FrameSource
     spans: Sequence[Span]
@@ -97,7 +107,10 @@ class EvidenceIndex:
         return TextIndex([replace(b, role=b.lines[0].role) for b in join_lines(self.spans)])
 
     def rank(self, question: str, window: Window = WHOLE) -> list[Evidence]:
-        """The best first, and never none. Each text comes once, at its best moment."""
+        """The evidence for a question, best first. The list is never empty.
+
+        Each text comes once, at its best moment.
+        """
         query = Query.of_question(question)
         texts = [text for text in self.blocks.during(window) if isinstance(text, Block)]
         cues = Cues.of(question, self.embed)
@@ -106,7 +119,7 @@ class EvidenceIndex:
         rows = Candidates.of(texts, times, window)
         signals = self._signals(asked, rows)
         self._look_closer(asked, rows, signals)
-        scores = _in_order(_sum(signals), rows.times, cues)
+        scores = _with_order_bonus(_weighted_sum(signals), rows.times, cues)
         found = []
         for row in _best_rows(rows, scores):
             there = rows.texts[(rows.moments == rows.moments[row]) & (rows.texts != NO_TEXT)]
@@ -132,13 +145,16 @@ class EvidenceIndex:
         return np.asarray(vectors[[places[id(block)] for block in among]] @ self.embed([text])[0])
 
     def _signals(self, asked: TextSignals, rows: Candidates) -> dict[str, Scores]:
+        """The cheap signals by name, each with a value for every row."""
         texts = asked.texts
         signals = {name: rows.by_text(values) for name, values in asked.own().items()}
         signals["named_there"] = rows.by_moment(np.maximum(asked.named, asked.around_anchors[0]))
         if (second := asked.cues.second) is not None:
             signals["at_the_time"] = 1 / (1 + np.abs(rows.times - second))
         # An encoder finds a few letters alike to anything.
-        meant = np.maximum(0, self._likeness(asked.question, texts) - _UNRELATED) / (1 - _UNRELATED)
+        meant = np.maximum(0, self._likeness(asked.question, texts) - _MAX_UNRELATED_COSINE) / (
+            1 - _MAX_UNRELATED_COSINE
+        )
         meant *= [min(1, len(letters(text.text)) / 8) for text in texts]
         signals["meaning"] = rows.by_text(meant * (1 - asked.echo))
         signals["meant_there"] = rows.by_moment(meant)
@@ -147,7 +163,7 @@ class EvidenceIndex:
         moving = rows.by_text([text.moving for text in texts])
         signals["clearest"] = np.where(own, rows.texts != NO_TEXT, -10 * moving)
         if self.pictures:
-            signals |= _pictured(self.pictures, asked, rows, moving > 0)
+            signals |= _picture_signals(self.pictures, asked, rows, moving > 0)
         return signals
 
     def _look_closer(
@@ -156,7 +172,7 @@ class EvidenceIndex:
         """Adds the costly signals, each for the texts that are the likeliest so far."""
 
         def likeliest(reach: float = np.inf) -> list[int]:
-            scores = _in_order(_sum(signals), rows.times, asked.cues)
+            scores = _with_order_bonus(_weighted_sum(signals), rows.times, asked.cues)
             near = (row for row in _best_rows(rows, scores) if scores[row] >= scores.max() - reach)
             return [int(rows.texts[row]) for row in near if rows.texts[row] != NO_TEXT]
 
@@ -174,19 +190,20 @@ class EvidenceIndex:
         add("broken", brokenness, likeliest())
         if asked.cues.colours:
             add("colour", coloured, likeliest())
-        if self.pictures and asked.cues.describes and len(close := likeliest(_WITHIN_REACH)) > 1:
+        if self.pictures and asked.cues.describes and len(close := likeliest(_MAX_SURFACE_GAP)) > 1:
             subject = asking_part(asked.question)
-            add("surface", partial(surface_likeness, self.pictures, subject), close[:_SURFACES])
+            add("surface", partial(surface_likeness, self.pictures, subject), close[:_MAX_SURFACES])
 
     @cached_property
     def _meanings(self) -> tuple[Vectors, dict[int, int]]:
+        """The sentence vectors of all blocks, and each block's row by its `id`."""
         assert self.embed is not None
         blocks = self.blocks.spans
         places = {id(block): place for place, block in enumerate(blocks)}
         return self.embed([block.text for block in blocks]), places
 
 
-def _pictured(
+def _picture_signals(
     pictures: PictureIndex, asked: TextSignals, rows: Candidates, moving: NDArray[np.bool_]
 ) -> dict[str, Scores]:
     """How well the picture at each row, and the best around it, fit the question."""
@@ -195,7 +212,7 @@ def _pictured(
     around = _best_around(likeness, rows.times)
     # A moving text is shown in its own frame, but a question may describe any of its life.
     fit = np.where(moving, rows.best_of_text(likeness), likeness)
-    share = _BESIDE_OVERLAYS if roles & OVERLAYS and "scene" not in roles else 1.0
+    share = _OVERLAY_PICTURE_WEIGHT if roles & OVERLAYS and "scene" not in roles else 1.0
     return {
         "likeness": likeness,
         "picture": share * (fit - fit.max()),
@@ -203,31 +220,32 @@ def _pictured(
     }
 
 
-def _sum(signals: Mapping[str, Scores]) -> Scores:
+def _weighted_sum(signals: Mapping[str, Scores]) -> Scores:
     return np.asarray(sum(WEIGHTS.get(name, 0) * values for name, values in signals.items()))
 
 
 def _best_around(values: Scores, times: NDArray[np.float64]) -> Scores:
-    """For each row, the highest value within `_AROUND` seconds of it."""
+    """For each row, the highest value within `_SURROUNDING_SECONDS` of it."""
     seconds = (times - times.min()).astype(int)
     best = np.full(seconds.max() + 1, -np.inf)
     np.maximum.at(best, seconds, values)
-    return np.asarray(maximum_filter1d(best, 2 * _AROUND + 1, mode="nearest")[seconds])
+    return np.asarray(maximum_filter1d(best, 2 * _SURROUNDING_SECONDS + 1, mode="nearest")[seconds])
 
 
-def _in_order(scores: Scores, times: NDArray[np.float64], cues: Cues) -> Scores:
+def _with_order_bonus(scores: Scores, times: NDArray[np.float64], cues: Cues) -> Scores:
+    """The scores, with near ties broken by time if the question says "first" or "last"."""
     if not cues.marks & {"first", "last"}:
         return scores
-    tied = scores >= scores.max() - _TIE
+    tied = scores >= scores.max() - _MAX_TIE_GAP
     lateness = (times - times[tied].min()) / (np.ptp(times[tied]) or 1)
     return np.asarray(
-        scores + tied * 4 * _TIE * (lateness if "last" in cues.marks else 1 - lateness)
+        scores + tied * 4 * _MAX_TIE_GAP * (lateness if "last" in cues.marks else 1 - lateness)
     )
 
 
 def _best_rows(rows: Candidates, scores: Scores) -> NDArray[np.intp]:
-    """The best row of each of the best texts, and of each bare moment. Of equals, the earliest."""
+    """The indices of the best rows, one for each text or textless moment. Earlier wins a tie."""
     order = np.lexsort((rows.times, -scores.round(6)))
     what = np.where(rows.texts == NO_TEXT, -1 - rows.moments, rows.texts)
     _, firsts = np.unique(what[order], return_index=True)
-    return order[np.sort(firsts)[:_MOST]]
+    return order[np.sort(firsts)[:_MAX_RESULTS]]

@@ -1,6 +1,6 @@
 """Chooses the frames for a question on when a quoted line appears.
 
-It is given a question's words, a video's timeline and a window, and so cannot see the evidence.
+It sees only the question's words, the timeline and a window, and never the item's true time.
 """
 
 from collections.abc import Iterator
@@ -14,9 +14,10 @@ from reeltext.retrieval.query import Query
 from reeltext.retrieval.text_search import Match, TextIndex
 from reeltext.text.span import WHOLE, Box, Span, Window
 
-LEAST_SCORE = 0.35
+_MIN_MATCH_SCORE = 0.35
 """Under this, the best match is more likely chance than the text in question."""
-_DOUBT, _TIE = 0.3, 0.02
+_RIVAL_GAP_PER_DOUBT, _MIN_RIVAL_GAP = 0.3, 0.02
+"""How far below the best a rival may score: this share of (1 - best), plus this much."""
 
 
 @dataclass(frozen=True)
@@ -40,10 +41,10 @@ class QuoteGuide:
         query, size = Query.of_question(question), view.video.size
         matches = self.index.rank(query, window)
         best = next(matches, None)
-        if best is None or best.score < LEAST_SCORE:
+        if best is None or best.score < _MIN_MATCH_SCORE:
             return {}
         # The worse the best match, the more of its rivals are shown.
-        rival = best.score - _DOUBT * (1 - best.score) - _TIE
+        rival = best.score - _RIVAL_GAP_PER_DOUBT * (1 - best.score) - _MIN_RIVAL_GAP
         picks: dict[float, Box] = {}
         for match, time in self._moments(chain([best], matches), window, picks):
             enough = self.settings.frames if match.score >= rival else self.settings.least_frames
@@ -58,7 +59,7 @@ class QuoteGuide:
     def _moments(
         self, matches: Iterator[Match], window: Window, picks: dict[float, Box]
     ) -> Iterator[tuple[Match, float]]:
-        """When to show each match, but for those that the picks so far show or crowd."""
+        """Each match with the time to show it, unless a picked frame shows it or is too near."""
         for match in matches:
             span = match.span
             # A moving line's box holds only at its own time.
@@ -73,6 +74,7 @@ class QuoteGuide:
         return all(abs(time - picked) > self.settings.gap_seconds for picked in picks)
 
     def _crop(self, query: Query, line: Span, time: float, size: tuple[int, int]) -> Box:
+        """The box around a line, with the neighbours that the question quotes or points to."""
         if line.moving and time != line.time:
             return crop_around([(0, 0, *size)], size)
         lines = [other for other in self.index.at(time) if not other.moving or other.time == time]

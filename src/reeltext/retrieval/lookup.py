@@ -13,6 +13,7 @@ _PUNCTUATION = " .,:;!?=-–—\"'()"
 
 
 def best_match(index: TextIndex, question: str, window: Window = WHOLE) -> Match | None:
+    """The span that best matches a question's words, if any does."""
     return next(index.rank(Query.of_question(question), window), None)
 
 
@@ -32,5 +33,6 @@ def look_up(index: TextIndex, question: str, window: Window = WHOLE) -> str:
 
 
 def _after_quote(query: Query, text: str) -> str:
+    """The part of `text` that follows the question's last quotation."""
     found = query.quotes and fuzz.partial_ratio_alignment(query.quotes[-1].lower(), text.lower())
     return text[found.dest_end :].lstrip(_PUNCTUATION) if found else ""

@@ -9,24 +9,30 @@ from reeltext.text import boxes, layout
 from reeltext.text.likeness import folded
 from reeltext.text.span import Box, Span
 
-_REACH = 2.5  # To the next row, in heights of a line.
-_ROW_REACH = 12
-_NAMED = 85
+_MAX_ROW_GAP_LINES = 2.5
+"""The widest gap to the row above or below, in heights of a line."""
+_MAX_BESIDE_GAP_LINES = 12
+_MIN_MATCH_PERCENT = 85
 _MARGIN_ACROSS, _MARGIN_DOWN = 0.5, 0.25
+"""A crop's margins, in heights of a line."""
 
 
 def named_lines(query: Query, line: Span, lines: Sequence[Span]) -> list[Span]:
     """The line, and its neighbours that hold any of the question's quotations which it lacks."""
-    around = (*_beside(line, lines), *_below(line, lines), *layout.over(line, lines, _REACH))
+    around = (
+        *_beside(line, lines),
+        *_below(line, lines),
+        *layout.over(line, lines, _MAX_ROW_GAP_LINES),
+    )
     lacking = [quote for quote in query.quotes if not _holds(line, quote)]
     return [line, *(other for other in around if any(_holds(other, quote) for quote in lacking))]
 
 
 def answering_lines(query: Query, line: Span, lines: Sequence[Span]) -> list[Span]:
-    """Where the answer is likely to be, the likeliest first, given the line that is named.
+    """The lines likely to hold the answer, best first, given the line that the question names.
 
-    That is where the question points; or else the line itself, if it says more than the
-    question does; or else what follows it.
+    They are the lines that the question points to; or else the line itself, if it says more than
+    the question does; or else what follows it.
     """
     if pointed := pointed_lines(query, line, lines):
         return pointed
@@ -36,13 +42,13 @@ def answering_lines(query: Query, line: Span, lines: Sequence[Span]) -> list[Spa
 
 
 def pointed_lines(query: Query, line: Span, lines: Sequence[Span]) -> list[Span]:
-    """The next row down or up, or the slide's title, if the question says so."""
+    """The lines that a question points to from `line`: under it, above it, or its slide's title."""
     if query.says("under", "underneath", "below", "beneath"):
         return _below(line, lines)
     if query.quotes and query.says("title") and query.says("slide"):
         higher = (other for other in lines if other.box[3] <= boxes.centre(line.box)[1])
         return sorted(higher, key=layout.letter_width, reverse=True)[:1]
-    return layout.over(line, lines, _REACH) if query.says("above") else []
+    return layout.over(line, lines, _MAX_ROW_GAP_LINES) if query.says("above") else []
 
 
 def unnamed_words(query: Query, line: Span) -> list[str]:
@@ -54,11 +60,13 @@ def is_named(query: Query, token: str) -> bool:
     """Whether a word on screen is in the question, or nearly."""
     named = [folded(word) for word in (*query.words, *query.unquoted)]
     parts = map(folded, words_of(token))
-    return all(any(fuzz.ratio(part, word) >= _NAMED for word in named) for part in parts)
+    return all(
+        any(fuzz.ratio(part, word) >= _MIN_MATCH_PERCENT for word in named) for part in parts
+    )
 
 
 def crop_around(held: Sequence[Box], size: tuple[int, int]) -> Box:
-    """Whole pixels inside the frame, with a margin that leaves the next row out."""
+    """A box of whole pixels around all of `held`, with a margin that leaves the next row out."""
     height = min(map(boxes.height, held))
     across, down = _MARGIN_ACROSS * height, _MARGIN_DOWN * height
     lefts, tops, rights, bottoms = zip(*held, strict=True)
@@ -71,12 +79,12 @@ def crop_around(held: Sequence[Box], size: tuple[int, int]) -> Box:
 
 def _holds(line: Span, quote: str) -> bool:
     text, wanted = folded(line.text), folded(quote)
-    return 2 * len(text) > len(wanted) and fuzz.partial_ratio(wanted, text) >= _NAMED
+    return 2 * len(text) > len(wanted) and fuzz.partial_ratio(wanted, text) >= _MIN_MATCH_PERCENT
 
 
 def _beside(line: Span, lines: Sequence[Span]) -> list[Span]:
-    return layout.right_of(line, lines, _ROW_REACH)[:1]
+    return layout.right_of(line, lines, _MAX_BESIDE_GAP_LINES)[:1]
 
 
 def _below(line: Span, lines: Sequence[Span]) -> list[Span]:
-    return layout.under(line, lines, _REACH)
+    return layout.under(line, lines, _MAX_ROW_GAP_LINES)

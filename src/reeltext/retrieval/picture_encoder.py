@@ -15,8 +15,8 @@ from reeltext.files import content_key
 from reeltext.models.local import weights
 from reeltext.models.vectors import Vectors, cached_vectors
 
-_BATCH = 8
-_TOKENS = 64
+_BATCH_PICTURES = 8
+_TEXT_TOKENS = 64
 """SigLIP was trained on lower-case texts padded to this length, and does worse on others."""
 
 
@@ -45,13 +45,13 @@ class SigLip:
     def pictures(self, pictures: Iterable[Image]) -> Vectors:
         processor, network = self._loaded
         waiting, vectors = iter(pictures), []
-        while batch := list(islice(waiting, _BATCH)):
+        while batch := list(islice(waiting, _BATCH_PICTURES)):
             pixels = processor(images=batch, return_tensors="pt")["pixel_values"]
             vectors.append(_pooled(network.vision_model, pixels.to(network.device, network.dtype)))
         return np.concatenate(vectors)
 
     def texts(self, texts: Sequence[str]) -> Vectors:
-        """A list that was embedded before does not load torch."""
+        """A unit vector for each text. A list that was embedded before is read from the cache."""
         entry = self._cache / "meanings" / f"{content_key(self.fingerprint, list(texts))}.npz"
         return cached_vectors(entry, lambda: self._encode(texts))
 
@@ -61,7 +61,7 @@ class SigLip:
             text=[text.lower() for text in texts],
             padding="max_length",
             truncation=True,
-            max_length=_TOKENS,
+            max_length=_TEXT_TOKENS,
             return_tensors="pt",
         )
         return _pooled(network.text_model, tokens["input_ids"].to(network.device))
@@ -72,6 +72,7 @@ class SigLip:
 
 
 def _pooled(tower: Any, inputs: Any) -> Vectors:
+    """A tower's pooled output for each input, as unit vectors."""
     import torch
 
     with torch.inference_mode():

@@ -17,10 +17,10 @@ from reeltext.text.blocks import Block
 from reeltext.text.boxes import centre, width
 from reeltext.text.span import Sample, Window
 
-_MUCH, _LITTLE = 0.35, 0.02
-_PATIENCE = 4.0
-"""A sample is embedded once much of the picture has changed, or a little and this long ago."""
-_SIDE = 448
+_LARGE_CHANGE_SHARE, _SMALL_CHANGE_SHARE = 0.35, 0.02
+_MAX_WAIT_SECONDS = 4.0
+"""A sample is embedded after a large change of the picture, or this long after a small one."""
+_FRAME_SIDE_PIXELS = 448
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,20 +73,32 @@ def index_pictures(
     encoder: PictureEncoder,
     cache: Path,
 ) -> PictureIndex:
-    """Cached by the video's content and the encoder's weights."""
-    times, folder = _changed(samples), cache / "pictures"
-    entry = folder / f"{video.key}-{content_key(encoder.fingerprint, times, _SIDE)}.npz"
-    vectors = cached_vectors(entry, lambda: encoder.pictures(video.frames_at(times, _SIDE)))
+    """Embed a video's distinct pictures.
+
+    They are cached by its content and the encoder's weights.
+    """
+    times, folder = _times_to_embed(samples), cache / "pictures"
+    entry = (
+        folder / f"{video.key}-{content_key(encoder.fingerprint, times, _FRAME_SIDE_PIXELS)}.npz"
+    )
+    vectors = cached_vectors(
+        entry, lambda: encoder.pictures(video.frames_at(times, _FRAME_SIDE_PIXELS))
+    )
     return PictureIndex(video, times, duration, vectors, encoder, folder)
 
 
-def _changed(samples: Sequence[Sample]) -> list[float]:
+def _times_to_embed(samples: Sequence[Sample]) -> list[float]:
+    """The times of the samples whose picture differs enough from the last one embedded."""
     times, drift = [samples[0].time], 0.0
     for before, sample in pairwise(samples):
         drift += sample.change
         # A new slide changes little of the picture, but it comes after stillness.
-        sudden = sample.change >= _LITTLE > before.change * 4
-        if drift >= _MUCH or sudden or (drift >= _LITTLE and sample.time - times[-1] >= _PATIENCE):
+        sudden = sample.change >= _SMALL_CHANGE_SHARE > before.change * 4
+        if (
+            drift >= _LARGE_CHANGE_SHARE
+            or sudden
+            or (drift >= _SMALL_CHANGE_SHARE and sample.time - times[-1] >= _MAX_WAIT_SECONDS)
+        ):
             times.append(sample.time)
             drift = 0.0
     return times

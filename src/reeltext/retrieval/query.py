@@ -20,9 +20,11 @@ _ASKING = """a about above after an and any appear appeared appears are as at be
     read reads right s say says screen show shown shows slide text that the there this time title
     to under underneath video was were what when where which who whose why with word words
     written"""
+"""Stop words, which only phrase a question, and so are not sought on screen."""
 
 
 def words_of(text: str) -> list[str]:
+    """The words of a text, in lower case and Unicode's NFKC."""
     return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
@@ -45,7 +47,7 @@ class Query:
 
     @cached_property
     def words(self) -> list[str]:
-        """Those that may be on screen: all in quotes, and the others that do not merely ask."""
+        """The words to seek on screen: all that are quoted, and the others but for stop words."""
         asking = set(_ASKING.split())
         telling = (word for word in self.unquoted if word not in asking)
         return list(dict.fromkeys([*self.quoted_words, *telling]))
@@ -55,4 +57,5 @@ class Query:
         return " ".join(self.words)
 
     def says(self, *words: str) -> bool:
+        """Whether any of `words` is in the question, outside its quotations."""
         return not set(words).isdisjoint(self.unquoted)

@@ -1,4 +1,4 @@
-"""Weak signs that a text at a moment answers a question. Each is about 0 to 1, and they add up."""
+"""The ranking's signals: weak signs that a text answers a question, each from about 0 to 1."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,17 +21,19 @@ from reeltext.text.span import Box, Span, TextRole, Window
 
 OVERLAYS: set[TextRole] = {"watermark", "clock", "scoreboard", "ticker", "interface"}
 _NAME = regex.compile(r"(?<=\s)\p{Lu}[\w.]+(?: \p{Lu}[\w.]+)*")
-_IN_TURN: set[TextRole] = {"subtitle", "title", "ticker"}
+_SEQUENTIAL_ROLES: set[TextRole] = {"subtitle", "title", "ticker"}
 """The roles whose texts follow one another, so that a viewer can count them."""
-_ANCHORS = 8
-_DESCRIBING = 0.2
-_ECHOED = 0.1
-_USUAL_HEIGHT = 0.04
+_MAX_ANCHORS = 8
+"""An anchor is a text that the question names. The answer is sought around the best of them."""
+_DESCRIBING_WORDS_WEIGHT = 0.2
+_MIN_ECHOED_SCORE = 0.1
+_USUAL_HEIGHT_SHARE = 0.04
+"""The height of an ordinary line, as a share of the frame's short side."""
 
 
 @dataclass(frozen=True)
 class TextSignals:
-    """One question against the texts of one window. Every signal has a value for each text."""
+    """The signals of one question for the texts of one window. Each has a value for each text."""
 
     question: str
     query: Query
@@ -61,15 +63,15 @@ class TextSignals:
             "characters": sure * characters,
             "turn": self._in_turn(),
             "count": [self._has_the_count(text.text) for text in texts],
-            "place": [self._placed(text) for text in texts],
-            "size": sure * self._sized(),
+            "place": [self._position_fit(text) for text in texts],
+            "size": sure * self._size_fit(),
             "legible": sure * np.minimum(1, (lengths + 1) / 4),
             "length": np.log2(np.clip(lengths, 4, 32) / 4) / 3 * (not forms),
         }
 
     def answer_in(self, place: int) -> str:
         """The part of a text that is likeliest to be the answer."""
-        is_echoed = bool(self.named[place] >= _ECHOED)
+        is_echoed = bool(self.named[place] >= _MIN_ECHOED_SCORE)
         return answer_span(self.texts[place], self.query, self.cues, is_echoed=is_echoed)
 
     @cached_property
@@ -83,7 +85,7 @@ class TextSignals:
         for match in self.index.rank(Query(quotes, words), self.window):
             named[self._places[id(match.span)]] = match.score**2
         # In "the plate of the red bus", the words name a thing, though a text may hold them too.
-        return named * _DESCRIBING if self.cues.describes and not quotes else named
+        return named * _DESCRIBING_WORDS_WEIGHT if self.cues.describes and not quotes else named
 
     @cached_property
     def echo(self) -> Scores:
@@ -100,9 +102,9 @@ class TextSignals:
 
     @cached_property
     def around_anchors(self) -> tuple[Scores, Scores]:
-        """Whether a named text points to each text, and how near to one each lies."""
+        """For each text, how strongly an anchor points to it, and how near it lies to an anchor."""
         answers, beside = np.zeros((2, len(self.texts)))
-        best = np.argsort(-self.named, kind="stable")[:_ANCHORS]
+        best = np.argsort(-self.named, kind="stable")[:_MAX_ANCHORS]
         for anchor, named in ((self.texts[i], self.named[i]) for i in best if self.named[i]):
             shown = [text for text in self.index.at(anchor.time) if id(text) in self._places]
             for answer in self._pointed_to(anchor, shown):
@@ -114,7 +116,7 @@ class TextSignals:
         return answers, beside
 
     def _pointed_to(self, anchor: Block, shown: Sequence[Span]) -> Sequence[Span]:
-        """The text that answers, if the question names this one. There may be none."""
+        """The text that would be the answer if the question names `anchor`. There may be none."""
         if neighbour := self._next_in_turn(anchor):
             return [neighbour]
         if self.query.says("under", "underneath", "below", "beneath", "above"):
@@ -126,16 +128,16 @@ class TextSignals:
         return answering_lines(self.query, anchor, shown)[:1]
 
     def _next_in_turn(self, anchor: Block) -> Block | None:
-        """For "the subtitle after …": the next of its role, or for "before" the one before."""
+        """The next or previous text of the anchor's role, as in "the subtitle after …"."""
         step = self.query.says("after", "follows", "following") - self.query.says("before")
-        if not step or anchor.role not in self.cues.roles & _IN_TURN:
+        if not step or anchor.role not in self.cues.roles & _SEQUENTIAL_ROLES:
             return None
         own = (text for text in self.texts[::step] if text.role == anchor.role)
         return next((text for text in own if step * (text.start - anchor.start) > 0), None)
 
     def _in_turn(self) -> list[bool]:
-        """For "the third": the third text of the role that is named, or a list's item 3."""
-        turn, roles = self.cues.turn, self.cues.roles & _IN_TURN
+        """Whether each text is "the third" of the role that is named, or a list's item 3."""
+        turn, roles = self.cues.turn, self.cues.roles & _SEQUENTIAL_ROLES
         if turn and roles:
             seen = list(dict.fromkeys(folded(x.text) for x in self.texts if x.role in roles))
             return [
@@ -145,18 +147,23 @@ class TextSignals:
         return [bool(turn and item.match(text.text)) for text in self.texts]
 
     def _has_the_count(self, text: str) -> bool:
-        """Whether it has as many words, or a number of as many digits, as the question says."""
+        """Whether a text has as many words, or a number of as many digits, as the question says."""
         cues = self.cues
         if cues.digits:
             return cues.digits in map(len, regex.findall(r"\d+", text))
         return len(text.split()) == cues.words
 
     def _unasked_overlay(self, text: Block) -> float:
+        """The penalty for an overlay, such as a watermark, that the question does not ask for."""
         if text.role not in OVERLAYS or text.role in self.cues.roles:
             return 0.0
         return 2.0 if text.role == "watermark" else float("scene" in self.cues.roles)
 
-    def _placed(self, text: Block) -> float:
+    def _position_fit(self, text: Block) -> float:
+        """How well a text's position fits cues such as "top" and "left".
+
+        It is negative against them.
+        """
         across, down = (
             2 * at / side - 1 for at, side in zip(boxes.centre(text.box), self.size, strict=True)
         )
@@ -164,16 +171,20 @@ class TextSignals:
         fits = {"top": -down, "bottom": down, "left": -across, "right": across, "corner": corner}
         return float(sum(fits.get(mark, 0.0) for mark in sorted(self.cues.marks)))
 
-    def _sized(self) -> Scores:
+    def _size_fit(self) -> Scores:
+        """How well each text's size fits the question. Larger is better unless it says "small"."""
         heights = np.array([text.line_height for text in self.texts]) / min(self.size)
         wanted = "large" in self.cues.marks or "title" in self.cues.roles
         sign = 2 if wanted else -1 if "small" in self.cues.marks else 1
         most = 6 if "large" in self.cues.marks else 3
-        return np.asarray(sign * np.log2(np.clip(heights / _USUAL_HEIGHT, 0.5, most)))
+        return np.asarray(sign * np.log2(np.clip(heights / _USUAL_HEIGHT_SHARE, 0.5, most)))
 
 
 def gap(text: Block, box: Box) -> float:
-    """In heights of the text's lines. Along a row, where labels stand apart, it counts a third."""
+    """The distance from a text to a box, in heights of the text's lines.
+
+    Distance along a row counts a third, since a label often stands far from its value.
+    """
     across = max(0.0, text.box[0] - box[2], box[0] - text.box[2])
     down = max(0.0, text.box[1] - box[3], box[1] - text.box[3])
     return float(np.hypot(across / 3, down)) / max(1.0, text.line_height)

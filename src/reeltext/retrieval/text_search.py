@@ -17,14 +17,18 @@ from reeltext.text.span import WHOLE, Span, Window
 
 Scores = NDArray[np.float64]
 Embed = Callable[[Sequence[str]], NDArray[np.float32]]
-"""One vector of unit length for each text."""
+"""A function that gives a vector of unit length for each text."""
 
-_LEAST_LIKENESS = 75
-_LEAST_FUZZY_LETTERS = 4
-_RUN_TOGETHER = 0.8  # For a word found inside a longer one, as when OCR drops a space.
-_UNQUOTED = 0.3  # What a word beside a quotation weighs.
-_WORD_NEARBY, _QUOTE_NEARBY = 0.6, 0.9  # For a match in another line of the same frame.
-_SURE = 0.8  # With a match this good, meaning is not consulted.
+_MIN_LIKENESS_PERCENT = 75
+_MIN_FUZZY_LETTERS = 4
+_RUN_TOGETHER_SCORE = 0.8
+"""The score of a word found inside a longer one, as when OCR drops a space."""
+_UNQUOTED_WEIGHT = 0.3
+"""The weight of an unquoted word, in a question that also has a quotation."""
+_NEARBY_WORD_WEIGHT, _NEARBY_QUOTE_WEIGHT = 0.6, 0.9
+"""The weights of a match in another line of the same frame."""
+_MIN_LITERAL_SCORE = 0.8
+"""If no line's words match this well, lines are also matched by their meaning."""
 
 
 def instant(time: float) -> Window:
@@ -38,11 +42,14 @@ class Match:
 
     span: Span
     score: float
-    """From 0 to 1, where the line holds all that the question names."""
+    """From 0 to 1. It is 1 if the line holds all that the question names."""
 
 
 class TextIndex:
-    """One video's spans. Nothing outside a window has any effect on a ranking within it."""
+    """A fuzzy search index of one video's spans.
+
+    Nothing outside a window has any effect on a ranking within it.
+    """
 
     def __init__(self, spans: Sequence[Span], embed: Embed | None = None) -> None:
         self.spans = sorted(spans, key=lambda span: (span.start, span.box[1], span.box[0]))
@@ -68,10 +75,12 @@ class TextIndex:
             found = self._by_quote(quote, places)
             share = 1 / len(query.quotes)
             own += share * found
-            score += share * np.maximum(found, _QUOTE_NEARBY * self._nearby(found, places, window))
+            score += share * np.maximum(
+                found, _NEARBY_QUOTE_WEIGHT * self._nearby(found, places, window)
+            )
         if query.quotes:
             own, score = own / 2, score / 2
-        if self._embed and score.max() < _SURE:
+        if self._embed and score.max() < _MIN_LITERAL_SCORE:
             meaning = self._meanings[places] @ self._embed([query.gist])[0]
             own, score = np.maximum(own, meaning), np.maximum(score, meaning)
         for i in np.argsort(-score.round(6), kind="stable"):
@@ -79,6 +88,7 @@ class TextIndex:
                 yield Match(self.spans[places[i]], float(score[i]))
 
     def _places(self, window: Window) -> NDArray[np.intp]:
+        """The indices of the spans that show at some time in the window."""
         return np.flatnonzero((self._starts < window[1]) & (self._ends > window[0]))
 
     def _by_words(
@@ -89,25 +99,32 @@ class TextIndex:
         for word in query.words:
             found = self._by_word(word)[places]
             weight = math.log(2 + places.size / (1 + found.sum()))
-            weight *= _UNQUOTED if query.quotes and word not in query.quoted_words else 1
+            weight *= _UNQUOTED_WEIGHT if query.quotes and word not in query.quoted_words else 1
             own += weight * found
-            score += weight * np.maximum(found, _WORD_NEARBY * self._nearby(found, places, window))
+            score += weight * np.maximum(
+                found, _NEARBY_WORD_WEIGHT * self._nearby(found, places, window)
+            )
             total += weight
         return own / total, score / total
 
     def _by_word(self, word: str) -> Scores:
+        """For each span, how nearly it holds the word, from 0 to 1."""
         key = folded(word)
-        likes = {key: 1.0} if key in self._holders else {}
+        likes = {key: 1.0} if key in self._spans_by_word else {}
         # 417 is not nearly 471, and short words are nearly everything.
-        if len(key) >= _LEAST_FUZZY_LETTERS and not re.fullmatch(r"\d+", word):
-            likes = {other: _RUN_TOGETHER for other in self._holders if key in other}
+        if len(key) >= _MIN_FUZZY_LETTERS and not re.fullmatch(r"\d+", word):
+            likes = {other: _RUN_TOGETHER_SCORE for other in self._spans_by_word if key in other}
             for other, likeness, _place in process.extract(
-                key, self._vocabulary, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS, limit=None
+                key,
+                self._vocabulary,
+                scorer=fuzz.ratio,
+                score_cutoff=_MIN_LIKENESS_PERCENT,
+                limit=None,
             ):
                 likes[other] = max(likes.get(other, 0), (likeness / 100) ** 2)
         found = np.zeros(len(self.spans))
         for other in sorted(likes, key=likes.__getitem__):
-            found[self._holders[other]] = likes[other]
+            found[self._spans_by_word[other]] = likes[other]
         return found
 
     def _by_quote(self, quote: str, places: NDArray[np.intp]) -> Scores:
@@ -116,7 +133,7 @@ class TextIndex:
         likeness = process.cdist([key], lines, scorer=fuzz.partial_ratio, dtype=np.float64)[0] / 100
         # The scorer also rewards a short line for being inside the quotation.
         held: Scores = likeness * np.minimum(1, np.array([*map(len, lines)]) / len(key))
-        return np.where(likeness * 100 >= _LEAST_LIKENESS, held**2, 0)
+        return np.where(likeness * 100 >= _MIN_LIKENESS_PERCENT, held**2, 0)
 
     def _nearby(self, found: Scores, places: NDArray[np.intp], window: Window) -> Scores:
         """For each span, the best of `found` among those on screen with it."""
@@ -130,7 +147,7 @@ class TextIndex:
         return best[back]
 
     @cached_property
-    def _holders(self) -> dict[str, list[int]]:
+    def _spans_by_word(self) -> dict[str, list[int]]:
         holders = defaultdict(list)
         for place, span in enumerate(self.spans):
             for word in words_of(span.text):
@@ -139,7 +156,7 @@ class TextIndex:
 
     @cached_property
     def _vocabulary(self) -> list[str]:
-        return list(self._holders)
+        return list(self._spans_by_word)
 
     @cached_property
     def _meanings(self) -> NDArray[np.float32]:

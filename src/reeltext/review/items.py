@@ -35,7 +35,7 @@ class ReviewItem:
 
     @cached_property
     def conflict(self) -> list[Decision]:
-        """The independent verdicts on it, if they disagree."""
+        """The independent verdicts on the item if they disagree, and otherwise none."""
         verdicts = verdicts_in(self.history)
         return verdicts if is_conflict(verdicts) else []
 
@@ -64,11 +64,12 @@ class ReviewItem:
 
     @cached_property
     def handle(self) -> str:
+        """The name by which pages, sheets and logs refer to the item."""
         return handle_of(self.form.name, self.video.key, self.item.id)
 
     @cached_property
     def version(self) -> str:
-        """Changes when a decision or a rebuild changes what a reviewer would see."""
+        """A short hash that changes when a decision or a rebuild changes what a reviewer sees."""
         shown = {field.name: getattr(self.item, field.name) for field in self.form.fields}
         if shown.get("second_time") is None:  # Sheets from before that field keep their keys.
             shown.pop("second_time", None)
@@ -95,6 +96,7 @@ class ReviewItems:
         """The handles that decisions have touched since the tables were last read."""
 
     def refresh(self) -> None:
+        """Take in new decisions, and read the tables again if a build has changed them."""
         touched = []
         for decision in self.logs.read_new():
             touched.append(decision.handle)
@@ -129,6 +131,10 @@ class ReviewItems:
         self.by_handle = dict(self._built)
 
     def _decided(self, handle: str) -> ReviewItem | None:
+        """An item as its logged decisions leave it.
+
+        None if it, or its video, is no longer there.
+        """
         log = sorted(self._log[handle], key=lambda decision: decision.at)
         form, video = FORMS.get(log[0].table), self.videos.get(log[0].video_key)
         if form is None or video is None:

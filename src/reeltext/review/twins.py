@@ -28,6 +28,7 @@ def following(row: Mapping[str, Any], changed: Mapping[str, Any]) -> dict[str, A
 
 
 def _twin_of_question(twin: str, old: str, new: str) -> str:
+    """The grounding question, with the same edit as its question got."""
     if (followed := carry_over(old, new, twin)) is None:
         raise ReeltextError(
             "The grounding question still has the question's old words. Correct it too."
@@ -36,6 +37,7 @@ def _twin_of_question(twin: str, old: str, new: str) -> str:
 
 
 def _twin_of_answers(twin: str, old: Sequence[str], new: Sequence[str]) -> str:
+    """The grounding question, with the new answer wherever it quoted the old one."""
     gone = next((answer for answer in old if answer not in new and _find(answer, twin)), None)
     if gone is None or (gone != old[0] and _find(new[0], twin)):
         return twin
@@ -49,6 +51,7 @@ def _twin_of_answers(twin: str, old: Sequence[str], new: Sequence[str]) -> str:
 
 
 def _dynamics_following(row: Mapping[str, Any], changed: Mapping[str, Any]) -> dict[str, Any]:
+    """The new reference for edited values. Refuses values and a reference that disagree."""
     new = {**row, **changed}
     if "reference" not in new:
         return {}

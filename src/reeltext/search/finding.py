@@ -40,11 +40,11 @@ from reeltext.text.span import Box
 from reeltext.text.unread import warning
 
 LOOKUP = "ocr-lookup"
-_MOST_CHARACTERS = 1000
-_FOUND, _EXACT = 0.6, 0.95
-_SCENE = 0.1
-"""The cosine of a picture with its description. An unrelated one seldom passes 0.07."""
-_SCENE_CHARACTERS = 80
+_MAX_QUERY_CHARACTERS = 1000
+_MIN_HIT_SCORE, _MIN_EXACT_SCORE = 0.6, 0.95
+_MIN_SCENE_COSINE = 0.1
+"""The least cosine of a picture that fits a description. An unrelated one seldom passes 0.07."""
+_MAX_SCENE_TEXT_CHARACTERS = 80
 _ASKS_WHEN = re.compile(r"\W*(when|at what (time|point)|what time (?=.*\bappear))", re.I)
 _ON_THE_VIDEO = re.compile(r"\b(?:appear|show|display|screen|seen?\b|visible|come|first)", re.I)
 
@@ -76,9 +76,9 @@ class Found:
 
 
 def search(study: StudyFolder, text: str, domains: list[str]) -> list[Hit]:
-    """The lines that hold the text or nearly do; and unless one is exact, scenes that it describes.
+    """Find the lines that hold a text and, if none is exact, the scenes that it describes.
 
-    Each kind comes best first, then by video and time.
+    Lines come before scenes. Each kind comes best first, then by video and time.
     """
     query, hits = Query((_checked(text),)), list[Hit]()
     guides = {name: Guides(study, name) for name in domains}
@@ -94,7 +94,7 @@ def search(study: StudyFolder, text: str, domains: list[str]) -> list[Hit]:
         for match in _matches(guides[domain].index(video), query):
             span, score = match.span, round(match.score, 2)
             hits.append(Hit(video.video_id, domain, span.start, span.end, span.text, score))
-    if not any(hit.score >= _EXACT for hit in hits):
+    if not any(hit.score >= _MIN_EXACT_SCORE for hit in hits):
         for domain, video in videos:
             hits += _scenes(guides[domain], video, domain, text)
         for domain in domains:
@@ -109,7 +109,10 @@ def search(study: StudyFolder, text: str, domains: list[str]) -> list[Hit]:
 def ask_video(
     study: StudyFolder, name: str, question: str, model: str, *, agent: bool = False
 ) -> Found:
-    """`name` is a file, or the id of one of the study's videos. Nothing joins the study."""
+    """Answer a question on one video, which is read if need be but is not added to the study.
+
+    `name` is a file, or the id of one of the study's videos.
+    """
     _checked(question)
     spec = None if model == LOOKUP else study.registry.find(model).spec
     if agent and spec is None:
@@ -128,7 +131,10 @@ def ask_video(
 
 
 def answer(study: StudyFolder, guides: Guides, video: Video, question: str, model: str) -> Found:
-    """A question on when something is shown is answered by the search, whatever the model."""
+    """Answer a question from the best evidence in a video that has been read.
+
+    A question on when something is shown is answered by the search, whatever the model.
+    """
     spec = None if model == LOOKUP else study.registry.find(model).spec
     guide = guides.of(video, (spec and spec.guided) or Guidance())
     size = video.width, video.height
@@ -154,7 +160,7 @@ def answer(study: StudyFolder, guides: Guides, video: Video, question: str, mode
         text, agreed = best.answer, True
     else:
         reply = _reply(study, model, spec, guide, video, question)
-        best, text, agreed = _settled(reply, guide.chosen(ranked), guide.quotes.settings.frames)
+        best, text, agreed = _reconciled(reply, guide.chosen(ranked), guide.quotes.settings.frames)
     if not text:
         return Found()
     leading = [best, *(other for other in ranked if other.text is not best.text)]
@@ -164,12 +170,13 @@ def answer(study: StudyFolder, guides: Guides, video: Video, question: str, mode
 def _agent_answer(
     study: StudyFolder, guides: Guides, video: Video, question: str, model: str
 ) -> Found:
+    """Have a model search the video for itself, and return what it found."""
     spec = study.registry.find(model).spec
     item, request = _needle_request(study, spec, video, question)
     trials, settings = [Trial(item, video, None, request)], spec.agent or AgentSettings()
     (episode,) = episodes_of(study, guides, Needle(), trials, settings)
     run_episodes([episode], partial(Runner(study).ask_for_scoring, model), "ask")
-    if not (text := _words_of(model, episode.result().answer)):
+    if not (text := _answer_text(model, episode.result().answer)):
         return Found()
     time = min(max(episode.cited_time or 0.0, 0.0), video.duration)
     lines = [line for line in guides.index(video).at(time) if folded(text) in folded(line.text)]
@@ -179,10 +186,10 @@ def _agent_answer(
 
 
 def _matches(lines: TextIndex, query: Query) -> Iterator[Match]:
-    """Single lines; or their block, where the text runs over several."""
+    """The lines that match a query, or their whole block where the match runs over several."""
 
     def found(index: TextIndex) -> list[Match]:
-        return list(takewhile(lambda match: match.score >= _FOUND, index.rank(query)))
+        return list(takewhile(lambda match: match.score >= _MIN_HIT_SCORE, index.rank(query)))
 
     alone = {id(match.span): match for match in found(lines)}
     for match in found(TextIndex([b for b in join_lines(lines.spans) if len(b.lines) > 1])):
@@ -196,19 +203,23 @@ def _matches(lines: TextIndex, query: Query) -> Iterator[Match]:
 
 
 def _scenes(guides: Guides, video: Video, domain: str, description: str) -> Iterator[Hit]:
+    """The stretches of a video whose picture fits a description."""
     if not (pictures := guides.pictures(video)):
         return
     likeness, times = pictures.match(description), np.asarray(pictures.times)
-    for start, end in pictures.windows(likeness >= _SCENE):
+    for start, end in pictures.windows(likeness >= _MIN_SCENE_COSINE):
         best = int(np.where((start <= times) & (times < end), likeness, -1).argmax())
         shown = " ".join(text_of(guides.index(video).at(times[best])).split())
         score = round(float(likeness[best]), 3)
-        yield Hit(video.video_id, domain, start, end, shown[:_SCENE_CHARACTERS], score, "picture")
+        yield Hit(
+            video.video_id, domain, start, end, shown[:_MAX_SCENE_TEXT_CHARACTERS], score, "picture"
+        )
 
 
 def _checked(text: str) -> str:
-    if len(text) > _MOST_CHARACTERS:
-        raise ReeltextError(f"The text is over {_MOST_CHARACTERS:,} characters. Shorten it.")
+    """The text itself. Refuses one that is too long, or has nothing to look for."""
+    if len(text) > _MAX_QUERY_CHARACTERS:
+        raise ReeltextError(f"The text is over {_MAX_QUERY_CHARACTERS:,} characters. Shorten it.")
     if not folded(text):
         raise ReeltextError("The text has no letter or digit to look for. Give a word or a number.")
     return text
@@ -219,7 +230,7 @@ def _reply(
 ) -> str:
     _item, request = _needle_request(study, spec, video, question)
     (outcome,) = Runner(study).ask(model, [guide.request(request, question)], "ask")
-    return _words_of(model, outcome.answer)
+    return _answer_text(model, outcome.answer)
 
 
 def _needle_request(
@@ -230,7 +241,8 @@ def _needle_request(
     return item, planned[0].request
 
 
-def _words_of(model: str, given: Answer) -> str:
+def _answer_text(model: str, given: Answer) -> str:
+    """The answer in a model's reply. Raises if the request failed or still waits."""
     if given.status == "pending":
         raise ReeltextError(
             f"A request waits for {model}. Run `reeltext export requests DIR`, answer it, run "
@@ -243,7 +255,7 @@ def _words_of(model: str, given: Answer) -> str:
     return prediction_from(given.reply, [])
 
 
-def _settled(reply: str, shown: list[Evidence], frames: int) -> tuple[Evidence, str, bool]:
+def _reconciled(reply: str, shown: list[Evidence], frames: int) -> tuple[Evidence, str, bool]:
     """The evidence that a reply is from, the answer, and whether the model and OCR agree on it."""
     for evidence in shown:
         if read := as_read(reply, evidence):
@@ -254,6 +266,7 @@ def _settled(reply: str, shown: list[Evidence], frames: int) -> tuple[Evidence, 
 
 
 def _outlined(study: StudyFolder, video: Video, time: float, crop: Box) -> Path:
+    """Save the frame at a time with `crop` outlined, and return its path."""
     path = study.cache / "asked" / f"{content_key(video.key, time, crop)[:12]}.png"
     if not path.exists():
         (frame,) = study.file_of(video).frames_at([time])

@@ -20,7 +20,7 @@ _SCORED_ONCE_REVIEWED = {"timeline", "draft"}
 
 
 class LockedBenchmark(BaseModel):
-    """One version of a benchmark, as a study needs it to cite it and to tell a departure."""
+    """The record of one version of a benchmark, by which results cite it and name departures."""
 
     origin: Literal["imported", "exported"]
     label: str
@@ -29,7 +29,7 @@ class LockedBenchmark(BaseModel):
     version: str
     hash: str
     protocol: dict[str, JsonValue]
-    """By dotted key, such as `needle.max_frames`."""
+    """The settings that decide what a model is asked, by dotted key such as `needle.max_frames`."""
     items: dict[str, dict[str, str]]
     """The `item_digest` of each test item, by table and id."""
     other_copies: tuple[str, ...] = ()
@@ -39,7 +39,7 @@ class LockedBenchmark(BaseModel):
 
     @property
     def title(self) -> str:
-        """Such as `signs 1.0 (3f2a9c01b7de)`."""
+        """The name, version and short hash, such as `signs 1.0 (3f2a9c01b7de)`."""
         return printable(f"{self.name[:60]} {self.version[:40]} ({self.hash[:SHORT_HASH]})")
 
     @property
@@ -56,7 +56,7 @@ class LockedBenchmark(BaseModel):
 
 
 def lock_files(study: StudyFolder, origin: str | None = None) -> list[Path]:
-    """An imported benchmark counts for as long as the study has a file of its items."""
+    """The files of the locked benchmarks. An imported one counts only while its items are there."""
     imported = (
         file
         for file in sorted(study.benchmarks.glob("imported/*.json"))

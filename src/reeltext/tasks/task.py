@@ -30,54 +30,60 @@ ItemT = TypeVar("ItemT", bound=Item)
 CaseT = TypeVar("CaseT", bound="Case")
 ResultT = TypeVar("ResultT")
 
-_STRANGERS = 24
-_SAME_MOMENT = 1.0
+_MIN_STRANGERS = 24
+"""How many other items, at least, a chance level is averaged over if there are so many."""
+_SAME_MOMENT_SECONDS = 1.0
 
 
 @dataclass(frozen=True, kw_only=True)
 class Case:
-    """All that scoring one reply needs. `reeltext score` reads these from a file."""
+    """A reply with its reference: all that is needed to score it.
+
+    Each task has its own subclass. `reeltext score` reads cases from a file.
+    """
 
     prediction: str | None
     """None where the model gave no reply, which scores as wrong."""
 
     @property
     def references(self) -> tuple[str, ...]:
-        """The right texts. What looks like markup in them is text in a reply too."""
+        """The right answers. Markup that they have is kept in a reply too, as in `__init__`."""
         return ()
 
 
 @dataclass(frozen=True, kw_only=True)
 class JudgedCase(Case):
-    """A case that a judge may weigh too."""
+    """A case that a judge model may score too."""
 
     judge_reply: str | None = None
-    """None where there is no judge, and empty where it has said nothing."""
+    """The judge's reply. None where there is no judge, and empty where it has said nothing."""
 
     @property
     def forfeited(self) -> bool:
-        """With no reply to weigh, the judge's lowest score stands."""
+        """Whether the model gave no reply to judge, so that it gets the judge's lowest score."""
         return self.prediction is None and self.judge_reply is not None
 
 
 @dataclass(frozen=True)
 class Metric:
-    """A column of a task's scores."""
+    """One way to score a task's replies, and the column that holds those scores."""
 
     name: str
     top: float | None = 1.0
     """The highest score, where scores lie between 0 and that."""
     limits: tuple[float, float] = (-inf, inf)
-    """Where scores are unbounded on one side only, what an interval cannot pass on the other."""
+    """The bounds that an interval cannot pass, for a score that is unbounded on one side."""
     judged: bool = False
+    """Whether a judge model gives it."""
     lower_is_better: bool = False
     title: str = ""
-    """What tables call it, where its name will not do."""
+    """Its heading in tables, if that is not its name."""
     decimals: int = 3
     right_from: float | None = None
     """The worst score that counts as right. By default, anything better than half of `top`."""
     usual_top: float | None = None
-    """Where scores are unbounded, they lie between 0 and this unless a reply runs wild."""
+    """For an unbounded score, the highest that ordinary replies get, such as 1 for an error rate.
+    """
     part_marks: bool = False
     """Whether a wrong answer can score well, as in ANLS. Right and wrong then follow `is_miss`."""
     about: str = ""
@@ -85,11 +91,11 @@ class Metric:
 
     @property
     def scale(self) -> float | None:
-        """The size of one wholly wrong answer, by which intervals allow for the unseen."""
+        """The range between a right and a wholly wrong answer, which intervals need."""
         return self.top or self.usual_top
 
     def is_right(self, value: Any) -> Any:
-        """Whether a score, or each of a column of them, is right. None where nothing says."""
+        """Whether a score, or each of a column of them, counts as right. None if it cannot tell."""
         if self.part_marks:
             return None
         if self.right_from is not None:
@@ -112,23 +118,24 @@ GROUNDED_ACCURACY = Metric(
     title="grounded accuracy",
     about="the share that are right and also point at a moment that shows the text",
 )
-"""Right, and pointing at the right moment. A task that lists it gets it on rows that point."""
+"""The metric for guided models and agents, which cite a moment. A task opts in by listing it."""
 
 
 @dataclass(frozen=True)
 class Planned:
-    """One request for an item."""
+    """A request that a task plans for an item, with the window that its frames come from."""
 
     request: Request
     window_minutes: int | None = None
     window: Window = WHOLE
-    """The seconds that a needle is looked for in."""
+    """The stretch of the video, in seconds, in which the answer is looked for."""
 
 
 class Task(ABC, Generic[ItemT, CaseT, ResultT]):
-    """A way to test a model on items.
+    """A way to test a model on items, such as needle questions or frame OCR.
 
-    A task writes `plan`, `case` and `score`. All that follows them has a default.
+    A subclass sets the attributes that have no default, and implements `plan`, `case` and `score`.
+    Every other method has a default.
     """
 
     name: TaskName
@@ -144,14 +151,14 @@ class Task(ABC, Generic[ItemT, CaseT, ResultT]):
     axis: str | None = None
     """A column by which tables split the scores, besides the domain."""
     options: type[Section] | None = None
-    """Its table `[tasks.<name>]` in `study.toml`."""
+    """The schema of its table `[tasks.<name>]` in `study.toml`."""
     baselines: tuple[type[Baseline], ...] = ()
     controls = False
     """Whether a model also gets a floor (no frames) and a ceiling (the evidence frame alone)."""
     reader: "AnyTask | None" = None
-    """The task that is asked on the evidence frame, where this one makes no sense on one frame.
+    """Another task to ask on the evidence frame, if this one makes no sense on a single frame.
 
-    Its answer is then no score: it only tells whether the model can read the text.
+    Its answer is not scored. It only tells whether the model can read the text.
     """
     asks_for_time = False
     """Whether the answer is a moment, so that guidance shows text as it first appears."""
@@ -179,11 +186,15 @@ class Task(ABC, Generic[ItemT, CaseT, ResultT]):
         """The requests for an item; none where the task does not apply to it."""
 
     @abstractmethod
-    def case(self, item: ItemT, video: Video, reply: str | None) -> CaseT: ...
+    def case(self, item: ItemT, video: Video, reply: str | None) -> CaseT:
+        """Pair a reply with the item's reference. `reply` is None if the model gave none."""
 
     @abstractmethod
     def score(self, case: CaseT, strangers: Sequence[CaseT]) -> ResultT:
-        """`strangers` are other items' cases, whose references are the guesses of chance."""
+        """Score one case, giving each metric's value and chance level.
+
+        `strangers` are other items' cases. Their references serve as the guesses for chance.
+        """
 
     def read(self, item: ItemT, video: Video, reply: str | None) -> CaseT:
         """The case of a reply as the model wrote it. `case` never sees its reasoning."""
@@ -196,8 +207,9 @@ class Task(ABC, Generic[ItemT, CaseT, ResultT]):
         return None
 
     def score_all(self, cases: Sequence[CaseT], item_ids: Sequence[str]) -> list[ResultT]:
+        """Score each case, with a sample of the other items' cases as its strangers."""
         distinct = list(dict(zip(item_ids, cases, strict=True)).items())
-        pool = distinct[:: len(distinct) // _STRANGERS or 1]
+        pool = distinct[:: len(distinct) // _MIN_STRANGERS or 1]
         return [
             self.score(case, [other for other_id, other in pool if other_id != own_id])
             for own_id, case in zip(item_ids, cases, strict=True)
@@ -222,11 +234,11 @@ class Task(ABC, Generic[ItemT, CaseT, ResultT]):
         return case
 
     def count(self, items: pl.DataFrame) -> int:
-        """How many of the items are meant for it. `plan` may still leave some out."""
+        """How many of the items this task applies to. `plan` may still leave some out."""
         return items.height
 
     def options_in(self, settings: Settings) -> Any:
-        """Its `options`, as the study sets them."""
+        """The task's `options`, as the study sets them."""
         try:
             return (self.options or Section).model_validate(settings.tasks.get(self.name, {}))
         except ValidationError as error:
@@ -234,17 +246,17 @@ class Task(ABC, Generic[ItemT, CaseT, ResultT]):
             raise ReeltextError(f"{problem}. Correct the file.") from error
 
     def protocol(self, settings: Settings) -> dict[str, Any]:
-        """Its settings that decide what a model is asked, as `study.toml` nests them."""
+        """The task's settings that decide what a model is asked, nested as in `study.toml`."""
         if self.options is None:
             return settings.model_dump(mode="json", include={self.name})
         return {"tasks": {self.name: self.options_in(settings).model_dump(mode="json")}}
 
     def query(self, item: ItemT) -> str | None:
-        """The words by which guidance finds an item's frames. Guided models skip one with none."""
+        """The words by which guidance finds an item's frames. With None, guided models skip it."""
         return None
 
     def evidence_time(self, item: ItemT) -> float | None:
-        """When one frame shows the answer."""
+        """The time of a frame that shows the answer, if it is known."""
         return evidence_frame(item) if isinstance(item, Question) else getattr(item, "time", None)
 
     def was_shown(self, item: ItemT, row: Prediction, result: ResultT) -> bool | None:
@@ -253,7 +265,7 @@ class Task(ABC, Generic[ItemT, CaseT, ResultT]):
             return None if (showing := frames_showing(item, row)) is None else bool(showing)
         if (time := self.evidence_time(item)) is None or not row.times:
             return None
-        return any(abs(shown - time) < _SAME_MOMENT for shown in row.times)
+        return any(abs(shown - time) < _SAME_MOMENT_SECONDS for shown in row.times)
 
     def is_miss(self, result: ResultT) -> bool | None:
         """Whether the answer counts as wrong: by default, if it earns at most half marks."""
@@ -266,7 +278,10 @@ class Task(ABC, Generic[ItemT, CaseT, ResultT]):
     def cause(
         self, item: ItemT, row: Prediction, result: ResultT, reads: bool | None
     ) -> Cause | None:
-        """Why it was a miss. `reads` is whether the model is right on the evidence frame alone."""
+        """The cause of a miss.
+
+        `reads` is whether the model is right on the evidence frame alone.
+        """
         if row.status in {"refused", "overflow"}:
             return "refused" if row.status == "refused" else "too_long"
         if (shown := self.was_shown(item, row, result)) is False:
@@ -286,22 +301,25 @@ class Task(ABC, Generic[ItemT, CaseT, ResultT]):
         return None
 
     def asked(self) -> pl.Expr:
-        """What a row of its scores asked, in words."""
+        """An expression on the table of scores that gives each row's question, for display."""
         return pl.col("question") if "question" in self.scores.schema else pl.lit(self.about)
 
     def expected(self) -> pl.Expr:
-        """What a row of its scores expected, in words."""
+        """An expression on the table of scores that gives each row's reference, for display."""
         if "answers" in self.scores.schema:
             return pl.col("answers").list.join(" | ")
         return pl.col("reference") if "reference" in self.scores.schema else pl.lit("")
 
     def listed_metrics(self) -> Sequence[Metric]:
-        """In the order of a table's columns, less those that only one panel shows."""
+        """The metrics of the main tables, in order: all but those that a panel has to itself."""
         apart = {name for panel in self.panels() for name in panel.metrics}
         return [metric for metric in self.metrics if metric.name not in apart]
 
     def panels(self) -> Sequence[ScorePanel]:
-        """Its chapter of the report, which the causes of misses and the costs then end."""
+        """The panels of the task's chapter in the report.
+
+        Causes of misses and costs follow them.
+        """
         along = [ScorePanel(title=f"By {self.axis}", by=self.axis)] if self.axis else []
         return [*along, by_domain()]
 
@@ -310,7 +328,7 @@ AnyTask = Task[Any, Any, Any]
 
 
 def fill(prompt: str, question: str) -> str:
-    """Unlike `format`, leaves other braces in the prompt, and all in the question, as text."""
+    """Put a question into a prompt. Unlike `format`, this leaves all other braces as text."""
     return prompt.replace("{question}", question)
 
 

@@ -1,4 +1,4 @@
-"""The role of each text, judged by its place, its motion and its life."""
+"""Gives each text a role, such as subtitle, by its place, its motion and how long it shows."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -15,7 +15,7 @@ from reeltext.text.span import Sample, Span, TextRole
 from reeltext.text.surroundings import Surroundings
 
 _FULL_TIME = re.compile(r"\d\d:\d\d:\d\d")
-_MARKS = (forms.WEB_ADDRESS, forms.HANDLE, forms.HASHTAG, re.compile("©"))
+_WATERMARK_FORMS = (forms.WEB_ADDRESS, forms.HANDLE, forms.HASHTAG, re.compile("©"))
 
 
 def find_blocks(
@@ -88,7 +88,7 @@ class _Layout:
         ):
             return False  # One of a menu.
         life = self._around.life(block)
-        if any(mark.search(block.text) for mark in _MARKS):
+        if any(mark.search(block.text) for mark in _WATERMARK_FORMS):
             return life >= self._around.long_life / 2
         across, down = self._around.place(block)
         in_corner = abs(across - 0.5) > 0.3 and abs(down - 0.5) > 0.3
@@ -116,7 +116,7 @@ class _Layout:
         )
 
     def _holds_a_number(self, block: Block) -> bool:
-        """Whether it has a number, in a place near an edge where numbers stay for a while."""
+        """Whether a block has a number, in a place near an edge where numbers stay for a while."""
         across, down = self._around.place(block)
         if not (_has_number(block) and (abs(down - 0.5) > 0.25 or abs(across - 0.5) > 0.3)):
             return False

@@ -10,14 +10,15 @@ from reeltext.video.track import INDEXED, Decoded, Packet, Track
 from reeltext.video.upright import Pixels, Upright
 
 ROUNDING = 0.0005  # Matroska keeps times in whole milliseconds.
-_SEEK_BEYOND = 30.0  # Seconds. Over a shorter gap, reading the packets costs next to nothing.
+_MIN_SEEK_SECONDS = 30.0
+"""Over a shorter gap, reading the packets costs next to nothing, so there is no seek."""
 REORDERING = 2.0  # Seconds by which an index, in decoding order, may run ahead of the display.
-_QUEUE_BYTES = 16 << 20
+_MAX_QUEUE_BYTES = 16 << 20
 _TIMED_PACKETS = INDEXED | {"mpegts", "ogg", "flv"}
 
 
 class FalseKeyframe(Exception):
-    """Decoding could not start at a packet that claimed so, as with gradual refresh."""
+    """Decoding could not start at a packet that is marked as a keyframe, as in gradual refresh."""
 
 
 class Playhead:
@@ -59,13 +60,13 @@ class Playhead:
         return coming and round((coming.time - self._origin) * self._track.tick, 6)
 
     def pixels_at(self, time: float, max_side: int | None = None) -> Pixels:
-        """`frame_at`, as a player shows it."""
+        """The pixels of `frame_at`, upright and sized as a player shows them."""
         return self.upright.pixels(self.frame_at(time), self._peek(), max_side)
 
     def frame_at(self, time: float) -> Decoded:
-        """Times must not go back. Past the end, the last frame stays on show."""
+        """The frame on show at a time, which must not go back. Past the end, it is the last."""
         target = self._origin + (max(time, 0.0) + ROUNDING) / self._track.tick
-        if self._shortcuts and time - self.duration > _SEEK_BEYOND:
+        if self._shortcuts and time - self.duration > _MIN_SEEK_SECONDS:
             self._seek(target)
         self._moved = True
         while True:
@@ -133,7 +134,7 @@ class Playhead:
                 size = 0
             self._queue.append(packet)
             size += packet.size
-            if not due or size > _QUEUE_BYTES:
+            if not due or size > _MAX_QUEUE_BYTES:
                 break
         # Two packets, because each may be one field of an interlaced frame.
         starts = sorted(p.pts for p in self._queue if p.pts is not None and p.pts <= target)
@@ -141,6 +142,7 @@ class Playhead:
             self._needed_from = starts[-2]
 
     def _peek(self) -> Decoded | None:
+        """The next frame after the one on show, decoded if need be. None at the end."""
         context = self._track.stream.codec_context
         while not self._decoded and not self._drained:
             packet = self._queue.popleft() if self._queue else next(self._packets, None)

@@ -18,21 +18,25 @@ from reeltext.video.facts import Probe, UnreadableVideo
 
 Progress = Callable[[], object]
 Steps = Generator[Any, None, None]
-_TICK = 0.05  # Seconds of CPU time.
+_TICK_CPU_SECONDS = 0.05
+"""How often a decoding job reports progress."""
 
 
 def probing(progress: Progress, probe: Callable[..., Probe], path: Path) -> Steps:
+    """A job of one step, which yields a file's probe."""
     yield probe(path, progress)
 
 
 def decoding(progress: Progress, decode: Callable[..., Steps], *arguments: object) -> Steps:
-    """Two wanted frames may lie hours apart, so any return from FFmpeg counts as progress.
+    """A job that yields what `decode` does, and reports progress whenever FFmpeg returns.
 
-    Python runs a handler only between such calls. They are finite: a probe has seen the end.
+    Two wanted frames may lie hours apart, so frames alone would not show progress. Python runs a
+    signal handler only between calls to FFmpeg, so a call that hangs reports none. The calls cannot
+    go on for ever, because a probe has already reached the file's end.
     """
     signal.signal(signal.SIGVTALRM, lambda *_: progress())
     signal.siginterrupt(signal.SIGVTALRM, False)
-    signal.setitimer(signal.ITIMER_VIRTUAL, _TICK, _TICK)
+    signal.setitimer(signal.ITIMER_VIRTUAL, _TICK_CPU_SECONDS, _TICK_CPU_SECONDS)
     try:
         yield from decode(*arguments)
     finally:
@@ -45,6 +49,7 @@ def _put_off_alarm(seconds: float) -> None:
 
 
 def _step(steps: Steps, request: str, patience: float) -> tuple[str, object]:
+    """Advance a job, and return the reply's kind and value. After `patience` seconds it stalls."""
     signal.setitimer(signal.ITIMER_REAL, patience)
     try:
         if request == "close":
@@ -61,6 +66,7 @@ def _step(steps: Steps, request: str, patience: float) -> tuple[str, object]:
 
 
 def _serve(channel: socket.socket) -> None:
+    """Take jobs from the parent process, and advance each by a step at each request."""
     requests, replies = channel.makefile("rb"), channel.makefile("wb")
 
     def reply(kind: str, value: object) -> str:

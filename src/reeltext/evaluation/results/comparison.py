@@ -67,7 +67,7 @@ class Comparison:
     gaps: list[Gap]
     flipped: list[Flip]
     by_origin: dict[str, list[Gap]] = field(default_factory=dict)
-    """Where `gaps` pools generated, imported or reviewed questions: those of each, by its tag."""
+    """The gaps of each origin by its tag, if `gaps` pools generated, imported or reviewed items."""
     benchmark: str | None = None
     departures: tuple[str, ...] = ()
     """How the questions, the study's settings or either model's differ from that benchmark's."""
@@ -126,6 +126,7 @@ def _own_departures(
     models: Sequence[str],
     domains: Sequence[str],
 ) -> Iterator[str]:
+    """How this comparison departs from the benchmark: by its domains, or by a model's settings."""
     if set(domains) < set(manifest.domains(study)):
         yield f"only the domains {', '.join(domains)}"
     registered = set(study.registry.registered()) & set(models) if citation.is_locked else ()
@@ -134,7 +135,7 @@ def _own_departures(
 
 
 def _with_verdicts(comparisons: Sequence[Comparison]) -> list[Comparison]:
-    """Call a gap real only if it holds among all those that are shown with it."""
+    """The comparisons after Holm's correction over all their gaps, which decides what is real."""
     listed = [
         ((one.task, one.dataset), gap is one.gaps[0], gap)
         for one in comparisons

@@ -25,11 +25,14 @@ from reeltext.study.sources import is_url, media_under, slug
 from reeltext.tasks.catalog import ITEM_TYPES
 
 Items = dict[str, list[Item]]
-"""By table name."""
+"""A benchmark's items, by the name of their table."""
 
 
 def import_benchmark(folder: Path, study: StudyFolder | None, videos: Path | None) -> ImportSummary:
-    """Without a study this is a dry run. Items on a video that cannot be had are left out."""
+    """Import the benchmark in `folder`, or with no `study`, only check it.
+
+    Items on a video that cannot be found or fetched are left out.
+    """
     description, bundle = read_benchmark(folder)
     protocol = stated_protocol(folder, description.protocol)
     notes = [f"{description.name} {description.version}, content hash {description.hash}."]
@@ -77,7 +80,11 @@ def _usable_items(
     copies: set[str],
     problems: list[Problem],
 ) -> Items:
-    """Those on a video that was found; on one of the `copies`, only if their evidence is there."""
+    """The items whose video was found.
+
+    `copies` are the videos that came with other bytes than the author's. An item on one of those is
+    usable only if OCR finds its evidence.
+    """
     by_video = defaultdict(list)
     for item in chain(*bundle.items.values()):
         by_video[item.video_id].append(item)
@@ -100,7 +107,7 @@ def _usable_items(
 def _earlier_version(
     study: StudyFolder, new: Description, videos: Mapping[str, Video]
 ) -> LockedBenchmark | None:
-    """This very benchmark, or another version of the same name that shares a video with it."""
+    """The import that `new` replaces: itself, or another version that shares a video with it."""
     known = locked_benchmarks(study, "imported")
     if same := [each for each in known if each.hash == new.hash]:
         return same[0]
@@ -191,7 +198,7 @@ def _replace_items(
 def _drop_unnamed_copies(
     study: StudyFolder, table: str, rows: list[Item], videos: Iterable[Video]
 ) -> None:
-    """A study of format 1 holds its benchmarks by video, with no name. These rows replace those."""
+    """Remove the copies of `rows` that a study of format 1 stored by video, with no name."""
     ids = {item.id for item in rows}
     for name in (f"benchmark-{video.key}" for video in videos):
         before = study.imported(ITEM_TYPES[table], name)

@@ -1,4 +1,4 @@
-"""A benchmark's hash shows only that it is whole. Its author may have written anything in it."""
+"""Validates an imported benchmark's rows, since its hash shows only that it is unchanged."""
 
 import math
 from pathlib import Path
@@ -20,7 +20,7 @@ _OWN_TYPES = {kind.row: kind for kind in ITEM_TYPES.values() if kind not in ITEM
 
 
 def vet(bundle: Bundle, folder: Path) -> None:
-    """Refuse what no export holds, and what would stop a later command if it were stored."""
+    """Refuse a benchmark with a value that no export writes, or that would stop a later command."""
     rows: list[PublishedVideo | Item | JoinedQuestion] = [*bundle.videos, *bundle.wordings]
     for row in rows + [item for items in bundle.items.values() for item in items]:
         try:

@@ -29,7 +29,7 @@ _NOT_A_COUNT = re.compile(
     r"|\b(?:line|ln|col|page|slide|timer?|clock)\b",
     re.IGNORECASE,
 )
-"""A sign would be lost from the reference, and ":24" and "1:02:03" are clocks."""
+"""A line that holds no count: a negative number, a clock such as ":24", or a page number."""
 _MAX_WORDS = 5
 _MIN_OCR_CONFIDENCE = 0.85
 _MAX_GAP_SECONDS = 40.0
@@ -42,13 +42,13 @@ class Place:
 
     lines: Sequence[Span]
     slot: int
-    """Which of a line's values it is, from the left."""
+    """The index of this number among its line's numbers, from the left."""
     label: str = ""
     """The words in its line or beside it that name it, such as "Gold"; empty if none do."""
 
     @property
     def box(self) -> Box:
-        """The usual box of its longest value. An odd wide one may take in an icon."""
+        """The median box of its longest value, since an odd wide box may take in an icon."""
         longest = max(len(without_icon(line.text)) for line in self.lines)
         full = (line.box for line in self.lines if len(without_icon(line.text)) == longest)
         lefts, tops, rights, bottoms = zip(*full, strict=True)
@@ -99,6 +99,7 @@ def _label_beside(lines: Sequence[Span], text: VideoText) -> str:
 
 
 def _runs(text: VideoText) -> list[list[Span]]:
+    """Group the lines that hold numbers into runs, which follow each other in one place."""
     runs: list[list[Span]] = []
     alive: dict[tuple[str, ...], list[list[Span]]] = defaultdict(list)
     for line in sorted(filter(_may_hold_a_value, text.spans), key=lambda line: line.start):

@@ -11,8 +11,8 @@ from reeltext.text.boxes import height
 from reeltext.text.span import Span
 
 MAX_LINES = 20
-"""A frame with more is an editor, a web page or a table, whose layout rules cannot follow."""
-_LINE_SPACING = 0.8
+"""The most lines of a frame that rules ask about. More means an editor, a web page or a table."""
+_MAX_LINE_SPACING = 0.8
 """The widest gap within a paragraph, in heights of a line."""
 
 
@@ -25,11 +25,11 @@ def stands_alone(line: Span, lines: Sequence[Span]) -> bool:
     """Whether a line is a whole item: nothing adjoins it in its row, and it does not wrap."""
     if layout.right_of(line, lines, reach=2) or layout.left_of(line, lines, reach=2):
         return False
-    below = layout.under(line, lines, _LINE_SPACING)
+    below = layout.under(line, lines, _MAX_LINE_SPACING)
     is_like = (other for other in below if height(other.box) > 0.6 * height(line.box))
     return begins_item(line) and all(map(begins_item, is_like))
 
 
 def begins_item(line: Span) -> bool:
-    """Whether a line starts with no small letter, as the rest of a sentence mostly does."""
+    """Whether a line starts an item: it has a bullet, or does not start with a small letter."""
     return without_bullet(line.text) != line.text or not line.text[:1].islower()

@@ -1,4 +1,4 @@
-"""Parquet from outside. A few kilobytes of it can expand to terabytes, so it is measured first."""
+"""Reads a user's Parquet file. A few kilobytes can expand to terabytes, so it is measured first."""
 
 import io
 from pathlib import Path
@@ -12,7 +12,7 @@ from reeltext.study.user_tables.tally import Tally, read_bytes
 
 
 def read_parquet(path: Path, tally: Tally) -> pl.DataFrame:
-    """Adds what the file holds to `tally`."""
+    """Read a file, counting its rows and bytes in `tally`, which refuses one past the limits."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -29,7 +29,7 @@ def read_parquet(path: Path, tally: Tally) -> pl.DataFrame:
 
 
 def _count_as_stated(file: Any, tally: Tally) -> int:
-    """Count what the footer states. Returns the bytes of that."""
+    """Add the sizes that the file's footer states to `tally`. Returns the bytes added."""
     about, before = file.metadata, tally.size
     groups = [about.row_group(index) for index in range(about.num_row_groups)]
     rows = max(about.num_rows, sum(group.num_rows for group in groups))
@@ -51,6 +51,7 @@ def _count_as_stated(file: Any, tally: Tally) -> int:
 
 
 def _text_bytes(column: pl.Series) -> int:
+    """The bytes of all the texts in a column, counting each repeat."""
     match column.dtype:
         case pl.List() | pl.Array():
             return _text_bytes(column.explode())

@@ -20,11 +20,11 @@ from reeltext.text.span import Sample, Span
 from reeltext.text.unread import UnreadLines
 
 _MIN_DETECTOR_PIXELS, _MAX_DETECTOR_PIXELS = 260_000, 1_000_000
-"""What the detector is given of a moving picture, between which its smallest text decides."""
+"""The range of sizes at which the detector sees a moving picture. Smaller text needs more."""
 _LEGIBLE_HEIGHT_PIXELS = 13
-_FINE_EVERY = 8
+_FINE_EVERY_SAMPLES = 8
 """One in so many samples gets twice the pixels, in case there is smaller text."""
-_SURE_CONFIDENCE = 0.95
+_MIN_SURE_CONFIDENCE = 0.95
 
 
 class CloseScan:
@@ -94,7 +94,7 @@ class CloseScan:
             if smallest
             else 0
         )
-        least = _MIN_DETECTOR_PIXELS * (1 if len(times) % _FINE_EVERY else 2)
+        least = _MIN_DETECTOR_PIXELS * (1 if len(times) % _FINE_EVERY_SAMPLES else 2)
         # In few steps, since the detector is compiled for each size.
         while least < min(needed, _MAX_DETECTOR_PIXELS):
             least *= 2
@@ -109,5 +109,8 @@ def _change(previous: Picture | None, frame: Picture) -> float | None:
 
 
 def _smallest(lines: Sequence[Reading]) -> float | None:
-    sure = (line for line in lines if line.confidence >= _SURE_CONFIDENCE and len(line.text) > 3)
+    """The height in pixels of the smallest line that was read with confidence."""
+    sure = (
+        line for line in lines if line.confidence >= _MIN_SURE_CONFIDENCE and len(line.text) > 3
+    )
     return min((height(line.box) for line in sure), default=None)

@@ -21,6 +21,7 @@ PALETTES = (
     ("#ffffff", "#5a1020", ("#ecd5da", "#d8dcef", "#d6e8d6")),
 )
 _PLATES = {"sign": "#0d6135", "headline": "#8c1420"}
+"""The colour of the panel behind a line, by the line's role."""
 _SHAPES = 40
 _DRIFT_SECONDS = 20  # For the background to move by the frame's width.
 
@@ -36,6 +37,7 @@ def render_video(path: Path, recipe: Recipe) -> Truth:
 
 
 def _frames(recipe: Recipe, scenes: Sequence[Scene]) -> Iterator[tuple[float, Image.Image]]:
+    """Each frame to write, with its time. A picture is drawn again only when it changes."""
     width, height = recipe.size
     random = Random(recipe.seed)
     for index, scene in enumerate(scenes):
@@ -62,7 +64,7 @@ def _frames(recipe: Recipe, scenes: Sequence[Scene]) -> Iterator[tuple[float, Im
 
 
 def _backdrop(recipe: Recipe, paper: str, shades: Sequence[str], random: Random) -> Image.Image:
-    """Plain paper; or, to drift, a pattern that repeats after one width and is two wide."""
+    """A scene's background: plain paper, or a repeating pattern two frames wide that can drift."""
     if not recipe.moving_background:
         return Image.new("RGB", recipe.size, paper)
     width, height = recipe.size

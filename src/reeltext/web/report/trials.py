@@ -21,7 +21,7 @@ class Facet:
 
     panel: ScorePanel
     column: str
-    """Its name among the trials, where it is text, and in an address."""
+    """The name of its column of text in the table of trials, which the page's address uses too."""
 
     @property
     def noun(self) -> str:
@@ -34,7 +34,7 @@ class Facet:
 
 
 def facets(task: AnyTask) -> dict[str, Facet]:
-    """By the column of the scores."""
+    """A task's facets, by the column of the scores that each splits by."""
     return {
         panel.by: Facet(panel, "axis" if panel.by == task.axis else f"by_{panel.by}")
         for panel in task.panels()
@@ -43,10 +43,11 @@ def facets(task: AnyTask) -> dict[str, Facet]:
 
 
 def trials_by_dataset(study: StudyFolder, task: AnyTask) -> dict[str | None, pl.DataFrame]:
-    """The requests that were asked, with more columns.
+    """The score rows of the requests that were asked, by dataset, with columns to filter by.
 
-    `place` is the fifth of the window that holds the evidence. `miss` is the outcome by any metric
-    on which the request is not right. Each facet has a column, null where it does not count.
+    `place` is the fifth of the window that holds the evidence. `miss` is the outcome to show under
+    any metric by which the reply is wrong. Each facet has a column, which is null where the row
+    does not count towards it.
     """
     place = (pl.col("needle_place") * len(_PLACES)).floor().clip(0, len(_PLACES) - 1)
     scores = current_scores(study, task).with_columns(

@@ -29,12 +29,13 @@ _WIDTHS = (
 """Lines are padded to one of these widths, since OpenVINO compiles the network for each."""
 _BATCH, _MAX_BATCHED_WIDTH = 4, 320
 _MIN_SPACE_CHANCE = 0.1
-"""The chance at which a gap counts as a space. The network underrates narrow ones."""
+"""The probability from which a gap counts as a space. The network underrates narrow ones."""
 _STEP_PIXELS = 8
-"""The columns of a line for which the network gives one class."""
+"""The width of a step: the columns of a line for which the network gives one class."""
 _NARROW_STEPS, _WIDE_STEPS = 2, 4
 """The steps to either side that a character accounts for."""
 _ICON_STEPS = 4
+"""The steps of unexplained ink that are allowed beside a number, for an icon."""
 _MIN_EXPLAINED_SHARE = 0.9
 """The share of a line's ink that its characters must account for."""
 _MIN_DOWNWARD_CONFIDENCE = 0.97
@@ -43,7 +44,7 @@ _SKIPPED_LETTER_FACTOR = 0.7
 """What is left of a reading's confidence when it has left out a letter."""
 _MIN_LONE_LETTER_CHANCE, _CLEAR_LINE_CHANCE = 0.85, 0.97
 _STRAY = re.compile(r"^ *([^\W\d_IlOo]) | ([^\W\d_IlOo]) *$", re.ASCII)
-"""A letter by itself at either end of a line. I, l and O are doubted for 1 and 0, and stay."""
+"""A letter by itself at either end of a line. I, l and O may be a misread 1 or 0, and stay."""
 _LEFT_TO_RIGHT_RUN = re.compile(r"[a-zA-Z\d](?:[a-zA-Z\d :.,/%+-]*[a-zA-Z\d%])?|.")
 
 
@@ -54,7 +55,7 @@ class _Spelled:
     text: str
     confidence: float
     classes: NDArray[np.intp]
-    """One for each step."""
+    """The likeliest class at each step."""
 
 
 class PaddleRecogniser:
@@ -73,6 +74,7 @@ class PaddleRecogniser:
         self._decoder = CTCLabelDecode(list(self.alphabet))
 
     def _spell(self, lines: Sequence[Picture]) -> list[_Spelled]:
+        """Run the network on lines, and decode its output."""
         padded, results = [_padded(line) for line in lines], {}
         for batch in _batches([line.shape[1] for line in padded]):
             # Sharing saves copying out 18,710 chances for every step.
@@ -106,23 +108,25 @@ class PaddleRecogniser:
 
     def recognise(self, frame: Picture, quads: Sequence[Quad]) -> list[tuple[str, float]]:
         lines = [self._fitted(crop_of(frame, quad)) for quad in quads]
-        results = self._judge(lines)
+        results = self._read_checked(lines)
         columns = [
             i
             for i, quad in enumerate(quads)
             if is_column(quad) and results[i][1] < _MIN_DOWNWARD_CONFIDENCE
         ]
-        upward = self._judge([lines[index][::-1, ::-1] for index in columns])
+        upward = self._read_checked([lines[index][::-1, ::-1] for index in columns])
         for index, result in zip(columns, upward, strict=True):
             if len(result[0]) > 2:
                 results[index] = max(results[index], result, key=lambda each: each[1])
         return [(text if sure >= MIN_READ_CONFIDENCE else "", sure) for text, sure in results]
 
     def _fitted(self, crop: Picture) -> Picture:
+        """A line's crop, resized to the network's height."""
         columns = min(math.ceil(crop.shape[1] * self._pitch / crop.shape[0]), _WIDTHS[-1])
         return np.asarray(cv2.resize(crop, (columns, self._rows)))
 
-    def _judge(self, lines: Sequence[Picture]) -> list[tuple[str, float]]:
+    def _read_checked(self, lines: Sequence[Picture]) -> list[tuple[str, float]]:
+        """Each line's text and confidence, which is lowered where the reading skips some ink."""
         results = []
         for line, each in zip(lines, self._spell(lines), strict=True):
             confidence = each.confidence * self._explained(line, each.classes)
@@ -132,7 +136,7 @@ class PaddleRecogniser:
         return results
 
     def _explained(self, line: Picture, classes: NDArray[np.intp]) -> float:
-        """How much of the line's ink lies by a character that was read, up to 1 for enough."""
+        """The share of a line's ink that its characters account for, scaled so that enough is 1."""
         inked = _inked_steps(line)
         explained = np.zeros(len(classes), np.bool_)
         steps = np.flatnonzero((classes != 0) & (classes != self._decoder.dict[" "]))
@@ -154,7 +158,7 @@ class PaddleRecogniser:
 
 
 def _inked_steps(line: Picture) -> NDArray[np.intp]:
-    """The steps whose strokes are nearly as strong as those of the line's clearest."""
+    """The steps that hold ink: those with edges over half as strong as the line's clearest."""
     middle = line[len(line) // 4 : -len(line) // 4]
     edges = np.maximum.reduce(cv2.split(np.abs(cv2.Sobel(middle, cv2.CV_16S, 1, 0)))).mean(axis=0)
     steps = (
@@ -165,12 +169,12 @@ def _inked_steps(line: Picture) -> NDArray[np.intp]:
 
 
 def _in_reading_order(text: str) -> str:
-    """The network spells from the left, which for Arabic is the end."""
+    """The text with right-to-left scripts reversed, since the network spells from the left."""
     return "".join(_LEFT_TO_RIGHT_RUN.findall(text)[::-1]) if is_right_to_left(text) else text
 
 
 def _padded(line: Picture) -> Picture:
-    """In BGR, and with grey up to a width that its neighbours have no say in."""
+    """The line in BGR, padded with grey to a width that does not depend on its batch."""
     columns = line.shape[1]
     padded = np.full((len(line), min(w for w in _WIDTHS if w >= columns), 3), 128, np.uint8)
     padded[:, :columns] = line[..., ::-1]
