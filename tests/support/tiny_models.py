@@ -263,6 +263,7 @@ def _gemma4(name, folder, vision, **text):
         "head_dim": 8,
         "global_head_dim": 16,
         "final_logit_softcapping": 5.0,
+        "max_position_embeddings": 8192,
         "pad_token_id": 0,
     } | text
     kinds = ("image", "video", "audio")

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -83,7 +83,9 @@ class Finetune:
 
     @property
     def base(self) -> RegisteredModel:
-        return self.study.registry.find(self.settings.model)
+        """The model to tune. It is trained on pictures, as its fine-tune will be asked."""
+        entry = self.study.registry.find(self.settings.model)
+        return replace(entry, spec=entry.spec.model_copy(update={"input": "frames"}))
 
     @property
     def finished(self) -> bool:
