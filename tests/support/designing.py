@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from reeltext.questions.designer.frames import KeptFrames
+from reeltext.models.frame_cache import CachedFrames
 from reeltext.questions.designer.survey import Survey
 
 
@@ -27,7 +27,7 @@ class Shades:
 
 def survey_of(text, folder, quota=6, **shades):
     times = sorted({float((span.start + span.end) // 2) for span in text.spans})
-    return Survey(text, KeptFrames(Shades(**shades), folder), times, quota)
+    return Survey(text, CachedFrames(Shades(**shades), folder), times, quota)
 
 
 def large_times(request):

@@ -36,7 +36,7 @@ class CacheUsers:
 
     def use_frames(self, file: Path) -> bool:
         """Crops count as unused, since their keys name no video. They are quick to make again."""
-        return self.use_video(file.parent) or self.use_video(file.parent.parent)
+        return self.use_video(file.parent.parent)
 
     def use_answers(self, file: Path) -> bool:
         by_model = self._fingerprints is None or file.parent.name in self._fingerprints

@@ -70,6 +70,11 @@ class CachedFrames:
         shelf = self._shelf("pixels", max_side, "zst")
         return map(_unpacked, shelf.contents(times, decode))
 
+    def store(self, times: Sequence[float]) -> None:
+        """Decode and store those of the whole frames at these times that are not on disk yet."""
+        shelf = self._shelf("pixels", None, "zst")
+        next(self.frames_at([time for time in times if not shelf.file(time).exists()]), None)
+
     def jpegs_at(self, times: Sequence[float], max_side: int, quality: int) -> Iterator[bytes]:
         def compress(missing: list[float]) -> Iterator[tuple[float, bytes]]:
             jpegs = (_to_jpeg(frame, quality) for frame in self.frames_at(missing, max_side))

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from reeltext.models.frame_cache import CachedFrames
 from reeltext.models.protocol import UNANSWERED
 from reeltext.progress import progress
 from reeltext.questions.designer import dynamics
 from reeltext.questions.designer.design import VideoDesign
-from reeltext.questions.designer.frames import KeptFrames
 from reeltext.questions.designer.rounds import ask_with_all_pictures, design_questions
 from reeltext.questions.designer.survey import Survey
 from reeltext.questions.dynamics.candidates import changing_values
@@ -22,7 +22,7 @@ def survey_of(study: StudyFolder, text: VideoText, key_times: Sequence[float] = 
     """Unless a filter chose the frames, those whose text OCR could not read count too."""
     wanted = study.settings.questions
     unread = [] if wanted.filter else [sample.time for sample in text.samples if sample.unread]
-    frames = KeptFrames(text.file, study.cache / "frames")
+    frames = CachedFrames(text.file, study.cache)
     return Survey(text, frames, sorted({*key_times, *unread}), question_quota(text.video, wanted))
 
 

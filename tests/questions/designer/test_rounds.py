@@ -176,3 +176,11 @@ def test_a_model_that_is_not_shown_every_picture_stops_the_build(design):
 
     with pytest.raises(ReeltextError, match="cannot take 4 large pictures"):
         design(thinning)
+
+
+def test_the_designer_is_not_told_personal_data_that_ocr_read(design):
+    signs = [*SIGNS, line("kari.nordmann@example.com", 10, 20)]
+    design(models := Models([], check()), signs)
+    prompts = [request.prompt for request in models.rounds[0][2]]
+    assert any("Bergen West" in prompt for prompt in prompts)
+    assert not any("nordmann" in prompt for prompt in prompts)

@@ -14,6 +14,7 @@ from reeltext.questions.designer.pictures import Pictures, caption_of
 from reeltext.questions.designer.survey import Survey
 from reeltext.study.records import QuestionKind
 from reeltext.study.sections.building import QuestionSettings
+from reeltext.text.personal import holds_personal_data
 
 _LOOK_ALIKES = 9
 _MAX_OCR_CHARACTERS = 2000
@@ -205,7 +206,7 @@ def _ocr_help(survey: Survey, time: float) -> str:
     """Each line with the seconds for which it shows, which tells what holds only just then."""
     lines, room = [], _MAX_OCR_CHARACTERS
     for span in sorted(survey.text.at(time), key=lambda span: span.end - span.start):
-        if (room := room - len(span.text) - 16) >= 0:
+        if not holds_personal_data(span.text) and (room := room - len(span.text) - 16) >= 0:
             lines.append([span.text, round(span.start), round(span.end)])
     listed = json.dumps(lines, ensure_ascii=False)
     lead = "OCR read these lines there, each from and to the given second. It makes mistakes."

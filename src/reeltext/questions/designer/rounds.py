@@ -4,16 +4,17 @@ No request depends on the order in which replies come, so a run that waits for a
 or stops at the spending cap, plans the same requests when it is repeated.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 from typing import TypeVar
 
 from reeltext.asking.request import Ask, Outcome, Request
 from reeltext.errors import ReeltextError
+from reeltext.models.frame_cache import CachedFrames
 from reeltext.models.protocol import UNANSWERED
 from reeltext.questions.designer.checks import Verdict
 from reeltext.questions.designer.design import Candidate, VideoDesign
-from reeltext.questions.designer.frames import keep_frames_of
 from reeltext.questions.designer.proposals import Draft, read_drafts
 from reeltext.questions.spread import spread
 from reeltext.questions.verifiers.blind import GUESSED, blind_request, is_guessed
@@ -40,7 +41,7 @@ def ask_with_all_pictures(
     ask: Ask, model: str, requests: Sequence[Request], label: str
 ) -> list[Outcome]:
     """Like `ask`, but a model that was not shown every picture stops the build."""
-    keep_frames_of(requests)
+    _decode_ahead(requests)
     outcomes = ask(model, requests, label)
     if any(outcome.fit in {"thin", "overflow"} for outcome in outcomes):
         most = max(len(request.view.times) for request in requests)
@@ -49,6 +50,16 @@ def ask_with_all_pictures(
             "Raise its limits, or name another model."
         )
     return outcomes
+
+
+def _decode_ahead(requests: Sequence[Request]) -> None:
+    """Have each video's cache take all of a round's frames in one pass, and not seek to each."""
+    times: dict[CachedFrames, set[float]] = defaultdict(set)
+    for view in (request.view for request in requests):
+        if isinstance(view.video, CachedFrames) and view.layout:
+            times[view.video].update(tile.time for page in view.layout.pages for tile in page)
+    for frames, wanted in times.items():
+        frames.store(sorted(wanted))
 
 
 class _Rounds:

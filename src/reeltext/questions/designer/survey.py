@@ -8,9 +8,9 @@ from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageOps
 
-from reeltext.questions.designer.frames import KeptFrames
+from reeltext.models.protocol import FrameSource
 from reeltext.questions.video_text import VideoText
 from reeltext.text.likeness import letters
 from reeltext.text.span import Box
@@ -29,7 +29,7 @@ class Survey:
     """The moments of a video that a designer or a checker may be shown."""
 
     def __init__(
-        self, text: VideoText, frames: KeptFrames, text_times: Sequence[float], quota: int
+        self, text: VideoText, frames: FrameSource, text_times: Sequence[float], quota: int
     ) -> None:
         """`text_times` are the times, in order, that are known to show text."""
         self.text, self.frames, self.text_times, self.quota = text, frames, text_times, quota
@@ -113,7 +113,9 @@ class Survey:
 
     @cached_property
     def _previews(self) -> list[Image.Image]:
-        return list(self.frames.frames_at(self.times, _PREVIEW_PIXELS))
+        """Shrunk from whole frames, which the cache then holds for the requests."""
+        side = _PREVIEW_PIXELS, _PREVIEW_PIXELS
+        return [ImageOps.contain(frame, side) for frame in self.frames.frames_at(self.times)]
 
     @cached_property
     def _thumbnails(self) -> dict[float, NDArray[np.float32]]:
