@@ -5,5 +5,5 @@ import sys
 
 
 def usable_cores() -> int:
-    """Those that the scheduler allows it. macOS tells only the machine's."""
+    """The number of cores that the scheduler allows this process; on macOS, the machine's."""
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

@@ -15,7 +15,7 @@ _UNPRINTABLE = re.compile(r"(?!\r\n)[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202
 
 
 def printable(text: str) -> str:
-    """With control characters spelt out, as `\\x1b`, so that no terminal or export obeys them."""
+    """The text with control characters escaped, so that no terminal or export obeys them."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 

@@ -74,7 +74,7 @@ def write_cached(path: Path, value: object) -> None:
 
 
 def read_cached(path: Path) -> Any:
-    """None if the file is missing, or differs in any way from what was written."""
+    """A cached value; None if its file is missing, or differs in any way from what was written."""
     with suppress(OSError, ValueError):
         return _unseal(path.read_bytes())
     return None

@@ -18,7 +18,10 @@ def discover(package: str, attribute: str, group: str) -> list[Any]:
 
 
 def names(package: str, group: str) -> tuple[str, ...]:
-    """Those of the modules of `package` and of the entry points of `group`. None is imported."""
+    """The names of the modules of `package` and the entry points of `group`.
+
+    Nothing is imported.
+    """
     own = pkgutil.iter_modules(importlib.import_module(package).__path__)
     return (*(module.name for module in own), *declared(group))
 

@@ -97,7 +97,7 @@ class WorkCounter:
 
 
 def spoken_duration(seconds: float, *, rough: bool = False) -> str:
-    """Such as `45 s`, `1 min 30 s` or `2 h 5 min`. A `rough` one over a minute has no seconds."""
+    """A duration as text, such as `45 s` or `2 h 5 min`. A `rough` one is in whole minutes."""
     minutes, rest = divmod(round(seconds), 60)
     if not minutes:
         return f"{rest} s"

@@ -43,7 +43,7 @@ class CacheUsers:
         return by_model and self.use_video(file)
 
     def use_video(self, file: Path) -> bool:
-        """For a file whose name begins with a video's key."""
+        """Whether a cached file, whose name begins with a video's key, is still in use."""
         return self._video_keys is None or file.stem.partition("-")[0] in self._video_keys
 
     def use_timeline(self, file: Path) -> bool:
@@ -140,7 +140,7 @@ class CacheUsers:
 
     @cached_property
     def _towers(self) -> set[str] | None:
-        """On any hardware, since other machines may share the study."""
+        """The keys of the vision towers in use, on any hardware, as machines may share a study."""
         if self._models is None:
             return None
         local = {_weights_of(entry) for entry in self._models if isinstance(entry.spec, LocalSpec)}

@@ -73,7 +73,7 @@ class Stored:
 
 @dataclass(frozen=True)
 class Use:
-    """Of one kind, before any pruning."""
+    """The disk use of one kind of file, before any pruning."""
 
     kind: str
     files: int
@@ -120,7 +120,7 @@ def _check_prunable(names: Collection[str]) -> None:
 
 
 def _to_prune(name: str, files: list[Stored], named: Collection[str]) -> list[Stored]:
-    """With no kind named, what is unused. Of a named kind, all that no command may need."""
+    """The files of one kind to delete: the unused ones, or if it is named, all that can go."""
     kind = KINDS[name]
     if name in named:
         return [file for file in files if file.unused or not kind.needed]
@@ -145,7 +145,7 @@ def _files(study: StudyFolder) -> Iterator[tuple[str, Path, os.stat_result]]:
 
 
 def _scratch_in(*folders: Path) -> Iterator[tuple[Path, os.stat_result]]:
-    """These folders may hold the user's own files too, so nothing below them is looked at."""
+    """The scratch files directly in these folders. Below them may lie the user's own files."""
     for path in (path for folder in folders for path in folder.glob(".*.tmp")):
         with suppress(FileNotFoundError):
             if SCRATCH_NAME.fullmatch(path.name):

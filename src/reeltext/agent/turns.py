@@ -123,7 +123,10 @@ class Turn(_Record):
     picture_side: int
 
     def request(self, like: Request, video: FrameSource) -> Request:
-        """`like` is the task's own request, whose replicate this one belongs to."""
+        """The request for this turn.
+
+        It is a copy of the task's own, `like`, and keeps its replicate.
+        """
         view = view_of(self.steps[-1].shown, video, self.picture_side)
         return replace(like, view=view, prompt=self.prompt, max_tokens=REPLY_TOKENS, schema=_SCHEMA)
 
@@ -131,7 +134,10 @@ class Turn(_Record):
 def prompt_for(
     task: str, outline: JsonValue, steps: Sequence[Step], *, turns: int, frames: int, at_once: int
 ) -> str:
-    """`turns` and `frames` are what is left after this turn."""
+    """The prompt of an agent's turn.
+
+    `turns` and `frames` are what is left after this turn.
+    """
     earlier = [step.model_dump(exclude_defaults=True) for step in steps]
     return _PROMPT.format(
         searches=MAX_SEARCHES,

@@ -16,9 +16,10 @@ _MOST_ZOOM = 4.0
 
 @dataclass(frozen=True)
 class Cropped:
-    """Each crop is centred, undistorted, on a 16:9 canvas of the crop's own commonest shade.
+    """A source of frames that gives an enlarged crop in place of each frame.
 
-    Every picture has one size, so its tokens can be counted without decoding it.
+    Each crop is centred, undistorted, on a 16:9 canvas of its own commonest shade. Every picture
+    has one size, so its tokens can be counted without decoding it.
     """
 
     video: FrameSource

@@ -48,7 +48,7 @@ class View:
         return content_key(*shown, *([self.clip_seconds] if self.clip_seconds else []))
 
     def thinned(self, count: int) -> "View":
-        """With at most `count` frames: the middle one of each equal stretch."""
+        """This view with at most `count` frames: the middle one of each equal stretch."""
         total = len(self.times)
         if total <= count:
             return self
@@ -60,7 +60,7 @@ class View:
         return replace(self.only(()), video=None)
 
     def only(self, times: Iterable[float]) -> "View":
-        """With these of its frames, each cropped as before."""
+        """This view with only the frames at `times`, each cropped as before."""
         kept, boxes = tuple(times), dict(zip(self.times, self.crops, strict=False))
         return replace(self, times=kept, crops=tuple(boxes[time] for time in kept if boxes))
 

@@ -89,7 +89,7 @@ class Runner:
         return [_set_apart(each) for each in self._ask(model, requests, label, scored=False)]
 
     def ask_for_scoring(self, model: str, requests: Sequence[Request], label: str) -> list[Outcome]:
-        """Like `ask`, but replies are as written: a tag in one may be text from the screen."""
+        """Ask as `ask` does, but leave the replies as written, since a tag may be screen text."""
         return self._ask(model, requests, label, scored=True)
 
     def _ask(

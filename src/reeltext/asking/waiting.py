@@ -34,7 +34,10 @@ class Receipt:
 
     @property
     def id(self) -> str:
-        """It starts with a letter, so that no spreadsheet takes it for a number."""
+        """The request's id in an export.
+
+        It starts with a letter, so spreadsheets keep it as text.
+        """
         return "r-" + content_key(self.fingerprint, self.key)[:16]
 
 
@@ -80,7 +83,10 @@ class WaitingRequests:
         keys: Mapping[str, str],
         purpose: str,
     ) -> None:
-        """`keys` has the key under which each prompt's reply is to be stored."""
+        """Put a batch's requests aside for export, with their pictures.
+
+        `keys` has the key under which each prompt's reply is to be stored.
+        """
         prefix, view, fingerprint = batch.group.prefix, batch.view, entry.fingerprint()
         pictures = self._saved_pictures(prefix)
         *captions, lead_in = _texts_around_frames(prefix)

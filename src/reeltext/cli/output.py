@@ -111,7 +111,7 @@ def print_comparisons(comparisons: Sequence["Comparison"], *, as_json: bool) -> 
 
 
 def _shown_metrics(board: Board) -> list[Metric]:
-    """In their natural order, and never without the one that ranks or the judge's."""
+    """The few metrics that the terminal shows, always with the ranking one and the judge's."""
     judged = next((metric for metric in board.listed if metric.judged), None)
     kept = sorted(board.listed, key=lambda m: m not in (board.first, judged))[:_METRICS_SHOWN]
     return [metric for metric in board.listed if metric in kept]
@@ -170,7 +170,7 @@ def _by_tag(board: Board) -> Iterator[Table]:
 
 
 def _score(cell: Standing) -> Text:
-    """The score over its interval. A reference takes one line, with the interval left to JSON."""
+    """The score over its interval. An unranked row takes one line, without its interval."""
     score = Text(figure(cell, cell.value) + " *" * bool(cell.gap_real))
     if cell.role in RANKED and cell.ci_low is not None:
         # Without leading zeros, four scores and a long name fit in 80 columns.
@@ -219,7 +219,7 @@ def _flip(flip: "Flip") -> list[str]:
 
 
 def _brief(text: str, width: int) -> str:
-    """On one line, and without the control characters that a terminal would obey."""
+    """The text on one line of at most `width`, without control characters."""
     plain = " ".join("".join(c if c.isprintable() else " " for c in text).split())
     return plain if len(plain) <= width else f"{plain[: width - 1]}…"
 

@@ -73,7 +73,7 @@ def _identity() -> str:
 
 
 def _exchange(address: Path, job: Message, stderr: int) -> Message | None:
-    """None where no process listens, or the one that does is outdated and ends."""
+    """Send a job to the resident process, and return its reply; None if it is gone or outdated."""
     with socket.socket(socket.AF_UNIX) as line, suppress(ConnectionError, FileNotFoundError):
         line.connect(str(address))
         socket.send_fds(line, [b"\n"], [stderr])

@@ -1,4 +1,4 @@
-"""The reference rows that ask no model, and so are on every study."""
+"""The baselines: rows of the leaderboard that ask no model, and so are in every study."""
 
 import json
 from collections.abc import Sequence
@@ -31,7 +31,10 @@ def score_baselines(study: StudyFolder) -> None:
 
 
 def wanted(study: StudyFolder) -> dict[str, list[str]]:
-    """By task: they join the tasks that any model is scored on, or with no model every task."""
+    """The names of the baselines to compute, by task.
+
+    They join each task that any model is scored on, or every task if no model is scored at all.
+    """
     models = study.registry.registered()
     any_model = any(_has_scores(study, task, models) for task in TASKS.values())
     chosen = {}

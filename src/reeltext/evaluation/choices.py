@@ -27,7 +27,7 @@ def chosen_domains(study: StudyFolder, names: Sequence[str] | None) -> list[str]
 
 
 def chosen_tags(study: StudyFolder, names: Sequence[str] | None) -> list[str]:
-    """As they are stored. Each must be on some item, and some item must pass them all."""
+    """The named tags in their stored form. Refuses an unknown one, or a set that no item has."""
     if not (tags := parse_tags(list(names or ()))):
         return []
     found = {tags_of(item) for table in ITEM_TYPES.values() for item in study.read(table)}
@@ -52,7 +52,7 @@ def chosen_models(study: StudyFolder, names: Sequence[str] | None) -> list[str]:
             "No model is registered. Name one with --model, such as smolvlm2-256m or "
             f"{EXAMPLE_MODEL_NAME}."
         )
-    # A reference row needs no asking: it comes with every leaderboard.
+    # A baseline needs no asking: it comes with every leaderboard.
     free = FREE_ROWS.keys() - study.registry.registered()
     return list(dict.fromkeys(study.registry.find(n).name for n in chosen if n not in free))
 

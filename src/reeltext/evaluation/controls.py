@@ -43,7 +43,7 @@ def role_of(spec: ModelSpec) -> Role:
 
 
 def control_names(model: str) -> tuple[str, str]:
-    """Those of its floor and of its ceiling."""
+    """The names of a model's floor and ceiling rows."""
     return f"{model}+no-frames", f"{model}+evidence"
 
 

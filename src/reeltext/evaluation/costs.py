@@ -109,7 +109,7 @@ class CostModel:
     def _uncounted(
         self, model: str, requests: Sequence[Request], counted: dict[str, set[str]]
     ) -> list[Request]:
-        """A request is paid for once, however many tasks, controls and variants share it."""
+        """The requests not yet in `counted`. One that tasks or variants share is paid for once."""
         entry = self._study.registry.find(model)
         seen = counted[content_key(entry.fingerprint(), fitting_rules(entry.spec))]
         keys = [replace(r, view=as_model_sees(r.view, entry.spec)).key for r in requests]

@@ -144,7 +144,7 @@ class Guides:
 
 
 def embedding(encoder: str | None, root: Path, cache: Path) -> Embed | None:
-    """`encoder` is a Hugging Face id, or a folder relative to `root`."""
+    """The embedding function of `encoder`: a Hugging Face id, or a folder relative to `root`."""
     return None if encoder is None else Encoder(_folder_or_id(root, encoder), cache).embed
 
 

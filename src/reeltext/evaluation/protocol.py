@@ -11,13 +11,13 @@ from reeltext.study.settings import Settings
 
 
 def protocol_of(settings: Settings) -> dict[str, Any]:
-    """As `study.toml` nests it."""
+    """The protocol of these settings, nested as in `study.toml`."""
     joining = {"join": settings.join.model_dump()} if settings.join.minutes else {}
     return asking(settings) | joining
 
 
 def flat_protocol(settings: Settings) -> dict[str, JsonValue]:
-    """By dotted key, such as `needle.max_frames`."""
+    """The protocol of these settings by dotted key, such as `needle.max_frames`."""
     return dotted(asking(settings)) | {"join.minutes": settings.join.minutes}
 
 

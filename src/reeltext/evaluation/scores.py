@@ -28,7 +28,7 @@ _COSTS = ("input_tokens", "output_tokens", "reasoning_tokens", "usd")
 
 @dataclass(frozen=True)
 class Contestant:
-    """A model or a reference row."""
+    """A row that is scored: a model, a baseline or a control."""
 
     name: str
     role: Role
@@ -77,7 +77,10 @@ def write_scores(
     reads: Mapping[str, bool] | None = None,
     judging: Callable[[list[Any]], list[Any]] | None = None,
 ) -> pl.DataFrame:
-    """`reads` says, by item, whether the model answers from the evidence frame alone."""
+    """Score one row's stored replies in one domain, and write its table.
+
+    `reads` says, by item, whether the model answers from the evidence frame alone.
+    """
     asked = with_reworded(trials)
     found = _replies(study, task, domain, contestant.name, asked, contestant.answerer)
     reply_to = {trial.key: reply for trial, reply in zip(asked, found, strict=True)}

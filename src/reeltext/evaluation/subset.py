@@ -63,5 +63,6 @@ def _with_tags(trials: Sequence[Trial], tags: Sequence[str]) -> list[Trial]:
 
 
 def _draw(seed: int, name: str) -> float:
-    """From the name alone, so that adding or dropping an item does not reshuffle a paid sample."""
+    """A seeded number from 0 to 1 for a name, so that adding an item does not reshuffle a sample.
+    """
     return int(content_key("sample", seed, name), 16) / 16**32

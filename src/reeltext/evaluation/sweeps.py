@@ -36,13 +36,13 @@ class Sweep:
 
     @property
     def keys(self) -> list[str]:
-        """Those in which the variants differ."""
+        """The settings in which the variants differ."""
         rows = self.settings.values()
         keys = dict.fromkeys(key for row in rows for key in row)
         return [key for key in keys if len({repr(row.get(key)) for row in rows}) > 1]
 
     def label(self, model: str) -> str:
-        """Such as `needle.max_frames=8, frames.size=384`."""
+        """A variant's settings as text, such as `needle.max_frames=8, frames.size=384`."""
         return ", ".join(f"{key}={value}" for key, value in self.settings[model].items())
 
 
@@ -58,7 +58,7 @@ def sweeps(study: StudyFolder) -> list[Sweep]:
 
 
 def parse_grid(swept: Sequence[str], fixed: Sequence[str]) -> dict[str, list[Any]]:
-    """From the arguments of `--sweep KEY=A,B` and of `--set KEY=VALUE`."""
+    """The values to try by key, from the arguments of `--sweep KEY=A,B` and `--set KEY=VALUE`."""
     grid: dict[str, list[Any]] = defaultdict(list)
     for key, text in map(_assignment, swept):
         grid[key] += _values(key, text)
@@ -131,7 +131,7 @@ def _assignment(argument: str) -> tuple[str, str]:
 
 
 def _value(text: str) -> Any:
-    """As TOML has it, or else as bare text."""
+    """A setting's value, parsed as TOML if it can be, and otherwise as bare text."""
     literal = text.lower() if text.lower() in {"true", "false"} else text
     with suppress(ValueError, TypeError):
         table = limits.load_toml(f"value = {literal}".encode())

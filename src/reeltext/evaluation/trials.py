@@ -43,7 +43,10 @@ class Trial:
 
     @property
     def key(self) -> tuple[str, int | None, str]:
-        """A stored prediction counts only while its trial still has this key."""
+        """The trial's identity.
+
+        A stored prediction counts only while its trial still has this key.
+        """
         return self.item.id, self.window_minutes, self.request.key
 
 

@@ -18,7 +18,7 @@ _FURTHER = re.compile(r"(answer|tag)_?(\d+)")
 
 
 def answers_of(row: SheetRow, options: Sequence[str] = ()) -> tuple[str, ...]:
-    """From `answers`, `answer_2` and so on. With `options`, the right ones' texts."""
+    """A row's answers, from `answers`, `answer_2` and so on; with `options`, the right options."""
     further = (tidy(row.text(name)) for name in numbered(row, "answer"))
     answers = tuple(filter(None, (*answers_in(row, "answers"), *further))) or ("",)
     return right_options(answers, options) if options else answers
@@ -41,7 +41,7 @@ def tags_in(row: SheetRow) -> tuple[str, ...]:
 
 
 def numbered(row: SheetRow, stem: str) -> list[str]:
-    """Such as `answer_2` and `answer_3`."""
+    """A row's columns that are `stem` and a number, such as `answer_2` and `answer_3`, in order."""
     found = (match for name in row.cells if (match := _FURTHER.fullmatch(name)))
     return [m[0] for m in sorted(found, key=lambda m: m[2].zfill(9)) if m[1] == stem]
 
@@ -57,7 +57,7 @@ def further_columns(rows: Sequence[SheetRow]) -> set[str]:
 
 
 def without_totals(rows: Sequence[SheetRow], notes: list[str]) -> Sequence[SheetRow]:
-    """Less the last rows, where they are a word such as `Total` and figures. Adds to `notes`."""
+    """The rows without a closing row of totals, which is named in `notes`."""
     kept = len(rows)
     while kept > 1 and rows[kept - 1].is_total:
         kept -= 1

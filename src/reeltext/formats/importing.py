@@ -18,7 +18,7 @@ from reeltext.study.manifest import parse_split
 
 
 def reader_of(format_name: str) -> Callable[[Path], Reading]:
-    """From a module of `importers`, or else from an entry point in `reeltext.importers`."""
+    """A format's `read` function, from `importers` or from an entry point `reeltext.importers`."""
     own, installed = importers.built_in(), plugins.declared("reeltext.importers")
     if format_name not in own and format_name not in installed:
         known = ", ".join(["benchmark", *own, *installed, "lmms-eval"])
@@ -40,7 +40,10 @@ def import_file(
     domain: str | None = None,
     split: str | None = None,
 ) -> ImportSummary:
-    """Without a study this is a dry run, which needs no videos and writes nothing."""
+    """Import a file in a named format, and return a summary of what it held.
+
+    Without a study this is a dry run, which needs no videos and writes nothing.
+    """
     if format_name == "benchmark":
         if domain or split:
             raise ReeltextError("A benchmark keeps its own domains and splits. Drop that option.")

@@ -110,7 +110,7 @@ def _exported(request: WaitingRequest, paths: dict[str, str]) -> dict[str, objec
 
 
 def _receipts_file(study: StudyFolder) -> Path:
-    """It lies beside the answers: a reply may come long after its request has left the cache."""
+    """The log of exported requests. It is in `paid/`, since a reply may outlast the cache."""
     return study.paid / "exported.log"
 
 
@@ -135,7 +135,7 @@ def _rows(path: Path) -> Iterator[tuple[Path, SheetRow]]:
 
 
 def _answer(file: Path, row: SheetRow) -> Answer | None:
-    """None for a row that is not answered yet: a null, or a spreadsheet's empty cell."""
+    """The answer in a row of replies; None for a null or a spreadsheet's empty cell."""
     given = row.cells.get("reply")
     if given is None or (given == "" and file.suffix.lower() not in _JSON_SUFFIXES):
         return None

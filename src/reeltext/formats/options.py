@@ -22,14 +22,14 @@ _PRICES = re.compile(r"(?:\d+,\d\d,)+\d+,\d\d")
 
 
 def option_columns(row: SheetRow) -> list[str]:
-    """Those that hold one option each, such as `option_a`, `choice_1` or `a`, in order."""
+    """The columns that hold one option each, such as `option_a`, `choice_1` or `a`, in order."""
     found = (match for name in row.cells if (match := _OWN_COLUMN.fullmatch(name)))
     places = {m[0]: "".join(filter(None, m.groups())).zfill(2) for m in found}
     return sorted(places, key=places.__getitem__) if len(places) > 1 else []
 
 
 def options_in(row: SheetRow) -> tuple[str, ...]:
-    """Empty for an open question."""
+    """A row's options, or none for an open question."""
     if not is_blank(row.cells.get("options")):
         return row.parse("options", parse_options)
     cells = {name: tidy(row.text(name)) for name in option_columns(row)}
@@ -42,7 +42,7 @@ def options_in(row: SheetRow) -> tuple[str, ...]:
 
 
 def parse_options(value: object) -> tuple[str, ...]:
-    """From a list, from a table by letter, or from one text with labels or separators."""
+    """The options in a list, in a table by letter, or in one text with labels or separators."""
     if isinstance(value, str) and value.lstrip().startswith("{"):
         with suppress(ValueError):
             value = load_json(parse_text(value))
@@ -58,7 +58,7 @@ def parse_options(value: object) -> tuple[str, ...]:
 
 
 def was_split_at_commas(row: SheetRow) -> bool:
-    """That is the one separator that options often hold themselves."""
+    """Whether a row's options were split at commas, which options often hold themselves."""
     cell = row.cells.get("options")
     text = cell.strip() if isinstance(cell, str) else ""
     return "," in text and not re.search(r"[\r\n|;；]|^[\[{]", text) and not _at_labels(text)
@@ -71,7 +71,7 @@ def right_options(answers: Sequence[str], options: Sequence[str]) -> tuple[str, 
 
 
 def by_letters(letters: str, options: Sequence[str]) -> tuple[str, ...]:
-    """For `B`, `(b)`, `Option B` or `A, C`."""
+    """The options that letters name, as in `B`, `(b)`, `Option B` or `A, C`."""
     named = re.sub(r"(?i)\b(?:options?|choices?|and)\b", " ", letters).upper()
     by_letter = dict(zip(LETTERS, options, strict=False))
     found = re.findall(r"\w+", named)
@@ -94,7 +94,7 @@ def told_apart(options: Sequence[str]) -> tuple[str, ...]:
 
 
 def with_options(question: Question, options: Sequence[str]) -> ChoiceQuestion:
-    """`question` has the right options' texts as its answers."""
+    """The multiple-choice form of a question whose answers are the right options' texts."""
     item = ChoiceQuestion(**vars(question), options=tuple(options))
     if problem := problem_with(vars(item)):
         raise BadCell(f"options: {problem[0].lower()}{problem[1:].rstrip('.')}")
@@ -125,7 +125,7 @@ def _loose(text: str) -> str:
 
 
 def split_text(text: str) -> list[str]:
-    """At line ends, bars, semicolons or commas: the first of these that it holds."""
+    """Split a text at line ends, bars, semicolons or commas: the first of these that it holds."""
     for separator in _SEPARATORS:
         if len(parts := re.split(separator, text.strip("|;；"))) > 1:
             return [part.strip() for part in parts]
@@ -133,7 +133,10 @@ def split_text(text: str) -> list[str]:
 
 
 def _split_at_commas(text: str) -> list[str]:
-    """`3,20, 4,50` is two numbers and `1,2,3` is three. Raises BadCell where both readings fit."""
+    """Split a text at the commas that are not within a number.
+
+    `3,20, 4,50` is two numbers and `1,2,3` is three. Raises BadCell where both readings fit.
+    """
     parts = [part.strip() for part in _LISTING_COMMA.split(text)]
     with_decimals = [part for part in parts if _DECIMAL_COMMA.search(part)]
     if not with_decimals or (len(parts) > 1 and with_decimals == parts):
@@ -166,7 +169,7 @@ def _at_labels(text: str) -> list[str]:
 
 
 def _unlabelled(options: Sequence[str]) -> tuple[str, ...]:
-    """Without `A. `, `B. ` and so on, if every option has its own."""
+    """The options without `A. `, `B. ` and so on, if every one has its label."""
     labels = [
         re.match(_LABEL.format(letter), option, re.IGNORECASE)
         for letter, option in zip(LETTERS, options, strict=False)

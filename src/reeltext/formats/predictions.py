@@ -181,7 +181,7 @@ def _is_saved_number(cell: object) -> bool:
 
 @cache
 def _dataset(written: str) -> str:
-    """`M4-ViteVQA` and `m4_vitevqa` are `m4-vitevqa`."""
+    """A public set's name in its usual spelling: `m4-vitevqa` for `M4-ViteVQA` or `m4_vitevqa`."""
     if name := {letters(name): name for name in importers.built_in()}.get(letters(written)):
         return name
     say(f"No rules are known for the dataset {written[:60]!r}, so reeltext's own apply.")
@@ -189,7 +189,8 @@ def _dataset(written: str) -> str:
 
 
 def _status(row: SheetRow) -> str | None:
-    """None for a request that was never asked: a row with null for both status and prediction."""
+    """A row's status; None if it has null for both status and prediction, and so was never asked.
+    """
     if row.cells.get("status", "") is None and row.cells.get("prediction") is None:
         return None
     if (status := row.text("status").lower() or "ok") not in get_args(Status):

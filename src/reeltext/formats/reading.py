@@ -60,7 +60,7 @@ class ImportSummary:
 
     @classmethod
     def of(cls, counts: Mapping[str, int], **rest: Any) -> Self:
-        """`counts` is by table."""
+        """A summary from the counts of items by table."""
         left = {table: count for table, count in counts.items() if count}
         return cls(
             questions=left.pop(tables.QUESTIONS.name, 0),
@@ -73,7 +73,7 @@ class ImportSummary:
 
     @property
     def counts(self) -> dict[str, int]:
-        """As the command prints them. A set of training moments has no other items."""
+        """The counts as the command prints them. A set of training moments has no other items."""
         counts = {name: value for name, value in vars(self).items() if isinstance(value, int)}
         moments, videos = counts.pop("moments"), counts.pop("videos")
         items = {"moments": moments} if moments else counts
@@ -128,7 +128,7 @@ class Reading:
                 self.rows[place] = imported
 
     def note_unused(self, rows: Sequence[SheetRow], used: Iterable[str]) -> None:
-        """A misspelt optional column would otherwise be lost in silence."""
+        """Note the columns that were not used, so that a misspelt one is not lost in silence."""
         if unused := sorted({name for row in rows for name in row.cells}.difference(used)):
             self.notes.append(f"These columns were not used: {', '.join(unused)}.")
 

@@ -64,7 +64,7 @@ class VideoFinder:
 
 
 def _by_name(entries: Iterable[ManifestRow]) -> dict[str, list[ManifestRow]]:
-    """By file name, with and without its extension."""
+    """The entries by their file's name, both with and without its extension."""
     index = defaultdict(list)
     for entry in entries:
         file = Path(unicodedata.normalize("NFC", entry.source))

@@ -28,7 +28,7 @@ def without_personal(rows: Sequence[Row], item_of: Callable[[Row], Item]) -> lis
 
 
 def refuse_personal_settings(settings: Mapping[str, Any]) -> None:
-    """An export would be untrue without its prompts, so one with personal data stops it."""
+    """Stop an export whose settings hold personal data, since its prompts cannot be left out."""
     for key, value in dotted(settings).items():
         if isinstance(value, str) and holds_personal_data(value):
             raise ReeltextError(

@@ -47,7 +47,7 @@ def unbuilt_changes(study: StudyFolder) -> list[str]:
 
 
 def unbuilt_notice(study: StudyFolder) -> str | None:
-    """For a command that shows results without building."""
+    """A notice that the videos have changed since the last build, or None if they have not."""
     if changed := unbuilt_changes(study):
         return (
             f"The videos of {', '.join(changed)} have changed since the last build, so these "
@@ -61,7 +61,7 @@ def _is_listed_playlist(study: StudyFolder, entry: ManifestRow) -> bool:
 
 
 def _fetched(videos: list[Video]) -> list[Video]:
-    """Those at hand, without their places, which change no result."""
+    """The videos that are on disk, without their paths, which change no result."""
     at_hand = (video for video in videos if video.source_hash or not is_url(video.source))
     return [replace(video, source="") for video in at_hand]
 

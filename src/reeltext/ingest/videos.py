@@ -154,7 +154,10 @@ def _hashed(
 
 
 def _without_copies(study: StudyFolder, found: list[_Found]) -> list[_Found]:
-    """Of equal videos, keep the one that is in use already, or else the first. Ids stay unique."""
+    """Mark copies of a video, keeping the one in use already, or else the first.
+
+    Ids stay unique.
+    """
     stored = study.frame(VIDEOS).filter(pl.col("status").is_in(["ok", "partial"]))
     in_use = set(stored.select("source", "key", "domain").iter_rows())
     ranked = sorted(
@@ -263,7 +266,7 @@ def _set_aside_elsewhere(study: StudyFolder, domain: str, videos: list[Video]) -
 
 
 def _drop_unlisted_domains(study: StudyFolder) -> None:
-    """Nothing else would rewrite them, and their videos may now be in another domain."""
+    """Delete the tables of domains that the manifest no longer lists, which nothing rewrites."""
     # In this order, so that a domain which another command adds meanwhile is not dropped.
     partitions, listed = list(study.tables.glob("*/domain=*")), domains(study)
     for partition in partitions:

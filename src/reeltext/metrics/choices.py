@@ -155,7 +155,7 @@ def _letter_places(tokens: Sequence[Token]) -> Iterator[int]:
 
 
 def _affirmed(tokens: Sequence[Token], named: Named) -> Named:
-    """Those that are not denied. In "A and B are not shown", the denial covers the whole list."""
+    """The named options that are not denied. "A and B are not shown" denies the whole list."""
     lists: list[list[range]] = []
     for run in sorted(named, key=lambda run: run.start):
         first = tokens[run.start]

@@ -59,7 +59,7 @@ def ocrbench_accuracy(prediction: str, answers: Iterable[str]) -> float:
 
 
 def ocrbench_formula_accuracy(prediction: str, answers: Iterable[str]) -> float:
-    """For LaTeX, where case counts and spacing does not."""
+    """OCRBench's accuracy for LaTeX, in which case counts and spacing does not."""
     reply, *wanted = (re.sub(r"[ \n]", "", text.strip()) for text in (prediction, *answers))
     return float(any(answer in reply for answer in wanted))
 

@@ -32,7 +32,7 @@ class SimpleModel(ABC):
 
     @abstractmethod
     def reply(self, context: Sequence[Image | str], prompt: str, max_tokens: int) -> str:
-        """`context` is the frames and the time prompt, in the order in which to give them."""
+        """The reply to one prompt. `context` is the frames and the time prompt, in order."""
 
     def fits(self, group: Group) -> bool:
         return True

@@ -7,7 +7,10 @@ _SLACK = 0.1
 
 
 class Bound:
-    """The folder is measured after the first write, and then only when it may be full."""
+    """A limit on a folder's size, which evicts the least recently used files.
+
+    The folder is measured after the first write, and then only when it may be full.
+    """
 
     def __init__(self, folder: Path, most_bytes: float) -> None:
         self._folder = folder

@@ -128,7 +128,7 @@ class _Shelf:
             return first
 
     def _read(self, time: float) -> bytes | None:
-        """None if the file is missing or damaged."""
+        """The stored bytes of a frame; None if its file is missing or damaged."""
         stored = b""
         with suppress(OSError):
             stored = (file := self.file(time)).read_bytes()

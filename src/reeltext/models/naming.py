@@ -16,7 +16,7 @@ _LONGEST_STEM = 60
 
 
 def is_reference(name: str) -> bool:
-    """No file's name holds a slash."""
+    """Whether a name is `provider/model`, and not that of a model's file, which has no slash."""
     return "/" in name
 
 
@@ -39,7 +39,7 @@ def settings_of(reference: str) -> dict[str, str]:
 
 
 def at_address(names: list[str], base_url: str | None) -> list[str]:
-    """With `base_url` on the compatible servers' names, or failing those, on the vendors'."""
+    """The names with `base_url` added to those of compatible servers, or else to the vendors'."""
     if base_url is None:
         return names
     if not re.match("https?://", base_url):

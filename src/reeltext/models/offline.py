@@ -24,5 +24,5 @@ class OfflineModel:
 
 
 def fingerprint(spec: OfflineSpec) -> str:
-    """The name is all that is known of the model, so its replies are stored under that."""
+    """The key under which an offline model's replies are stored. Only its name is known."""
     return content_key(spec.provider, spec.model)

@@ -29,7 +29,7 @@ def split(name: str) -> tuple[str, dict[str, Any]] | None:
 
 
 def overlay(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
-    """`over` wins key by key, in tables at any depth."""
+    """Merge two nested tables. `over` wins key by key, at any depth."""
     merged = {**under, **over}
     for key in under.keys() & over.keys():
         if isinstance(under[key], dict) and isinstance(over[key], dict):

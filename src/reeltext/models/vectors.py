@@ -15,7 +15,7 @@ Vectors = NDArray[np.float32]
 
 
 def cached_vectors(entry: Path, compute: Callable[[], Vectors]) -> Vectors:
-    """Those in the `.npz` file, which is written first if it is missing or damaged."""
+    """The vectors in the file `entry`, which are computed first if it is missing or damaged."""
     damaged = (EOFError, KeyError, OSError, ValueError, zipfile.BadZipFile)
     with suppress(*damaged), entry.open("rb") as file, np.load(file) as archive:
         return np.asarray(archive["vectors"])

@@ -53,7 +53,7 @@ class VideoPlaces:
         return next((place for place in found if place.start <= time < place.end), None)
 
     def of(self, text: str, time: float | None = None) -> list[Span]:
-        """Its places as whole words, and the one at `time`. With none, those in longer words."""
+        """The places of a text as whole words, and at `time`; with none, those in longer words."""
         places = self.whole(text)
         if time is not None and (own := self.at(text, time)) and own not in places:
             places = sorted([*places, own], key=lambda place: place.start)
@@ -84,7 +84,7 @@ class Places:
 
 
 def _pattern(text: str, *, whole_words: bool) -> regex.Pattern[str]:
-    """OCR is least sure of spaces and punctuation, so those count only within a number."""
+    """A pattern for a text. Spaces and punctuation, which OCR misreads, count only in numbers."""
     sought = _normalised(text[:_MAX_SOUGHT_CHARACTERS])
     characters, gaps = _SIGNIFICANT.findall(sought), _SIGNIFICANT.split(sought)[1:-1]
     if not characters:

@@ -74,7 +74,7 @@ def _answer_list(question: Question, places: VideoPlaces) -> MomentList:
 
 
 def _rival_list(question: Question, places: VideoPlaces, peers: Sequence[Span]) -> MomentList:
-    """Those that the checker saw; with no checker, those that the timeline suggests."""
+    """A question's rivals: those that the checker saw, or else those that the timeline suggests."""
     if question.rivals:
         seen = [_moment_at(time, question, peers) for time in sorted(question.rivals)]
         return MomentList("rivals", "The checker saw these too. Does the question fit one?", seen)
@@ -128,7 +128,7 @@ def _moment(place: Span, question: Question, turn: int | None = None) -> Moment:
 
 
 def _moment_at(time: float, question: Question, peers: Sequence[Span]) -> Moment:
-    """That very frame, named by the text of the answer's sort that it shows."""
+    """The moment at exactly this time, labelled with the texts there that are like the answer."""
     text = " · ".join(peer.text for peer in peers if peer.start <= time < peer.end)
     box = question.box if time == question.time else None
     own = time in (question.time, question.second_time)

@@ -25,7 +25,10 @@ class Corrections:
 
     @property
     def rate(self) -> float | None:
-        """None until the whole sample is reviewed: doubtful items go first, so a part misleads."""
+        """The share of the sample that was corrected.
+
+        None until the whole sample is reviewed: doubtful items go first, so a part misleads.
+        """
         return self.corrected / self.sampled if 0 < self.sampled == self.reviewed else None
 
 

@@ -98,7 +98,7 @@ class ReviewSession:
         return self._decision(entry, "edit" if edits else "accept", before=before, after=after)
 
     def add(self, form: Form, video: Video, written: Mapping[str, object]) -> Decision:
-        """The same item added twice has the same id."""
+        """The decision that adds an item. The same item added twice has the same id."""
         fields = changes(form, written, {}, video)
         said = {name: value for name, value in fields.items() if name != TAGS.name}
         row = self._changed(form, {}, fields, video) | {

@@ -124,7 +124,7 @@ def _as_exported(session: ReviewSession, handle: str, version: str) -> ReviewIte
 
 
 def _is_new(session: ReviewSession, decision: Decision, seen: ReviewItem) -> bool:
-    """False for a row that was imported before. Refuses to undo the reviewer's own later work."""
+    """Whether a row was not imported before. Refuses to undo the reviewer's own later work."""
     since = session.entries.by_handle[seen.handle].history[len(seen.history) :]
     own = [earlier for earlier in since if earlier.reviewer == session.reviewer]
     if own and _content(decision) not in map(_content, own):
@@ -147,7 +147,7 @@ def _addition(session: ReviewSession, row: SheetRow) -> Decision | None:
 
 
 def _fit(form: Form, row: SheetRow) -> tuple[int, int]:
-    """A sheet is of the form of which it has the most columns, and lacks the fewest."""
+    """How well a sheet's row fits a form: by the columns that it has, and then those it lacks."""
     present = sum(field.name in row.cells for field in form.fields)
     return present, present - len(form.fields)
 

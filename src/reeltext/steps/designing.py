@@ -19,7 +19,10 @@ from reeltext.study.records import DynamicsReference, Question, Video
 
 
 def survey_of(study: StudyFolder, text: VideoText, key_times: Sequence[float] = ()) -> Survey:
-    """Unless a filter chose the frames, those whose text OCR could not read count too."""
+    """The designer's survey of a video, from its key frames.
+
+    Unless a filter chose the frames, those whose text OCR could not read count too.
+    """
     wanted = study.settings.questions
     unread = [] if wanted.filter else [sample.time for sample in text.samples if sample.unread]
     frames = CachedFrames(text.file, study.cache)
@@ -42,7 +45,10 @@ def designs_of(
 def write_questions(
     batch: Batch, key_times: Mapping[Video, Sequence[float]]
 ) -> Iterator[Written[Question]]:
-    """`key_times` has only the videos whose key frames are final, so that no moment moves."""
+    """Have the designer write the questions of a batch of videos.
+
+    `key_times` has only the videos whose key frames are final, so that no moment moves.
+    """
     designs = designs_of(batch, key_times)
     design_questions(list(designs.values()), batch.study.settings, batch.ask, batch.domain)
     for video in batch.videos:

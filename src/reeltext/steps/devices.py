@@ -76,7 +76,10 @@ def spread(
     devices: Sequence[str],
     spending_limit: float | None,
 ) -> None:
-    """Each worker takes the next shard when it is free. What fails is left to the assets."""
+    """Work through the shards with a process on each device.
+
+    Each worker takes the next shard when it is free. What fails is left to the assets.
+    """
     if not shards:
         return
     context = multiprocessing.get_context("spawn")

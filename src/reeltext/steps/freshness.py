@@ -49,5 +49,5 @@ def keep_joined(study: StudyFolder) -> None:
 
 
 def _reopened(study: StudyFolder) -> Snapshot:
-    """The settings may have changed since it was opened."""
+    """A new snapshot of the study, whose settings may have changed since it was opened."""
     return Snapshot(StudyFolder(study.root))

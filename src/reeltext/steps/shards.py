@@ -64,7 +64,10 @@ def asking_shards(
     most: int,
     subset: Subset | None = None,
 ) -> list[Shard]:
-    """None for a hosted model, whose one rate limit gains nothing from more workers."""
+    """Divide what a model has yet to be asked into at most `most` shards.
+
+    None for a hosted model, whose one rate limit gains nothing from more workers.
+    """
     entry = study.registry.find(model)
     if entry.keeps_answers or isinstance(entry.spec, ElsewhereSpec):
         return []

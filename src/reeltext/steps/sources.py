@@ -82,7 +82,7 @@ TEXT_READERS = Source("text_readers", _text_readers, ("domain",))
 
 
 def imports_of(table: Table[Any]) -> Source:
-    """For predictions, those of the partition's model."""
+    """A table's imported files as a source; for predictions, those of the partition's model."""
 
     def state(snapshot: Snapshot, partition: Partition) -> object:
         name = partition.get("model", "*")

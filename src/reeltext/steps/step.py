@@ -104,7 +104,7 @@ class Step:
 
 
 def table_hashes(study: StudyFolder, tables: Iterable[Table[Any]], partition: Partition) -> Hashes:
-    """Of the files that a partition covers. A model's cover its floor's and its ceiling's."""
+    """The hashes of a partition's files. A model's partition includes its floor and its ceiling."""
     controls = control_names(partition["model"]) if "model" in partition else ()
     return _hashes(study, tables, [partition, *({**partition, "model": n} for n in controls)])
 

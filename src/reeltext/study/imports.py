@@ -24,13 +24,19 @@ _DAMAGED = "{} is damaged, so its rows are left out. Import its table again, or 
 def write(
     file: Path, table: Table[Row], rows: Iterable[Row], videos: pl.DataFrame, source: Path | None
 ) -> None:
-    """`videos` is the study's table of them, and `source` the user's file."""
+    """Store imported rows, each with the content key of its video.
+
+    `videos` is the study's table of them, and `source` the user's file.
+    """
     origin = pl.lit(str(source).encode(errors="replace").decode() if source else None, pl.String)
     _save(file, table.frame(rows).with_columns(origin.alias(_SOURCE)), videos)
 
 
 def read(file: Path, table: Table[Row], videos: pl.DataFrame) -> list[Row]:
-    """With each video under the name that it has now. A damaged file is named, and left out."""
+    """The rows of an import, under their videos' present names.
+
+    A damaged file is named and skipped.
+    """
     if (frame := _load(file)) is None:
         return []
     if _KEY in frame.columns:

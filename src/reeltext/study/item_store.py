@@ -101,7 +101,7 @@ class ItemStore(Generic[Row]):
 
 
 def _scaled(frame: pl.DataFrame, size: tuple[int, int] | None, video: Video) -> pl.DataFrame:
-    """With boxes in the video's pixels. One that changes size midway has no single right size."""
+    """Stored items with their boxes scaled from `size` to the video's present size."""
     if size in {None, (video.width, video.height)} or "box" not in frame.columns:
         return frame
     assert size

@@ -177,7 +177,7 @@ def set_splits(study: StudyFolder, splits: Mapping[str, Split]) -> None:
 
 
 def _video_rows(path: Path) -> list[SheetRow]:
-    """Less a spreadsheet's row of totals, which `add` may since have put rows under."""
+    """The manifest's rows, without a spreadsheet's row of totals, wherever that now stands."""
     rows = read_rows(path, _REQUIRED, most_rows=limits.MANIFEST_ROWS)
     return [row for row in rows if not row.is_total]
 

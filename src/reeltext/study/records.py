@@ -118,7 +118,7 @@ class Item:
 
     @property
     def published_id(self) -> str:
-        """Its id as its author had it, which seeds its draws in every study."""
+        """The item's id as its author had it, which seeds its draws in every study."""
         return self.id.partition(RENAMED)[0]
 
     @property

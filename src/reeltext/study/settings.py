@@ -24,7 +24,7 @@ from reeltext.study.sections.training import (
 
 FORMAT = 2
 NEEDLE_FPS = 0.5
-"""TextVidBench's."""
+"""The rate at which TextVidBench samples a window."""
 Preset = Literal["quick", "full", "paper"]
 
 
@@ -75,7 +75,7 @@ class FrameOcrSettings(Section):
 
 
 class Settings(Section):
-    """The defaults are the `quick` preset."""
+    """All of a study's settings. The defaults are those of the `quick` preset."""
 
     format: int = FORMAT
     preset: Preset = "quick"

@@ -94,7 +94,7 @@ class _Csv:
 
 
 def column_name(header: str) -> str:
-    """`Video ID ` and `video-id` are both `video_id`."""
+    """A header in its standard form: `video_id` for `Video ID ` or `video-id`."""
     return re.sub(r"[\s_-]+", "_", header.strip().lower())
 
 

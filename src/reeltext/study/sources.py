@@ -45,7 +45,10 @@ def is_url(source: str) -> bool:
 
 
 def slug(name: str) -> str:
-    """`Life Record` gives `life_record`. A name in another script gets a tag to keep it apart."""
+    """A name in plain ASCII, such as `life_record` for `Life Record`.
+
+    A name in another script gets a short hash, to keep it apart from others.
+    """
     letters = unicodedata.normalize("NFKD", name.strip().casefold())
     plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
     kept = re.sub(r"[^a-z0-9.-]+", "_", plain).strip("_.-")[:60]

@@ -17,7 +17,10 @@ _SCRIPTS = {"cjk": "han", "hiragana": "kana", "katakana": "kana", "katakana-hira
 
 
 def parse_tags(value: object) -> tuple[str, ...]:
-    """From a list, `night, Small text`, `night; small text` or `#night #small`. In lower case."""
+    """The tags in a list, or in a text such as `night, Small text` or `#night #small`.
+
+    They come back in lower case.
+    """
     cells = (_unbracketed(unicodedata.normalize("NFKC", cell)) for cell in parse_answers(value))
     words = (" ".join(part.lower().split()) for cell in cells for part in _SEPARATOR.split(cell))
     tags = tuple(dict.fromkeys(re.sub(" ?: ?", ":", word) for word in words if word))
@@ -51,7 +54,8 @@ def has_tags(tags: Sequence[str], wanted: Iterable[str]) -> bool:
 
 
 def tagged(wanted: Iterable[str]) -> pl.Expr:
-    """`has_tags`, on the column `tags`."""
+    """An expression for whether the column `tags` has the wanted ones, by the rule of `has_tags`.
+    """
     holds = pl.col("tags").list.contains
     return pl.all_horizontal(True, *(pl.any_horizontal(map(holds, g)) for g in _by_prefix(wanted)))
 
@@ -68,7 +72,7 @@ def _by_prefix(tags: Iterable[str]) -> Iterable[set[str]]:
 
 
 def _script(text: str) -> str | None:
-    """That of most of its letters, by Unicode's names for them."""
+    """The script of most of a text's letters, by their names in Unicode."""
     letters = filter(str.isalpha, unicodedata.normalize("NFKC", text))
     names = (unicodedata.name(letter, "other").partition(" ")[0].lower() for letter in letters)
     if counts := Counter(_SCRIPTS.get(name, name) for name in names):

@@ -48,4 +48,4 @@ class Baseline(ABC):
 
     @abstractmethod
     def reply(self, given: BaselineInput) -> str | None:
-        """As a model would write it. None leaves the item out of this row."""
+        """The baseline's reply, as a model would write it. None leaves the item out of this row."""

@@ -116,7 +116,7 @@ class Scored(Reply):
     missed: bool | None = None
     """Whether the answer counts as wrong. Null where it is unscored."""
     cause: Cause | None = None
-    """Null for a hit, on reference rows, and for a miss whose cause cannot be told yet."""
+    """Null for a hit, on baselines and controls, and where the cause cannot be told yet."""
     needle_place: float | None = None
     """Where a needle's evidence lies in its window, from 0 (the start) to 1 (the end)."""
     evidence_shown: bool | None = None

@@ -30,7 +30,8 @@ def grid_times(window: range) -> tuple[float, ...]:
 
 @lru_cache(maxsize=64)
 def times_at_rate(fps: float, start: float, end: float) -> tuple[float, ...]:
-    """On the video's own clock, so that twice the rate holds the same frames and as many more."""
+    """The times of a stretch at `fps`, counted from the video's start, so that rates share frames.
+    """
     steps = range(math.ceil(start * fps - 1e-9), math.ceil(end * fps - 1e-9))
     return tuple(round(step / fps, 3) for step in steps) or (start,)
 

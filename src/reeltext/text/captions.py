@@ -55,7 +55,7 @@ class _ByTime:
         return self.blocks[first : bisect_right(self._times, block.time + 2 * NEAR_SECONDS)]
 
     def before_and_after(self, block: Block) -> list[Block]:
-        """Those near it in time that never show with it."""
+        """The blocks that are near this one in time, but never show with it."""
         return [o for o in self.near(block) if o.end <= block.start or block.end <= o.start]
 
 

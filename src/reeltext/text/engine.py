@@ -88,7 +88,7 @@ def box_of(quad: Quad) -> Box:
 
 
 def box_in(frame: Picture, quad: Quad) -> Box:
-    """In whole pixels, and within the frame, which a quad's padding may pass."""
+    """A quad's box in whole pixels, clipped to the frame, which its padding may pass."""
     return box_of(np.clip(quad.round(), 0, (frame.shape[1], frame.shape[0])))
 
 

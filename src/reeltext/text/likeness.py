@@ -14,7 +14,7 @@ _MIN_MISSPELLED_LIKENESS, _MIN_PART_SHARE = 0.7, 0.92
 
 
 def numbers(text: str) -> list[str]:
-    """With their signs and separators: 1.5, 15 and -15 are three values."""
+    """The numbers in a text, with their signs and separators, so 1.5, 15 and -15 all differ."""
     return _NUMBER.findall(text)
 
 
@@ -25,12 +25,12 @@ def letters(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """Its letters, with O and 0 made one, and l, I and 1."""
+    """A text's letters with look-alikes merged: O with 0, and l with I and 1."""
     return letters(text).translate(_LOOK_ALIKES)
 
 
 def identity(text: str) -> tuple[str, ...]:
-    """Equal for readings that are surely one text."""
+    """A key that is equal for readings which are surely the same text."""
     return letters(text), *numbers(text)
 
 
@@ -78,7 +78,10 @@ def is_half_drawn(part: str, whole: str) -> bool:
 
 
 def _keeps_values(part: str, whole: str) -> bool:
-    """A last number may be half typed, but Score 1 is another value than Score 12."""
+    """Whether the numbers of `part` are those of `whole`, as far as they go.
+
+    A last number may be half typed, but Score 1 is another value than Score 12.
+    """
     values, complete = numbers(part), numbers(whole)
     if not values:
         return True

@@ -49,7 +49,7 @@ class Surroundings:
         self._shows_a_page = cache(self._has_rows_of_text)
 
     def place(self, block: Block) -> tuple[float, float]:
-        """Its centre, as shares of the frame's width and height."""
+        """A block's centre, as shares of the frame's width and height."""
         across, down = centre(block.box)
         return across / self.width, down / self.height
 

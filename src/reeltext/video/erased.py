@@ -19,7 +19,7 @@ class Erased:
 
     @property
     def key(self) -> str:
-        """It begins with the video's, by which its stored answers are known to be in use."""
+        """A content key. It begins with the video's, so that pruning keeps its stored answers."""
         return f"{self.video.key}-{content_key(self.boxes)}"
 
     @property

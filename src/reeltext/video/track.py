@@ -38,7 +38,7 @@ class Decoded(NamedTuple):
 
     @property
     def size(self) -> Size:
-        """With square pixels."""
+        """The frame's width and height, once its pixels are made square."""
         return max(1, round(self.frame.width * self.pixel_aspect)), self.frame.height
 
 

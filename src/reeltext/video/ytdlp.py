@@ -157,7 +157,7 @@ def _failure(error: Exception, warnings: _Warnings, *, trusted: bool) -> Downloa
 
 
 def _one_line(message: str) -> str:
-    """Without yt-dlp's prefixes, and without its advice, which is for its own command line."""
+    """A message of yt-dlp's on one line, without its prefixes or its command-line advice."""
     words = " ".join(re.sub(r"^(?:ERROR: *)?(?:\[[^]]*\] (?:\S+: )?)?", "", message).split())
     return re.split(r" \(caused by |; please report|\.? (?:Use --|See +http)", words)[0][:300]
 

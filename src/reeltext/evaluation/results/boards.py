@@ -199,7 +199,7 @@ class Board:
 
     @property
     def pooled(self) -> list[str]:
-        """Its items' origins, if there are several."""
+        """The origins of the board's items, if there are several."""
         origins = self.tags.get("origin", [])
         return origins if len(origins) > 1 else []
 

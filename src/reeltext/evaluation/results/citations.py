@@ -51,7 +51,7 @@ class Citations:
         self._locked = nearest if is_exact or not imported else imported
 
     def of(self, task: AnyTask, dataset: str | None, tags: Sequence[str] = ()) -> Citation:
-        """For a task's results on one public set or on the others, over the items with `tags`."""
+        """The citation for a task's results on one dataset, over the items with `tags`."""
         return self._cited(task.items.name, dataset, tuple(tags))
 
     def overrides(self, spec: ModelSpec) -> list[str]:

@@ -38,7 +38,7 @@ def current(study: StudyFolder, table: Table[Row], **keys: str) -> pl.DataFrame:
 
 
 def current_scores(study: StudyFolder, task: AnyTask) -> pl.DataFrame:
-    """The scores of registered models, and of the reference rows that go with them."""
+    """The scores of registered models, and of the baselines and controls that go with them."""
     names = _model_names(study)
     scores = current(study, task.scores).with_columns(pl.col("role").fill_null("protocol"))
     stands_alone = pl.col("model").is_in([*FREE_ROWS, HUMAN]) & ~pl.col("role").is_in(list(RANKED))

@@ -21,7 +21,7 @@ from reeltext.tasks.task import Metric
 
 OVERALL = "all"
 RANKED: tuple[Role, ...] = ("protocol", "guided", "agent")
-"""Each of these roles is a ranking of its own. The others are references."""
+"""Each of these roles is a ranking of its own. The others are not ranked."""
 _AXES = ("window_minutes", "subdomain", "category", "axis")
 
 

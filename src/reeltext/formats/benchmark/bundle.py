@@ -38,7 +38,7 @@ VIDEOS = tables.Table("videos", PublishedVideo)
 
 
 class Description(BaseModel):
-    """`benchmark.json`."""
+    """The contents of an exported benchmark's `benchmark.json`."""
 
     format: int
     name: str

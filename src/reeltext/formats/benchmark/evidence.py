@@ -21,7 +21,7 @@ _MIN_CONFIRMED_SHARE = 0.5
 
 
 def confirmed_items(study: StudyFolder, video: Video, items: Sequence[Item]) -> set[Item]:
-    """Those whose evidence OCR reads at its time. An item with no time or no text has none."""
+    """The items whose evidence OCR reads at its time. One with no time or no text is left out."""
     frames, verdicts = _Frames(study, video), {}
     with progress(f"Checking the evidence in {video.video_id}", len(items)) as advance:
         for item in items:
@@ -51,7 +51,7 @@ class _Frames:
 
 
 def _is_confirmed(item: Item, frames: _Frames) -> bool | None:
-    """None where there is nothing to check it by."""
+    """Whether OCR finds an item's evidence; None if the item has nothing to check it by."""
     match item:
         case Question(time=float(time)):
             return any(_answer_shows(item, answer, time, frames) for answer in item.answers)

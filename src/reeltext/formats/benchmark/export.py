@@ -34,7 +34,10 @@ _MAX_VERSION_CHARACTERS = 40
 def export_benchmark(
     study: StudyFolder, folder: Path, version: str, *, with_videos: bool, tags: Sequence[str] = ()
 ) -> Description:
-    """The study keeps a record of it, so that its own results cite this version."""
+    """Write the study's benchmark into `folder`, and return its description.
+
+    The study keeps a record of it, so that its own results cite this version.
+    """
     if not (version.strip() and version.isprintable() and len(version) <= _MAX_VERSION_CHARACTERS):
         raise ReeltextError(f"{version[:60]!r} is not a version. Give one such as 1.0.")
     selection = select(study, tags)

@@ -158,7 +158,7 @@ def _published_item(item: Item, video_id: str) -> Item:
 
 
 def _model_name(name: str) -> str:
-    """Without the address of its server, or the folder that it lies in."""
+    """A model's name without the address of its server, or the folder that it lies in."""
     bare = name.partition("@http")[0]
     provider, _, model = bare.partition("/")
     is_folder = model.startswith(("/", "~", ".")) or model.count("/") > 1

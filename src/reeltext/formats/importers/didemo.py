@@ -19,7 +19,7 @@ _ENDINGS = (".", *sorted(VIDEO_SUFFIXES))
 
 
 def read(path: Path) -> Reading:
-    """`path` is a `didemo_fig_<split>.jsonl`, or a folder of them. All of it is for training."""
+    """Read training moments from a `didemo_fig_<split>.jsonl`, or from a folder of them."""
     rows = [pair for file in _files(path) for pair in _rows(file)]
     kept = [(place, row) for place, row in rows if not _scores_low(row)]
     if rows and not kept:
@@ -62,7 +62,7 @@ def _score(value: object) -> float:
 
 
 def _scores_low(row: SheetRow) -> bool:
-    """A bad score is not a low one: that row goes on, to be named as a problem."""
+    """Whether a caption's score is too low. An unreadable score is not, so its row is reported."""
     try:
         return row.parse(_SCORE, _score) <= LEAST_SCORE
     except BadCell:

@@ -25,7 +25,7 @@ def read(path: Path) -> Reading:
 def frame_reference(
     row: SheetRow, *, video: str, time: str, text: str, category: str | None
 ) -> FrameReference:
-    """From the columns named. An empty text is a frame with no text; a missing one is a mistake."""
+    """A frame reference from the named columns. An empty text is a frame with no text."""
     name, seconds = required(row, video), row.time(time)
     if seconds is None:
         raise BadCell(f"{time}: it is empty. Give the frame's time")

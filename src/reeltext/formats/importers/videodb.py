@@ -18,7 +18,7 @@ COLLECTION = "c-c0a2c223-e377-4625-94bf-910501c2a31c"
 
 
 def read(path: Path) -> Reading:
-    """`path` is one ground truth file, or a folder with them at any depth."""
+    """Read one ground truth file, or a folder with them at any depth."""
     files = files_under(path, "*_ground_truth.json") if path.is_dir() else [path]
     if not files:
         raise ReeltextError(f"{path} holds no *_ground_truth.json. Name the folder that does.")

@@ -82,7 +82,7 @@ def _options(value: object) -> tuple[str, ...]:
 
 
 def _wording(option: Any) -> Any:
-    """An option is a text, texts in their order of appearance, or where a text starts and ends."""
+    """An option as one text. The set gives a text, texts in order, or a text's start and end."""
     if isinstance(option, list):
         return " → ".join(f'"{text.strip()}"' for text in parse_answers(option))
     if isinstance(option, dict) and "start_points" in option:

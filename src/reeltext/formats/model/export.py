@@ -29,7 +29,10 @@ _WRITTEN_BY_THE_USER: dict[str, Any] = {"needle": True, "grounding": True, "trai
 
 
 def export_model(study: StudyFolder, name: str, folder: Path) -> Card:
-    """The card has the prompts and scheme now in force, and the training videos by hash alone."""
+    """Write a fine-tune into `folder`, and return its card.
+
+    The card has the prompts and scheme now in force, and the training videos by hash alone.
+    """
     entry = study.registry.find(name)
     if entry.tuning is None:
         raise ReeltextError(f"{name} is not a fine-tune. Name one that `reeltext train` made.")
@@ -70,7 +73,7 @@ def export_model(study: StudyFolder, name: str, folder: Path) -> Card:
 
 
 def _published(section: SectionT, encoder: str) -> SectionT:
-    """An encoder in a folder is on no other machine, and its path is private."""
+    """The settings without `encoder` if that is a folder, whose path is private and local."""
     name = getattr(section, encoder)
     is_local = name and not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name)
     return section.model_copy(update={encoder: None}) if is_local else section

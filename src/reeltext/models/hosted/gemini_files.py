@@ -20,7 +20,10 @@ _NOT_THERE = {403, 404}
 
 
 class GeminiFiles:
-    """A file is named by its content, so later tasks and runs find it while Google keeps it."""
+    """The clips that have been uploaded to Gemini under one key.
+
+    A file is named by its content, so later tasks and runs find it while Google keeps it.
+    """
 
     def __init__(self, sdk: "Client", key: str, patience_seconds: float) -> None:
         self._sdk = sdk

@@ -60,9 +60,9 @@ def _attend_by_head(
     bias: torch.Tensor | None,
     scale: float,
 ) -> torch.Tensor:
-    """Without AMX, the fused kernel is no faster in bfloat16 than in float32. Plain products are.
+    """Attention by plain matrix products, a head at a time, which keeps scores in the CPU's cache.
 
-    Going a head at a time keeps the scores in the CPU's cache.
+    Without AMX, the fused kernel is no faster in bfloat16 than in float32, but plain products are.
     """
     sharing = len(queries) // len(keys)
     heads = []

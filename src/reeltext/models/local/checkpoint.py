@@ -69,7 +69,10 @@ class Checkpoint:
 
     @property
     def chat_tokenizer(self) -> ChatTokenizer:
-        """For training, which only a model of the packed engine can have."""
+        """The tokenizer for training.
+
+        Raises for a model on the plain path, which cannot be tuned.
+        """
         if self._chat_tokenizer is None:
             raise ReeltextError(
                 f"{self.family.folder} runs on the plain path, which cannot be tuned. "
@@ -91,11 +94,11 @@ class Checkpoint:
         )
 
     def packed_engine(self) -> PackedEngine | None:
-        """None for a model that runs on the plain path."""
+        """The model's packed engine; None if it runs on the plain path."""
         return self.engine(self.load()) if self._chat_tokenizer else None
 
     def answer(self, groups: Iterable[Group], room: int = 0) -> Iterator[dict[str, Answer]]:
-        """`room` is the part of each reply limit that is for thinking."""
+        """Answer the groups. `room` is the part of each reply limit that is for thinking."""
         loaded, engine = self.load(), self.packed_engine()
         for group in groups:
             if engine and self._packs(group, loaded):

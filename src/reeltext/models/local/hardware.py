@@ -38,7 +38,10 @@ class Hardware:
 def choose(
     device: str = "auto", precision: str = "auto", *, suits_openvino: bool = False
 ) -> Hardware:
-    """`auto` is a GPU if there is one, or else the CPU, with OpenVINO if the model suits it."""
+    """The device and precision that two settings come to on this machine.
+
+    `auto` is a GPU if there is one, or else the CPU, with OpenVINO if the model suits it.
+    """
     place = _device("cpu" if device == "openvino" else device)
     openvino = device == "openvino" or (device == "auto" and place.type == "cpu" and suits_openvino)
     if precision == "auto":

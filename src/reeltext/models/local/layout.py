@@ -152,7 +152,10 @@ class ChatTokenizer:
     def _split(
         self, head: str, rests: list[str], placeholder: int
     ) -> tuple[list[int], list[list[int]]]:
-        """The head's last token may merge with a prompt's first, so it goes with the endings."""
+        """Tokenize a shared head and each prompt's rest, and return the prefix and the endings.
+
+        The head's last token may merge with a prompt's first, so it goes with the endings.
+        """
         alone = self._tokenizer.encode(head)
         cut = len(alone) if alone[-1:] == [placeholder] else max(0, len(alone) - 1)
         endings = []

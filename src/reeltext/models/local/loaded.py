@@ -54,7 +54,10 @@ class Loaded:
 def load(
     family: Family, fingerprint: str, hardware: Hardware, tuning: Tuning | None = None
 ) -> Loaded:
-    """`fingerprint` covers the tuning and the thinking too."""
+    """A model's weights, loaded unless they already are.
+
+    `fingerprint` covers tuning and thinking.
+    """
     key = (fingerprint, hardware)
     if key not in _resident:
         loaded = load_apart(family, hardware)

@@ -30,7 +30,7 @@ class State:
     """[batch, heads, key size, value size]."""
 
     def get_conv_state(self, _layer: int, **_unused: int) -> None:
-        """None, or the layer would update it in place."""
+        """Return no state, or the layer would update it in place."""
 
     def update_conv_state(
         self, inputs: torch.Tensor, _layer: int, conv_kernel_size: int, **_unused: int

@@ -84,7 +84,10 @@ def choose_clips(values: Sequence[ChangingValue], quota: int, settings: Settings
 
 
 def clip_request(survey: Survey, clip: Clip, settings: Settings) -> Request:
-    """The designer is not told what OCR read, so that its reading is a second one."""
+    """The request that asks a designer to judge, name and read one changing value.
+
+    The designer is not told what OCR read, so that its reading is a second one.
+    """
     times, size, pictures = clip.times, height(clip.box), Pictures(survey)
     steps = range(_WHOLE_FRAMES)
     whole = sorted({times[round(step * (len(times) - 1) / steps[-1])] for step in steps})
@@ -101,7 +104,7 @@ def clip_request(survey: Survey, clip: Clip, settings: Settings) -> Request:
 def read_reference(
     reply: str, survey: Survey, clip: Clip, designer: str
 ) -> DynamicsReference | None:
-    """None unless the value matters, and the designer could read each crop."""
+    """The reference in a designer's reply; None if the value does not matter or was not read."""
     found = parse_reply(reply, _Reply)
     if not (found and found.matters and found.question and len(found.values) == len(clip.shown)):
         return None
@@ -130,6 +133,6 @@ def read_reference(
 
 
 def _merged(shown: Sequence[ShownValue]) -> list[ShownValue]:
-    """With neighbours of equal value made one."""
+    """The values, with neighbours that are equal merged into one."""
     runs = (list(run) for _value, run in groupby(shown, lambda each: each.value))
     return [replace(run[0], end=run[-1].end) for run in runs]

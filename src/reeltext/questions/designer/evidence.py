@@ -27,7 +27,7 @@ class Evidence:
 
 
 def find_evidence(text: VideoText, answer: str, time: float) -> Evidence | None:
-    """None if OCR did not read the answer at that time, or read it in several places."""
+    """Where the timeline shows an answer at a time; None if OCR read it nowhere, or twice."""
     if not (lines := lines_showing(text, answer, time)):
         return None
     line = max(lines, key=lambda each: len(each.text))

@@ -155,7 +155,10 @@ def repair_request(
     rivals: Sequence[float],
     settings: QuestionSettings,
 ) -> Request:
-    """`rivals` are the other moments that fit the draft."""
+    """The request that sends a failed draft back to the designer, with its fault.
+
+    `rivals` are the other moments that fit the draft.
+    """
     facts = {"question": draft.question, "answer": draft.answer, "fault": fault}
     task = _REPAIR.format(
         times=" and ".join(map(caption_of, draft.times)),

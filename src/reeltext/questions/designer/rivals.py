@@ -55,7 +55,7 @@ class Rivals:
         return start <= time < end or bool(lines_showing(self._survey.text, draft.answer, time))
 
     def _neighbours(self, start: float, end: float) -> Iterator[float]:
-        """On each side, the nearest moment with text; or else the nearest sample."""
+        """The nearest moment with text on each side of a stretch, or else the nearest sample."""
         samples = [sample.time for sample in self._survey.text.samples]
         for edge, step in ((start, -1), (end, 0)):
             for times in (self._survey.text_times, samples):

@@ -117,7 +117,7 @@ class _Rounds:
         return repaired
 
     def _blind_guesses(self, jobs: Jobs[Candidate]) -> dict[tuple[VideoDesign, Draft], str]:
-        """The gate is asked beside the checker, so that it adds no round."""
+        """The blind gate's reply to each draft. It is asked beside the checker, to add no round."""
         if not (gate := self._settings.questions.blind_gate):
             return {(design, candidate.draft): "" for design, candidate in jobs}
 

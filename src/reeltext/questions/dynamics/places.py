@@ -56,7 +56,7 @@ class Place:
 
     @property
     def shown(self) -> tuple[ShownValue, ...]:
-        """Its values as the timeline has them."""
+        """The values that the timeline saw here, in order."""
         values = ((self.value_in(line.text), line) for line in self.lines)
         return without_repeats([ShownValue(v, line.start, line.end) for v, line in values if v])
 

@@ -21,7 +21,7 @@ class DownloadSettings(Section):
 
 
 class TimelineSettings(Section):
-    """`[timeline]`: how their text is read."""
+    """`[timeline]`: how a video's text is read."""
 
     engine: EngineName = DEFAULT_ENGINE
     languages: tuple[str, ...] = ("en",)

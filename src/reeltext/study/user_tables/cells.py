@@ -26,7 +26,10 @@ _YES_NO = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(
 
 
 class BadCell(ReeltextError):
-    """Its message names the value and the fix; the caller adds the place."""
+    """A cell of a user's table holds a value that cannot be used.
+
+    Its message names the value and the fix; the caller adds the place.
+    """
 
 
 class UnclearCell(str):
@@ -90,7 +93,7 @@ def parse_reply(value: object) -> str:
 
 
 def without_control_codes(text: str) -> str:
-    """Less a terminal's colour codes and a database's padding, which no reader would see."""
+    """The text without a terminal's colour codes or a database's padding."""
     return re.sub(r"\x1b\[[\d;]*m|\0", "", text)
 
 

@@ -49,7 +49,7 @@ class DynamicsCase(JudgedCase):
 
 @dataclass(frozen=True, kw_only=True)
 class DynamicsResult:
-    """Its scores."""
+    """The scores of one reply on a changing value."""
 
     judge_score: float | None = None
     """Null where the case is unscored: no judge, or no valid score from it."""

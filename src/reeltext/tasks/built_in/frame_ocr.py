@@ -66,7 +66,7 @@ class FrameOcrCase(Case):
 
 @dataclass(frozen=True, kw_only=True)
 class FrameOcrResult:
-    """Its scores, by our rules and by VideoDB's."""
+    """The scores of one transcription, by our rules and by VideoDB's."""
 
     cer: float | None = None
     wer: float | None = None
@@ -127,7 +127,7 @@ class FrameOcr(Task[FrameReference, FrameOcrCase, FrameOcrResult]):
         return FrameOcrCase(prediction=text, reference=item.reference, category=item.category)
 
     def score(self, case: FrameOcrCase, strangers: Sequence[FrameOcrCase]) -> FrameOcrResult:
-        """The chance level is that of an empty reply: without the frame, no guess does better."""
+        """Score a transcription. Chance is an empty reply, which no blind guess beats."""
         chance = {f"chance_{name}": value for name, value in _rates("", case.reference).items()}
         return FrameOcrResult(**_rates(case.prediction, case.reference), **chance)
 

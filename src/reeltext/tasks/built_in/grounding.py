@@ -67,7 +67,7 @@ class GroundingScore(GroundingResult, GroundingCase, Scored):
 
 
 class RandomTime(Baseline):
-    """Any time in the video."""
+    """The baseline that answers with a random time in the video."""
 
     name = GUESSER
 
@@ -229,7 +229,7 @@ def _spelled(seconds: float) -> str:
 
 
 def _is_always_shown(question: Question, video: Video) -> bool:
-    """The builder keeps such text, which is fair to ask about but has no moment to find."""
+    """Whether a generated question's text shows throughout, and so has no moment to find."""
     start, end = question.start, question.end or 0.0
     return (
         bool(question.kind)

@@ -110,10 +110,10 @@ class ChoiceCase(JudgedCase):
 
 @dataclass(frozen=True, kw_only=True)
 class ChoiceResult:
-    """Its scores."""
+    """The scores of one multiple-choice reply."""
 
     letter: str | None = None
-    """That of the right option."""
+    """The letter of the right option."""
     chosen: str | None = None
     """The letter that the reply names. Null if it names none, which is wrong."""
     accuracy: float | None = None
@@ -320,7 +320,7 @@ def rotations(options: tuple[str, ...]) -> list[tuple[str, ...]]:
 
 
 def official_choice(reply: str, dataset: str | None) -> str | None:
-    """As a set's makers read a reply, quirks included. None for a set that has no such rule."""
+    """The letter that a public set's own script reads in a reply; None if it has no such rule."""
     if dataset in {"video-mme", "mme-videoocr"}:
         label = "Best answer:|Best option:|Answer" if dataset == "mme-videoocr" else "$^"
         return "".join(re.findall("[A-D]", re.sub(label, "", reply))[:1])

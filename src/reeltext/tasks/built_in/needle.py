@@ -99,7 +99,7 @@ def prediction_from(reply: str, answers: Sequence[str]) -> str:
 
 
 class RandomWord(Baseline):
-    """Any word that the window shows."""
+    """The baseline that answers with a random word that the window shows."""
 
     name = GUESSER
     measures_chance = True
@@ -255,7 +255,7 @@ class Needle(Task[Question, NeedleCase, NeedleResult]):
         return item.question
 
     def is_miss(self, result: NeedleResult) -> bool | None:
-        """By the best score at hand: an exact match, then the judge, then relaxed accuracy."""
+        """Whether the answer is wrong, by an exact match, then the judge, then relaxed accuracy."""
         if result.accuracy and result.relaxed_accuracy:
             return False
         for best in (result.judge_accuracy, result.relaxed_accuracy):

@@ -54,7 +54,7 @@ class EngineChoice:
 
     @classmethod
     def of(cls, name: str, languages: tuple[str, ...], weights: str | None, root: Path) -> Self:
-        """From settings as a user writes them, in which `weights` is relative to `root`."""
+        """The choice that a user's settings name. `weights` is relative to `root`."""
         return cls(name, languages, root / Path(weights).expanduser() if weights else None)
 
     @property

@@ -38,7 +38,7 @@ def moments(path: Path, stretch: Stretch) -> Iterator[Moment]:
 
 
 def moments_of(frames: Iterable[LazyFrame]) -> Iterator[Moment]:
-    """Every other frame is a sample, beginning with the first."""
+    """Each sample with the frames before and after it. Every other frame is a sample."""
     greys, before = map(GreyFrame, frames), None
     for sample in greys:
         after = next(greys, None)

@@ -157,7 +157,7 @@ class CoarseReader:
         return readings
 
     def _improved(self, sample: GreyFrame, line: Reading) -> Reading:
-        """A doubtful line is read again in a lower box, if its own is loose."""
+        """A line's reading, or a better one from a tighter box if it was doubtful."""
         if line.confidence >= _SURE_CONFIDENCE or not (box := tightened(sample.grey, line.box)):
             return line
         (again,) = read_lines(self._engine, sample.pixels(), [quad_of(box)])

@@ -52,7 +52,7 @@ def join(tracks: Sequence[Track], times: Sequence[float], frame_width: int) -> l
 
 
 def in_order(spans: Iterable[Span]) -> list[Span]:
-    """By start, and then in reading order."""
+    """The spans sorted by their start, and then in reading order."""
     together = groupby(sorted(spans, key=lambda span: span.start), lambda span: span.start)
     return [span for _start, group in together for row in rows_of(group) for span in row]
 

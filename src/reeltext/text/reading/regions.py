@@ -55,7 +55,7 @@ class Region:
 
     @property
     def cost(self) -> float:
-        """In pixels of the detector's input."""
+        """The detector's work on this region, in pixels of its input."""
         return width(self.box) * height(self.box) * self.scale**2 + _CALL_PIXELS
 
     def joined(self, other: "Region") -> "Region":

@@ -23,9 +23,10 @@ def planned_turns(
 def turn_for(
     task: AnyTask, item: Item, request: Request, settings: InstructionSettings
 ) -> Turn | None:
-    """None where the task has no reply to teach, as when no frame shows the evidence.
+    """The training turn for a request; None if there is no reply to teach.
 
-    Personal data is never taught, since an adapter could repeat it to anyone.
+    That is so when no frame shows the evidence. Personal data is never taught either, since an
+    adapter could repeat it to anyone.
     """
     if is_personal(item) or (reply := task.target(item, request, settings)) is None:
         return None

@@ -127,7 +127,8 @@ class _TurnWriter:
             yield "largest", prompt, words
 
     def _is_there(self) -> Iterator[Exchange]:
-        """In pairs, so that neither reply is the safer guess."""
+        """Turns on whether a text appears, in pairs of yes and no so that neither is a safe guess.
+        """
         absent = dict.fromkeys(
             islice(self.sightings.absent_from(self.grid, self.draw), len(self._seen) // 2 + 1)
         )

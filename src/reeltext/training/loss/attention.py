@@ -85,5 +85,5 @@ def row_attention(
     sliding_window: int | None = None,
     **_unused: Any,
 ) -> tuple[torch.Tensor, None]:
-    """As transformers calls it, for a decoder that was given `row`."""
+    """The attention function that transformers calls, for a decoder that was given `row`."""
     return row(module.layer_idx, query[0], key[0], value[0], scaling, sliding_window)[None], None

@@ -101,7 +101,10 @@ def plan_lecture(seed: int, seconds: float = SECONDS) -> list[Slide]:
 
 
 def render_lecture(path: Path, slides: Sequence[Slide]) -> None:
-    """Each slide is stored once, as screen recorders do, so all its frames are equal."""
+    """Write a video of these slides.
+
+    Each slide is stored once, as screen recorders do, so all its frames are equal.
+    """
     frames = [(slide.start, _picture(slide, number)) for number, slide in enumerate(slides)]
     write_video(path, [*frames, (slides[-1].end - 0.1, frames[-1][1])], SIZE, fps=10)
 

@@ -15,7 +15,7 @@ _LEAST_WIDTH, _LEAST_HEIGHT = 13, 6
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """Equal recipes give equal videos."""
+    """The description of a video to render. Equal recipes give equal videos."""
 
     seconds: float = 60.0
     seed: int = 0

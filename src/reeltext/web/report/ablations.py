@@ -79,7 +79,7 @@ def _difference(cell: Ablation | None) -> Cell:
 
 
 def _link(cell: Ablation, boards: Sequence[Board]) -> str | None:
-    """Only where the leaderboard holds this very score are its questions in the report."""
+    """A link to the questions behind a cell; None unless the leaderboard holds this very score."""
     for board in boards:
         for row in board.standings:
             place = (row.task, row.model, row.metric, row.place, row.domain, row.n)

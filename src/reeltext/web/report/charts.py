@@ -27,7 +27,7 @@ class Scale:
         return cls([round(step * place, 12) for place in range(first, last + 1)])
 
     def share(self, value: float) -> float:
-        """From 0 at the first tick to 1 at the last; a half if there is only one."""
+        """A value's position on the scale, from 0 at the first tick to 1 at the last."""
         span = self.ticks[-1] - self.ticks[0]
         return min(max((value - self.ticks[0]) / span, 0), 1) if span else 0.5
 
@@ -125,7 +125,7 @@ def curves(
 
 
 def scatter(series: Sequence[Series], unit: str, x_title: str, y_title: str) -> Plot:
-    """On a logarithmic x axis, so every x is above zero. `unit` is a format for the ticks."""
+    """A scatter plot with a logarithmic x axis, so every x is above 0. `unit` formats the ticks."""
     powers = [math.log10(point.x) for one in series for point in one.points]
     first, last = math.floor(min(powers)), math.floor(max(powers)) + 1
     steps = (1, 2, 5) if max(powers) - min(powers) < 1.5 else (1,)
@@ -143,7 +143,7 @@ def scatter(series: Sequence[Series], unit: str, x_title: str, y_title: str) -> 
 
 
 def lines(series: Sequence[Series], x_title: str, y_title: str) -> Plot:
-    """On an x axis of whole numbers."""
+    """A line plot whose x axis has whole numbers."""
     scale = Scale.around([point.x for one in series for point in one.points])
     ticks = {x: f"{x:,.0f}" for x in scale.ticks if x == round(x)}
     return _plot(series, ticks, scale.share, (x_title, y_title), width=640)
@@ -184,7 +184,7 @@ def _plot(
 
 
 def _labelled(series: Sequence[Series], bottom: float) -> list[Series]:
-    """Each label is level with its last mark, unless it has to make room."""
+    """The series with a height for each label: level with its last mark, if there is room."""
     ordered = sorted(series, key=lambda one: one.points[-1].y)
     labelled, floor = [], -math.inf
     for place, one in enumerate(ordered):

@@ -44,7 +44,7 @@ def costs_panel(board: Board) -> Panel:
 
 
 def costs_table(board: Board, cells: Mapping[str, Standing], slug: str, title: str) -> Table:
-    """`cells` are keyed by their rows' labels."""
+    """The table of each row's score and costs. `cells` are keyed by their rows' labels."""
     link = scores.linker(board)
     return Table(
         slug=table_slug(board, slug),

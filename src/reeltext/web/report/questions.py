@@ -208,13 +208,13 @@ class QuestionData:
         return pictures
 
     def _evidence_shots(self, item: Json) -> list[Thumbnail | None]:
-        """Its frame, and the second one of a question on two moments."""
+        """An item's evidence frame, and the second one of a question on two moments."""
         times = item.get("time", item.get("start")), item.get("second_time")
         return [None if time is None else Thumbnail(time, self._evidence_side) for time in times]
 
     @cached_property
     def _evidence_side(self) -> int:
-        """No smaller than any model saw it."""
+        """The size of the evidence picture, which is no smaller than any model saw it."""
         return max([self.task.evidence_side, *(s.max_side or 0 for s in self._seen.strips)])
 
     def _detail(

@@ -27,7 +27,7 @@ _ABOUT = (
 
 
 def sweep_panel(board: Board, sweep: Sweep) -> Panel:
-    """It has no tabs where the settings make no difference to what this task is given."""
+    """The panel of one sweep. It is empty if the settings make no difference to this task."""
     cells = [
         cell for role in RANKED for cell in board.ranking(role) if cell.model in sweep.settings
     ]

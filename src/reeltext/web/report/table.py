@@ -109,7 +109,7 @@ class Table:
 
     @property
     def notes(self) -> str:
-        """Its terms, and the remarks on its rows."""
+        """The text under the table: its terms, and the remarks on its rows."""
         remarks = ((row.label, row.remarks) for row in self.rows if row.remarks)
         return " ".join(f"{label}: {words}." for label, words in (*self.terms, *remarks))
 

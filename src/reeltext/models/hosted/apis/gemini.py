@@ -137,7 +137,7 @@ PROVIDER = Provider(
 
 
 def _connect_briefly(request: "httpx2.Request") -> None:
-    """The SDK has one time-out, and a dead host should not take as long as a slow reply."""
+    """Give a request a short time-out for connecting, since the SDK has only one for everything."""
     request.extensions["timeout"]["connect"] = CONNECT_SECONDS
 
 

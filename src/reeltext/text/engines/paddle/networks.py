@@ -18,7 +18,10 @@ LINE_ROWS = 48
 
 @cache
 def detector(precision: str | None) -> Any:
-    """1 × height × width × 3, sides in multiples of 32 → 1 × 1 × height × width chances of text."""
+    """The network that gives each pixel's probability of being text.
+
+    It takes [1, height, width, 3], with sides in multiples of 32, and gives [1, 1, height, width].
+    """
     # ImageNet's statistics, as PaddleOCR has them. With RapidOCR's plain 0.5 the detector misses
     # large, clear text among coloured shapes.
     mean, deviation = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]

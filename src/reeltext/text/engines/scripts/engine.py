@@ -81,7 +81,10 @@ def recogniser_for(language: Language, options: EngineOptions) -> Recogniser:
 
 
 def _distrusted(text: str, confidence: float) -> tuple[str, float]:
-    """Of Greek and Vietnamese, the first engine has some letters, and drops the rest unaware."""
+    """A reading, discarded if it shows signs of a script that the first engine only partly has.
+
+    That engine has some Greek and Vietnamese letters, and confidently drops the rest.
+    """
     if any(language.script.is_betrayed_by(text) for language in LANGUAGES.values()):
         return "", min(confidence, MIN_READ_CONFIDENCE / 2)
     return text, confidence

@@ -106,10 +106,10 @@ LANGUAGES = {
 
 
 def language_of(code: str) -> Language | None:
-    """`ru`, `RU` and `ru-RU` are one language. None for one that is not listed here."""
+    """The language of a code such as `ru`, `RU` or `ru-RU`; None if it is not listed here."""
     return LANGUAGES.get(regex.split("[-_]", code.strip().lower())[0])
 
 
 def named(codes: Iterable[str]) -> list[Language]:
-    """Those of the languages that are listed here."""
+    """The languages of these codes, as far as they are listed here."""
     return [language for language in map(language_of, codes) if language]

@@ -16,7 +16,7 @@ _LISTING_SECONDS = 0.25
 
 
 def installed(weights: Path | None) -> dict[str, str]:
-    """By language: the file name of RapidOCR's recogniser if that is there, or else `TESSERACT`."""
+    """Each language's installed recogniser: the name of RapidOCR's file, or else `TESSERACT`."""
     found, packs = {}, _tesseract_packs()
     for code, language in LANGUAGES.items():
         if language.rapidocr and (file := network_file(language, weights)).exists():
@@ -27,7 +27,7 @@ def installed(weights: Path | None) -> dict[str, str]:
 
 
 def network_file(language: Language, weights: Path | None) -> Path:
-    """Without `weights`, it lies where RapidOCR itself would download it to."""
+    """The path of a language's recogniser: in `weights`, or where RapidOCR would download it."""
     package = find_spec("rapidocr")
     folder = weights or Path((package and package.origin) or "").parent / "models"
     return folder / f"{language.rapidocr}_PP-OCRv5_rec_mobile.onnx"

@@ -75,7 +75,8 @@ def _strokes(line: Picture) -> Picture:
 
 
 def _page(lightness: np.ndarray) -> Picture:
-    """With a margin, and without what reaches in from the lines above and below."""
+    """A line's picture for Tesseract: with a margin, and without parts of the neighbouring lines.
+    """
     page = (lightness.clip(0, 1) * 255).astype(np.uint8)
     _count, shapes, extents, _centres = cv2.connectedComponentsWithStats(
         (page < 200).view(np.uint8)

@@ -48,7 +48,7 @@ async function contentOf(name, where) {
   }
 }
 
-/** Show the tabs and the reference rows that the address names. */
+/** Show the tabs and the unranked rows that the address names. */
 function restoreChoices(section, where) {
   for (const group of section.querySelectorAll(".switch[data-name]")) {
     const labels = [...group.children].map((button) => button.textContent);
