@@ -5,7 +5,7 @@ from typing import Any
 import dagster as dg
 import polars as pl
 
-_ROWS = 10
+_PREVIEW_ROWS = 10
 _CELL_LENGTH = 120
 _LEADING = (
     "question",
@@ -27,7 +27,7 @@ def preview(table: pl.DataFrame | None) -> dict[str, Any]:
         return {}
     leading = [name for name in _LEADING if name in table.columns]
     return {
-        "preview": as_table(table.head(_ROWS).select(*leading, pl.exclude(leading))),
+        "preview": as_table(table.head(_PREVIEW_ROWS).select(*leading, pl.exclude(leading))),
         "dagster/partition_row_count": table.height,
         "dagster/column_schema": _schema(table),
     }

@@ -26,7 +26,7 @@ GOAL = "reeltext/goal"
 INPUTS = "reeltext/inputs"
 STEP = "reeltext/step"
 QUEUE = "dagster-celery/queue"
-_MOST_SHARDS = 16
+_MAX_SHARDS = 16
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ class BuildGoal(Goal):
     def earlier_stages(self) -> Iterator[list[dg.RunRequest]]:
         ingest = [dg.AssetKey(building.VIDEOS.name)]
         yield [self._run("build", "cpu", "ingest", partition_key=self.name, asset_selection=ingest)]
-        yield self._shard_runs(building_shards(self.study, self.name, _MOST_SHARDS), self._queue)
+        yield self._shard_runs(building_shards(self.study, self.name, _MAX_SHARDS), self._queue)
 
 
 class EvaluateGoal(Goal):
@@ -138,7 +138,7 @@ class EvaluateGoal(Goal):
     def earlier_stages(self) -> Iterator[list[dg.RunRequest]]:
         domain, model = self.partition.values()
         tasks = [TASKS[name] for name in self._due]
-        shards = asking_shards(self.study, domain, model, tasks, _MOST_SHARDS)
+        shards = asking_shards(self.study, domain, model, tasks, _MAX_SHARDS)
         yield self._shard_runs(shards, queue_for(self.study.registry.valid([model])))
 
     @cached_property

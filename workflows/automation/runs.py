@@ -12,9 +12,9 @@ from reeltext.workflows import jobs
 from reeltext.workflows.automation.goals import GOAL, INPUTS, STEP, Goal
 
 _FAILURE_REASON = "dagster/failure_reason"
-_ATTEMPTS = 3
+_MAX_ATTEMPTS = 3
 """How often a run is started if its process dies each time. It is then left to the schedule."""
-_HISTORY = 64
+_HISTORY_RUNS = 64
 _SECONDS_TO_TAKE_ITS_LOCK = 15
 _Status = dg.DagsterRunStatus
 _RUNNING = [_Status.STARTED, _Status.CANCELING]
@@ -50,7 +50,7 @@ def has_unfinished_runs(instance: dg.DagsterInstance) -> bool:
 def last_working_run(instance: dg.DagsterInstance) -> str | None:
     """The id of the latest run to have ended that may have changed a table."""
     ended = instance.get_run_records(
-        dg.RunsFilter(statuses=_ENDED), limit=_HISTORY, order_by="update_timestamp"
+        dg.RunsFilter(statuses=_ENDED), limit=_HISTORY_RUNS, order_by="update_timestamp"
     )
     runs = (record.dagster_run for record in ended)
     return next((run.run_id for run in runs if run.job_name != jobs.check.name), None)
@@ -58,7 +58,9 @@ def last_working_run(instance: dg.DagsterInstance) -> str | None:
 
 def latest_runs(instance: dg.DagsterInstance, goal: Goal) -> list[dg.RunRecord]:
     """The runs that automation started for a goal, the latest first."""
-    return list(instance.get_run_records(dg.RunsFilter(tags={GOAL: goal.name}), limit=_HISTORY))
+    return list(
+        instance.get_run_records(dg.RunsFilter(tags={GOAL: goal.name}), limit=_HISTORY_RUNS)
+    )
 
 
 def next_runs(instance: dg.DagsterInstance, goal: Goal) -> list[dg.RunRequest]:
@@ -68,7 +70,7 @@ def next_runs(instance: dg.DagsterInstance, goal: Goal) -> list[dg.RunRequest]:
 
     def is_open(request: dg.RunRequest) -> bool:
         own = [run for run in tried if run.tags[STEP] == request.tags[STEP]]
-        return len(own) < _ATTEMPTS and all(map(_died, own))
+        return len(own) < _MAX_ATTEMPTS and all(map(_died, own))
 
     if not is_open(final := goal.final_run()):
         return []

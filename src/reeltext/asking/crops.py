@@ -11,7 +11,7 @@ from reeltext.text.span import Box
 
 VERSION = 1
 """Raise it when the same box would give other pixels."""
-_MOST_ZOOM = 4.0
+_MAX_ZOOM = 4.0
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Cropped:
 
 
 def _enlarged(crop: Image.Image, size: tuple[int, int]) -> Image.Image:
-    zoom = min(size[0] / crop.width, size[1] / crop.height, _MOST_ZOOM)
+    zoom = min(size[0] / crop.width, size[1] / crop.height, _MAX_ZOOM)
     width, height = (max(1, round(side * zoom)) for side in crop.size)
     canvas = Image.new("RGB", size, tuple(ImageStat.Stat(crop).median))
     corner = (size[0] - width) // 2, (size[1] - height) // 2

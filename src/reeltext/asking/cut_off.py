@@ -9,7 +9,7 @@ from reeltext.models.protocol import Answer
 
 FIRST_REPLIES = 8
 """So many are asked before the others are paid for."""
-_ENOUGH = 6
+_MIN_FAILED_REPLIES = 6
 ADVICE = (
     'If it thinks, raise reasoning_tokens in its file, or set thinking = "off". If it is only '
     "wordy, raise the task's max_tokens, or set checks.max_cut_off_rate = 1 in study.toml."
@@ -33,4 +33,4 @@ def all_fail(failures: Iterable[bool]) -> bool:
         if not failed:
             return False
         count += 1
-    return count >= _ENOUGH
+    return count >= _MIN_FAILED_REPLIES

@@ -7,7 +7,7 @@ from reeltext.asking.request import View
 from reeltext.models.protocol import Frame, Prefix
 
 _INVITATION = "Please answer the following question based on this video."
-_ROUNDING = 0.101  # Times are planned to a tenth of a second.
+_ROUNDING_SECONDS = 0.101  # Times are planned to a tenth of a second.
 
 
 def prefix_of(view: View) -> Prefix:
@@ -36,7 +36,7 @@ def _parts(view: View) -> list[Frame | str]:
 
 def _is_uniform(times: Sequence[float]) -> bool:
     gaps = [later - earlier for earlier, later in pairwise(times)]
-    return not gaps or max(gaps) - min(gaps) <= _ROUNDING
+    return not gaps or max(gaps) - min(gaps) <= _ROUNDING_SECONDS
 
 
 def _seconds(time: float) -> str:

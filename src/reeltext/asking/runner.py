@@ -85,7 +85,7 @@ class Runner:
         return opted_in or not (self._unattended and entry.costs_money)
 
     def ask(self, model: str, requests: Sequence[Request], label: str) -> list[Outcome]:
-        """See `Ask`."""
+        """Ask a model the requests, and return their outcomes in order. See `Ask`."""
         return [_set_apart(each) for each in self._ask(model, requests, label, scored=False)]
 
     def ask_for_scoring(self, model: str, requests: Sequence[Request], label: str) -> list[Outcome]:

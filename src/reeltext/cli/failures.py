@@ -11,7 +11,7 @@ import typer
 
 from reeltext.errors import DiskFull, ReeltextError, causes, lack_of_room, printable
 
-_INTERRUPTED = 130
+_INTERRUPTED_EXIT_CODE = 130
 _HISTORY = "Dagster's record of runs"
 
 
@@ -44,7 +44,7 @@ def run_and_exit(app: typer.Typer, arguments: list[str]) -> NoReturn:
         if line := explain(error):
             sys.exit(f"error: {printable(line)}")
         raise
-    if code == _INTERRUPTED:
+    if code == _INTERRUPTED_EXIT_CODE:
         _stop()
     sys.exit(code)
 
@@ -89,5 +89,5 @@ def _stop() -> NoReturn:
     if sum(not thread.daemon for thread in threading.enumerate()) > 1:
         # Python would wait for each thread, and so for a server that may take minutes to reply.
         sys.stdout.flush()
-        os._exit(_INTERRUPTED)
-    sys.exit(_INTERRUPTED)
+        os._exit(_INTERRUPTED_EXIT_CODE)
+    sys.exit(_INTERRUPTED_EXIT_CODE)

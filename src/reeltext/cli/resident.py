@@ -64,7 +64,7 @@ def ask_resident(job: Message, folder: Path, seconds: float) -> Message:
 
 
 def _identity() -> str:
-    """Differs wherever a new process would behave otherwise: in its code or its environment."""
+    """A key of the code and the environment, which differs if a new process would."""
     sources = sorted(
         (str(f), f.stat().st_mtime_ns) for f in Path(__file__).parents[1].rglob("*.py")
     )

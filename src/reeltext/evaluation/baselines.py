@@ -81,7 +81,7 @@ def _answers(
     baselines: Sequence[Baseline],
     trials: Sequence[Trial],
 ) -> dict[Baseline, list[tuple[Trial, Prediction]]]:
-    """Trial by trial, so that each video's timeline is indexed once."""
+    """Each baseline's answers. They are made trial by trial, to index each timeline only once."""
     settings = json.dumps(study.settings.model_dump(include={"preset", "seed", task.name}))
     answered: dict[Baseline, list[tuple[Trial, Prediction]]] = {each: [] for each in baselines}
     for trial, baseline in product(trials, baselines):

@@ -26,8 +26,7 @@ class LongVideo:
     pixels: JoinedVideo
 
     def as_seen_from(self, clip: Video) -> Video:
-        """The joined video under a clip's id and source, so that intervals still cluster by clip.
-        """
+        """The joined video under a clip's id and source, so that intervals cluster by clip."""
         (width, height), duration = self.pixels.size, self.pixels.cuts[-1]
         return replace(clip, key=self.pixels.key, duration=duration, width=width, height=height)
 

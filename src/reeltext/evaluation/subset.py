@@ -63,6 +63,5 @@ def _with_tags(trials: Sequence[Trial], tags: Sequence[str]) -> list[Trial]:
 
 
 def _draw(seed: int, name: str) -> float:
-    """A seeded number from 0 to 1 for a name, so that adding an item does not reshuffle a sample.
-    """
+    """A seeded number from 0 to 1 for a name, so that a new item does not reshuffle a sample."""
     return int(content_key("sample", seed, name), 16) / 16**32

@@ -36,10 +36,10 @@ _LAYOUT = {
 _MARKUP = re.compile(r"<(?=/?(?:video|image|audio|slice|unk|s|\w+_\w+)>|[|｜])|\{(?=\{\w+\}\})")
 _JOINER = "\N{WORD JOINER}"
 _DEFAULT_FPS = 2.0
-_ROUNDING = 0.101
+_ROUNDING_SECONDS = 0.101
 _MAX_VIDEO_PIXELS, _PATCH_PIXELS = 25_165_824, 32
 """Qwen3-VL's budget for all the frames of a video, which LLaMA-Factory has no key to raise."""
-_LEAST_FRAME_TOKENS, _MARKER_TOKENS, _TURN_TOKENS = 256, 16, 64
+_MIN_FRAME_TOKENS, _MARKER_TOKENS, _TURN_TOKENS = 256, 16, 64
 
 
 def export_instructions(study: StudyFolder, folder: Path) -> dict[str, int]:
@@ -95,12 +95,12 @@ def export_instructions(study: StudyFolder, folder: Path) -> dict[str, int]:
 
 
 def as_text(text: str) -> str:
-    """LLaMA-Factory has no escape, so what it would take for markup is broken, invisibly."""
+    """The text with its markers broken invisibly, since LLaMA-Factory cannot escape them."""
     return _MARKUP.sub(lambda mark: mark[0] + _JOINER, text)
 
 
 def _without_personal_turns(examples: list[tuple[Example, View]]) -> list[tuple[Example, View]]:
-    """A dialogue goes whole, since its later turns may lean on the one that goes."""
+    """The examples without turns that hold personal data. A dialogue with one is dropped whole."""
     kept, withheld = [], 0
     for example, view in examples:
         turns = list(zip(example.prompts, example.replies, strict=True))
@@ -134,14 +134,14 @@ def _commonest_rate(views: list[View]) -> float:
 
 
 def _stamps_hold(view: View, fps: float) -> bool:
-    """Qwen is told that frame i of every video lies at i / fps. Images get no such stamp."""
+    """Whether Qwen's time stamps would be true. It is told that frame i lies at i / fps."""
     errors = (abs(place / fps - time) for place, time in enumerate(view.times))
-    return view.time_prompt == "none" or max(errors, default=0) <= _ROUNDING
+    return view.time_prompt == "none" or max(errors, default=0) <= _ROUNDING_SECONDS
 
 
 def _most_tokens(example: Example, view: View) -> int:
     """A high guess for any family, since an example over `cutoff_len` loses its end."""
-    frame = max(patches("", view.max_side, view.max_side), _LEAST_FRAME_TOKENS) + _MARKER_TOKENS
+    frame = max(patches("", view.max_side, view.max_side), _MIN_FRAME_TOKENS) + _MARKER_TOKENS
     texts = (prefix_of(view).text, *example.prompts, *example.replies)
     return len(view.times) * frame + sum(text_tokens(text) + _TURN_TOKENS for text in texts)
 

@@ -106,7 +106,7 @@ def score_file(path: Path, task: AnyTask, judge: tuple[str, Ask] | None = None) 
 
 
 def _rows(path: Path, task: AnyTask) -> Sequence[SheetRow]:
-    """Says what it leaves out."""
+    """The rows of a file of predictions. It tells the user of any that it leaves out."""
     # Options may have a column each.
     needed = [
         f.name for f in fields(task.case_type) if f.default is MISSING and f.name != "options"
@@ -189,8 +189,7 @@ def _dataset(written: str) -> str:
 
 
 def _status(row: SheetRow) -> str | None:
-    """A row's status; None if it has null for both status and prediction, and so was never asked.
-    """
+    """A row's status; None if it was never asked, and so has a null status and prediction."""
     if row.cells.get("status", "") is None and row.cells.get("prediction") is None:
         return None
     if (status := row.text("status").lower() or "ok") not in get_args(Status):

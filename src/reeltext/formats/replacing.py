@@ -17,8 +17,8 @@ from reeltext.study.tables import MOMENTS, Table
 from reeltext.tasks.catalog import ITEM_TYPES
 
 TABLE_OF: dict[type, Table[Any]] = {table.row: table for table in (*ITEM_TYPES.values(), MOMENTS)}
-_REWORDED = 80
-_MOST_COMPARED = 200
+_MIN_REWORDING_PERCENT = 80
+_ROWS_TO_COMPARE = 200
 
 
 class EarlierImports:
@@ -89,7 +89,7 @@ class EarlierImports:
         for item in items:
             by_video[item.video_id].append(item)
         rows = self._rows(name)
-        sample = rows[:: len(rows) // _MOST_COMPARED or 1]
+        sample = rows[:: len(rows) // _ROWS_TO_COMPARE or 1]
         found = sum(any(_corrects(new, old) for new in by_video[old.video_id]) for old in sample)
         return 2 * found >= len(sample)
 
@@ -114,5 +114,5 @@ def _corrects(new: Item, old: Item) -> bool:
     if not isinstance(new, Question) or not isinstance(old, Question):
         return new.id.rpartition(":")[2] == old.id.rpartition(":")[2]
     same_answer = new.answers == old.answers
-    is_alike = same_answer and ratio(new.question, old.question) >= _REWORDED
+    is_alike = same_answer and ratio(new.question, old.question) >= _MIN_REWORDING_PERCENT
     return new.question == old.question or is_alike or (same_answer and new.time == old.time)

@@ -20,7 +20,7 @@ from reeltext.study.tables import VIDEOS
 from reeltext.study.user_tables.cells import BadCell
 from reeltext.video.facts import STILL_SECONDS
 
-_ROUNDING = 0.05  # Seconds by which a time typed as the very end may overshoot it.
+_ROUNDING_SECONDS = 0.05  # Seconds by which a time typed as the very end may overshoot it.
 _SOUND_OUTLASTS = 2.0  # A player shows the length of the sound, and may round that up.
 
 
@@ -131,7 +131,7 @@ def _check(row: Imported, video: Video) -> None:
         )
     if row.only_for_a_still and video.duration > STILL_SECONDS:
         raise BadCell("time: it is empty. Give the frame's time")
-    slack = {"time": _ROUNDING, "start": _ROUNDING}
+    slack = {"time": _ROUNDING_SECONDS, "start": _ROUNDING_SECONDS}
     # A moment's end is on a grid of 5 s, and is clamped to its video when it is used.
     slack |= {"end": _SOUND_OUTLASTS} if isinstance(row.item, Question) else {}
     for name, allowed in slack.items():

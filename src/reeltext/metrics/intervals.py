@@ -7,7 +7,7 @@ import scipy  # Loads `special` on first use, which commands that only list thin
 from numpy.typing import ArrayLike, NDArray
 
 MIN_CLUSTERS = 3
-_TAIL = 0.025
+_TAIL_SHARE = 0.025
 
 
 def clustered_interval(
@@ -48,11 +48,11 @@ def _korn_graubard(mean: float, variance: float, size: int, clusters: int) -> tu
     effective = min(size, mean * (1 - mean) / variance) if variance > 1e-15 else size
     effective *= (t_quantile(size) / t_quantile(clusters)) ** 2
     hits, misses = effective * mean, effective * (1 - mean)
-    low = float(scipy.special.betaincinv(hits, misses + 1, _TAIL)) if hits > 0 else 0.0
-    high = float(scipy.special.betaincinv(hits + 1, misses, 1 - _TAIL)) if misses > 0 else 1.0
+    low = float(scipy.special.betaincinv(hits, misses + 1, _TAIL_SHARE)) if hits > 0 else 0.0
+    high = float(scipy.special.betaincinv(hits + 1, misses, 1 - _TAIL_SHARE)) if misses > 0 else 1.0
     return low, high
 
 
 def t_quantile(count: int) -> float:
     """How many standard errors a 95% interval reaches, for the mean of `count` values."""
-    return float(scipy.special.stdtrit(count - 1, 1 - _TAIL))
+    return float(scipy.special.stdtrit(count - 1, 1 - _TAIL_SHARE))

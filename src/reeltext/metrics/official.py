@@ -38,7 +38,7 @@ def vitevqa_accuracy(prediction: str, answers: Iterable[str]) -> float:
 
 
 def vitevqa_anls(prediction: str, answers: Iterable[str]) -> float:
-    """M4-ViteVQA keeps inner whitespace, and keeps a similarity of exactly one half."""
+    """M4-ViteVQA's ANLS, which keeps inner whitespace and a similarity of exactly one half."""
     guess = prediction.lower().strip()
     return max(close_similarity(guess, answer.lower().strip()) for answer in answers)
 

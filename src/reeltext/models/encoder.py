@@ -13,8 +13,8 @@ from reeltext.models.local import weights
 from reeltext.models.vectors import Vectors, cached_vectors
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_BATCH = 64
-_MOST_TOKENS = 64
+_BATCH_TEXTS = 64
+_MAX_TOKENS = 64
 
 
 class Encoder:
@@ -32,7 +32,9 @@ class Encoder:
 
     def _encode_distinct(self, texts: Sequence[str]) -> Vectors:
         distinct, back = np.unique(texts, return_inverse=True)
-        batches = (distinct[i : i + _BATCH].tolist() for i in range(0, len(distinct), _BATCH))
+        batches = (
+            distinct[i : i + _BATCH_TEXTS].tolist() for i in range(0, len(distinct), _BATCH_TEXTS)
+        )
         return np.concatenate([self._encode(batch) for batch in batches])[back]
 
     @cached_property
@@ -44,7 +46,7 @@ class Encoder:
 
         tokenizer, network = _load(weights.locate(self._source, None), self._fingerprint)
         inputs = tokenizer(
-            texts, padding=True, truncation=True, max_length=_MOST_TOKENS, return_tensors="pt"
+            texts, padding=True, truncation=True, max_length=_MAX_TOKENS, return_tensors="pt"
         ).to(network.device)
         with torch.inference_mode():
             tokens = network(**inputs).last_hidden_state * inputs["attention_mask"][..., None]

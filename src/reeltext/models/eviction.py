@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-_SLACK = 0.1
+_FREED_SHARE = 0.1
 
 
 class Bound:
@@ -30,7 +30,7 @@ class Bound:
                 files.append((stat.st_mtime_ns, stat.st_size, file))
         total = sum(size for _, size, _ in files)
         for _, size, file in sorted(files):
-            if total <= self._most * (1 - _SLACK):
+            if total <= self._most * (1 - _FREED_SHARE):
                 break
             file.unlink(missing_ok=True)
             total -= size

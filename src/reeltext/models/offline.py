@@ -10,7 +10,7 @@ PENDING = Answer("pending", detail="it waits for a reply; run `reeltext export r
 
 
 class OfflineModel:
-    """Takes any request at no cost, and leaves it pending."""
+    """A model that accepts any request at no cost, and leaves it pending."""
 
     def fits(self, group: Group) -> bool:
         return True

@@ -23,7 +23,7 @@ Result = TypeVar("Result")
 _READINGS = TypeAdapter(list[Reading])
 _PLACES = TypeAdapter(list[list[Reading]])
 _CANVAS = (768, 576)
-_BAND = 288
+_BAND_ROWS = 288
 """An enlargement fills at most these rows. One size spares the engine a compilation for each."""
 _LINE_HEIGHT = 44
 _MAX_ZOOM = 2.0
@@ -57,13 +57,13 @@ class FrameReader:
         def read() -> list[Reading]:
             region = self._inside(padded(box, 3 * line_height, 1.2 * line_height))
             zoom = min(_LINE_HEIGHT / line_height, _CANVAS[0] / width(region))
-            zoom = min(zoom, _BAND / height(region), _MAX_ZOOM)
+            zoom = min(zoom, _BAND_ROWS / height(region), _MAX_ZOOM)
             crop = self._frame(time).crop(region)
             canvas = Image.new("RGB", _CANVAS, tuple(ImageStat.Stat(crop).median))
             size = (max(1, round(crop.width * zoom)), max(1, round(crop.height * zoom)))
             canvas.paste(crop.resize(size, Image.Resampling.BICUBIC))
             pixels, engine = np.asarray(canvas), self._engine.load()
-            found = read_lines(engine, pixels, engine.detect(pixels, [(0, _BAND)]))
+            found = read_lines(engine, pixels, engine.detect(pixels, [(0, _BAND_ROWS)]))
             return [_moved(line, zoom, region) for line in found if line.text]
 
         return self._cached(_READINGS, read, "enlarged", time, box, line_height)

@@ -10,7 +10,7 @@ _MIN_CHANGE = 0.02
 """A new slide may change as small a share of the picture as this."""
 _MIN_RISE = 2.0
 """How many times more a cut changes than the samples around it do."""
-_NEIGHBOURS = 5
+_NEIGHBOUR_SAMPLES = 5
 
 
 def shots_of(samples: Sequence[Sample], duration: float) -> list[Window]:
@@ -19,8 +19,8 @@ def shots_of(samples: Sequence[Sample], duration: float) -> list[Window]:
     cuts = []
     for place, sample in enumerate(samples[1:]):
         around = (
-            changes[max(0, place - _NEIGHBOURS) : place]
-            + changes[place + 1 : place + 1 + _NEIGHBOURS]
+            changes[max(0, place - _NEIGHBOUR_SAMPLES) : place]
+            + changes[place + 1 : place + 1 + _NEIGHBOUR_SAMPLES]
         )
         if sample.change >= max(_MIN_CHANGE, _MIN_RISE * median(around or [0.0])):
             cuts.append(sample.time)

@@ -16,7 +16,7 @@ from reeltext.text.personal import holds_personal_data
 from reeltext.video.file import VideoFile
 from reeltext.video.render import Truth
 
-_TRIES = 20
+_TRIES_PER_FRAME = 20
 """Frames looked at for each one wanted."""
 
 
@@ -25,7 +25,7 @@ def exact_references(video: Video, truth: Truth, count: int) -> list[FrameRefere
     references = []
     taken: list[set[str]] = []
     seconds = [float(second) for second in range(math.ceil(truth.duration))]
-    for time in islice(spread(seconds), _TRIES * count):
+    for time in islice(spread(seconds), _TRIES_PER_FRAME * count):
         text = truth.text_at(time)
         words = {word for word in text.split() if word[0].isalpha()}
         distinct = all(len(words & other) <= len(words) / 2 for other in taken)
@@ -52,7 +52,7 @@ def timeline_references(
 ) -> list[FrameReference]:
     """What OCR read in key frames, as drafts. No model is scored on one until it is reviewed."""
     video, texts = text.video, dict[str, float]()
-    for time in islice(spread(key_times), _TRIES * count):
+    for time in islice(spread(key_times), _TRIES_PER_FRAME * count):
         shown = text_of(text.at(time))
         if shown and len(texts) < count and not holds_personal_data(shown):
             texts.setdefault(shown, time)

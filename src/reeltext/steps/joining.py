@@ -55,7 +55,7 @@ class _Joiner:
         return (known[wording_key(question, long)] for question in questions)
 
     def _clips(self, long: LongVideo, questions: Sequence[Question]) -> dict[str, Clip]:
-        """Pictures are indexed only if a question describes a scene."""
+        """A joined video's clips by id, with pictures indexed only if a question has a scene."""
         has_scene = any(each.scene for each in questions)
         return {
             clip.video_id: Clip(self._text_of(clip), self._pictures_of(clip) if has_scene else None)

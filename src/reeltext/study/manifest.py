@@ -207,7 +207,7 @@ def _entry(row: SheetRow, folder: Path, key_of: Callable[[str], str] = domain_na
 
 
 def _cells(entry: ManifestRow, root: Path) -> dict[str, object]:
-    """Files inside the study are named relative to it, so that it can be moved."""
+    """An entry's cells. A file inside the study gets a relative path, so the study can move."""
     inside = not is_url(entry.source) and Path(entry.source).is_relative_to(root)
     return {
         **entry.notes,
@@ -268,7 +268,7 @@ def _entries_under(folder: Path, top_domain: str) -> Iterator[ManifestRow]:
 
 @cache
 def _note_misspelt(path: Path, names: frozenset[str]) -> None:
-    """Users keep columns of their own here, so only those that resemble an empty one are named."""
+    """Name any column that resembles a missing one. Others may be the user's own."""
     absent = [column for column in COLUMNS if column not in names]
     for name in sorted(names.difference(COLUMNS)):
         words = [name, *name.split("_"), _OTHER_WORDS.get(name, "")]

@@ -76,6 +76,9 @@ def without_addresses(text: str) -> str:
 
 
 def _is_private_name(path: str) -> bool:
-    """Sites and cameras number their videos, so a run of digits alone is no phone number here."""
+    """Whether a path holds personal data.
+
+    Sites and cameras number their videos, so a run of digits alone is no phone number here.
+    """
     names = (re.sub(r"\d{7,}", "", unquote(name)) for name in path.split("/"))
     return any(map(holds_personal_data, names))

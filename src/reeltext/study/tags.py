@@ -54,8 +54,7 @@ def has_tags(tags: Sequence[str], wanted: Iterable[str]) -> bool:
 
 
 def tagged(wanted: Iterable[str]) -> pl.Expr:
-    """An expression for whether the column `tags` has the wanted ones, by the rule of `has_tags`.
-    """
+    """An expression for whether the column `tags` has the wanted ones, as in `has_tags`."""
     holds = pl.col("tags").list.contains
     return pl.all_horizontal(True, *(pl.any_horizontal(map(holds, g)) for g in _by_prefix(wanted)))
 

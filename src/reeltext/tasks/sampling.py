@@ -30,8 +30,7 @@ def grid_times(window: range) -> tuple[float, ...]:
 
 @lru_cache(maxsize=64)
 def times_at_rate(fps: float, start: float, end: float) -> tuple[float, ...]:
-    """The times of a stretch at `fps`, counted from the video's start, so that rates share frames.
-    """
+    """A stretch's times at `fps`, counted from the video's start, so that rates share frames."""
     steps = range(math.ceil(start * fps - 1e-9), math.ceil(end * fps - 1e-9))
     return tuple(round(step / fps, 3) for step in steps) or (start,)
 

@@ -27,14 +27,16 @@ from reeltext.training.long_inputs import long_trials
 from reeltext.training.scoring import score_trials
 from reeltext.training.seeds import difference_over_seeds, reseeded
 
-_EVALUATIONS = 30
+_DEFAULT_NUPI_EVALUATIONS = 30
 
 
 def with_a_search(finetune: Finetune) -> Finetune:
     """The fine-tune with a budget for the search, without which there is no NUPI to take away."""
     if finetune.settings.nupi.evaluations:
         return finetune
-    return Finetune.declare(finetune.study, finetune.name, {"nupi": {"evaluations": _EVALUATIONS}})
+    return Finetune.declare(
+        finetune.study, finetune.name, {"nupi": {"evaluations": _DEFAULT_NUPI_EVALUATIONS}}
+    )
 
 
 def twin_of(finetune: Finetune) -> Finetune:

@@ -22,7 +22,7 @@ from reeltext.training.plan import TrainingPlan
 from reeltext.training.schedule import plan_steps
 from reeltext.training.trainer import Trainer, Validation
 
-_REPORTS = 10
+_REPORTS_PER_RUN = 10
 _RECOMPUTE_ABOVE = 2**27
 """Tokens × width × layers. Activations then take several gigabytes."""
 
@@ -98,7 +98,7 @@ class Run:
         )
         total, taken = len(self._steps), len(trainer.losses)
         label = f"Training {finetune.name}: {total} steps" + (f", {taken} done" if taken else "")
-        every = -(-total // _REPORTS)
+        every = -(-total // _REPORTS_PER_RUN)
         with progress(label, total - taken) as advance:
             for step in trainer.run(backward, self._labels, settings.checkpoint_seconds):
                 advance(1)

@@ -112,7 +112,10 @@ def _cut_animation(source: Path, start: float, end: float, target: Path) -> None
 
 
 def _run(command: list[str], source: Path, output: Path, lead_in: float) -> None:
-    """ffmpeg makes progress while `output` grows. First it decodes up to `lead_in` seconds."""
+    """Run ffmpeg, and stop it if it stalls.
+
+    ffmpeg makes progress while `output` grows. First it decodes up to `lead_in` seconds.
+    """
     with tempfile.TemporaryFile() as log:
         process = ChildProcess(command, stdout=subprocess.DEVNULL, stderr=log)
         try:

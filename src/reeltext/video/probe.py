@@ -14,8 +14,8 @@ from reeltext.video.still import is_image, probe_image
 from reeltext.video.track import Packet, Track, open_container
 
 _LONGEST_OGG_PAGE = 65_307
-_LOOKS = 32  # Keyframes that are decoded for their size.
-_SLACK = 0.5  # Seconds by which the header of a whole file may overstate its length.
+_SIZED_KEYFRAMES = 32  # Keyframes that are decoded for their size.
+_SLACK_SECONDS = 0.5  # Seconds by which the header of a whole file may overstate its length.
 
 
 class _WatchedTrack(Track):
@@ -47,7 +47,7 @@ def probe(path: Path, progress: Callable[[], object] = lambda: None) -> Probe:
         _check_size(path, context.width, context.height)
         playhead = Playhead(track)
         _check_size(path, *playhead.upright.size)
-        sizes = playhead.run_out(_LOOKS)
+        sizes = playhead.run_out(_SIZED_KEYFRAMES)
         width, height = map(max, zip(*sizes, strict=True))
         _check_size(path, width, height)
         _check_length(path, playhead.duration)
@@ -95,7 +95,7 @@ def _ends_early(track: Track, progress: Callable[[], object]) -> bool:
         return False
     # Only MP4 counts its length from its first packet and not from zero.
     start = (container.start_time or 0) if track.format == "mov" else 0
-    stated = (start + container.duration) / av.time_base - _SLACK
+    stated = (start + container.duration) / av.time_base - _SLACK_SECONDS
     if (track.end or 0) * track.tick >= stated:
         return False
     latest = -math.inf

@@ -23,7 +23,7 @@ FORMATS = (
 )
 INDEXED = {"mov", "matroska"}
 """The formats in which a seek lands on a keyframe, with true times."""
-_MOST_BEFORE_ZERO = 1000
+_MAX_PACKETS_BEFORE_ZERO = 1000
 _MAX_GAP_SECONDS = 10.0
 """In a broadcast stream, a longer gap is a jump of the clock. FFmpeg's own tools agree."""
 Packet: TypeAlias = "av.Packet[VideoStream]"
@@ -117,7 +117,7 @@ class Track:
             # Its frames from before zero come without times, so count back from zero.
             head = list(islice(packets, 1))
             if head and head[0].pts is None:
-                head += islice(packets, _MOST_BEFORE_ZERO)
+                head += islice(packets, _MAX_PACKETS_BEFORE_ZERO)
                 self._next_time = -sum(p.duration or 0 for p in head if p.pts is None)
             return chain(head, packets)
         return packets

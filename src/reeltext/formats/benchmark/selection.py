@@ -41,7 +41,7 @@ class Selection:
 
 
 def select(study: StudyFolder, tags: Sequence[str] = ()) -> Selection:
-    """Says what it leaves out."""
+    """The part of a study that an export holds. It tells the user what it leaves out."""
     protocol = protocol_of(study.settings)
     refuse_personal_settings(protocol)
     placed = {
@@ -144,7 +144,7 @@ def _published_video(video: Video, domain: str, url: str | None) -> PublishedVid
 
 
 def _renamed(row: Row, video_id: str) -> Row:
-    """An imported question's id holds its video's."""
+    """A row under a video's new id, which is also replaced within an imported question's id."""
     return replace(row, id=row.id.replace(row.video_id, video_id), video_id=video_id)
 
 

@@ -80,7 +80,10 @@ def _published(section: SectionT, encoder: str) -> SectionT:
 
 
 def _lora_config(adapter: Path) -> dict[str, object]:
-    """Someone else's adapter may be links to private files, which must not be published."""
+    """An adapter's config, once its files are checked to be what they claim.
+
+    Someone else's adapter may be links to private files, which must not be published.
+    """
     try:
         safe_open(adapter / WEIGHTS, "numpy")
     except SafetensorError:

@@ -57,7 +57,7 @@ class TunedModel:
     def ask_all(
         self, video: str | Path, questions: Sequence[str], *, frames: int | None = None
     ) -> list[str]:
-        """Several questions cost little more than one."""
+        """Answer several questions on one video, which costs little more than one."""
         return self._replies(Needle(), *_opened(video), questions, frames)
 
     def locate(

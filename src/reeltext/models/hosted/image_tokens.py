@@ -9,12 +9,15 @@ def patches(_model: str, width: int, height: int) -> int:
 
 
 def anthropic(model: str, width: int, height: int) -> int:
-    """Large images are shrunk by an amount that varies with the model, so that is left out."""
+    """The most tokens of an image for Claude, without the shrinking that varies by model."""
     return max(patches(model, width, height), ceil(width * height / 750))
 
 
 def openai(model: str, width: int, height: int) -> int:
-    """GPT-4o and its kin count 512-pixel tiles; later models count weighted 32-pixel patches."""
+    """The tokens of an image for an OpenAI model.
+
+    GPT-4o and its kin count 512-pixel tiles; later models count weighted 32-pixel patches.
+    """
     scale = min(1.0, 2048 / max(width, height), 768 / min(width, height))
     tiled = 85 + 170 * ceil(round(width * scale) / 512) * ceil(round(height * scale) / 512)
     if "gpt-4o" in model:
@@ -26,7 +29,7 @@ def openai(model: str, width: int, height: int) -> int:
 
 
 def gemini(model: str, width: int, height: int) -> int:
-    """Gemini 2 counts tiles and one overview; Gemini 3 has a flat rate for an image."""
+    """The tokens of an image for Gemini: by tiles in Gemini 2, and at a flat rate in Gemini 3."""
     side = min(max(min(width, height) / 1.5, 256), 768)
     tiles = 0 if max(width, height) <= 384 else ceil(width / side) * ceil(height / side)
     tiled = 258 * (tiles + 1)

@@ -2,7 +2,7 @@
 
 import re
 
-_LONGEST = 400
+_MAX_REFUSAL_CHARACTERS = 400
 _APOLOGY = r"(?:(?:i(?:'m| am) )?sorry|i apologi[sz]e|unfortunately)[,.!]? (?:but )?"
 _WILL_NOT = r"i(?: can't| cannot| can not| won't| will not|(?:'m| am) (?:unable|not able) to)"
 _DECLINES = (
@@ -24,4 +24,8 @@ def is_refusal(reply: str) -> bool:
     both score as wrong, but only refusals count towards the refusal rate.
     """
     text = " ".join(reply.replace("’", "'").casefold().split())
-    return len(text) <= _LONGEST and bool(_REFUSAL.match(text)) and not _CANNOT_SEE.search(text)
+    return (
+        len(text) <= _MAX_REFUSAL_CHARACTERS
+        and bool(_REFUSAL.match(text))
+        and not _CANNOT_SEE.search(text)
+    )

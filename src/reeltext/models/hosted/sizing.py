@@ -12,7 +12,7 @@ from reeltext.models.hosted.providers import VideoRule, limits_of, provider_of
 from reeltext.models.protocol import Group, Prefix, Prompt, Usage
 from reeltext.models.spec import HostedSpec
 
-_LEAST_CACHED_TOKENS = 1024
+_MIN_CACHED_TOKENS = 1024
 _CONTEXT_FOR_THINKING = 1 / 8
 """The most that frames give up for thinking that the model's file has not sized."""
 _TURN_TOKENS = 16
@@ -82,7 +82,7 @@ class Sizing:
 
     def shares_cache(self, group: Group) -> bool:
         """Whether a provider's cache could serve the group's later prompts."""
-        long_enough = self._prefix_tokens(group.prefix, billed=False) >= _LEAST_CACHED_TOKENS
+        long_enough = self._prefix_tokens(group.prefix, billed=False) >= _MIN_CACHED_TOKENS
         return long_enough and len(group.prompts) > 1
 
     def marks_cache(self, group: Group) -> bool:

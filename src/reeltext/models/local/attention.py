@@ -20,7 +20,9 @@ def attend(
     bias: torch.Tensor | None,
     scale: float,
 ) -> torch.Tensor:
-    """Queries are [heads, q, size], keys and values [shared heads, k, size], and `bias` [q, k].
+    """Scaled dot-product attention, with keys that groups of heads share.
+
+    Queries are [heads, q, size], keys and values [shared heads, k, size], and `bias` [q, k].
 
     Returns [q, heads, size]. Heads that share keys read one copy of them.
     """

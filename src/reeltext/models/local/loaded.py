@@ -71,7 +71,7 @@ def load(
 
 
 def load_apart(family: Family, hardware: Hardware) -> Loaded:
-    """Weights that nobody else is given, so they may be changed. The resident ones make room."""
+    """Load a private copy of the weights, which may be changed. The resident ones are freed."""
     _resident.clear()
     gc.collect()
     logging.disable_progress_bar()

@@ -91,14 +91,14 @@ class LocalModel:
         return [Usage(n, prompt.max_tokens + room, reasoning_tokens=room) for n, prompt in counts]
 
     def answer(self, groups: Iterable[Group]) -> Iterator[dict[str, Answer]]:
-        """Runs whatever it is given, past the trained context if need be."""
+        """Answer every prompt, even past the trained context: fitting is the runner's job."""
         pending = (self._as_decoded(group) for group in groups if group.prompts)
         if first := next(pending, None):
             yield from self.checkpoint.answer(chain([first], pending), self._room)
 
     @property
     def _room(self) -> int:
-        """Frames keep at least half of the context."""
+        """The tokens allowed for thinking, which are at most half of the context."""
         context = self.checkpoint.context
         return min(self.reasoning_tokens, context // 2) if context else self.reasoning_tokens
 

@@ -47,8 +47,7 @@ def choose_moments(survey: Survey) -> list[Moment]:
 
 
 def _novelty(survey: Survey, time: float, chosen: list[float]) -> float:
-    """How new a moment is: 0 for a near-copy of a chosen one, and 1 for new text in a new picture.
-    """
+    """How new a moment is, from 0 for a near-copy to 1 for new text in a new picture."""
     nearest = min((survey.distance(time, other) for other in chosen), default=1.0)
     picture = min(1.0, nearest / _DISTINCT_PICTURE)
     # Where OCR read nothing, as in a script that it lacks, the picture alone must tell.

@@ -12,7 +12,7 @@ from reeltext.questions.designer.evidence import Evidence, lines_showing
 from reeltext.questions.designer.proposals import Draft
 from reeltext.questions.designer.survey import Survey
 
-_RIVALS = 5
+_MAX_RIVALS = 5
 _UNREAD_SECONDS = 2.0
 """How long an answer that OCR did not read is taken to show, on either side of its moment."""
 _MIN_GAP_SECONDS = 1.0
@@ -49,7 +49,7 @@ class Rivals:
             islice(unseen(self._by_words(draft.question)), 1),
             unseen(iter(self._survey.look_alikes(draft.time))),
         )
-        return sorted(islice(found, _RIVALS))
+        return sorted(islice(found, _MAX_RIVALS))
 
     def _shows_answer(self, draft: Draft, time: float, start: float, end: float) -> bool:
         return start <= time < end or bool(lines_showing(self._survey.text, draft.answer, time))

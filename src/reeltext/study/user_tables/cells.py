@@ -63,7 +63,7 @@ class _Written(float):
 
 
 def load_json(text: str) -> Any:
-    """Raises ValueError."""
+    """Parse JSON, keeping decimals as they were written. Raises ValueError."""
     try:
         value = json.loads(text, parse_float=_Written)
     except RecursionError:

@@ -26,7 +26,7 @@ from reeltext.tasks.sampling import uniform_times
 from reeltext.tasks.task import Case, Metric, Planned, Task, fill
 
 TOLERANCES = (30, 5, 60, 120)
-_ALWAYS = 0.9
+_MIN_ALWAYS_SHOWN_SHARE = 0.9
 _ANY_DURATION = 1e12
 
 
@@ -235,5 +235,5 @@ def _is_always_shown(question: Question, video: Video) -> bool:
         bool(question.kind)
         and start is not None
         and start <= 1
-        and end - start >= _ALWAYS * video.duration
+        and end - start >= _MIN_ALWAYS_SHOWN_SHARE * video.duration
     )

@@ -30,7 +30,7 @@ _MAX_FLEETING_LINES = 4
 """Nobody reads more lines than this that are gone within half a sample."""
 _MIN_FOUND_CONFIDENCE = 0.85
 _SURE_CONFIDENCE = 0.93
-_BLANK = 128
+_BLANK_GREY = 128
 
 
 class GreyFrame:
@@ -51,7 +51,7 @@ class CoarseReader:
         self._engine, self._attention = engine, Attention(shape)
         self._recent = RecentLines(_SURE_CONFIDENCE)
         self._known: list[KnownLine] = []
-        self._seen: Picture = np.full(shape, _BLANK, np.uint8)
+        self._seen: Picture = np.full(shape, _BLANK_GREY, np.uint8)
         """Each pixel's detail when it was last accounted for, so that a slow fade adds up."""
         self.is_behind = True
         """Whether strokes are left that a later sample must look at, even if it is the same."""
@@ -75,7 +75,7 @@ class CoarseReader:
         touched = changed(self._seen, detail)
         self._known, gone = follow(self._known, detail, touched)
         for line in gone:
-            self._seen[line.area], touched[line.area] = _BLANK, True
+            self._seen[line.area], touched[line.area] = _BLANK_GREY, True
         new = touched & inked(detail)
         for line in self._known:
             new[pixels_of(line.reading.box)] = False
@@ -95,7 +95,7 @@ class CoarseReader:
         self, detail: Picture, neighbours: Sequence[GreyFrame], new: Mask, gone: Sequence[KnownLine]
     ) -> list[Region]:
         """Where to detect: among the new strokes, and where they have replaced a legible line."""
-        tolerance = cv2.absdiff(detail, np.full_like(detail, _BLANK)) >> 2
+        tolerance = cv2.absdiff(detail, np.full_like(detail, _BLANK_GREY)) >> 2
         alike = [new & (cv2.absdiff(detail, other.detail) < tolerance) for other in neighbours]
         before, after = (alike[0], alike[-1]) if alike else (new, new)
         steady, is_page = before & after, self._is_page
@@ -144,7 +144,7 @@ class CoarseReader:
                 lasting.append(quad)
             else:
                 fleeting.append((box, quad))
-                self._seen[pixels_of(box)] = _BLANK
+                self._seen[pixels_of(box)] = _BLANK_GREY
         fleeting.sort(key=lambda each: -width(each[0]) * height(each[0]))
         if is_page and (len(fleeting) > 2 or not all(_is_short(box) for box, _quad in fleeting)):
             fleeting = []

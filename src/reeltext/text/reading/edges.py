@@ -228,7 +228,7 @@ def _uprights(grey: Picture) -> Strokes:
 
 
 def _density(mask: Mask) -> Picture:
-    """Out of 255."""
+    """The share of set pixels around each pixel, out of 255."""
     return np.asarray(cv2.blur(mask.view(np.uint8) * np.uint8(255), _BRIEF_WINDOW))
 
 

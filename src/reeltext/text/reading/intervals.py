@@ -18,7 +18,7 @@ _THUMBNAIL_PIXELS = 640 * 360
 _MAX_GAP_SECONDS = 0.34
 """Seconds between whole frames, so that one of them holds any line that shows for 0.4 s."""
 _MIN_TAIL_SECONDS = 0.2
-_ROUNDING = 0.0005
+_ROUNDING_SECONDS = 0.0005
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,15 @@ def intervals_of(frames: Iterable[LazyFrame], step: float, duration: float) -> I
     for frame, following in itertools.pairwise(itertools.chain(frames, [None])):
         assert frame is not None
         time = frame.time
-        until = following.time if following else max(duration, 2 * _ROUNDING) + _ROUNDING
+        until = (
+            following.time
+            if following
+            else max(duration, 2 * _ROUNDING_SECONDS) + _ROUNDING_SECONDS
+        )
         before, small = small, thumbnail(frame.grey)
         if before is None or not np.array_equal(before, small):
             thumbnails.append((time, small))
-        while due + _ROUNDING < until:
+        while due + _ROUNDING_SECONDS < until:
             if index % parts == 0:
                 yield Interval(due, frame.pixels(), between, thumbnails)
                 between, thumbnails, sampled = [], [], due

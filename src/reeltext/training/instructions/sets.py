@@ -115,7 +115,7 @@ def count_sets(study: StudyFolder) -> list[dict[str, object]]:
 
 
 def _is_cropped_away(trial: Trial, settings: InstructionSettings) -> bool:
-    """Guidance may enlarge another text of the right moment, which would teach guessing."""
+    """Whether guidance's frames and crops miss the answer, which would teach guessing."""
     if not (settings.guided and settings.visible_only and isinstance(trial.item, Question)):
         return False
     return times_showing(trial.item, trial.request.view.times, trial.request.view.crops) == []

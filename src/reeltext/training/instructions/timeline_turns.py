@@ -127,8 +127,7 @@ class _TurnWriter:
             yield "largest", prompt, words
 
     def _is_there(self) -> Iterator[Exchange]:
-        """Turns on whether a text appears, in pairs of yes and no so that neither is a safe guess.
-        """
+        """Turns on whether a text appears, in yes and no pairs so that guessing fails."""
         absent = dict.fromkeys(
             islice(self.sightings.absent_from(self.grid, self.draw), len(self._seen) // 2 + 1)
         )

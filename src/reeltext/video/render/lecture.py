@@ -23,7 +23,7 @@ SIZE = (640, 360)
 APART = 65
 """The least seconds from one line to a look-alike."""
 _FAMILIES, _LOOK_ALIKES, _PLAIN_SLIDES = 5, 4, 14
-_SHORTEST, _LONGEST = 4, 240
+_MIN_SLIDE_SECONDS, _MAX_SLIDE_SECONDS = 4, 240
 _HEADING_SIZE, _TEXT_SIZE, _ROW = 30, 24, 48
 _CORNERS = {"triangle": 3, "square": 4, "circle": 64}
 _COLOURS = ("red", "green", "orange", "purple")
@@ -89,7 +89,10 @@ def plan_lecture(seed: int, seconds: float = SECONDS) -> list[Slide]:
         slides.append(replace(_slide(None, phrases, draw), figure=figure))
     while True:
         draw.shuffle(slides)
-        lengths = [math.exp(draw.uniform(*map(math.log, (_SHORTEST, _LONGEST)))) for _ in slides]
+        lengths = [
+            math.exp(draw.uniform(*map(math.log, (_MIN_SLIDE_SECONDS, _MAX_SLIDE_SECONDS))))
+            for _ in slides
+        ]
         cuts = [round(cut * seconds / sum(lengths), 1) for cut in accumulate(lengths, initial=0)]
         timed = [replace(s, start=cuts[i], end=cuts[i + 1]) for i, s in enumerate(slides)]
         if all(

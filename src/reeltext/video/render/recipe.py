@@ -10,7 +10,7 @@ Kind = Literal["slide", "ticker", "scoreboard", "signs"]
 KINDS: tuple[Kind, ...] = ("slide", "ticker", "scoreboard", "signs")
 
 # The frame that the longest word pair and the three rows of a scoreboard need, in text sizes.
-_LEAST_WIDTH, _LEAST_HEIGHT = 13, 6
+_MIN_WIDTH_TEXT_SIZES, _MIN_HEIGHT_TEXT_SIZES = 13, 6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +40,7 @@ class Recipe:
             raise ReeltextError(f"Choose the kinds of scene from {', '.join(KINDS)}.")
         if width % 2 or height % 2:
             raise ReeltextError(f"H.264 cannot hold {width}×{height}. Make both sides even.")
-        largest = min(width // _LEAST_WIDTH, height // _LEAST_HEIGHT)
+        largest = min(width // _MIN_WIDTH_TEXT_SIZES, height // _MIN_HEIGHT_TEXT_SIZES)
         if not self.text_sizes or not all(1 <= size <= largest for size in self.text_sizes):
             raise ReeltextError(f"At {width}×{height}, choose text sizes from 1 to {largest}.")
 

@@ -16,7 +16,7 @@ from reeltext.tasks.catalog import TASKS
 from reeltext.web.report.charts import Bar, Bars, Track
 from reeltext.web.report.scores import tag_terms
 
-_LONGEST = 30
+_MAX_WORDS = 30
 """Texts of this many words or more share the last column of a histogram."""
 
 
@@ -66,10 +66,12 @@ def length_histograms(statistics: pl.DataFrame) -> dict[str, dict[str, int]]:
     counts: dict[str, Counter[int]] = defaultdict(Counter)
     for kind in ("question", "answer"):
         for words, count in _values(statistics, f"{kind}_words", "key").items():
-            counts[f"{kind}s"][min(int(words), _LONGEST)] += int(count)
+            counts[f"{kind}s"][min(int(words), _MAX_WORDS)] += int(count)
     lengths = [length for own in counts.values() for length in own]
     return {
-        kind: {f"{n}{'+' * (n == _LONGEST)}": own[n] for n in range(min(lengths), max(lengths) + 1)}
+        kind: {
+            f"{n}{'+' * (n == _MAX_WORDS)}": own[n] for n in range(min(lengths), max(lengths) + 1)
+        }
         for kind, own in counts.items()
     }
 

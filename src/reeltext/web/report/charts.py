@@ -112,7 +112,7 @@ class Plot:
 def curves(
     series: Sequence[Series], ticks: Mapping[float, str], x_title: str, y_title: str
 ) -> Plot:
-    """Marks at the same place are set a little apart, so that their intervals can be told."""
+    """A plot of curves. Marks at one place are set a little apart, so their intervals show."""
     plot = _plot(series, ticks, Scale(list(ticks)).share, (x_title, y_title), width=760)
     models = [one.name for one in series if one.group != "chance"]
     step = min(5, 36 / max(len(models), 1))

@@ -11,7 +11,7 @@ from reeltext.metrics.error_rates import tidy
 from reeltext.metrics.events import compared_values, label_in
 from reeltext.metrics.unicode import comparable
 
-_RUN = 3
+_MIN_SHARED_CHARACTERS = 3
 Diff = list[str | tuple[str, str]]
 """Stretches that agree, and pairs of what the reference has and what the reply has in its place."""
 
@@ -28,7 +28,11 @@ def character_diff(reference: str, reply: str) -> Diff:
             pieces[-1] = (last[0] + missing, last[1] + extra)
         else:
             pieces.append((missing, extra))
-    kept = sum(len(piece) for piece in pieces if isinstance(piece, str) and len(piece) >= _RUN)
+    kept = sum(
+        len(piece)
+        for piece in pieces
+        if isinstance(piece, str) and len(piece) >= _MIN_SHARED_CHARACTERS
+    )
     related = 2 * kept >= min(len(reference), len(reply)) or similarity(reference, reply) >= 0.5
     return pieces if related else [(reference, reply)]
 

@@ -224,7 +224,7 @@ class QuestionData:
         shots: Mapping[tuple[int, int], list[Thumbnail]],
         pictures: Mapping[Thumbnail, str],
     ) -> Json:
-        """Prompts and diffs are kept once a question, and empty fields not at all."""
+        """One question's data for the page. Prompts and diffs come once, and empty fields never."""
         strips = {}
         for key in {reply["strip"] for reply in replies} - {None}:
             strip = self._seen.strips[key]

@@ -23,7 +23,10 @@ class Seen:
 
 
 def frames_seen(study: StudyFolder, task: AnyTask, partitions: Iterable[tuple[str, str]]) -> Seen:
-    """Reads one domain and model at a time, since long windows make the times very large."""
+    """The frames that each request was given.
+
+    Reads one domain and model at a time, since long windows make the times very large.
+    """
     strips: list[Strip] = []
     numbers: dict[int, int] = {}
     parts = []

@@ -14,8 +14,8 @@ from reeltext.web.report.pictures import Thumbnail
 _LARGEST_SIDE = 1920
 ALL_PICTURED = 32
 """Up to this many frames, each has a picture."""
-_SPREAD = 16
-_NEAR = 2
+_SPREAD_FRAMES = 16
+_NEAR_FRAMES = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,9 @@ class Strip:
         places = set(self._spread)
         if evidence is not None:
             after = int(np.searchsorted(self.times, evidence))
-            places.update(range(max(after - _NEAR, 0), min(after + _NEAR, len(self.times))))
+            places.update(
+                range(max(after - _NEAR_FRAMES, 0), min(after + _NEAR_FRAMES, len(self.times)))
+            )
         side = self.max_side or _LARGEST_SIDE
         return [
             Thumbnail(float(self.times[place]), side, self.crops[place] if self.crops else None)
@@ -45,5 +47,5 @@ class Strip:
         # The first frame in each stretch of a power of two seconds, counted from the video's
         # start: windows of any length and offset then choose the same few frames.
         span = max(self.times[-1] - self.times[0], 1)
-        stretches = self.times // 2 ** math.ceil(math.log2(span / _SPREAD))
+        stretches = self.times // 2 ** math.ceil(math.log2(span / _SPREAD_FRAMES))
         return (np.flatnonzero(np.diff(stretches)) + 1).tolist()

@@ -13,7 +13,7 @@ from reeltext.web.report.charts import Plot, Point, Series
 from reeltext.web.report.rendering import render
 
 _WINDOWS = 20
-_MOST_POINTS = 400
+_MAX_POINTS = 400
 
 
 def plot_all(study: StudyFolder) -> Iterator[str]:
@@ -30,7 +30,7 @@ def plot_loss(study: StudyFolder, name: str) -> Path:
     for stage in sorted({row.stage for row in rows}):
         own = [row for row in rows if row.stage == stage and isfinite(row.loss)]
         span = max(1, len(own) // _WINDOWS)
-        ends = range(len(own), 0, -(len(own) // _MOST_POINTS + 1))
+        ends = range(len(own), 0, -(len(own) // _MAX_POINTS + 1))
         points = [
             Point(own[end - 1].step, fmean(row.loss for row in own[max(0, end - span) : end]))
             for end in reversed(ends)

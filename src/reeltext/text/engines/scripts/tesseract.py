@@ -75,8 +75,7 @@ def _strokes(line: Picture) -> Picture:
 
 
 def _page(lightness: np.ndarray) -> Picture:
-    """A line's picture for Tesseract: with a margin, and without parts of the neighbouring lines.
-    """
+    """A line's picture for Tesseract: with a margin, and without parts of other lines."""
     page = (lightness.clip(0, 1) * 255).astype(np.uint8)
     _count, shapes, extents, _centres = cv2.connectedComponentsWithStats(
         (page < 200).view(np.uint8)
