@@ -6,6 +6,7 @@ work done, so a shard that is lost or done twice changes no result.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from reeltext.asking.runner import Runner
 from reeltext.evaluation.controls import controls_of
@@ -16,7 +17,7 @@ from reeltext.models.spec import ElsewhereSpec
 from reeltext.questions.video_text import VideoText
 from reeltext.questions.video_texts import built_videos, video_text
 from reeltext.steps.freshness import needs_asking
-from reeltext.steps.item_writing import Batch, update_store
+from reeltext.steps.item_writing import Batch, ItemWriter, update_store
 from reeltext.steps.questions import KEY_FRAME_WRITER, QUESTION_WRITER
 from reeltext.steps.references import DYNAMICS_WRITER, FRAME_REFERENCE_WRITER
 from reeltext.study.folder import StudyFolder
@@ -116,7 +117,13 @@ def _read_and_write(study: StudyFolder, runner: Runner, shard: Shard) -> None:
         return video_text(study, video, read[video].samples, spans_of(video, read[video]))
 
     batch = Batch(study, shard.domain, list(read), text_of, frozenset(unread), runner.ask)
-    for writer in (KEY_FRAME_WRITER, QUESTION_WRITER, DYNAMICS_WRITER, FRAME_REFERENCE_WRITER):
+    writers: list[ItemWriter[Any]] = [
+        KEY_FRAME_WRITER,
+        QUESTION_WRITER,
+        DYNAMICS_WRITER,
+        FRAME_REFERENCE_WRITER,
+    ]
+    for writer in writers:
         # An offline model's requests belong to the step that lists them.
         models = study.registry.valid([name for name in writer.models(study.settings) if name])
         if any(model.offline for model in models):

@@ -64,7 +64,7 @@ class UnreadLines:
             _length(line) for line in main if line.confidence >= MIN_TRUSTED_CONFIDENCE
         )
         longest = max(unread, key=lambda line: width(line.box), default=None)
-        self.longest = longest and (in_colour, longest)
+        self.longest = (in_colour, longest) if longest else None
 
 
 class LanguageSearch:

@@ -43,7 +43,8 @@ class CloseScan:
     def add(self, interval: Interval) -> None:
         time, frame, previous = interval.time, interval.frame, self._previous
         self._thumbnails.extend(interval.thumbnails, self._frame_width)
-        pixels, change = self._pixels(interval), _change(previous and previous.frame, frame)
+        pixels = self._pixels(interval)
+        change = _change(previous.frame if previous else None, frame)
         is_due = change is not None or self._reader.may_lack_small_text
         read = is_due and self._reader.advance(frame, pixels)
         earlier, readings = self._builder.latest, self._reader.readings

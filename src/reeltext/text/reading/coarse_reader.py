@@ -95,7 +95,9 @@ class CoarseReader:
         self, detail: Picture, neighbours: Sequence[GreyFrame], new: Mask, gone: Sequence[KnownLine]
     ) -> list[Region]:
         """Where to detect: among the new strokes, and where they have replaced a legible line."""
-        tolerance = cv2.absdiff(detail, np.full_like(detail, _BLANK_GREY)) >> 2
+        tolerance = (
+            np.asarray(cv2.absdiff(detail, np.full_like(detail, _BLANK_GREY)), np.uint8) >> 2
+        )
         alike = [new & (cv2.absdiff(detail, other.detail) < tolerance) for other in neighbours]
         before, after = (alike[0], alike[-1]) if alike else (new, new)
         steady, is_page = before & after, self._is_page

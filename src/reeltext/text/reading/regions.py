@@ -37,7 +37,7 @@ class Grid:
         rows, columns = self.shape
         whole = mask[: rows * self.side, : columns * self.side].view(np.uint8) * np.uint8(255)
         small = cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_AREA)
-        return np.asarray(small, np.float32) / 255
+        return np.asarray(small / 255, np.float32)
 
     def boxes(self, cells: Mask) -> list[Box]:
         """A box around each group of set cells, with a margin that spans the gaps between words."""
