@@ -92,6 +92,15 @@ def test_a_line_that_was_misread_earlier_is_given_no_later_time():
         )
 
 
+def test_a_long_videos_line_that_is_read_just_after_a_frame_is_not_taught():
+    text = screen_of(line("Oslo Harbour", 107, 200), seconds=300)
+    whens = [(reply, example) for sort, _, reply, example in turns_of(text) if sort == "when"]
+    assert whens
+    for reply, example in whens:
+        before = example.times[example.times.index(float(reply)) - 1]
+        assert example.clip_starts[0] + before < 105
+
+
 @pytest.mark.parametrize(
     "span",
     [line("Call 202-555-0143", 30, 60), line("Small print here", 30, 60, size=14)],

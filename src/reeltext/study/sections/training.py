@@ -36,7 +36,7 @@ class InstructionSettings(Section):
     weights: SetWeights = SetWeights()
     turns: int = Field(default=32, ge=1)
     """The most questions in one example."""
-    views_per_minute: float = Field(default=5.0, gt=0, le=600)
+    views_per_minute: float = Field(default=10.0, gt=0, le=600)
     """How many sets of frames VideoTime draws for each minute of a training video."""
     visible_only: bool = True
     """Leave out a question whose evidence is in none of the frames given."""

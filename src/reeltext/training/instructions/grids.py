@@ -46,7 +46,9 @@ def random_grids(video: Video, settings: Settings) -> list[Grid]:
     wanted = math.ceil(settings.instructions.views_per_minute * video.duration / 60)
     draw = Random(f"{settings.seed}/{video.key}/grids")
     most_frames = max(2, settings.grounding.frames)
-    tick = GRID_SECONDS if video.duration >= 2 * most_frames * GRID_SECONDS else 1.0
+    is_long = video.duration >= 2 * most_frames * GRID_SECONDS
+    # In a long video, closer frames would leave it unsure which of two first shows a line.
+    tick, min_stride = (GRID_SECONDS, 2) if is_long else (1.0, 1)
     ticks = math.ceil(video.duration / tick)
     if ticks < 2:
         return []
@@ -54,7 +56,7 @@ def random_grids(video: Video, settings: Settings) -> list[Grid]:
     for _ in range(max(_MIN_GRIDS, wanted)):
         frames = min(ticks, draw.randint(max(2, most_frames // 2), most_frames))
         # Short and long stretches are equally likely on a logarithmic scale.
-        stride = int((ticks // frames + 1) ** draw.random())
+        stride = int(min_stride * ((ticks // frames + 1) / min_stride) ** draw.random())
         first = draw.randrange(ticks - (frames - 1) * stride)
         times = tuple((first + place * stride) * tick for place in range(frames))
         # Starting early gives times with tenths, which those of an evaluation mostly have.

@@ -15,6 +15,7 @@ from reeltext.questions.wording import is_clean, without_bullet
 from reeltext.text.boxes import height, text_of
 from reeltext.text.likeness import letters
 from reeltext.text.personal import holds_personal_data
+from reeltext.text.reading.stretches import MAX_CLOSE_SECONDS
 from reeltext.text.roles import word_count
 from reeltext.text.span import Span
 from reeltext.training.instructions.grids import Grid
@@ -26,8 +27,8 @@ _MIN_ALIKE_PERCENT = 75
 """A frame with text this like a line may show that line, misread or half hidden."""
 _MAX_MOVING_SECONDS = 0.5
 """A moving line is known to be whole only this close to its clearest reading."""
-_APPROACH_SECONDS = 2.0
-"""A viewer can read filmed text about this much sooner than OCR can."""
+_MAX_LAG_SECONDS = 2.0
+"""Filmed text, and any text of a coarsely read video, may show this long before OCR has it."""
 _MAX_PER_FRAME, _TRIES_PER_FRAME = 4, 12
 _MIN_LARGEST_SCALE = 1.4
 
@@ -51,6 +52,7 @@ class Sightings:
         self.text = text
         shrink = min(1.0, max_side / max(text.file.size))
         self._min_height = _MIN_SHOWN_PIXELS / shrink
+        self._is_coarse = bool(text.reader) and text.video.duration > MAX_CLOSE_SECONDS
         self._is_sound = cache(self._is_sound_line)
         self._letters_at = cache(self._frame_letters)
 
@@ -110,7 +112,7 @@ class Sightings:
         """Whether a line may have shown by the time of the frame before its own."""
         line, words, earlier = sighting.line, sighting.words, grid.times[: sighting.frame]
         is_filmed = line.moving or self.text.block_of(line).role == "scene"
-        until = earlier[-1] + _APPROACH_SECONDS * is_filmed
+        until = earlier[-1] + _MAX_LAG_SECONDS * (is_filmed or self._is_coarse)
         is_lacking = all(self.lacks(words, time) for time in earlier)
         return not is_lacking or self._shows_between(words, grid.start, until)
 
