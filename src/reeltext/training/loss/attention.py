@@ -36,10 +36,13 @@ class RowAttention:
         self._shared = 0 if keeps_scores(like) else int((mask.owners == SHARED).sum())
         self._recomputes = keeps_scores(like) and len(mask.owners) > _MOST_TOKENS_TO_KEEP_SCORES
 
-        def bias(start: int, stop: int, window: int | None) -> torch.Tensor:
-            return bias_of(mask.visible(slice(start, stop), window), like)
+        def keys_seen(start: int, stop: int, window: int | None) -> tuple[torch.Tensor, ...]:
+            """The keys that any query of a block sees, which other chats' are not, and its bias."""
+            visible = mask.visible(slice(start, stop), window)
+            seen = visible.any(dim=0).nonzero()[:, 0]
+            return seen, bias_of(visible[:, seen], like)
 
-        self._bias = bias if self._recomputes else cache(bias)
+        self._keys_seen = keys_seen if self._recomputes else cache(keys_seen)
 
     def __call__(
         self,
@@ -63,8 +66,8 @@ class RowAttention:
             outputs.append(output[0].transpose(0, 1))
 
         def masked(block: slice, q: torch.Tensor, k: torch.Tensor, v: torch.Tensor) -> torch.Tensor:
-            bias = self._bias(block.start, block.stop, window)
-            return attend(q[:, block], k[:, : block.stop], v[:, : block.stop], bias, scale)
+            seen, bias = self._keys_seen(block.start, block.stop, window)
+            return attend(q[:, block], k[:, seen], v[:, seen], bias, scale)
 
         # Each block's scores are then made again for the backward pass, one block at a time.
         run = partial(checkpoint, masked, use_reentrant=False) if self._recomputes else masked
