@@ -46,10 +46,11 @@ class ModelClients(dg.ConfigurableResource):  # type: ignore[type-arg]
     """
 
     pay_for: list[str] = Field(
-        [], description="The models that this run may pay, besides automation.paid_models."
+        default=[], description="The models that this run may pay, besides automation.paid_models."
     )
     spending_limit: float | None = Field(
-        None, description="Dollars that the study may have spent, in all, by the end of this run."
+        default=None,
+        description="Dollars that the study may have spent, in all, by the end of this run.",
     )
 
     def runner(self, study: StudyFolder) -> StepRunner:

@@ -64,7 +64,8 @@ def add_to_manifest(context: dg.OpExecutionContext, config: NewVideos, store: St
 def run_checks(context: dg.OpExecutionContext, store: StudyStore) -> None:
     states = Counter[str]()
     for verdict in current_verdicts(store.open()):
-        context.log_event(evaluation_of(verdict))
+        # Dagster takes a check's evaluation here, though its annotation leaves that out.
+        context.log_event(evaluation_of(verdict))  # type: ignore[arg-type]
         states[verdict.state] += 1
     context.log.info(", ".join(f"{count} {state}" for state, count in states.most_common()))
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
-from typing import Literal
+from typing import Any, Literal
 
 from reeltext.checks import scores as score_checks
 from reeltext.checks import sources as source_checks
@@ -14,7 +14,7 @@ from reeltext.evaluation.choices import built_domains
 from reeltext.steps.snapshot import Partition
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import domains
-from reeltext.study.tables import QUESTIONS, VIDEOS
+from reeltext.study.tables import QUESTIONS, VIDEOS, Table
 from reeltext.tasks.catalog import TASKS
 
 Check = Callable[..., list[str]]
@@ -101,7 +101,8 @@ def _partitions(study: StudyFolder, asset: str, listed: list[str]) -> Iterator[P
         for domain, model in product(listed, study.registry.registered()):
             if study.table_file(task.predictions, domain=domain, model=model).exists():
                 yield {"domain": domain, "model": model}
-    elif table := {VIDEOS.name: VIDEOS, QUESTIONS.name: QUESTIONS}.get(asset):
+    elif asset in {VIDEOS.name, QUESTIONS.name}:
+        table: Table[Any] = VIDEOS if asset == VIDEOS.name else QUESTIONS
         yield from ({"domain": d} for d in listed if study.table_file(table, domain=d).exists())
     else:
         yield {}

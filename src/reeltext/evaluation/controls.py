@@ -56,7 +56,7 @@ def controls_of(
     if task.controls and _wants_controls(entry):
         settings, guides = settings_for(study.settings, entry.spec), Guides(study, domain)
         guidance, alone = entry.spec.guided, dict[Item, Trial | None]()
-        choices = guidance and FrameChoices(study, domain, names[1], guidance)
+        choices = FrameChoices(study, domain, names[1], guidance) if guidance else None
         first_run = [trial for trial in trials if not trial.request.replicate]
         for trial in (replace(trial, rewordings=(), new_choice=None) for trial in first_run):
             blind = trial.request.view.without_frames()

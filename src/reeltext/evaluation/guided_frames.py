@@ -101,7 +101,7 @@ class FrameChoices:
 
     def _of(self, item: Item) -> list[GuidedFrames]:
         if item.video_id not in self._stored:
-            self._stored[item.video_id] = by_id = defaultdict(list)
+            by_id = self._stored[item.video_id] = defaultdict[str, list[GuidedFrames]](list)
             for pack in read_records(_log(self._study, self._keys[item.video_id])):
                 for choice in _PACK.validate_python([c for c in pack if c["model"] == self._model]):
                     by_id[choice.id].append(choice)
@@ -112,7 +112,7 @@ def keep_choices(
     study: StudyFolder, domain: str, choices: Iterable[tuple[str, GuidedFrames]]
 ) -> None:
     """Store new choices, each given with its video's id."""
-    by_video = defaultdict(list)
+    by_video: dict[str, list[GuidedFrames]] = defaultdict(list)
     for video_id, choice in choices:
         if choice not in by_video[video_id][-1:]:  # An item's windows share its one control.
             by_video[video_id].append(choice)

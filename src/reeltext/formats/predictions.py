@@ -142,7 +142,8 @@ def _read(task: AnyTask, case: Case) -> Case:
     if not case.prediction:
         return case
     case = replace(case, prediction=without_reasoning(case.prediction, case.references))
-    return task.as_replied(case)
+    trimmed: Case = task.as_replied(case)
+    return trimmed
 
 
 def _case_fields(row: SheetRow, task: AnyTask) -> dict[str, object]:

@@ -87,7 +87,7 @@ def without_accents(text: str) -> str:
     """The text without accents on Latin letters. In other scripts, a mark is often a vowel."""
     if text.isascii():
         return text
-    return regex.sub(r"(?<=\p{Latin})\p{M}+", "", unicodedata.normalize("NFD", text))
+    return str(regex.sub(r"(?<=\p{Latin})\p{M}+", "", unicodedata.normalize("NFD", text)))
 
 
 def _prepared(text: str) -> str:
@@ -95,7 +95,7 @@ def _prepared(text: str) -> str:
     # NFKC would make a Chinese comma look like a decimal one.
     text = comparable(text.replace("，", ", ")).translate(str.maketrans("‘’⁄", "''/"))
     text = regex.sub(r"(?![0-9])\d", lambda digit: str(unicodedata.digit(digit[0], 0)), text)
-    return regex.sub(r"[^\S\n]+", " ", _NOISE.sub("", text))
+    return str(regex.sub(r"[^\S\n]+", " ", _NOISE.sub("", text)))
 
 
 def _pieces(text: str) -> Iterator[tuple[int, int, Value | None]]:

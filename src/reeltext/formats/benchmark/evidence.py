@@ -41,7 +41,7 @@ class _Frames:
 
     def text(self, time: float) -> str:
         lines = self._reader.whole(min(time, self._duration))
-        return text_of(line for line, _outline in lines if line.text)
+        return text_of(line for line in lines if line.text)
 
     def shows(self, words: str, time: float) -> bool:
         """Whatever their case, spaces and punctuation, but not as part of a longer number."""

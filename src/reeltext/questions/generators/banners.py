@@ -7,10 +7,9 @@ from reeltext.questions.draft import Draft, Excerpt
 from reeltext.questions.generators.pages import as_block
 from reeltext.questions.video_text import VideoText, is_legible
 from reeltext.text import layout
-from reeltext.text.blocks import Block
+from reeltext.text.blocks import Block, word_count
 from reeltext.text.boxes import centre, width
 from reeltext.text.likeness import letters
-from reeltext.text.roles import word_count
 from reeltext.text.span import Span
 
 _NAME = re.compile(r"(?:(?:Dr|Mrs?|Ms|Prof)\.? )?[A-Z][^\W\d]+(?: [A-Z]\.)?(?: [A-Z][\w'’-]+){1,2}")

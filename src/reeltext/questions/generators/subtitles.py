@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from reeltext.questions.draft import Draft, Excerpt
 from reeltext.questions.video_text import VideoText
-from reeltext.text.blocks import Block
+from reeltext.text.blocks import Block, word_count
 from reeltext.text.boxes import covered, padded
 from reeltext.text.lexicon import english_share
-from reeltext.text.roles import word_count
 
 _MIN_CUES = 4
 """Fewer centred texts low in the picture may be a title card or a name, and no subtitles."""

@@ -11,11 +11,10 @@ from reeltext.questions.context import Context
 from reeltext.questions.draft import Draft, Excerpt
 from reeltext.questions.video_text import FLICKER_SECONDS, VideoText
 from reeltext.study.records import Question
-from reeltext.text.blocks import Block
+from reeltext.text.blocks import Block, word_count
 from reeltext.text.boxes import same_place
 from reeltext.text.likeness import identity, is_part
 from reeltext.text.personal import holds_personal_data
-from reeltext.text.roles import word_count
 from reeltext.text.span import Span
 
 MANY_PLACES = "more than one place fits"

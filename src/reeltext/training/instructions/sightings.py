@@ -12,11 +12,11 @@ from reeltext.questions.answers import flaw
 from reeltext.questions.generators.pages import as_block
 from reeltext.questions.video_text import VideoText, is_quotable
 from reeltext.questions.wording import is_clean, without_bullet
+from reeltext.text.blocks import word_count
 from reeltext.text.boxes import height, text_of
 from reeltext.text.likeness import letters
 from reeltext.text.personal import holds_personal_data
 from reeltext.text.reading.stretches import MAX_CLOSE_SECONDS
-from reeltext.text.roles import word_count
 from reeltext.text.span import Span
 from reeltext.training.instructions.grids import Grid
 

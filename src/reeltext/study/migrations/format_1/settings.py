@@ -81,7 +81,8 @@ def _remove(
     notes = []
     for key, why in reasons.items():
         *sections, name = key.split(".")
-        parent, table = document, document
+        parent: Any = document
+        table: Any = document
         for section in sections:
             parent, table = table, table.get(section) if isinstance(table, Mapping) else None
         if isinstance(table, MutableMapping) and name in table:
