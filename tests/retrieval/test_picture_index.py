@@ -20,7 +20,7 @@ def test_a_picture_is_embedded_once_however_long_it_holds_and_however_often_it_i
     for _ in range(2):
         index = indexed(tmp_path, encoder, *pictures)
     assert encoder.pictures_seen == 3
-    assert index.shots() == [(0, 5), (5, 10), (10, 15)]
+    assert index.times == [0, 5, 10]
     assert index.windows(index.match("a meadow") > 0.1) == [(0, 5), (10, 15)]
 
 
