@@ -18,7 +18,7 @@ from reeltext.questions.video_text import is_readable
 from reeltext.retrieval.lookup import look_up
 from reeltext.study import tables
 from reeltext.study.folder import StudyFolder
-from reeltext.study.item_store import ItemStore
+from reeltext.study.item_store import ItemStore, Origin
 from reeltext.study.manifest import domains
 from reeltext.study.records import Video
 from reeltext.study.terms import prefix_label, tag_label
@@ -189,7 +189,7 @@ def reasons_for_none(
             yield video, "it has not been read"
         elif name in drafted:
             yield video, "reviewers rejected them all"
-        elif (stored := store.read(video)) and stored.origin.state == "provisional":
+        elif (stored := store.read(video)) and _awaits_a_model(stored.origin, study):
             yield video, "it waits for a model's replies"
         elif reasons := drops.filter(video_id=name).sort("count")["reason"].to_list():
             yield video, f"every draft was dropped (most often: {reasons[-1]})"
@@ -197,6 +197,12 @@ def reasons_for_none(
             yield video, "OCR could not read its text, which may be in another script"
         else:
             yield video, _about_its_text(tables.TEXT_SPANS.rows(spans.filter(video_id=name)))
+
+
+def _awaits_a_model(origin: Origin, study: StudyFolder) -> bool:
+    """Whether items are unfinished, or are still those from before the designer was named."""
+    designer = origin.settings.values.get("questions.designer")
+    return origin.state == "provisional" or designer != study.settings.questions.designer
 
 
 def _about_its_text(spans: Sequence[Span]) -> str:
