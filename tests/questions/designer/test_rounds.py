@@ -184,3 +184,10 @@ def test_the_designer_is_not_told_personal_data_that_ocr_read(design):
     prompts = [request.prompt for request in models.rounds[0][2]]
     assert any("Bergen West" in prompt for prompt in prompts)
     assert not any("nordmann" in prompt for prompt in prompts)
+
+
+@pytest.mark.parametrize(("read", "is_kept"), [("1-x^7", True), ("1-x^4", False)])
+def test_a_formula_may_be_typed_in_another_way(design, read, is_kept):
+    models = Models([(QUESTION, "1-x⁷")], check((read, 15)))
+    design(models)
+    assert (len(models.rounds) == 2) == is_kept

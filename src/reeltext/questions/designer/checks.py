@@ -4,6 +4,7 @@ The checker is not told the answer, nor which of its pictures the draft was writ
 """
 
 import json
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -117,13 +118,13 @@ def read_verdict(
     faults = {
         "no moment fits it": not readings,
         "the checker read another answer": not agreeing,
-        "a second answer fits": others or len({identity(each) for each, _ in agreeing}) > 1,
+        "a second answer fits": others or len({_spelling(each) for each, _ in agreeing}) > 1,
         "its answer is not wholly legible": not found.legible,
         "it says something untrue": not found.true,
         "it is not a natural question": not found.natural,
         "one frame answers it": len(draft.times) > 1 and any(len(t) < 2 for _, t in agreeing),
     }
-    differing = [each for each in readings if identity(each[0]) != identity(draft.answer)]
+    differing = [each for each in readings if _spelling(each[0]) != _spelling(draft.answer)]
     said = [f"The checker read {_quoted(*reading)}." for reading in differing]
     return Verdict(
         fault=next((fault for fault, holds in faults.items() if holds), None),
@@ -136,9 +137,14 @@ def read_verdict(
 def _agrees(answer: str, draft: Draft) -> bool:
     """Whether two readings are one answer, though one may have a unit or a word more."""
     pairs = (answer, draft.answer), (draft.answer, answer)
-    return identity(answer) == identity(draft.answer) or any(
+    return _spelling(answer) == _spelling(draft.answer) or any(
         relaxed_accuracy(one, [other], draft.question) for one, other in pairs
     )
+
+
+def _spelling(answer: str) -> tuple[str, ...]:
+    """Equal for ways to type one text, such as "x²" and "x^2"."""
+    return identity(unicodedata.normalize("NFKC", answer))
 
 
 def _quoted(answer: str, times: set[float]) -> str:
