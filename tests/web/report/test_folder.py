@@ -8,6 +8,7 @@ import pytest
 from reeltext.study.folder import StudyFolder
 from reeltext.tasks.catalog import TASKS
 from reeltext.video.file import VideoFile
+from reeltext.web.report.folder import ReportFolder
 from reeltext.web.report.page import write_report
 from tests.support.reports import publish
 
@@ -94,6 +95,23 @@ def test_a_video_that_has_gone_costs_only_its_pictures_until_it_is_back(scored, 
         shutil.move(moved, scored.root / videos)
     write_report(scored)
     assert files(scored).keys() == whole
+
+
+def test_edited_tables_and_a_users_own_files_are_never_lost(tmp_path, capsys):
+    def write(version, names):
+        folder = ReportFolder(tmp_path, tmp_path / f"ledger-{version}.json")
+        folder.part("page", version, lambda: folder.write_tables(dict.fromkeys(names, version)))
+        folder.finish()
+
+    write("old", ["used.tex", "unused.tex", "edited.tex", "edited-unused.tex"])
+    mine = {"edited.tex": "one", "edited-unused.tex": "two", "notes.txt": "three"}
+    for name, text in mine.items():
+        (tmp_path / "tables" / name).write_text(text)
+    write("new", ["used.tex", "edited.tex"])
+    found = {file.name: file.read_text() for file in (tmp_path / "tables").iterdir()}
+    (kept,) = (name for name in found if name.startswith("edited.edited-"))
+    assert found == mine | {"used.tex": "new", "edited.tex": "new", kept: "one"}
+    assert kept in capsys.readouterr().err
 
 
 def test_a_study_with_nothing_in_it_has_a_report(tmp_path):

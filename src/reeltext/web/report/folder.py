@@ -1,15 +1,16 @@
 """The report's folder, in which a part is written again only when what it is made from changes."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from reeltext.files import read_cached, replacing, write_cached
+from reeltext.files import file_hash, read_cached, replacing, write_cached
+from reeltext.progress import say
 
 DATA, FRAMES, TABLES = "data", "frames", "tables"
-OWN_FOLDERS = (DATA, FRAMES, TABLES)
+OWN_FOLDERS = (DATA, FRAMES)
 """These hold nothing but what the parts last wrote."""
 
 
@@ -46,6 +47,22 @@ class ReportFolder:
         text = json.dumps(value, separators=(",", ":"))
         return self.write(f"{DATA}/{name}.js", f"arrived({json.dumps(name)},{text});\n")
 
+    def write_tables(self, tables: Mapping[str, str]) -> list[str]:
+        """Write the tables by file name. Only a file that is as it was written is ever removed."""
+        earlier = self._tables_last_written()
+        for name in {*earlier, *tables}:
+            if not (path := self.root / TABLES / name).is_file():
+                continue
+            ours = (each[name].encode() for each in (earlier, tables) if name in each)
+            is_edited = path.read_bytes() not in ours
+            if name not in tables and not is_edited:
+                path.unlink()
+            elif name in tables and is_edited:
+                kept = path.replace(path.with_stem(f"{path.stem}.edited-{file_hash(path)[:8]}"))
+                say(f"{path} was edited, and is now written again. Your version is {kept.name}.")
+        written = [self.write(f"{TABLES}/{name}", text) for name, text in tables.items()]
+        return [*written, self.write_data(TABLES, tables)]
+
     def finish(self) -> None:
         """Remove what no part uses, so that nothing withdrawn from a study is sent on with it."""
         if self._ledger.exists() and self._parts == self._before:
@@ -56,6 +73,14 @@ class ReportFolder:
                 if path not in used and path.is_file():
                     path.unlink()
         write_cached(self._ledger, self._parts)
+
+    def _tables_last_written(self) -> dict[str, str]:
+        """Their texts by file name, from the page's own copy, which outlasts the cache."""
+        with suppress(FileNotFoundError, ValueError):
+            script = (self.root / DATA / f"{TABLES}.js").read_text(encoding="utf-8")
+            tables = json.loads(script.partition(",")[2].removesuffix(");\n"))
+            return {name: text for name, text in tables.items() if Path(name).name == name}
+        return {}
 
     def _size(self, file: str) -> int | None:
         with suppress(FileNotFoundError):

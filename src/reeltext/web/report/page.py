@@ -33,7 +33,7 @@ from reeltext.web.report import benchmark
 from reeltext.web.report.ablations import ablation_panels
 from reeltext.web.report.chapters import chapter
 from reeltext.web.report.exports import exported
-from reeltext.web.report.folder import DATA, TABLES, ReportFolder
+from reeltext.web.report.folder import DATA, ReportFolder
 from reeltext.web.report.leaderboard import leaderboard_panel
 from reeltext.web.report.names import board_slug
 from reeltext.web.report.questions import QuestionData
@@ -108,8 +108,7 @@ def _write_page(
     ]
     sheets += _cited(ablations, [board for board in found if board.dataset is None])
     exports = {file: text for table in sheets for file, text in exported(table).items()}
-    yield from (folder.write(f"{TABLES}/{file}", text) for file, text in exports.items())
-    yield folder.write_data("tables", exports)
+    yield from folder.write_tables(exports)
     scripts = ((_HERE / "static" / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
     yield folder.write(f"{DATA}/report.js", "\n".join(scripts))
     statistics, quality = study.frame(STATISTICS), assess(study)
