@@ -1,6 +1,7 @@
 import json
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -14,6 +15,7 @@ from reeltext.steps.questions import finish_questions
 from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import QUESTIONS
 from reeltext.video.file import VideoFile
+from tests.formats.test_offline import Grey
 from tests.support.reviewing import decide
 from tests.support.training_studies import build_sets, for_training
 
@@ -68,6 +70,17 @@ def test_no_question_sees_an_earlier_answer_outside_a_dialogue(built, tmp_path):
     export_instructions(study, tmp_path / "out")
     found = [len(record["messages"]) // 2 for record in records_in(tmp_path / "out")]
     assert found == [count for counts in turns for count in counts]
+
+
+def test_the_export_does_not_say_where_it_lies(tmp_path, monkeypatch):
+    example = SimpleNamespace(stage=1, prompts=("What?",), replies=("B12",), dialogue=False)
+    monkeypatch.setattr(llama_factory, "_without_personal_turns", list)
+    view, folder = View(video=Grey(), times=(0.0, 1.0)), tmp_path / "jane-doe"
+    monkeypatch.setattr(llama_factory, "training_examples", lambda _study: [(example, view)])
+    export_instructions(None, folder)
+    assert not any("jane-doe" in file.read_text() for file in folder.glob("*.*"))
+    settings = yaml.safe_load((folder / "llama_factory.yaml").read_text())
+    assert (folder / settings["dataset_dir"] / "dataset_info.json").exists()
 
 
 @pytest.mark.parametrize("count", [32, 70, 80, 600])

@@ -62,7 +62,8 @@ def export_instructions(study: StudyFolder, folder: Path) -> dict[str, int]:
         folder / _SETTINGS,
         "# Add these to your training file. Its defaults would shrink small text out of sight,\n"
         "# cut the questions off, and stamp frames with the wrong times.\n"
-        f"dataset_dir: {json.dumps(str(folder.resolve()))}\nvideo_max_pixels: {pixels}\n"
+        "# Train from this folder, or write its path as dataset_dir.\n"
+        f"dataset_dir: .\nvideo_max_pixels: {pixels}\n"
         f"image_max_pixels: {pixels}\nvideo_fps: {fps:.10f}\n"
         f"cutoff_len: {max(_most_tokens(*pair) for pair in examples)}\n",
     )
