@@ -99,7 +99,7 @@ def test_the_bill_never_passes_the_ledger_and_the_ledger_never_passes_the_cap(st
 
 @pytest.mark.slow
 def test_requests_in_flight_when_a_process_is_killed_count_against_the_next_run(study):
-    vendor, cap = Vendor(study, 0, ["ok"] * 3 + ["time_out"]), 0.4
+    vendor, cap = Vendor(study, 0, ["ok"]), 0.4
     in_flight = threading.Event()
 
     def script(asked):
@@ -110,6 +110,8 @@ def test_requests_in_flight_when_a_process_is_killed_count_against_the_next_run(
 
     with ApiServer(script) as server:
         register(server, study, concurrency=8)
+        ask(study.root, cap, count=1)  # Until a first bill, requests go one at a time.
+        vendor.endings = ["ok"] * 3 + ["time_out"]
         code = f"import sys, {__name__} as t; t.ask(sys.argv[1], {cap})"
         with subprocess.Popen([sys.executable, "-c", code, study.root], cwd=ROOT) as child:
             assert in_flight.wait(PATIENCE)
@@ -142,9 +144,9 @@ def test_requests_that_were_turned_away_or_never_sent_cost_nothing(study):
 
 def test_estimates_rise_once_a_server_has_billed_more_than_one(study):
     with ApiServer(lambda _: Say("B12", input_tokens=1000, output_tokens=0)) as server:
-        register(server, study, concurrency=1)
-        ask(study.root, cap=0.35)
         register(server, study, concurrency=8)
+        ask(study.root, cap=0.35)
+        assert dollars_spent(study.paid) <= 0.35
         ask(study.root, cap=0.55)
     assert (len(server.asked), dollars_spent(study.paid)) == (5, pytest.approx(0.5))
 

@@ -24,7 +24,9 @@ class Budget:
         self._ledger = ledger
         self._fingerprint = fingerprint
         self._left = inf if cap_usd is None else cap_usd - ledger.total_usd + _ROUNDING_USD
-        self._overrun = ledger.overrun(fingerprint)
+        overrun = ledger.overrun(fingerprint)
+        self.is_untried = cap_usd is not None and overrun is None
+        self._overrun = overrun or 1.0
         """Estimates are multiplied by this, once a provider has billed more than one of them."""
         self._reserved: dict[str, float] = {}
         self._latest: dict[str, Charge] = {}
@@ -66,6 +68,7 @@ class Budget:
                 self._ledger.write(replace(charge, usd=usd, confirmed=True))
             if usd:
                 self._left += charge.usd - usd
+                self.is_untried = False
             else:  # It was turned away unbilled, and its retry has first claim on the money.
                 self._reserved[key] = charge.usd
             if charge.estimate_usd:

@@ -53,14 +53,17 @@ class Ledger:
         """The attempts that count at their estimate, because no reply told their cost."""
         return [charge for charge in self._charges.values() if not charge.confirmed]
 
-    def overrun(self, model: str) -> float:
-        """The largest ratio of cost to estimate in a model's recent charges, and at least 1."""
+    def overrun(self, model: str) -> float | None:
+        """The largest ratio of cost to estimate in a model's recent charges, and at least 1.
+
+        It is None until the model has been billed.
+        """
         ratios = [
             charge.usd / charge.estimate_usd
             for charge in self._charges.values()
             if charge.model == model and charge.confirmed and charge.usd and charge.estimate_usd
         ]
-        return max([1.0, *ratios[-_RECENT_CHARGES:]])
+        return max(1.0, *ratios[-_RECENT_CHARGES:]) if ratios else None
 
     def write(self, charge: Charge) -> None:
         """Add a charge, or replace the one with its id. It is on disk when this returns."""

@@ -6,6 +6,10 @@ from typing import Protocol
 class Meter(Protocol):
     """Counts each attempt at a prompt before it is sent. Threads may share one."""
 
+    @property
+    def is_untried(self) -> bool:
+        """Whether there is a cap, and no bill has yet shown how far the estimates hold."""
+
     def begin(self, key: str, estimate_usd: float) -> bool:
         """Count an attempt at its estimate. False if the cap has no room: it must not be sent."""
 
@@ -18,6 +22,8 @@ class Meter(Protocol):
 
 class Unmetered:
     """A meter that allows everything and records nothing."""
+
+    is_untried = False
 
     def begin(self, key: str, estimate_usd: float) -> bool:
         return True

@@ -20,9 +20,11 @@ Job = Callable[[], JobResult]
 
 
 def dispatch(
-    jobs: Iterator[Job], concurrency: int, stop: Callable[[], None]
+    jobs: Iterator[Job], concurrency: int, stop: Callable[[], None], singly: Callable[[], bool]
 ) -> Iterator[dict[str, Answer]]:
     """Yield answers as they end. `jobs` is read on this thread, and only to fill an idle worker.
+
+    Jobs run one at a time for as long as `singly` is true.
 
     On a failure or an interrupt, `stop` is called and the jobs under way, which may be paid for
     already, are still yielded before it is raised. A second interrupt does not wait for them.
@@ -35,7 +37,7 @@ def dispatch(
         while True:
             answers: dict[str, Answer] = {}
             try:
-                while failure is None and len(running) < concurrency:
+                while failure is None and len(running) < (1 if singly() else concurrency):
                     if (job := ready.popleft() if ready else next(jobs, None)) is None:
                         break
                     running.add(pool.submit(job))

@@ -84,9 +84,12 @@ class HostedModel:
             return
         if missing := lacks(self._spec):
             raise ReeltextError(f"{self._spec.model} lacks {missing}.")
-        with closing(Connection(self._spec, self._pacer, meter or Unmetered())) as connection:
+        counted: Meter = meter or Unmetered()
+        with closing(Connection(self._spec, self._pacer, counted)) as connection:
             jobs = (partial(self._open, connection, group) for group in chain([first], waiting))
-            yield from dispatch(jobs, self._spec.concurrency, connection.stop)
+            yield from dispatch(
+                jobs, self._spec.concurrency, connection.stop, lambda: counted.is_untried
+            )
 
     def _open(self, connection: Connection, group: Group) -> JobResult:
         """Encode a group's frames, and plan its requests."""
