@@ -5,6 +5,8 @@ import polars as pl
 import pytest
 
 from reeltext.errors import ReeltextError
+from reeltext.formats.lmms_eval.logs import _answer
+from reeltext.study.sheets import SheetRow
 from reeltext.study.tables import QUESTIONS
 from reeltext.video.probe import probe
 from tests.support.studies import overall, reeltext
@@ -65,6 +67,20 @@ def test_a_reply_to_another_request_is_refused(built, tmp_path, change):
     with pytest.raises(ReeltextError, match="1 rows have problems"):
         reeltext(built, "import", "lmms-eval", log, "--model", "longva")
     assert built.registry.registered() == []
+
+
+@pytest.mark.parametrize(
+    ("reply", "counts", "status"),
+    [
+        ("Gate B", {"input_tokens": 900, "output_tokens": 16}, "truncated"),
+        ("Gate B12", {"input_tokens": 900, "output_tokens": 15}, "ok"),
+        ("Gate B12", None, "ok"),
+        ("I'm sorry, I can't help with that.", None, "refused"),
+    ],
+)
+def test_a_logged_reply_has_the_status_that_its_line_shows(reply, counts, status):
+    row = SheetRow(1, {"filtered_resps": reply, "token_counts": [counts]})
+    assert _answer(row, limit=16).status == status
 
 
 def test_a_logged_failure_is_not_scored(built, tmp_path):

@@ -81,6 +81,19 @@ def test_bad_rows_are_named_and_the_good_ones_are_kept(study, tmp_path):
     assert answers(study, requests) == [("ok", "one"), ("ok", '{"n": 1}'), ("pending", "")]
 
 
+def test_refusals_and_cut_off_replies_keep_their_status(study, tmp_path):
+    rows = ["B1,Truncated", ",refused", "I can't help with that.,", "B12,", "B12,lost", ",lost"]
+    requests, out = [request(f"{number}?") for number in range(len(rows))], tmp_path / "out"
+    answers(study, requests)
+    export_requests(study, out)
+    lines = (f"{each['id']},{row}\n" for each, row in zip(exported(out), rows, strict=True))
+    (out / "replies.csv").write_text("id,reply,status\n" + "".join(lines))
+    (problem,) = import_replies(study, out)[1]
+    assert "'lost' is unknown" in str(problem)
+    statuses = [status for status, _reply in answers(study, requests)]
+    assert statuses == ["truncated", "refused", "refused", "ok", "pending", "pending"]
+
+
 def test_a_step_that_runs_again_withdraws_what_it_no_longer_needs(study, tmp_path):
     for prompt in ("Old?", "New?"):
         runner = Runner(study)

@@ -18,7 +18,8 @@ from reeltext.errors import ReeltextError
 from reeltext.files import append_record, file_hash, read_records, replacing, write_text
 from reeltext.formats.destination import claim_folder
 from reeltext.formats.reading import Problem
-from reeltext.models.protocol import Answer
+from reeltext.models.hosted.refusals import is_refusal
+from reeltext.models.protocol import Answer, Status
 from reeltext.study.folder import StudyFolder
 from reeltext.study.sheets import SheetRow, read_rows
 from reeltext.study.user_tables.cells import BadCell, parse_reply
@@ -27,6 +28,7 @@ REQUESTS_FILE = "requests.jsonl"
 _RECEIPTS = TypeAdapter(list[Receipt])
 _ID_COLUMN = ("id", "request_id", "custom_id")
 _REPLY_COLUMN = ("reply", "response", "answer", "output")
+_STATUSES: dict[str, Status] = {"ok": "ok", "refused": "refused", "truncated": "truncated"}
 _JSON_SUFFIXES = {".jsonl", ".ndjson", ".json"}
 
 
@@ -135,22 +137,25 @@ def _rows(path: Path) -> Iterator[tuple[Path, SheetRow]]:
 
 
 def _answer(file: Path, row: SheetRow) -> Answer | None:
-    """The answer in a row of replies; None for a null or a spreadsheet's empty cell."""
-    given = row.cells.get("reply")
+    """The answer in a row of replies; None for a null or an empty cell that no status explains."""
+    given, written = row.cells.get("reply"), row.text("status").lower() or "ok"
+    status = _STATUSES.get(written)
     if given is None or (given == "" and file.suffix.lower() not in _JSON_SUFFIXES):
-        return None
+        return Answer(status, engine="offline") if status and status != "ok" else None
+    if not status:
+        raise BadCell(f"status: {written[:40]!r} is unknown. Write {', '.join(_STATUSES)}")
     is_structured = isinstance(given, dict | list)
     reply = (
         json.dumps(given, ensure_ascii=False)
         if is_structured
         else row.parse("reply", parse_reply).strip()
     )
-    return vetted(Answer("ok", reply, engine="offline"))
+    return vetted(Answer("refused" if is_refusal(reply) else status, reply, engine="offline"))
 
 
 def _receipt(row: SheetRow, receipts: dict[str, Receipt], answer: Answer) -> Receipt:
     if not (receipt := receipts.get(row.text("id").lower())):
         raise BadCell(f"this study exported no request with the id {row.text('id')[:40]!r}")
-    if receipt.wants_json and not holds_json_object(answer.reply):
+    if receipt.wants_json and answer.status != "refused" and not holds_json_object(answer.reply):
         raise BadCell("the request has a schema, but the reply holds no whole JSON object")
     return receipt

@@ -51,7 +51,7 @@ def export_tasks(
             (folder / f"{task}.{suffix}").unlink(missing_ok=True)
     pictures: set[str] = set()
     for task, trials in planned.items():
-        limit = max(trial.request.max_tokens for trial in trials)
+        limit = reply_limit(trials)
         config = files.get_template("task.yaml.jinja").render(task=task, max_tokens=limit)
         write_text(folder / f"{task}.yaml", config)
         frozen = _freeze(task, trials, folder, clips)
@@ -68,6 +68,11 @@ def export_tasks(
 def video_trials(study: StudyFolder, task: str, tags: Sequence[str] = ()) -> list[Trial]:
     trials = [trial for name in domains(study) for trial in plan_trials(study, TASKS[task], name)]
     return with_reworded(Subset(tags=tags).select(study, TASKS[task], trials))
+
+
+def reply_limit(trials: list[Trial]) -> int:
+    """The most tokens of a reply. lmms-eval has one limit for a whole task."""
+    return max((trial.request.max_tokens for trial in trials), default=0)
 
 
 def frozen_prompt(request: Request) -> str:

@@ -10,8 +10,9 @@ from reeltext.errors import ReeltextError
 from reeltext.evaluation.predictions import prediction, recorded_settings
 from reeltext.evaluation.trials import Trial
 from reeltext.files import is_slug, write_text
-from reeltext.formats.lmms_eval.export import VIDEO_TASKS, frozen_prompt, video_trials
+from reeltext.formats.lmms_eval.export import VIDEO_TASKS, frozen_prompt, reply_limit, video_trials
 from reeltext.formats.reading import Problem, by_line
+from reeltext.models.hosted.refusals import is_refusal
 from reeltext.models.protocol import Answer
 from reeltext.models.spec import ElsewhereSpec
 from reeltext.study.folder import StudyFolder
@@ -32,25 +33,27 @@ def import_logs(
     spec = ElsewhereSpec(provider="elsewhere", model=model)
     _check_name(study, model)
     trials: dict[tuple[str, str], list[Trial]] = defaultdict(list)
+    limits = {}
     for task in VIDEO_TASKS:
-        for trial in video_trials(study, task):
+        planned = video_trials(study, task)
+        limits[task] = reply_limit(planned)
+        for trial in planned:
             trials[task, trial.request.key].append(trial)
-    replies: dict[str, dict[str, str]] = defaultdict(dict)
+    replies: dict[str, dict[str, Answer]] = defaultdict(dict)
     problems = []
     for log in _logs(path):
         for place, row in by_line(log, read_rows(log, ["filtered_resps"])):
             try:
                 task, key = _request_of(row, trials)
-                replies[task][key] = _reply(row)
+                replies[task][key] = _answer(row, limits[task])
             except BadCell as error:
                 problems.append(Problem(place, str(error)))
     if replies and not dry_run:
         for task, by_key in replies.items():
             settings = recorded_settings(study.settings, spec, TASKS[task])
             rows = study.imported(TASKS[task].predictions, model)
-            for key, reply in by_key.items():
+            for key, answer in by_key.items():
                 for trial in trials[task, key]:
-                    answer = Answer("ok", reply, engine=ELSEWHERE)
                     rows.append(
                         prediction(trial, Outcome(answer, trial.request.view.times), settings)
                     )
@@ -94,10 +97,16 @@ def _request_of(row: SheetRow, trials: dict[tuple[str, str], list[Trial]]) -> tu
     return request
 
 
-def _reply(row: SheetRow) -> str:
+def _answer(row: SheetRow, limit: int) -> Answer:
+    """A log states no status, so the reply's words and its count of tokens tell it."""
     reply = row.cells["filtered_resps"]
     # Older releases of lmms-eval wrap the reply in a list.
     text = parse_reply(reply[0] if isinstance(reply, list) and len(reply) == 1 else reply)
     if text.startswith("[LMMS_EVAL_"):
         raise BadCell("lmms-eval logged a failure in place of a reply. Run it again")
-    return text
+    if is_refusal(text):
+        return Answer("refused", text, engine=ELSEWHERE)
+    match row.cells.get("token_counts"):
+        case [{"output_tokens": int(count)}] if count >= limit:
+            return Answer("truncated", text, engine=ELSEWHERE)
+    return Answer("ok", text, engine=ELSEWHERE)
