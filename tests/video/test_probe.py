@@ -41,6 +41,15 @@ def test_the_readable_part_of_a_cut_download_is_kept_and_flagged(tmp_path, name,
     assert len(numbers) >= int(found.duration)
 
 
+def test_an_avi_file_that_breaks_between_two_packets_is_flagged(tmp_path):
+    path = write_clip(tmp_path / "v.avi", 4)
+    assert probe(path).damage == ""
+    with av.open(path) as container:
+        packet = list(container.demux())[20]
+    path.write_bytes(path.read_bytes()[: packet.pos + packet.size + packet.size % 2])
+    assert "breaks off" in probe(path).damage
+
+
 @pytest.mark.parametrize(
     ("make", "cause"),
     [

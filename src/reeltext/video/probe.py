@@ -1,6 +1,7 @@
 """What a video file really holds, whatever its header says."""
 
 import math
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from reeltext.video.still import is_image, probe_image
 from reeltext.video.track import Packet, Track, open_container
 
 _LONGEST_OGG_PAGE = 65_307
+_UNSTATED_SIZE = b"\xff" * 4  # As a recording to a pipe leaves it.
 _SIZED_KEYFRAMES = 32  # Keyframes that are decoded for their size.
 _SLACK_SECONDS = 0.5  # Seconds by which the header of a whole file may overstate its length.
 
@@ -75,8 +77,10 @@ def _check_size(path: Path, width: int, height: int) -> None:
 
 
 def _is_torn(track: Track) -> bool:
-    """Transport streams and Ogg state no length, but are made of cells and pages that do."""
+    """Whether the file ends inside one of the cells, chunks or pages that it is made of."""
     size = track.path.stat().st_size
+    if track.format == "avi":
+        return _stated_riff_size(track.path) > size
     if track.format == "mpegts":
         return all(size % cell for cell in (188, 192, 204))
     if track.format != "ogg":
@@ -86,6 +90,15 @@ def _is_torn(track: Track) -> bool:
         page = b"".join(file.read().rpartition(b"OggS\0")[1:])
     # Byte 26 counts the segments, whose lengths follow it.
     return len(page) < 27 or len(page) != 27 + page[26] + sum(page[27 : 27 + page[26]])
+
+
+def _stated_riff_size(path: Path) -> int:
+    """Where an AVI file's last chunk says that it ends. A large file has a chunk a gigabyte."""
+    end = 0
+    with path.open("rb") as file:
+        while (header := file.read(8)).startswith(b"RIFF") and header[4:] != _UNSTATED_SIZE:
+            end = file.seek(int.from_bytes(header[4:], "little"), os.SEEK_CUR)
+    return end
 
 
 def _ends_early(track: Track, progress: Callable[[], object]) -> bool:
