@@ -15,18 +15,29 @@ from reeltext.models.protocol import Answer, Group, Prompt, Usage
 from reeltext.models.spec import PythonSpec
 from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import DYNAMICS_REFERENCES, QUESTIONS
-from reeltext.text.span import Sample, Span
+from reeltext.text.exact import exact_spans
+from reeltext.text.span import Sample
 from reeltext.text.timeline import Timeline
 from reeltext.video.facts import Probe
 from reeltext.video.prepare import probe_file
+from reeltext.video.render.recipe import Recipe
+from reeltext.video.render.truth import Line, Role, Truth, save_truth
 from reeltext.video.render.words import Phrases
 
 SECONDS = 2306
 QUESTIONS_A_VIDEO = 55
 DOMAINS = 4
 _SIZE = (1280, 720)
-_SLIDE = (("heading", 40), ("sentence", 28), ("sentence", 28), ("field", 28), ("headline", 28))
+_RECIPE = Recipe(seconds=SECONDS, size=_SIZE)
+_SLIDE: tuple[tuple[Role, int], ...] = (
+    ("heading", 40),
+    ("sentence", 28),
+    ("sentence", 28),
+    ("field", 28),
+    ("headline", 28),
+)
 _SETTINGS = f"""\
+timeline.exact = true  # The videos are stand-ins, with no frames to read again.
 questions.per_minute = 600
 questions.per_video = {QUESTIONS_A_VIDEO}
 needle.window_minutes = [10]
@@ -44,7 +55,10 @@ def generate_study(root: Path, videos: int, models: int) -> Path:
         file = root / "videos" / f"domain-{number % DOMAINS}" / f"talk-{number}.mp4"
         write_text(file, f"The stand-in for video {number}")
         write_cached(probe_file(study.cache, file_hash(file)), asdict(probe))
-        keep_timeline(study, lone_video(study, file), _timeline(Random(number)))
+        samples, lines = _generate_text(Random(number))
+        truth = Truth(video_hash=file_hash(file), recipe=_RECIPE, lines=lines)
+        save_truth(file, truth)
+        keep_timeline(study, lone_video(study, file), Timeline(samples, exact_spans(truth)))
     for number in range(models):
         write_text(
             study.models / f"scripted-{number}.toml",
@@ -55,27 +69,35 @@ def generate_study(root: Path, videos: int, models: int) -> Path:
     return root / "videos"
 
 
-def _timeline(draw: Random) -> Timeline:
+def _generate_text(draw: Random) -> tuple[list[Sample], tuple[Line, ...]]:
     """Slides of five lines, 8 to 20 s each, and a score that changes for ten minutes."""
-    phrases, spans, cuts = Phrases(draw), [], [0]
+    phrases, lines, cuts = Phrases(draw), [], [0]
     while (start := cuts[-1]) < SECONDS:
         cuts.append(min(start + draw.randint(8, 20), SECONDS))
-        for row, (form, size) in enumerate(_SLIDE):
-            spans.append(_span(phrases.make(form), start, cuts[-1], 80, 120 + 70 * row, size))
+        for row, (role, size) in enumerate(_SLIDE):
+            lines.append(_line(phrases.make(role), role, start, cuts[-1], 80, 120 + 70 * row, size))
     score = 0
     for start in range(600, 1200, 30):
         score += draw.randint(1, 3)
-        spans.append(_span(f"Visitors: {score}", start, start + 30, 1000, 20, 28))
+        lines.append(_line(f"Visitors: {score}", "score", start, start + 30, 1000, 20, 28))
     samples = [
-        Sample(time=float(time), change=0.2 * (time in cuts), read=time in cuts)
-        for time in range(SECONDS)
+        Sample(time=float(time), change=0.2 * (time in cuts), read=False) for time in range(SECONDS)
     ]
-    return Timeline(samples, spans)
+    return samples, tuple(lines)
 
 
-def _span(text: str, start: float, end: float, left: int, top: int, size: int) -> Span:
-    box = (left, top, left + len(text) * size / 2, top + size)
-    return Span(text=text, start=start, end=end, time=start, box=box, confidence=0.99)
+def _line(text: str, role: Role, start: float, end: float, left: int, top: int, size: int) -> Line:
+    return Line(
+        text=text,
+        kind="scoreboard" if role == "score" else "slide",
+        role=role,
+        size=size,
+        start=start,
+        end=end,
+        box=(left, top, left + len(text) * size / 2, top + size),
+        enters=start,
+        leaves=end,
+    )
 
 
 class Scripted:
