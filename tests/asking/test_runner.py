@@ -8,8 +8,7 @@ from reeltext.asking.ledger import dollars_spent
 from reeltext.asking.request import Request, View
 from reeltext.asking.runner import Runner
 from reeltext.errors import ReeltextError
-from reeltext.files import append_record, read_records
-from reeltext.models.protocol import Answer, Usage
+from reeltext.models.protocol import Answer
 from reeltext.study.folder import StudyFolder
 from tests.support.items import PIXELS
 from tests.support.scripted import Scripted
@@ -229,15 +228,3 @@ def test_what_is_no_answer_is_an_error(study, cast, given):
 
     cast.add(study, "m").answer = answer
     assert [outcome.answer.status for outcome in ask(study, requests(2))] == ["error"] * 2
-
-
-def test_impossible_use_that_is_already_stored_is_dropped_and_its_reply_kept(study, cast):
-    model = cast.add(study, "m")
-    ask(study, requests(1))
-    (log,) = study.paid.glob("*/*.jsonl")
-    (pack,) = read_records(log)
-    next(iter(pack.values()))["answer"]["usage"] = {"input_tokens": 10**30, "usd": 1e24}
-    append_record(log, pack)
-    answer = ask(study, requests(1))[0].answer
-    assert (answer.reply, answer.usage, dollars_spent(study.paid)) == ("q0", Usage(), 0)
-    assert len(model.asked) == 1

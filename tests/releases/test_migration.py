@@ -16,9 +16,13 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from reeltext.asking.ledger import dollars_spent
+from reeltext.asking.request import Request, View
+from reeltext.asking.runner import Runner
 from reeltext.errors import ReeltextError
-from reeltext.files import content_key, write_cached
+from reeltext.files import append_record, content_key, read_records, write_cached
 from reeltext.models.card import Card
+from reeltext.models.protocol import Usage
 from reeltext.study.folder import StudyFolder
 from reeltext.study.item_store import ItemStore
 from reeltext.study.manifest import domains
@@ -197,6 +201,22 @@ def test_a_model_stays_guided_however_its_method_was_written(guided, tmp_path):
     file.write_text(f'\ufeffmodel = "m"\r\n{guided}\r\n')
     assert settings.upgrade_model_files(tmp_path)
     assert tomllib.loads(file.read_text()) == {"model": "m", "guided": True}
+
+
+def test_impossible_use_is_dropped_and_its_reply_kept(tmp_path, cast):
+    study = StudyFolder.create(tmp_path)
+    model, request = cast.add(study, "m"), Request(view=View(), prompt="q0", max_tokens=8)
+    Runner(study).ask("m", [request], "")
+    (log,) = study.paid.glob("*/*.jsonl")
+    (pack,) = read_records(log)
+    next(iter(pack.values()))["answer"]["usage"] = {"input_tokens": 10**30, "usd": 1e24}
+    append_record(log, pack)
+    (study.paid / "ledger.jsonl").unlink(missing_ok=True)  # Format 1 had none.
+    (tmp_path / "study.toml").write_text("format = 1")
+
+    answer = Runner(StudyFolder(tmp_path)).ask("m", [request], "")[0].answer
+    assert (answer.reply, answer.usage, dollars_spent(study.paid)) == ("q0", Usage(), 0)
+    assert len(model.asked) == 1
 
 
 def test_downloads_leave_the_cache(tmp_path):
