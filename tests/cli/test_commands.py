@@ -7,6 +7,7 @@ import pytest
 
 from reeltext.errors import ReeltextError
 from reeltext.study.folder import StudyFolder
+from reeltext.tasks.baseline import GUESSER
 from tests.support.needs import sample
 from tests.support.studies import oracle, overall, reeltext, render
 
@@ -179,7 +180,11 @@ def test_score_agrees_with_the_leaderboard_on_a_studys_own_table(built, cast):
     row, *_ = reeltext(None, "score", file, "--task", "needle", "--json")
     ours = overall(built)["m"]
     assert 0 < ours.value < 1
-    assert (row["value"], row["chance"], row["n"]) == (ours.value, ours.chance, ours.n)
+    assert (row["value"], row["n"]) == (ours.value, ours.n)
+    assert row["chance"] == pytest.approx(pl.read_parquet(file)["chance_anls"].mean())
+    # Only a study has the words on screen, with which a guess may earn more.
+    guessed = overall(built, free_rows=True)[GUESSER].value
+    assert ours.chance == pytest.approx(max(row["chance"], guessed))
 
 
 def test_videodbs_ground_truth_scored_against_itself(tmp_path):
