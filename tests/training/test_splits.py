@@ -73,6 +73,17 @@ def test_a_copy_that_is_put_in_train_by_hand_fails_the_check(folder, tmp_path, t
     assert leak.endswith(f"same footage as the test video {folder / tested}.mp4")
 
 
+@pytest.mark.parametrize("change", ["hflip", "crop=iw*0.9:ih*0.9", "hflip,crop=iw*0.8:ih*0.8"])
+def test_a_mirrored_or_cropped_copy_is_found(folder, tmp_path, change):
+    files = ("-i", folder / "0.mp4", "-vf", change, tmp_path / "changed.mp4")
+    subprocess.run(["ffmpeg", "-v", "error", *files], check=True)
+    trained = [(tmp_path / "changed.mp4", "train"), (folder / "2.mp4", "train")]
+    settled(tmp_path, [*trained, (folder / "0.mp4", "test")])
+    ingest(study := StudyFolder(tmp_path), "talks")
+    (leak,) = no_train_test_overlap(study)
+    assert leak.startswith("changed-")
+
+
 @pytest.mark.slow
 def test_training_refuses_a_re_encoded_test_video_but_not_its_template(tmp_path):
     (tmp_path / "study.toml").write_text(
