@@ -157,7 +157,8 @@ def test_guidance_never_sees_the_evidence_or_the_answer(built, cast, task):
 
 
 def test_a_guided_row_is_its_own_and_gives_back_the_pictures_that_the_model_had(built, cast):
-    model = cast.add(built, "m", more="guided = true\nframe_size = 320")
+    model = Scripted(lambda *_: "?")
+    cast.add(built, "m", model, more="guided = true\nframe_size = 320", references="true")
     rows = evaluated(built, "m")
     assert (set(rows["role"]), set(rows["cause"])) == ({"guided"}, {"unreadable"})
     row, prefix = built.read(NEEDLE.predictions, model="m")[0], model.groups[0].prefix
