@@ -252,6 +252,8 @@ def test_questions_follow_a_renamed_video(study, videos, from_an_earlier_release
     (before,), (file,) = study.imported(QUESTIONS), study.imports.glob("*/*.parquet")
     if from_an_earlier_release:
         QUESTIONS.frame([before]).drop("tags", "scoring").write_parquet(file)
+        study.settings_file.write_text("format = 1")
+        study = StudyFolder(study.root)
     (videos / "11.mp4").rename(videos / "gate.mp4")
     rename_in_manifest(study, b"11.mp4", b"gate.mp4")
     (after,), (name,) = study.imported(QUESTIONS), study.usable_videos()
