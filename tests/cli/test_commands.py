@@ -183,7 +183,7 @@ def test_score_agrees_with_the_leaderboard_on_a_studys_own_table(built, cast):
     assert (row["value"], row["n"]) == (ours.value, ours.n)
     assert row["chance"] == pytest.approx(pl.read_parquet(file)["chance_anls"].mean())
     # Only a study has the words on screen, with which a guess may earn more.
-    guessed = overall(built, free_rows=True)[GUESSER].value
+    guessed = pl.read_parquet(file.parent.with_name(f"model={GUESSER}") / file.name)["anls"].mean()
     assert ours.chance == pytest.approx(max(row["chance"], guessed))
 
 
