@@ -183,6 +183,7 @@ def questions(
     for model, spec in specs.items():
         rows += bench.rows({f"ANLS {model}": bench.anls(model)})
         rows += bench.rows(bench.asking(model)) if spec.guided else ()
+    rows += bench.rows(bench.asking("ocr-lookup"))
     print_rows(rows, as_json=as_json)
 
 

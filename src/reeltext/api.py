@@ -15,7 +15,6 @@ from reeltext.errors import ReeltextError, describe_invalid
 from reeltext.evaluation import choices
 from reeltext.evaluation.results.summary import LEADERBOARD
 from reeltext.files import replacing
-from reeltext.models import DEFAULT_MODEL
 from reeltext.models.naming import at_address
 from reeltext.steps.inventory import TABLES
 from reeltext.study import folder, manifest, tables
@@ -339,7 +338,7 @@ class Study:
         video: File,
         question: str,
         *,
-        model: str = DEFAULT_MODEL,
+        model: str = "ocr-lookup",
         agent: bool = False,
         base_url: str | None = None,
     ) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from PIL import Image
 from reeltext.errors import ReeltextError
 from reeltext.evaluation.guides import Guides
 from reeltext.models.protocol import Answer
+from reeltext.models.registry import RegisteredModel
 from reeltext.retrieval.picture_index import PictureIndex
 from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import QUESTIONS, TEXT_SPANS
@@ -55,7 +56,14 @@ def test_ask_answers_with_the_time_and_the_frame(built, cast):
     assert question.start <= found["time"] < question.end
     assert Image.open(found["frame"]).size == (480, 270)
     assert model.groups[0].prefix.times[0] == found["time"]
-    assert found["confidence"] in {"high", "medium"}
+    assert found["confidence"] in {"high", "low"}
+
+
+def test_ask_loads_no_model_by_default(built, monkeypatch):
+    monkeypatch.setattr(RegisteredModel, "open", lambda entry: pytest.fail(entry.name))
+    question = built.read(QUESTIONS)[-1]
+    found = reeltext(built, "ask", question.video_id, question.question, "--json")
+    assert found["answer"] == question.answers[0]
 
 
 def test_ask_says_that_it_found_nothing_and_asks_no_model(built, cast):

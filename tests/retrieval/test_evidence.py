@@ -200,5 +200,5 @@ def test_a_reply_takes_ocrs_spelling_only_where_it_means_that_text(index, reply,
 
 def test_a_close_rival_or_a_reply_of_its_own_lowers_the_confidence(index):
     clear, open_ = index.rank("What is the gate?"), index.rank("What is the headline?")
-    assert [confidence_of(ranked, agreed=True) for ranked in (clear, open_)] == ["high", "medium"]
+    assert [confidence_of(ranked, agreed=True) for ranked in (clear, open_)] == ["high", "low"]
     assert confidence_of(clear, agreed=False) == "low"

@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from reeltext.cli.options import DEFAULT_STUDY, AsJson, BaseUrl, Domains, StudyDir
-from reeltext.cli.study import DEFAULT_MODEL
 
 
 def search(
@@ -39,8 +38,8 @@ def ask(
     video: Annotated[str, typer.Argument(help="A file, or the id of a video in the study.")],
     question: Annotated[str, typer.Argument(help="In your own words, in any language.")],
     model: Annotated[
-        str, typer.Option("--model", "-m", help="The model to ask; ocr-lookup for none.")
-    ] = f"{DEFAULT_MODEL}-guided",
+        str, typer.Option("--model", "-m", help="A model to read the evidence, in place of OCR.")
+    ] = "ocr-lookup",
     agent: Annotated[
         bool, typer.Option("--agent", help="Let the model search and look for itself, in turns.")
     ] = False,

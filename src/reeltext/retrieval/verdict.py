@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 from reeltext.retrieval.evidence import Evidence
 from reeltext.text.likeness import folded
 
-Confidence = Literal["high", "medium", "low", "none"]
+Confidence = Literal["high", "low", "none"]
 
 _ENOUGH = {
     "named_there": 0.2,
@@ -55,10 +55,10 @@ def as_read(reply: str, evidence: Evidence) -> str | None:
 
 
 def confidence_of(ranked: Sequence[Evidence], *, agreed: bool) -> Confidence:
-    """`agreed` is whether the answer is text that OCR read at the best evidence."""
+    """High if the answer is text that OCR read (`agreed`), and no other text ranks close to it."""
     if not agreed:
         return "low"
     best = ranked[0]
     rivals = (e for e in ranked if fuzz.ratio(folded(e.answer), folded(best.answer)) < _AGREES)
     rival = next(rivals, None)
-    return "high" if rival is None or best.score - rival.score >= _CLEAR_LEAD else "medium"
+    return "high" if rival is None or best.score - rival.score >= _CLEAR_LEAD else "low"
