@@ -160,6 +160,7 @@ WRONG = [
     ("3.1", "3.10", "Which version is it?"),
     ("The Lakers are losing.", "Lakers", "Which team is winning?"),
     ("The Celtics are beating the Lakers.", "Lakers", "Which team is winning?"),
+    ('It says "Then Celtics beat Lakers".', "Lakers", "Which team is winning?"),
     ("The bus goes from Oslo to Bergen.", "Oslo", "Which city does the bus go to?"),
     ("It was $4.99, now $3.99", "$4.99", "What is the price?"),
     ("1.2.3", "1.2", ""),

@@ -401,13 +401,19 @@ class _Reply:
             return False
         new = [i for i in clause if self._is_new(i)]
         if _shape(first) in {"name", "either"} and any(
-            _shape(self.tokens[i]) == "name" for i in new
+            _shape(self.tokens[i]) == "name" and not self._opens_quote_of(i, run) for i in new
         ):
             return True
         after = [self.tokens[i].text for i in clause if i >= run.stop]
         is_subject = not lead_in and not words.LINKS.isdisjoint(after[:1])
         asked = {_stem(token.text) for token in self.asked if token.text not in words.FRAMING}
         return bool(is_subject and new and asked) and asked.isdisjoint(map(_stem, after))
+
+    def _opens_quote_of(self, place: int, run: range) -> bool:
+        """Whether a token is first in a mention's quotation, where any word has a capital."""
+        quote = self.tokens[run.start].quote
+        inside = (i for i, token in enumerate(self.tokens) if token.quote == quote)
+        return quote is not None and place == next(inside)
 
     def _concludes(self, run: range) -> bool:
         """Whether a mention is the result of the reasoning before it."""
