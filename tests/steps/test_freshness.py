@@ -139,7 +139,7 @@ def test_a_video_that_is_not_downloaded_calls_for_a_build(study):
 
 def test_a_failed_cut_or_reading_is_worth_retrying(study, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(timeline, "timeline_of", lambda *_, **__: None)
+        patch.setattr(timeline, "timelines_of", lambda *_: iter(()))
         do(study, building.STEPS, {"forced": True}, domain="talks")
     assert needs_building(study, "talks")
     first, *rest = study.read(tables.VIDEOS, domain="talks")
