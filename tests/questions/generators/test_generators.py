@@ -1,5 +1,6 @@
 import pytest
 
+from reeltext.questions.generators.subtitles import subtitle_drafts
 from reeltext.questions.verifiers.gates import PERSONAL_DATA
 from tests.support.screens import centred, filmed, line, screen_of, written
 
@@ -11,7 +12,8 @@ def asked(text):
 
 
 def cues(gap=0):
-    return [centred(words, 2 + 3 * n, 5 + 3 * n - gap, y=640) for n, words in enumerate(CUES)]
+    starts = (2 + (3 + gap) * n for n in range(len(CUES)))
+    return [centred(words, at, at + 3, y=640) for words, at in zip(CUES, starts, strict=True)]
 
 
 def slide(title, *points, start):
@@ -29,8 +31,14 @@ def test_a_subtitle_is_asked_for_by_the_one_before():
     }
 
 
-def test_subtitles_with_room_for_a_missed_one_between_them_are_not():
-    assert asked(filmed(*cues(gap=1))) == {}
+def test_a_short_gap_between_subtitles_is_left_to_be_read_as_blank():
+    drafts = list(subtitle_drafts(filmed(*cues(gap=1))))
+    assert [draft.answer.words for draft in drafts] == CUES[1:]
+    assert drafts[0].blank == pytest.approx((5.3, 5.85))
+
+
+def test_subtitles_that_are_far_apart_are_not_asked_for():
+    assert asked(filmed(*cues(gap=4))) == {}
 
 
 def test_a_subtitle_that_is_said_twice_is_not_quoted():
