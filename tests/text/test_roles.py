@@ -42,6 +42,12 @@ def test_each_text_of_a_broadcast_has_its_role():
     assert found["12:40"] == "clock"
 
 
+def test_the_values_of_a_large_counter_are_no_subtitles_that_take_turns():
+    values = enumerate([88, 72, 68, 57, 52])
+    counter = (line(f"{hp} HP", 2 * n, 2 * n + 2, x=880, y=4, size=42) for n, hp in values)
+    assert set(roles(*counter, change=0.4).values()) == {"scoreboard"}
+
+
 def test_a_still_screen_has_a_title_a_body_and_an_interface():
     found = roles(
         *(

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 
 from reeltext.text import forms
 from reeltext.text.blocks import Block, word_count
-from reeltext.text.boxes import width
+from reeltext.text.boxes import same_place, width
 from reeltext.text.likeness import letters
 from reeltext.text.surroundings import NEAR_SECONDS, Surroundings
 
@@ -19,6 +19,7 @@ _MIN_SCREEN_SECONDS = 1.0
 _MAX_ANIMATION_SECONDS = 1.0
 """A caption that pops in moves for no longer than this."""
 _MAX_LINES = 4
+_MAX_COUNTER_WORDS = 3
 _MIN_SIZE, _MIN_ROAMING_SIZE, _DISPLAY_SIZE = 0.03, 0.045, 0.15
 """Line heights, as shares of the frame's short side. Lyrics of display size vary in size."""
 _MAX_STYLE_RATIO, _MAX_ROW_RATIO = 1.3, 1.7
@@ -66,7 +67,7 @@ class _Rules:
         self._around = around
 
     def has_the_form(self, block: Block) -> bool:
-        """Whether it is short-lived, large enough, and no clock, address or part of a page."""
+        """Whether it is short-lived, large enough, and no clock, counter, address or page."""
         has_words = sum(map(str.isalpha, block.text)) > len(block.text) / 3
         return (
             block.end - block.start <= _MAX_CUE_SECONDS
@@ -76,6 +77,7 @@ class _Rules:
             and not forms.WEB_ADDRESS.fullmatch(block.text)
             and not forms.CLOCK.fullmatch(block.text)
             and not self._is_on_a_page(block)
+            and not self._is_counter(block)
         )
 
     def is_steady(self, block: Block) -> bool:
@@ -171,6 +173,18 @@ class _Rules:
     def _is_over_footage(self, block: Block) -> bool:
         return len(self._around.shown_with(block)) <= 2 and not self._around.is_on_a_screen(block)
 
+    def _is_counter(self, block: Block) -> bool:
+        """Whether it is a label and a number, in a place that also shows it with another number."""
+        label = _without_digits(block.text)
+        if word_count(block.text) > _MAX_COUNTER_WORDS or label in {"", letters(block.text)}:
+            return False
+        return any(
+            _without_digits(other.text) == label
+            and letters(other.text) not in {label, letters(block.text)}
+            and same_place(other.box, block.box)
+            for other in self._around.neighbours(block)
+        )
+
     def _is_on_a_page(self, block: Block) -> bool:
         """Whether it is one of a slide's many texts. A cue over a slide comes and goes alone."""
         others = self._around.shown_with(block)
@@ -197,6 +211,10 @@ class _Rules:
 
 def _is_brief(block: Block) -> bool:
     return block.end - block.start <= _USUAL_CUE_SECONDS
+
+
+def _without_digits(text: str) -> str:
+    return "".join(character for character in letters(text) if not character.isdigit())
 
 
 def _height_ratio(one: Block, other: Block) -> float:
