@@ -32,6 +32,8 @@ def undeclared_reads(step, study, **keys):
     study, files, settings = StudyFolder(study.root), set(), set()
     partition = {name: keys[name] for name in step.partitioned_by}
     work = Work(study, partition, Runner(study))
+    for table in step.stores:  # A step that finds its items stored reads next to nothing.
+        shutil.rmtree(study.items / table.name, ignore_errors=True)
 
     def noting(read):
         return lambda file, *rest, **more: files.add(file) or read(file, *rest, **more)
