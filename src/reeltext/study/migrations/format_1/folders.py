@@ -86,8 +86,8 @@ def _rename_domains(old: OldStudy, root: Path) -> list[str]:
                 write_parquet(
                     root.joinpath(*parts), frame.with_columns(pl.col("domain").replace(renamed))
                 )
-    for old in renamed:
-        for folder in root.glob(f"tables/*/domain={old}"):
+    for key in renamed:
+        for folder in root.glob(f"tables/*/domain={key}"):
             shutil.rmtree(folder)
     return [f"The domain {former} is now called {name}." for former, name in renamed.items()]
 
