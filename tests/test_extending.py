@@ -72,7 +72,8 @@ def test_a_task_with_its_own_items_settings_axis_and_form_works_end_to_end(
     board = overall(built, "wrong")
     assert board["reads"].value < 0.25
     assert (board["reads"].next_model, board["guesses"].value) == ("guesses", 1)
-    assert {"reads+no-frames", "reads+evidence"} < board.keys()
+    # The task shows the evidence frame alone, so a ceiling would only repeat the model's row.
+    assert {name for name in board if name.startswith("reads+")} == {"reads+no-frames"}
     own = table("copying_scores").filter(model="reads")
     assert dict(own.select("length", "cause").rows()) == {"short": None, "long": "unreadable"}
     page = (built.report / "index.html").read_text()
