@@ -8,14 +8,8 @@ from hypothesis import strategies as st
 from reeltext import limits
 from reeltext.errors import ReeltextError
 from reeltext.study.folder import StudyFolder
-from reeltext.study.manifest import (
-    ManifestRow,
-    add_sources,
-    domain_name,
-    domains,
-    read_manifest,
-    set_splits,
-)
+from reeltext.study.manifest import ManifestRow, add_sources, domains, read_manifest, set_splits
+from reeltext.study.sources import domain_name
 
 
 @pytest.fixture

@@ -10,7 +10,8 @@ from reeltext.models import EXAMPLE_MODEL_NAME
 from reeltext.models.naming import at_address
 from reeltext.models.spec import SampledSpec
 from reeltext.study.folder import StudyFolder
-from reeltext.study.manifest import domain_name, domains
+from reeltext.study.manifest import domains
+from reeltext.study.sources import domain_name
 from reeltext.study.tables import QUESTIONS
 from reeltext.study.tags import has_tags, parse_tags, tags_of
 from reeltext.tasks.catalog import ITEM_TYPES, TASKS, AnyTask

@@ -12,10 +12,10 @@ from reeltext.formats.video_finder import VideoFinder
 from reeltext.ingest.videos import ingest
 from reeltext.models.hosted.sizing import text_tokens
 from reeltext.study.folder import StudyFolder
-from reeltext.study.manifest import ManifestRow, add_entries, domain_name, entries_of
+from reeltext.study.manifest import ManifestRow, add_entries, entries_of
 from reeltext.study.records import FrameReference, Item, Question, Video
 from reeltext.study.settings import Settings
-from reeltext.study.sources import is_url, slug
+from reeltext.study.sources import domain_name, is_url, slug
 from reeltext.study.tables import VIDEOS
 from reeltext.study.user_tables.cells import BadCell
 from reeltext.video.facts import STILL_SECONDS

@@ -21,6 +21,7 @@ from reeltext.models.hosted.listing import costs_money
 from reeltext.models.hosted.pricing import missing_prices
 from reeltext.models.local import weights
 from reeltext.models.local.identity import checkpoint_key
+from reeltext.models.local.locating import locate_model
 from reeltext.models.local.model import LocalModel
 from reeltext.models.local.tuning import Tuning
 from reeltext.models.protocol import Model
@@ -115,7 +116,7 @@ class RegisteredModel:
     def _identity(self) -> str:
         match spec := self.spec:
             case LocalSpec():
-                folder = weights.locate_model(self._source(spec), spec.revision)
+                folder = locate_model(self._source(spec), spec.revision)
                 files = checkpoint_key(folder, self.cache / "hashes")
                 if self.tuning:
                     files = content_key(files, self.tuning.key(self.cache / "hashes"))
@@ -277,7 +278,7 @@ class Registry:
             raise ReeltextError(f"The names for {spec.model} are taken. Correct their files.")
         # A file that can never work would stop every later `evaluate` too.
         if isinstance(spec, LocalSpec):
-            weights.locate_model(spec.model, spec.revision)
+            locate_model(spec.model, spec.revision)
         elif isinstance(spec, HostedSpec) and (lack := hosted.lacks(spec)):
             raise ReeltextError(f"{spec.model} lacks {lack}.")
         text = tomli_w.dumps(settings | _told_by_server(spec))

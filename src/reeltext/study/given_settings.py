@@ -2,26 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, JsonValue
 
-from reeltext.files import content_key, hashes, read_toml
+from reeltext.files import read_toml
 from reeltext.study.folder import StudyFolder
 
 _FOR_ASKING = (".prompt", ".max_tokens")
 """Settings with these endings say how an item is asked, and never how it is written."""
-_FOR_EXAMPLES = (
-    "preset",
-    "seed",
-    "instructions",
-    "frames",
-    "needle",
-    "grounding",
-    "tasks",
-    "timeline",
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,16 +58,6 @@ class GivenSettings:
             if f"{key}.".startswith(prefixes) and not key.endswith(_FOR_ASKING)
             if self.values.get(key) != earlier.values.get(key)
         ]
-
-
-def training_inputs_key(root: Path, written: Mapping[str, Any]) -> str:
-    """A hash of what a user may change in a study's training examples, besides the videos.
-
-    `written` is the content of `study.toml`. These hashes are stored, so the recipe must stay.
-    """
-    patterns = ("reviews/*.jsonl", "imports/*/*.parquet", "items/replaced/*/*.parquet")
-    files = sorted(file for pattern in patterns for file in root.glob(pattern))
-    return content_key([written.get(name) for name in _FOR_EXAMPLES], hashes(files))
 
 
 def _flattened(sections: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -17,16 +17,16 @@ from reeltext.study.folder import StudyFolder
 from reeltext.study.records import Split
 from reeltext.study.sheets import SheetRow, append_csv, read_rows, write_csv
 from reeltext.study.sources import (
+    DEFAULT_DOMAIN,
+    domain_name,
     is_made_by_a_study,
     is_nameable,
     is_url,
-    legible_slug,
     locate,
     media_under,
 )
 from reeltext.study.user_tables.cells import BadCell, is_blank, parse_text, parse_yes_no
 
-DEFAULT_DOMAIN = "general"
 COLUMNS = ("source", "domain", "id", "subdomain", "split", "start", "end", "build", "trusted")
 _REQUIRED = [("source", "url", "path")]
 _OTHER_WORDS = {"begin": "start", "from": "start", "stop": "end", "to": "end", "subset": "split"}
@@ -56,12 +56,6 @@ class ManifestRow:
     def clip(self) -> tuple[str, float, float | None]:
         """Rows that agree in this name the same video."""
         return self.source, self.start or 0.0, self.end
-
-
-def domain_name(name: str) -> str:
-    """A domain's partition key. `all` is taken by the leaderboard's overall row."""
-    domain = legible_slug(name) if name.strip() else DEFAULT_DOMAIN
-    return "all_videos" if domain == "all" else domain
 
 
 def is_video_id(name: str) -> bool:

@@ -37,6 +37,7 @@ VIDEO_SUFFIXES = frozenset(
         ".wmv",
     ]
 )
+DEFAULT_DOMAIN = "general"
 _MADE_BY_A_STUDY = {"backup", "cache", "downloaded_videos", "paid", "report", "tables"}
 
 
@@ -65,6 +66,12 @@ def legible_slug(name: str) -> str:
     dot = "." if regex.match(r"\s*\.[\p{L}\p{N}]", folded) else ""
     kept = dot + words.strip("_.-")[:60].rstrip("_.-")
     return kept if any(map(str.isalnum, kept)) else slug(name)
+
+
+def domain_name(name: str) -> str:
+    """A domain's partition key. `all` is taken by the leaderboard's overall row."""
+    domain = legible_slug(name) if name.strip() else DEFAULT_DOMAIN
+    return "all_videos" if domain == "all" else domain
 
 
 def locate(source: str, folder: Path) -> Path:

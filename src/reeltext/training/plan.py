@@ -11,8 +11,9 @@ from reeltext.asking.request import View
 from reeltext.files import content_key, read_toml
 from reeltext.method.scheme import Scheme
 from reeltext.models.card import Asking, Base, Card, Reading, SetSummary, Training
-from reeltext.models.local.weights import locate_model, weights_key
-from reeltext.study.given_settings import training_inputs_key
+from reeltext.models.local.locating import locate_model
+from reeltext.models.local.weights import weights_key
+from reeltext.study.training_inputs import training_inputs_key
 from reeltext.training.finetune import Finetune
 from reeltext.training.instructions.example import STAGES, Example
 from reeltext.training.instructions.sets import training_examples, validation_examples

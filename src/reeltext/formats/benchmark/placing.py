@@ -9,9 +9,9 @@ from reeltext.formats.benchmark.bundle import PublishedVideo
 from reeltext.formats.reading import Problem
 from reeltext.formats.storing import ingested
 from reeltext.study.folder import StudyFolder
-from reeltext.study.manifest import ManifestRow, domain_name, entries_of
+from reeltext.study.manifest import ManifestRow, entries_of
 from reeltext.study.records import Video
-from reeltext.study.sources import is_url
+from reeltext.study.sources import domain_name, is_url
 
 _SAME_LENGTH_SECONDS = 1.0
 

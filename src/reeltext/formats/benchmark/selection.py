@@ -13,10 +13,10 @@ from reeltext.formats.withholding import refuse_personal_settings, without_perso
 from reeltext.progress import say
 from reeltext.study.folder import StudyFolder
 from reeltext.study.imports import BENCHMARK_TAG
-from reeltext.study.manifest import DEFAULT_DOMAIN, domain_name, domains, entries_of
+from reeltext.study.manifest import domains, entries_of
 from reeltext.study.privacy import private_folders, public_id, public_url
 from reeltext.study.records import Item, JoinedQuestion, Video
-from reeltext.study.sources import is_url
+from reeltext.study.sources import DEFAULT_DOMAIN, domain_name, is_url
 from reeltext.study.tables import QUESTIONS
 from reeltext.study.tags import has_tags, tags_of
 from reeltext.tasks.catalog import ITEM_TYPES

@@ -11,8 +11,8 @@ from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from reeltext.models.local.locating import locate_model
 from reeltext.models.local.tuning import Tuning
-from reeltext.models.local.weights import locate_model
 from reeltext.models.protocol import Answer, Group, Usage
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -67,17 +67,14 @@ def locate(source: str, revision: str | None) -> Path:
     return _in_place(source, revision) or _download(source, revision)
 
 
-def locate_model(source: str, revision: str | None) -> Path:
-    """Like `locate`, for a model of images and text. Its config is checked before any download."""
+def locate_checked(source: str, revision: str | None, check: Callable[[Path], None]) -> Path:
+    """Like `locate`, but before any download, `check` is given a folder with the config alone."""
     if folder := _in_place(source, revision):
         return folder
     config = _fetch(source, revision, {"allow_patterns": ["config.json"]})
     if not (config / "config.json").is_file():
         raise ReeltextError(f"{source} has no config.json; choose a model in transformers' format.")
-
-    from reeltext.models.local.families import require_runnable
-
-    require_runnable(config, source)
+    check(config)
     return _download(source, revision)
 
 

@@ -12,10 +12,10 @@ import polars as pl
 
 from reeltext.errors import ReeltextError
 from reeltext.files import content_key, write_text
-from reeltext.study.given_settings import training_inputs_key
-from reeltext.study.manifest import domain_name
 from reeltext.study.migrations.format_1.old_study import OldStudy, write_parquet
 from reeltext.study.sheets import read_rows
+from reeltext.study.sources import domain_name
+from reeltext.study.training_inputs import training_inputs_key
 
 _DOWNLOADS, _OLD_DOWNLOADS = "downloaded_videos", "cache/downloads"
 

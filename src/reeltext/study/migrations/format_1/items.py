@@ -11,6 +11,8 @@ import polars as pl
 from reeltext.files import content_key
 from reeltext.study.migrations.format_1.old_study import OldStudy, Record, write_parquet
 from reeltext.study.migrations.format_1.settings import given_settings
+from reeltext.study.sheets import read_rows
+from reeltext.study.user_tables.cells import BadCell, parse_yes_no
 
 _FUNNELS = {"key_frames": "frame_funnel", "draft_questions": "question_funnel"}
 _REFERENCES = ("dynamics_references", "frame_references")
@@ -20,14 +22,12 @@ _MODEL_ERROR = "model error; the next run retries"
 
 def are_lost(old: OldStudy, root: Path) -> bool:
     """Whether answers were paid for on videos whose generated questions are in no table."""
-    from reeltext.study.manifest import read_manifest
-
     if not any(log.stem != "text" for log in root.glob("paid/*/*.jsonl")):
         return False
     if not old.videos:
         manifest = root / "videos.csv"
         has_tables = any(old.tables.glob("*questions/domain=*/data.parquet"))
-        is_listed = manifest.exists() and any(row.build for row in read_manifest(manifest))
+        is_listed = manifest.exists() and _lists_a_video_to_build(manifest)
         return is_listed or has_tables
     return any(
         video["build"] and any(root.glob(f"paid/*/{video['key']}.jsonl"))
@@ -35,6 +35,14 @@ def are_lost(old: OldStudy, root: Path) -> bool:
         if all(old.frame(table, domain) is None for table in ("draft_questions", "questions"))
         for video in videos.values()
     )
+
+
+def _lists_a_video_to_build(manifest: Path) -> bool:
+    rows = (row for row in read_rows(manifest, [("source", "url", "path")]) if not row.is_total)
+    try:
+        return any(row.parse("build", parse_yes_no) is not False for row in rows)
+    except BadCell:  # It may be one to build, and stopping loses nothing.
+        return True
 
 
 def store_items(old: OldStudy, root: Path, settings_text: str) -> None:
