@@ -87,6 +87,7 @@ def test_a_video_that_has_gone_costs_only_its_pictures_until_it_is_back(scored, 
     videos = next(iter(scored.usable_videos().values())).path
     whole = files(scored).keys()
     shutil.rmtree(scored.report)
+    shutil.rmtree(scored.cache / "frames")  # Or the pictures would be made from these.
     moved = shutil.move(scored.root / videos, tmp_path / "away")
     try:
         write_report(scored)
