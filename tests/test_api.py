@@ -10,6 +10,7 @@ from tests.support.manual import examples
 from tests.support.scripted import Scripted
 
 
+@pytest.mark.slow
 def test_the_manuals_example_gives_the_command_lines_tables(built, cast, tmp_path, monkeypatch):
     (notebook := tmp_path / "notebook").mkdir()
     shutil.copytree(built.root / "videos", notebook / "videos")
@@ -26,6 +27,7 @@ def test_the_manuals_example_gives_the_command_lines_tables(built, cast, tmp_pat
     assert found["page"].exists()
 
 
+@pytest.mark.slow
 def test_estimates_comparisons_searches_and_checks_are_frames(built, cast):
     cast.add(built, "good", studies.oracle(built))
     bad = cast.add(built, "bad", Scripted(lambda *_: "?", usd=1, worst_usd=1))
@@ -59,6 +61,7 @@ def test_mistakes_are_named(built):
         reeltext.read("a.mp4", engine="tesseract")
 
 
+@pytest.mark.slow
 def test_a_researcher_s_own_questions_are_swept_scored_by_tag_and_exported(built, cast, tmp_path):
     def reads(prompt, times):
         """Likes the letter A, and finds the gate only among several frames."""

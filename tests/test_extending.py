@@ -41,6 +41,7 @@ def command(built, tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_a_task_with_its_own_items_settings_axis_and_form_works_end_to_end(
     built, command, tmp_path
 ):
@@ -80,6 +81,7 @@ def test_a_task_with_its_own_items_settings_axis_and_form_works_end_to_end(
     assert all(words in page for words in ("By length", "share of letters wrong"))
 
 
+@pytest.mark.slow
 def test_a_task_of_the_first_release_reaches_the_leaderboard_and_the_report(built, command):
     questions = built.read(QUESTIONS, domain="talks")
     known = {row.question: "-".join(filter(str.isalnum, row.answers[0])) for row in questions[1:]}
@@ -90,6 +92,7 @@ def test_a_task_of_the_first_release_reaches_the_leaderboard_and_the_report(buil
     assert "Spell out some text" in (built.report / "index.html").read_text()
 
 
+@pytest.mark.slow
 def test_the_model_is_known_by_name_and_answers_the_importers_question(built, command, tmp_path):
     (quiz := tmp_path / "quiz.csv").write_text("Clip;Ask;Reply\ntalk1.mp4;What is the title?;-\n")
     assert command("import", "quiz", quiz, "--json")["questions"] == 1

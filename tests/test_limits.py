@@ -47,6 +47,7 @@ def test_a_table_past_a_limit(tmp_path, monkeypatch, suffix, limit, most, cause)
         read_manifest(file)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("with_arrow_types", [False, True])
 def test_a_small_parquet_file_that_holds_100_gb_is_refused_in_little_memory(
     tmp_path, with_arrow_types

@@ -72,6 +72,7 @@ def type_in(tmp_path, monkeypatch, tiny):
         yield run
 
 
+@pytest.mark.slow
 def test_the_readme(type_in):
     study, served = type_in("../README.md")
     assert {"smolvlm2-256m", "gpt-5.4-mini"} <= overall(study).keys()
@@ -79,6 +80,7 @@ def test_the_readme(type_in):
     assert served == ["review", "ui"]
 
 
+@pytest.mark.slow
 def test_the_tutorial(type_in, tmp_path):
     render(tmp_path / "training-videos" / "talks" / "lesson.mp4", 4)
     study, served = type_in("tutorial.md")

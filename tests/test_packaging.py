@@ -10,12 +10,14 @@ from itertools import chain
 from pathlib import Path
 
 import grimp
+import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[1]
 
 
+@pytest.mark.slow
 def test_the_wheel_holds_every_file_of_the_package(tmp_path):
     source, litter = tmp_path / "source", shutil.ignore_patterns("__pycache__", "*.egg-info")
     for folder in ("src", "assets", "resources", "workflows", "dagster_home"):

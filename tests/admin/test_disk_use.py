@@ -20,6 +20,7 @@ def asked(built, cast):
     return asked
 
 
+@pytest.mark.slow
 def test_pruning_takes_only_what_no_video_or_model_uses(built, asked):
     before, calls = kinds(built), len(asked())
     assert not any(row["unused_bytes"] for row in before.values())
@@ -37,6 +38,7 @@ def test_pruning_takes_only_what_no_video_or_model_uses(built, asked):
     assert len(asked()) == calls
 
 
+@pytest.mark.slow
 def test_with_every_kind_pruned_the_tables_come_back_and_nothing_is_paid_again(built, cast, asked):
     before, paid_for = contents(built), len(cast["paid"].asked)
     named = [f"--kind={name}" for name, kind in disk_use.KINDS.items() if not kind.kept]

@@ -78,6 +78,7 @@ def register(server, study, provider="openai", **more):
     server.register(study, "m", provider, prices=PRICES, thinking="off", **more)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_the_bill_never_passes_the_ledger_and_the_ledger_never_passes_the_cap(study, seed):
     draw = random.Random(seed)

@@ -53,6 +53,7 @@ def test_faults_in_the_benchmark_are_each_found(built):
         assert words in found["schemas_hold"]
 
 
+@pytest.mark.slow
 def test_faults_in_the_scores_fail_the_command_its_junit_file_and_the_ui(built, cast, tmp_path):
     outcomes = cycle([Answer("error", detail="<b>\x1b"), Answer("refused")])
     cast.add(built, "shaky", Scripted(lambda *_: next(outcomes)), NEEDLE)
@@ -74,6 +75,7 @@ def test_faults_in_the_scores_fail_the_command_its_junit_file_and_the_ui(built, 
     assert "checks passed" in reeltext(built, "check")
 
 
+@pytest.mark.slow
 def test_only_a_real_drop_from_the_baseline_fails(built, cast):
     right, unlucky = oracle(built).script, built.read(QUESTIONS)[0].question
     with pytest.raises(ReeltextError, match="no scores to pin"):

@@ -35,6 +35,7 @@ def test_help_imports_nothing_heavy():
     assert not imported & {"torch", "dagster", "polars", "numpy", "pydantic"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -172,6 +173,7 @@ def test_score_names_the_row_that_it_cannot_use(tmp_path, row, cause):
         per_row(jsonl(tmp_path / "a.jsonl", [row]), "grounding")
 
 
+@pytest.mark.slow
 def test_score_agrees_with_the_leaderboard_on_a_studys_own_table(built, cast):
     answer = oracle(built).script
     cast.add(built, "m").script = lambda prompt, times: answer(prompt, times)[:-3]

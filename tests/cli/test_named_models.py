@@ -26,6 +26,7 @@ def url(server):
     return server.settings()["base_url"]
 
 
+@pytest.mark.slow
 def test_one_command_takes_videos_and_a_server_to_a_leaderboard(built, tmp_path):
     write_text(tmp_path / "new" / "study.toml", SETTINGS)
     with ApiServer(knowing(built)) as server:
@@ -38,6 +39,7 @@ def test_one_command_takes_videos_and_a_server_to_a_leaderboard(built, tmp_path)
     assert (study.registry.registered(), len(server.asked)) == (["seer-7b"], asked)
 
 
+@pytest.mark.slow
 def test_each_vendors_thinking_model_scores_as_a_plain_one_within_its_estimate(built, monkeypatch):
     names = ["openai/gpt-5-mini", "anthropic/claude-sonnet-5", "gemini/gemini-3.5-flash"]
     chosen = [word for name in names for word in ("--model", name)]
@@ -61,6 +63,7 @@ def test_each_vendors_thinking_model_scores_as_a_plain_one_within_its_estimate(b
     assert reeltext(built, "compare", *names[:2], "--json")
 
 
+@pytest.mark.slow
 def test_cut_off_replies_stop_the_model_and_fail_the_check(built):
     with ApiServer(lambda _: Say("<think>The slide", end="length")) as server:
         server.register(built, "slow", references=False, reasoning_tokens=9)
@@ -72,6 +75,7 @@ def test_cut_off_replies_stop_the_model_and_fail_the_check(built):
     assert verdict.problems[0].startswith("slow, needle: 100.0% cut off or empty")
 
 
+@pytest.mark.slow
 def test_a_named_judge_is_no_contestant(built, cast):
     cast.add(built, "m", oracle(built))
     with ApiServer(lambda _: '<think>{"score": 1}</think>{"score": 7}') as server:

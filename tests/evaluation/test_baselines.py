@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -21,6 +22,7 @@ def anls(study, model):
     return study.frame(NEEDLE.scores, model=model)["anls"].mean()
 
 
+@pytest.mark.slow
 def test_they_are_on_a_study_with_no_model_at_all(built):
     reeltext(built, "evaluate", "--model", "ocr-lookup")
     needle, times = (overall(built, name, free_rows=True) for name in ("anls", "hit_5"))
@@ -40,6 +42,7 @@ def test_the_perfect_reader_misses_only_what_was_not_sampled(built):
     assert 0 < len(hits) < len(questions)
 
 
+@pytest.mark.slow
 def test_they_are_worked_out_again_only_when_something_changes(built, monkeypatch):
     def run_step():
         perform(BASELINES, Work(built, {}, Runner(built)))

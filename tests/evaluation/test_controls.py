@@ -57,6 +57,7 @@ class Reader(Scripted):
             yield {p.key: Answer("refused") if "secret" in p.text else said for p in group.prompts}
 
 
+@pytest.mark.slow
 def test_planted_causes_are_each_diagnosed(tmp_path, cast):
     shown = [("first", 0, 80), ("brief", 20, 80), ("tiny", 24, 7), ("buried", 40, 80)]
     shown += [("secret", 60, 80), ("end", 79, 80)]

@@ -48,6 +48,7 @@ def test_frames_can_be_a_clip(built, tmp_path):
     assert probe(tmp_path / clip).duration == pytest.approx(4 + 1)  # The last is doubled.
 
 
+@pytest.mark.slow
 def test_logs_become_a_row_that_is_marked_as_run_elsewhere(built, tmp_path):
     hooks = export(built, tmp_path / "task")
     answers = {question.id: question.answers[0] for question in built.read(QUESTIONS)}

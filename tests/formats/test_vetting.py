@@ -38,6 +38,7 @@ def forge(built, tmp_path):
     return forged
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
@@ -63,6 +64,7 @@ def test_it_cannot_name_a_file_of_this_machine(built, forge, tmp_path):
     assert not StudyFolder(tmp_path / "new").usable_videos()
 
 
+@pytest.mark.slow
 def test_its_names_lead_nowhere_and_only_its_protocol_is_taken(forge, tmp_path):
     protocol = {"judge": "theirs", "download": {"cookies_from_browser": "firefox"}}
     folder = forge({"domain": "../../x"}, description={"name": "../../y", "protocol": protocol})

@@ -21,6 +21,7 @@ def answer(name, folder, *lines):
     return answers["p"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ENGINES)
 def test_a_frame_is_read_in_reading_order(name, tmp_path):
     given = answer(name, tmp_path, ("Below", 20, 120), ("Right", 220, 26), ("Left", 20, 30))

@@ -39,6 +39,7 @@ def test_every_table_and_fine_tune_opens_whole(stored):
     assert passed >= {"schemas_hold", "no_significant_drop"}
 
 
+@pytest.mark.slow
 def test_a_rebuild_keeps_its_reviews_and_imports_and_pays_for_nothing(stored, cast):
     def kept():
         items = [stored.read(table) for table in ITEM_TABLES]
@@ -62,6 +63,7 @@ def test_a_later_format_is_refused_and_left_alone(stored, command):
     assert sorted(stored.root.rglob("*")) == before
 
 
+@pytest.mark.slow
 def test_a_benchmark_exported_by_the_first_release_imports_whole(tmp_path):
     here = Path(__file__).parent
     videos = here / "format-1" / "videos"

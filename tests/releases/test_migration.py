@@ -180,6 +180,7 @@ def test_old_settings_that_are_put_back_change_no_stored_item_and_no_backup(tmp_
     assert files(tmp_path) == before
 
 
+@pytest.mark.slow
 def test_removed_settings_are_named_and_the_old_files_are_kept(tmp_path, capsys):
     old = files(unpack("late", tmp_path))
     study, said = StudyFolder(tmp_path), capsys.readouterr().err

@@ -1,3 +1,4 @@
+import pytest
 from PIL import Image, ImageDraw
 
 from reeltext.retrieval.picture_encoder import SigLip
@@ -24,6 +25,7 @@ def test_a_picture_is_embedded_once_however_long_it_holds_and_however_often_it_i
     assert index.windows(index.match("a meadow") > 0.1) == [(0, 5), (10, 15)]
 
 
+@pytest.mark.slow
 def test_the_real_encoder_finds_a_described_picture_in_any_language(tmp_path):
     pictures = [Image.new("RGB", SIZE, "white") for _ in range(2)]
     ImageDraw.Draw(pictures[0]).ellipse((150, 40, 330, 220), "red")

@@ -61,6 +61,7 @@ def test_every_decision_makes_the_round_trip_once(study, delimiter):
     assert import_sheet(study, path, "Bo") == {}
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(st.text("017e=+-'\"[], \nA", min_size=1, max_size=6).filter(str.strip))
 @example("007")

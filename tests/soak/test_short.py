@@ -13,6 +13,7 @@ def soak(tmp_path_factory):
         yield Soak(tmp_path_factory.mktemp("soak"), server, ocr=False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("stage", "fault"),
     [

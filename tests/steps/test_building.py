@@ -97,6 +97,7 @@ def _read(trials, prompt, times):
     )
 
 
+@pytest.mark.slow
 def test_joined_clips_keep_unique_questions_at_their_true_frames(walks):
     alone = by_answer(plan_trials(walks, TASKS["needle"], "walks"))["40 km"]
     configure(walks, join={"minutes": 1})
@@ -125,6 +126,7 @@ def test_joined_clips_keep_unique_questions_at_their_true_frames(walks):
     assert '"duration":11' in detail.replace(" ", "")
 
 
+@pytest.mark.slow
 def test_the_build_and_the_report_say_how_good_the_benchmark_is(walks):
     walks.cast.add(walks, "knower", oracle(walks), references="true")
     printed = reeltext(

@@ -49,6 +49,7 @@ def test_a_device_named_wrongly_or_twice_is_refused(names):
         visible_as(names)
 
 
+@pytest.mark.slow
 def test_two_workers_give_the_tables_of_one_though_one_is_killed(built, tmp_path):
     def kill_one():
         try:

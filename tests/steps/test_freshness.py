@@ -96,6 +96,7 @@ BUILD_CAUSES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cause", BUILD_CAUSES)
 def test_a_change_calls_for_one_build(study, cause):
     BUILD_CAUSES[cause](study)
@@ -148,6 +149,7 @@ def test_a_failed_cut_or_reading_is_worth_retrying(study, monkeypatch):
     assert needs_building(study, "talks")
 
 
+@pytest.mark.slow
 def test_the_later_steps_alone_do_not_vouch_for_old_timelines(study):
     swap(study.settings_file, "exact = true", "exact = false")
     build_items(study)
@@ -189,6 +191,7 @@ ASKING_CAUSES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cause", ASKING_CAUSES)
 def test_a_change_calls_for_one_evaluation(built, cast, cause):
     cast.add(built, "m", references="true")

@@ -84,6 +84,7 @@ def without_tesseract(monkeypatch, empty_folder):
     monkeypatch.setenv("PATH", str(empty_folder))
 
 
+@pytest.mark.slow
 def test_text_that_was_unread_gives_new_items_only_once_a_recogniser_is_added(built, monkeypatch):
     before, store = built.read(QUESTIONS, domain="talks"), ItemStore(built, DRAFT_QUESTIONS)
     for video in built.usable_videos(domain="talks").values():
@@ -97,6 +98,7 @@ def test_text_that_was_unread_gives_new_items_only_once_a_recogniser_is_added(bu
     assert {question.question[:4] for question in build(built)} == {"Say:"}
 
 
+@pytest.mark.slow
 def test_changed_settings_that_would_waste_paid_answers_wait_for_rewrite(built, cast):
     before, model = built.read(QUESTIONS, domain="talks"), pay(built, cast, "grounding")
     with (session := ReviewSession(built, "r")).open():
@@ -117,6 +119,7 @@ def test_changed_settings_that_would_waste_paid_answers_wait_for_rewrite(built, 
     assert not needs_building(built, "talks")
 
 
+@pytest.mark.slow
 def test_changing_the_setting_back_keeps_the_items(built, cast, monkeypatch):
     before, given = built.read(QUESTIONS, domain="talks"), built.settings_file.read_text()
     pay(built, cast)
@@ -128,6 +131,7 @@ def test_changing_the_setting_back_keeps_the_items(built, cast, monkeypatch):
     assert build(built) == before
 
 
+@pytest.mark.slow
 def test_changed_settings_take_effect_where_nothing_is_paid_for(built):
     configure(built, questions={"per_video": 1})
     assert len(build(built)) == 2
@@ -146,6 +150,7 @@ def test_a_new_default_is_no_change_but_a_new_preset_is(tmp_path, monkeypatch):
     assert given().changed_since(first, ["frame_ocr"]) == ["frame_ocr.slices"]
 
 
+@pytest.mark.slow
 def test_a_video_with_a_failed_request_is_finished_later_and_no_other_is_asked_again(built, cast):
     replies = iter([Answer("error")])
     model = cast.add(built, "filter", Scripted(lambda *_: next(replies, "Yes"), usd=0.01))
@@ -163,6 +168,7 @@ def test_a_video_with_a_failed_request_is_finished_later_and_no_other_is_asked_a
     assert (build(built), built.read(QUESTION_FUNNEL), model.asked) == (whole, funnel, [])
 
 
+@pytest.mark.slow
 def test_a_rewrite_that_lacks_a_model_keeps_the_items_and_goes_on_in_the_next_build(
     built, cast, monkeypatch
 ):
@@ -179,6 +185,7 @@ def test_a_rewrite_that_lacks_a_model_keeps_the_items_and_goes_on_in_the_next_bu
     assert {question.question[:4] for question in build(built)} == {"Say:"}
 
 
+@pytest.mark.slow
 def test_a_choice_item_changes_only_with_its_own_question(built):
     configure(built, tasks={"multiple_choice": {"generate": True, "choices": 2}})
     build(built)
@@ -191,6 +198,7 @@ def test_a_choice_item_changes_only_with_its_own_question(built):
     assert built.read(CHOICES, domain="talks") == others != []
 
 
+@pytest.mark.slow
 def test_a_file_from_before_a_column_was_added_opens_and_a_damaged_one_is_named(built):
     store = ItemStore(built, DRAFT_QUESTIONS)
     video = next(iter(built.usable_videos(domain="talks").values()))

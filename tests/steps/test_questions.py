@@ -24,6 +24,7 @@ def build(study, ask=None):
     return QUESTIONS.rows(finish_questions(study, "d"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("exact", [True, False], ids=["exact", "real OCR"])
 def test_questions_agree_with_the_truth(tmp_path, exact):
     recipe = replace(RECIPE, seconds=16, kinds=("slide",))
@@ -66,6 +67,7 @@ def test_a_video_that_opts_out_gets_no_questions_and_no_message(tmp_path, capsys
     assert "no questions" not in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_video_with_no_text_gets_a_plain_message(tmp_path, capsys):
     blank = Image.new("RGB", (320, 180), "navy")
     write_video(tmp_path / "sky.mp4", ((time, blank) for time in range(4)), blank.size, fps=1)

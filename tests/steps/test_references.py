@@ -25,6 +25,7 @@ def transcriptions(study, ask=None):
     return FRAME_REFERENCES.rows(collect_frame_references(study, "d", ask))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", ["timeline.exact = true", ""], ids=["exact", "real OCR"])
 def test_a_scoreboard_gives_its_scores_and_not_its_clock(tmp_path, settings):
     recipe = replace(RECIPE, seconds=12, kinds=("scoreboard",))
@@ -37,6 +38,7 @@ def test_a_scoreboard_gives_its_scores_and_not_its_clock(tmp_path, settings):
     assert found == {(line.text, line.start) for line in truth.lines if line.role == "score"}
 
 
+@pytest.mark.slow
 def test_the_game_clips_counter_is_read_through_their_pixel_font(tmp_path):
     study = study_of(tmp_path, [needs.sample("media/game/bagel_space.webm")])
     (text,) = video_texts(study, "d")

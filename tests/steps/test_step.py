@@ -63,6 +63,7 @@ def all_undeclared(study, groups, **keys):
     return {name: reads for name, reads in found.items() if reads}
 
 
+@pytest.mark.slow
 def test_steps_read_only_what_they_declare(built, cast):
     cast.add(built, "m", references="true")
     reject_one(built)
@@ -74,6 +75,7 @@ def test_steps_read_only_what_they_declare(built, cast):
     assert all_undeclared(built, {"instructions"}) == {}
 
 
+@pytest.mark.slow
 def test_so_do_they_with_guidance_and_joined_videos(walks):  # noqa: F811
     configure(walks, join={"minutes": 1})
     walks.cast.add(walks, "m", more="guided = true", references="true")
@@ -100,6 +102,7 @@ def test_a_step_runs_again_only_if_it_is_forced_or_left_incomplete(built):
     assert counts == [1, 2, 2, 3]
 
 
+@pytest.mark.slow
 def test_an_edit_to_the_source_changes_the_code_version(tmp_path):
     copy = tmp_path / "reeltext"
     shutil.copytree(Path(package.__file__).parent, copy)

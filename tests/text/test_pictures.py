@@ -35,6 +35,7 @@ def test_each_item_of_a_tilted_receipt_has_its_own_price(degrees):
     assert text_of(read_frame(EngineChoice().load(), tilted)) == "\n".join(map(" ".join, rows))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("quick", [False, True])
 @pytest.mark.parametrize(
     "text", ["Hải Phòng", "Hà Nội", "Đà Nẵng", "Cần Thơ", "Phở bò", "Việt Nam"]

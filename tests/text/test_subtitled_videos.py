@@ -37,6 +37,7 @@ def cues_read(cues, family="Noto Sans"):
     return [(cue.start, cue.end, cue.text) for cue in cues_of(subtitles(cues, family))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "texts",
     [
@@ -68,6 +69,7 @@ def test_a_musical_note_is_never_a_letter():
     assert found == ["Carry me home", "Over the water"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("coarse", [False, True])
 @pytest.mark.parametrize(
     "places",

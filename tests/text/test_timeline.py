@@ -51,6 +51,7 @@ def test_the_decoders_error_reaches_the_caller():
         read_frames(frames(), 2, picture().shape[1::-1])
 
 
+@pytest.mark.slow
 def test_a_translucent_watermark_across_cuts_is_one_span():
     spans = read_video(sample("media/life_record/deer_watermark.mp4")).spans
     (address,) = [span for span in spans if "bcastell" in span.text]

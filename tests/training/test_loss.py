@@ -71,6 +71,7 @@ def uncached_reply(model, prompt):
     return loaded.read_reply(reply, 0).reply
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ONE_AXIS)
 def test_packed_cached_and_plain_generation_agree_under_it_rope(open_tuned, name):
     model = open_tuned(name)

@@ -64,6 +64,7 @@ def test_a_newer_family_is_tuned_by_the_command_and_then_answers(trained, tiny, 
     assert outcome.answer.engine.startswith("packed")
 
 
+@pytest.mark.slow
 def test_deleting_the_cache_repeats_no_training_and_no_search(trained, passes):
     shutil.rmtree(trained.cache)
     finetune = Finetune.open(trained, "tuned")
@@ -99,6 +100,7 @@ train_adapter(Finetune.open(StudyFolder(Path(root)), "killed"))
 """
 
 
+@pytest.mark.slow
 def test_a_run_killed_mid_epoch_resumes_to_the_same_weights(trained, passes):
     finetune = Finetune.declare(trained, "killed", {})
     examples = trained.read(INSTRUCTION_SET)
@@ -112,6 +114,7 @@ def test_a_run_killed_mid_epoch_resumes_to_the_same_weights(trained, passes):
     torch.testing.assert_close(resumed, calm, rtol=0, atol=0)
 
 
+@pytest.mark.slow
 def test_two_processes_reach_the_weights_of_one(trained, passes):
     losses = train_adapter(Finetune.declare(trained, "pair", {}), processes=2)
     assert not passes
@@ -161,6 +164,7 @@ def test_the_preset_fixes_the_learning_rate(tmp_path, preset, rate):
     assert settings.nupi.frames == (160 if preset == "quick" else 600)
 
 
+@pytest.mark.slow
 def test_the_search_resumes_from_its_log_and_reports_on_unseen_videos(trained, passes):
     finetune = Finetune.open(trained, "tuned")
     before, (log,) = (
@@ -237,6 +241,7 @@ def test_a_val_video_chooses_the_step_and_repeats_no_finished_run(trained, passe
     assert held_out.source_hash not in finetune.card().training.videos
 
 
+@pytest.mark.slow
 def test_an_ablation_averages_its_seeds(trained):
     changes = {"ablation_seeds": 2, "max_steps": 1, "nupi": {"evaluations": 0}}
     finetune = Finetune.declare(trained, "twice", changes)

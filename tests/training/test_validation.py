@@ -33,6 +33,7 @@ def asking(finetune, knows):
     return ask
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("videos", "knows", "words"),
     [

@@ -43,6 +43,7 @@ def test_a_change_of_frame_rate_does_not_move_a_frame(tmp_path):
     assert list(streamed(path).values()) == [0, 30, 60, 90, 120, 150, 151, 152, 153, 154]
 
 
+@pytest.mark.slow
 def test_twenty_minutes_at_29_97_fps_do_not_drift(tmp_path):
     rate = Fraction(30000, 1001)
     path = write_clip(tmp_path / "v.mp4", 1200, fps=rate, size=(16, 16), gop=300)
@@ -230,6 +231,7 @@ def long_clip(request, tmp_path_factory):
         return path, [frame.to_ndarray(format="rgb24", interpolation="BICUBIC") for frame in frames]
 
 
+@pytest.mark.slow
 @given(hundredths=st.lists(st.integers(0, 9999), min_size=1, max_size=4).map(sorted))
 def test_shortcuts_give_the_very_frames_of_plain_decoding(long_clip, hundredths):
     path, plain = long_clip

@@ -42,6 +42,7 @@ def troubled(built, monkeypatch):
     return build
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("fault", "cause"), [("crash", "SIGSEGV"), ("hang", "no progress")])
 def test_a_file_that_crashes_or_hangs_the_decoder_costs_only_itself(built, troubled, fault, cause):
     decoded = troubled(fault)
@@ -53,6 +54,7 @@ def test_a_file_that_crashes_or_hangs_the_decoder_costs_only_itself(built, troub
     assert decoded == ["bad", "good"]
 
 
+@pytest.mark.slow
 def test_a_decoder_that_is_killed_from_outside_is_no_fault_of_the_file(built, troubled):
     decoded = troubled("get_killed")
     assert all(video.usable for video in built.read(VIDEOS, domain="new"))

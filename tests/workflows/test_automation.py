@@ -19,6 +19,8 @@ from tests.support.dagster_ui import reply_to_waiting
 from tests.support.scripted import Scripted
 from tests.support.studies import configure, oracle, overall, reeltext, render
 
+pytestmark = pytest.mark.slow
+
 SENSORS = (triggers.manifest_sensor, triggers.model_sensor, triggers.results_sensor)
 NEEDLE = 'tasks = ["needle"]'
 

@@ -16,6 +16,8 @@ from tests.support.parrot import add_parrot
 from tests.support.services import free_port, kill, postgres, redis, service, wait_until  # noqa: F401
 from tests.support.studies import SETTINGS, configure, contents, overall, reeltext
 
+pytestmark = pytest.mark.slow
+
 BROKER_TIMEOUT = 2
 
 

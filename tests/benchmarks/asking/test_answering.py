@@ -30,6 +30,7 @@ def test_it_reports_both_sides(model):
     assert result["floor_seconds"] > 0
 
 
+@pytest.mark.slow
 def test_agreement_falls_when_packing_changes_answers(model, monkeypatch):
     generate = Prefilled.generate
     monkeypatch.setattr(Prefilled, "generate", lambda *arguments: generate(*arguments)[::-1])

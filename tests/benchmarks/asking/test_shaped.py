@@ -2,10 +2,13 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from benchmarks.asking.shaped import ask_at_shape, train_at_shape
 from reeltext.models.local.prefilled import Prefilled
 
 
+@pytest.mark.slow
 def test_it_runs_with_only_the_engines_packages_and_the_logits_match():
     absent = ["accelerate", "av", "dagster", "Levenshtein", "polars", "psutil", "pydantic", "scipy"]
     script = f"""

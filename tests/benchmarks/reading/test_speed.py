@@ -1,3 +1,5 @@
+import pytest
+
 from benchmarks.reading.labels import Label, lines_found, read_labels
 from benchmarks.reading.speed import measure_reading
 from reeltext.text.span import Span
@@ -16,6 +18,7 @@ def test_a_labelled_line_counts_only_whole_and_at_its_time(tmp_path):
     assert (found["all"], found["role sign"], found["brief"]) == ("1 of 3", "1 of 1", "0 of 2")
 
 
+@pytest.mark.slow
 def test_every_side_reads_the_video(tmp_path):
     recipe = Recipe(seconds=2, size=(480, 270), fps=2, text_sizes=(24,), lines=1, kinds=("slide",))
     line = render_video(tmp_path / "slide.mp4", recipe).lines[0]

@@ -23,6 +23,7 @@ def figures(spans, truth):
     return count.figures()
 
 
+@pytest.mark.slow
 def test_small_text_over_a_moving_background_is_found_on_time(video):
     path, truth = video
     measured = figures(read_video(path).spans, truth)

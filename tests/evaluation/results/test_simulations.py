@@ -28,6 +28,7 @@ def test_holm_s_correction_matches_a_worked_example():
     assert adjusted == pytest.approx([0.03, 0.06, 0.06, 0.02])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [3, 10])
 def test_eight_equal_models_seldom_show_any_real_gap(count):
     draw, videos = np.random.default_rng(0), VIDEOS[: 20 * count]
@@ -47,6 +48,7 @@ def test_a_true_gap_of_a_fifth_is_found_in_most_reports():
     assert np.mean([(0, 0, 0, 1) in real_pairs(report) for report in reports]) > 0.7
 
 
+@pytest.mark.slow
 def test_the_leaderboard_applies_the_correction():
     draw = np.random.default_rng(3)
     boards = [

@@ -16,6 +16,7 @@ from tests.support.real_server import transformers_serve
 from tests.support.still_frames import StillFrames, sign
 
 
+@pytest.mark.slow
 def test_two_thousand_requests_to_a_flaky_server_are_each_answered_once(serve, tmp_path):
     tries, answered = Counter(), Counter()
 
@@ -46,6 +47,7 @@ def test_two_thousand_requests_to_a_flaky_server_are_each_answered_once(serve, t
     assert sum(a.usage.usd for a in second) == pytest.approx(2000 * 100 / 1e6)
 
 
+@pytest.mark.slow
 def test_a_real_server_reads_a_sign(tmp_path):
     prefix = Prefix(StillFrames([sign("GATE 47")]), (Frame(0),), max_side=512)
     group = Group(prefix, (Prompt("k", "What does the sign say?", 12),))

@@ -53,6 +53,7 @@ def model(request, open_tiny):
     return open_tiny(request.param)
 
 
+@pytest.mark.slow
 def test_packed_answers_equal_plain_generate(model, monkeypatch):
     monkeypatch.setattr(prefilled, "CHUNK", 23)  # So that frames and questions straddle chunks.
     for case, asked in GROUPS.items():
@@ -70,6 +71,7 @@ def test_tokens_are_the_processors_own(model):
             assert layout.ids + ending == own[0].tolist()
 
 
+@pytest.mark.slow
 def test_answers_depend_on_frames_their_order_and_positions(model, monkeypatch):
     """Without this, the comparison with `generate` could not fail."""
     usual = outcomes(model.answer([group(VIDEO)]))
@@ -97,6 +99,7 @@ def test_special_tokens_in_text_stay_text(model):
     assert tokenizer.decode(tokens(text), skip_special_tokens=True).count(text) == 2
 
 
+@pytest.mark.slow
 def test_a_batch_through_the_tower_gives_each_frame_its_own_features(model, monkeypatch):
     engine, sizes = model.checkpoint.packed_engine(), []
     monkeypatch.setattr(engine.features, "_batch_size", lambda _view: 3)
@@ -109,6 +112,7 @@ def test_a_batch_through_the_tower_gives_each_frame_its_own_features(model, monk
     assert model.checkpoint.family.encodes_batches
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["qwen3_5", "gemma4", "gemma4_large", "minicpmv4_6"])
 def test_twelve_questions_prefill_their_frames_once(open_tiny, name):
     model, read = open_tiny(name), []
@@ -159,6 +163,7 @@ def test_one_slice_is_one_view_of_the_frame(open_tiny, name):
     assert many - none > 4 * 7
 
 
+@pytest.mark.slow
 def test_bfloat16_runs(model, open_tiny):
     model.precision = "bfloat16"
     answers = merged(model.answer([GROUPS["sliced"]])).values()

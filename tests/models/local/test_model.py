@@ -22,6 +22,7 @@ def folder(tiny, tmp_path):
     return shutil.copytree(tiny("smolvlm"), tmp_path / "copy")
 
 
+@pytest.mark.slow
 def test_the_real_smolvlm_reads_words_from_frames(tmp_path):
     model = LocalModel("HuggingFaceTB/SmolVLM2-256M-Video-Instruct", cache=tmp_path)
     video = StillFrames([sign("HARBOUR"), sign("Gate 42")])

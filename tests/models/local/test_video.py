@@ -26,6 +26,7 @@ def as_video(asked, seconds=150.0):
 ASKED = as_video(group(VIDEO, [*range(5), "Look. "], [*QUESTIONS[:2], " x\n"], max_tokens=6))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in FAMILIES if name != "gemma3"])
 def test_tokens_and_answers_are_those_of_the_models_own_video_input(open_tiny, name, monkeypatch):
     monkeypatch.setattr(prefilled, "CHUNK", 23)

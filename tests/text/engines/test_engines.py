@@ -15,6 +15,7 @@ def choice_of(name, tmp_path, languages=("en",)):
     return EngineChoice.of(name, languages, weights_of(name), tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ENGINES)
 def test_any_engine_drives_the_timeline(name, tmp_path):
     frames = [picture(("Harbour", 20, 20), (n, 20, 130), size=(256, 192)) for n in ("417", "418")]

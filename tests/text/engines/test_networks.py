@@ -27,6 +27,7 @@ def test_the_rearranged_detector_gives_the_chances_of_the_shipped_one(request):
     np.testing.assert_allclose(rearranged, shipped, atol=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("quick", [False, True])
 def test_the_gpus_code_path_reads_a_line(onnx_runtime, quick):
     engine = RapidEngine(EngineOptions(("en",), None, quick=quick))

@@ -28,6 +28,7 @@ def lines_of(choice, frame):
     return read_lines(engine, frame, engine.detect(frame, [(0, len(frame))], 80_000))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", LINES)
 def test_a_named_language_is_read_to_the_letter(code):
     text, family = LINES[code]

@@ -56,6 +56,7 @@ def test_training_is_refused_when_a_source_is_in_test_too(study, field, column, 
         training_examples(study)
 
 
+@pytest.mark.slow
 def test_a_copy_listed_for_test_is_refused_though_ingest_sets_it_aside(tmp_path):
     (tmp_path / "study.toml").write_text("[timeline]\nexact = true\n")
     render(tmp_path / "talk.mp4", 1)

@@ -27,6 +27,7 @@ def test_the_seed_alone_decides_the_bytes(tmp_path):
     assert render_video(tmp_path / "c.mp4", replace(SMALL, seed=1)).lines != first.lines
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_ink_is_where_and_when_the_truth_says(tmp_path, kind):
     truth = render_video(tmp_path / "a.mp4", replace(SMALL, kinds=(kind,), fps=30000 / 1001))

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import polars as pl
+import pytest
 
 from reeltext.tasks.catalog import TASKS
 from tests.support.reports import publish
@@ -43,6 +44,7 @@ def test_a_public_set_has_its_own_board_beside_the_papers_first_table(scored):
     assert sheet(scored, "needle-m4-vitevqa-official")["ANLS n"][0] == len(rows)
 
 
+@pytest.mark.slow
 def test_a_model_whose_every_request_failed_is_no_row(scored):
     for domain in ("talks", "sports"):
         keys = KEYS | {"domain": domain}

@@ -45,6 +45,7 @@ def test_a_changed_reply_rewrites_its_task_alone_and_decodes_nothing(scored):
     assert not any(name.startswith(("data/needle", "frames")) for name in changed)
 
 
+@pytest.mark.slow
 def test_a_listed_question_keeps_what_it_asks_and_a_cut_is_marked(scored):
     described = f"Find this scene: {'a long street, ' * 15}at night. What does the sign say?"
     table = TASKS["needle"].scores

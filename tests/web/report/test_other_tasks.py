@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import polars as pl
+import pytest
 
 from reeltext.asking.runner import Runner
 from reeltext.cli.output import print_standings
@@ -65,6 +66,7 @@ def evaluate(study, task, model):
         score(study, runner.ask, task, domain, model)
 
 
+@pytest.mark.slow
 def test_a_plug_in_ranks_lowest_first_and_gets_its_panels_and_causes(scored, monkeypatch, page):
     monkeypatch.setitem(TASKS, "counting", task := Counting())
     monkeypatch.setattr(spec, "ALL_TASKS", tuple(TASKS))
@@ -88,6 +90,7 @@ def test_a_plug_in_ranks_lowest_first_and_gets_its_panels_and_causes(scored, mon
         page.wait_for_selector(f"#explorer.current .lede:has-text('error: {shown}')")
 
 
+@pytest.mark.slow
 def test_options_are_shown_in_the_order_that_was_scored(scored, cast, page):
     asked = scored.read(QUESTIONS, domain="talks")[0]
     item = ChoiceQuestion(**vars(asked), options=("nothing", *asked.answers, "neither"))
@@ -101,6 +104,7 @@ def test_options_are_shown_in_the_order_that_was_scored(scored, cast, page):
     assert "A. nothing" in page.text_content(".seen details")
 
 
+@pytest.mark.slow
 def test_origins_stand_apart_and_tags_narrow_the_list(scored, page, capsys):
     table, tags = TASKS["needle"].scores, ("origin:imported", "night")
     imported = scored.read(table, domain="talks", model="oracle")[:2]
@@ -121,6 +125,7 @@ def test_origins_stand_apart_and_tags_narrow_the_list(scored, page, capsys):
     assert "generated imported night" in " ".join(capsys.readouterr().out.split())
 
 
+@pytest.mark.slow
 def test_a_sweep_has_a_line_for_each_value_of_the_other_setting(scored, cast, page):
     cast.add(scored, "swept", Scripted(lambda *_: "?"))
     for variant in expand(scored, ["swept"], {"needle.max_frames": [2, 4], "seed": [0, 1]}):

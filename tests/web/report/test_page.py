@@ -244,6 +244,7 @@ def test_every_built_in_metric_kind_and_role_has_a_meaning_and_no_label_has_two(
     assert len({TAG_TERMS[tag].label for tag in tags}) == len(tags)
 
 
+@pytest.mark.slow
 def test_two_reviewers_agreement_is_given_with_its_interval(page, scored):
     set_double_share(scored, 1)
     asked = scored.read(QUESTIONS)
@@ -271,6 +272,7 @@ def test_a_gap_opens_to_the_questions_that_flipped(report, scored_once):
     assert 0 < report.locator(".list tbody tr").count() <= len(scored_once.read(QUESTIONS))
 
 
+@pytest.mark.slow
 def test_any_two_rows_get_the_paired_interval_and_its_verdict(report, scored_once):
     needle = TASKS["needle"]
     rows = by_model(current_scores(scored_once, needle))
@@ -326,6 +328,7 @@ def test_an_address_that_leads_nowhere_says_so(report):
     assert "no such question" in report.inner_text("#explorer .empty")
 
 
+@pytest.mark.slow
 def test_ablations_and_training_plots_get_a_section(page, scored):
     cell = {"ablation": "tuned", "task": "grounding", "metric": "hit_30", "n": 9, "n_videos": 3}
     worse = {"difference": -0.5, "difference_low": -0.7, "difference_high": -0.3}

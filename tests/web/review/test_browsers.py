@@ -2,10 +2,14 @@
 
 from dataclasses import replace
 
+import pytest
+
 from reeltext.review.decisions import LogReader
 from reeltext.study.tables import VIDEOS
 from tests.support.browser import box_of, text_of, wait_for_text
 from tests.support.reviewing import GATE, VIDEO, entries_of, served, small_study
+
+pytestmark = pytest.mark.slow
 
 ANSWER = "#card .truth dd"
 SETTLED = "async () => !(await import('./store.js')).store.unsaved"
