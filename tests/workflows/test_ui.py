@@ -123,8 +123,9 @@ def test_checks_and_partitions_follow_a_models_file_and_the_pinned_scores(ui, se
         lambda: len(runs := ui.runs("talks|edited")) > 1 and coverage_is_green_after(runs[0])
     )
 
-    server.register(ui.study, "edited", model="other", api_key_env="NO_SUCH_KEY", **NEEDLE)
-    wait_until(lambda: "needle_predictions" in ui.red_assets())
+    with ApiServer(lambda _asked: Fault("failing")) as down:
+        down.register(ui.study, "edited", model="other", retries=0, **NEEDLE)
+        wait_until(lambda: "needle_predictions" in ui.red_assets())
     server.register(ui.study, "edited", concurrency=2, **NEEDLE)
     wait_until(lambda: not ui.red_assets() and coverage_is_green_after(ui.runs("talks|edited")[0]))
 
