@@ -50,7 +50,8 @@ def test_the_graph_has_the_sources_and_a_path_from_all_that_a_step_reads():
     assert {"reviews", "imports", "manifest", "text_spans"} < above("questions")
     assert {"model_files", "questions", "baselines"} < above("leaderboard")
     for step in STEPS.values():
-        assert {table.name for table in step.tables_read} <= above(step.name)
+        written = {t.name for name in above(step.name) & STEPS.keys() for t in STEPS[name].writes}
+        assert {table.name for table in step.tables_read} <= written
     described = [*definitions.jobs, *definitions.schedules, *definitions.sensors]
     assert all(each.description for each in described)
     assert {each.cron_schedule for each in definitions.schedules} == {"0 * * * *"}

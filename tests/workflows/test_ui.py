@@ -125,7 +125,7 @@ def test_checks_and_partitions_follow_a_models_file_and_the_pinned_scores(ui, se
 
     with ApiServer(lambda _asked: Fault("failing")) as down:
         down.register(ui.study, "edited", model="other", retries=0, **NEEDLE)
-        wait_until(lambda: "needle_predictions" in ui.red_assets())
+        wait_until(lambda: "needle_scores" in ui.red_assets())
     server.register(ui.study, "edited", concurrency=2, **NEEDLE)
     wait_until(lambda: not ui.red_assets() and coverage_is_green_after(ui.runs("talks|edited")[0]))
 
