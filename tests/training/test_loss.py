@@ -98,6 +98,7 @@ def test_it_rope_is_refused_without_a_single_plain_rope(open_tuned, name, cause)
         open_tuned(name).fits(ASKED)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NEWER)
 def test_the_newer_families_have_transformers_gradient_and_run_their_adapters(
     open_tiny, open_tuned, name
@@ -120,6 +121,7 @@ def test_the_newer_families_have_transformers_gradient_and_run_their_adapters(
     assert packed != outcomes(model.answer([ASKED]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*ONE_AXIS, "qwen2_vl", "qwen3_vl", "gemma3", *NEWER])
 def test_the_packed_loss_is_that_of_transformers(open_tiny, name, monkeypatch):
     monkeypatch.setattr(attention, "_BLOCK", 23)
@@ -217,6 +219,7 @@ def test_peft_reads_the_adapter_and_the_tower_has_none(open_tuned, open_tiny):
     assert all("text_model" in name for name in load_file(model.tuning.folder / WEIGHTS))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

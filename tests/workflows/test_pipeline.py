@@ -30,6 +30,7 @@ def test_the_definitions_load():
     dg.Definitions.validate_loadable(definitions)
 
 
+@pytest.mark.slow
 def test_all_four_tasks_reach_the_leaderboard_and_dagsters_records(built, cast):
     cast.add(built, "oracle", oracle(built))
     cast.add(built, "mute", Scripted(lambda *_: Answer("refused")))
@@ -47,6 +48,7 @@ def test_all_four_tasks_reach_the_leaderboard_and_dagsters_records(built, cast):
     assert done == {f"{d}|{m}" for d in ("sports", "talks") for m in ("oracle", "mute")}
 
 
+@pytest.mark.slow
 def test_a_rerun_asks_nothing_and_a_new_video_asks_only_its_own(built, cast):
     model = cast.add(built, "m")
     reeltext(built, *NEEDLE)
@@ -57,6 +59,7 @@ def test_a_rerun_asks_nothing_and_a_new_video_asks_only_its_own(built, cast):
     assert [group.prefix.video.key for group in model.groups] == [new.key]
 
 
+@pytest.mark.slow
 def test_errors_are_a_gap_until_the_next_run_fills_it(built, cast):
     answer = oracle(built).script
     cast.add(built, "m", Scripted(lambda q, t: Answer("error") if "under" in q else answer(q, t)))
@@ -69,6 +72,7 @@ def test_errors_are_a_gap_until_the_next_run_fills_it(built, cast):
     assert overall(built)["m"].coverage == 1
 
 
+@pytest.mark.slow
 def test_a_model_that_must_stop_does_not_stop_the_others(built, cast):
     def bad_key(*_):
         raise ReeltextError("the key is wrong")
@@ -80,6 +84,7 @@ def test_a_model_that_must_stop_does_not_stop_the_others(built, cast):
     assert set(overall(built)) == {"b"}
 
 
+@pytest.mark.slow
 def test_editing_an_answer_rescores_without_asking_and_a_removed_model_leaves(built, cast):
     model = cast.add(built, "m", oracle(built))
     cast.add(built, "gone")
@@ -103,6 +108,7 @@ def test_editing_an_answer_rescores_without_asking_and_a_removed_model_leaves(bu
     assert (row.n_reviewed, row.coverage, len(model.asked)) == (1, 1, asked)
 
 
+@pytest.mark.slow
 def test_evaluating_one_model_brings_the_others_scores_up_to_date(built, cast):
     for name in "ab":
         cast.add(built, name, oracle(built))
@@ -113,6 +119,7 @@ def test_evaluating_one_model_brings_the_others_scores_up_to_date(built, cast):
     assert (overall(built)["a"].value, overall(built)["b"].value) == (0, 0)
 
 
+@pytest.mark.slow
 def test_a_judge_that_goes_down_leaves_the_rest_unscored_and_resumes(built, cast):
     set_top_level(built, 'judge = "judge"')
     cast.add(built, "m", oracle(built))
@@ -133,6 +140,7 @@ def test_a_dry_run_counts_and_asks_nothing(built, cast):
     assert not model.asked
 
 
+@pytest.mark.slow
 def test_a_sample_is_the_same_for_every_model_and_spans_the_domains(built, cast):
     first, second = cast.add(built, "a"), cast.add(built, "b")
     reeltext(built, *NEEDLE, "--sample", 5)
@@ -142,6 +150,7 @@ def test_a_sample_is_the_same_for_every_model_and_spans_the_domains(built, cast)
     assert {row.domain for row in untagged} == {"all", "sports", "talks"}
 
 
+@pytest.mark.slow
 def test_a_budget_buys_the_same_items_for_every_model(built, cast):
     cheap = cast.add(built, "cheap", Scripted(usd=1, worst_usd=1.5))
     dear = cast.add(built, "dear", Scripted(usd=3, worst_usd=4.5))
@@ -150,6 +159,7 @@ def test_a_budget_buys_the_same_items_for_every_model(built, cast):
     assert (len(cheap.asked), dollars_spent(built.paid)) == (4, 16)
 
 
+@pytest.mark.slow
 def test_a_stopped_sample_leaves_the_models_on_the_same_items(built, cast):
     def stops_late(text, _times):
         if len(second.asked) == 17:
@@ -163,6 +173,7 @@ def test_a_stopped_sample_leaves_the_models_on_the_same_items(built, cast):
     assert [row.n for row in overall(built).values()] == [16, 16]
 
 
+@pytest.mark.slow
 def test_a_prompt_variant_is_its_own_row_and_unequal_frames_are_flagged(built, cast):
     cast.add(built, "plain")
     terse = cast.add(built, "terse", more='max_frames = 2\nprompts.needle = "Briefly: {question}"')
@@ -172,6 +183,7 @@ def test_a_prompt_variant_is_its_own_row_and_unequal_frames_are_flagged(built, c
     assert not overall(built)["plain"].notes
 
 
+@pytest.mark.slow
 def test_a_model_is_not_ranked_on_its_own_unreviewed_drafts(built, cast):
     cast.add(built, "author")
     cast.add(built, "other")

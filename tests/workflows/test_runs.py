@@ -57,6 +57,7 @@ def test_the_graph_has_the_sources_and_a_path_from_all_that_a_step_reads():
     assert {each.cron_schedule for each in definitions.schedules} == {"0 * * * *"}
 
 
+@pytest.mark.slow
 def test_the_log_has_messages_progress_and_why_nothing_ran(built, monkeypatch):
     def probe_until_reported(*arguments):
         with progress.relaying((lines := queue.Queue()).put):
@@ -86,6 +87,7 @@ def test_instruct_refuses_as_the_command_does(built):
     assert "No video is in the train split" in log
 
 
+@pytest.mark.slow
 def test_the_results_are_ranked_and_linked_and_a_damaged_table_is_named(built, cast):
     cast.add(built, "a-guesser")
     cast.add(built, "oracle", oracle(built))
@@ -123,6 +125,7 @@ def test_a_partition_added_by_hand_says_how_to_add_videos_and_that_works(built):
     assert "news" not in open_instance(built).get_dynamic_partitions("domain")
 
 
+@pytest.mark.slow
 def test_a_judge_whose_every_request_fails_fails_the_run_once_the_scores_are_written(built, cast):
     configure(built, judge="judge")
     cast.add(built, "judge", Scripted(lambda *_: Answer("error", detail="HTTP 503")), "tasks = []")
@@ -133,6 +136,7 @@ def test_a_judge_whose_every_request_fails_fails_the_run_once_the_scores_are_wri
     assert built.frame(TASKS["dynamics"].scores, model="m").height
 
 
+@pytest.mark.slow
 def test_a_paid_judge_is_passed_over_with_a_note(built, cast):
     configure(built, judge="judge")
     judge = cast.add(built, "judge", Scripted(usd=1), "tasks = []")
@@ -144,6 +148,7 @@ def test_a_paid_judge_is_passed_over_with_a_note(built, cast):
     assert not judge.asked
 
 
+@pytest.mark.slow
 def test_a_commands_sample_leaves_a_scored_models_row_whole(built, cast):
     cast.add(built, "m", oracle(built))
     reeltext(built, "evaluate", "--task", "needle")
@@ -152,6 +157,7 @@ def test_a_commands_sample_leaves_a_scored_models_row_whole(built, cast):
     assert overall(built)["m"] == before
 
 
+@pytest.mark.slow
 def test_force_redoes_a_current_build(built):
     def written():
         return built.table_file(STEPS["shots"].writes[0], domain="talks").stat().st_ino

@@ -1,5 +1,6 @@
 """Captions on the page, in a real browser."""
 
+import pytest
 from playwright.sync_api import expect
 
 from reeltext.study.records import ClipCaption
@@ -18,6 +19,7 @@ CAPTION = ClipCaption(
 )
 
 
+@pytest.mark.slow
 def test_a_reply_of_a_dialogue_is_corrected(tmp_path, page):
     study = small_study(tmp_path, with_video=True)
     rebuild(study, [CAPTION], CLIP_CAPTIONS)

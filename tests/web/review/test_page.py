@@ -51,6 +51,7 @@ def states(study):
     return [entries_of(study)[name].state for name in ("dock", "gate", "agent")]
 
 
+@pytest.mark.slow
 def test_the_doubtful_item_comes_first_with_its_box_and_the_next_is_fetched(page, url):
     expect(page.locator("#doubt")).to_have_text("OCR did not confirm it")
     expect(page.locator("#box")).to_be_visible()
@@ -65,6 +66,7 @@ def test_the_doubtful_item_comes_first_with_its_box_and_the_next_is_fetched(page
     expect(page.locator("#frame")).to_have_attribute("src", "api/videos/key-of-port/frames/2.0000")
 
 
+@pytest.mark.slow
 def test_keys_faster_than_the_server_decide_and_undo_in_order(study, page, url):
     press(page, "r", "a", "r", "u")
     expect(page.locator("#toast")).to_have_text("Undid your rejection of “007”.")
@@ -74,6 +76,7 @@ def test_keys_faster_than_the_server_decide_and_undo_in_order(study, page, url):
     expect(page.locator("#rate")).to_have_text("Correction rate 33% (1 of 3)")
 
 
+@pytest.mark.slow
 def test_a_bad_edit_is_explained_and_keeps_what_was_typed(study, page, url):
     press(page, "e")
     page.keyboard.type("Bar\nare")
@@ -85,6 +88,7 @@ def test_a_bad_edit_is_explained_and_keeps_what_was_typed(study, page, url):
     assert (row.answers, row.time, row.review) == (("Bar", "are"), 23, "edited")
 
 
+@pytest.mark.slow
 def test_a_question_is_added_at_another_place_of_the_answer(study, page, url):
     press(page, "j")
     expect(page.locator("#places-title")).to_contain_text("1 other place")
@@ -97,6 +101,7 @@ def test_a_question_is_added_at_another_place_of_the_answer(study, page, url):
     assert (added.question, added.time, added.start) == ("Where to?", 32, 30)
 
 
+@pytest.mark.slow
 def test_the_first_item_of_a_kind_can_be_added(study, page, url):
     rebuild(study, [])
     expect(page.locator("#change")).to_contain_text("no longer in the study")
@@ -110,6 +115,7 @@ def test_the_first_item_of_a_kind_can_be_added(study, page, url):
     shows(page, "B12")
 
 
+@pytest.mark.slow
 def test_space_plays_the_seconds_around_the_evidence(page, url):
     press(page, " ")
     expect(page.locator("#clock")).to_contain_text("0:19")
@@ -118,6 +124,7 @@ def test_space_plays_the_seconds_around_the_evidence(page, url):
     expect(page.locator("#clock")).to_have_text("0:22 / 0:40")
 
 
+@pytest.mark.slow
 def test_dynamics_and_transcriptions_are_reviewed_alike(study, page, url):
     press(page, "2", "p")
     shows(page, "1", "2")
@@ -128,6 +135,7 @@ def test_dynamics_and_transcriptions_are_reviewed_alike(study, page, url):
     assert (entries["score"].state, entries["frame"].item.reference) == ("accepted", "")
 
 
+@pytest.mark.slow
 def test_a_tasks_own_items_get_a_form_with_its_checks(study, page, url):
     item = ChoiceQuestion(**vars(GATE), options=("A1", "B12"))
     rebuild(study, [item], CHOICE_QUESTIONS)
@@ -143,6 +151,7 @@ def test_a_tasks_own_items_get_a_form_with_its_checks(study, page, url):
     assert rebuild(study, [item], CHOICE_QUESTIONS)["gate"].answers == ("A1",)
 
 
+@pytest.mark.slow
 def test_markup_stays_text(study, page, url):
     markup = '<img src=x id="injected"></textarea><b>bold</b>'
     rebuild(study, [replace(GATE, question=markup, answers=(markup,), doubt=markup)])
@@ -153,6 +162,7 @@ def test_markup_stays_text(study, page, url):
     expect(page.locator("#injected")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_another_reviewers_decision_is_not_overwritten_and_their_items_are_skipped(
     study, page, url
 ):
@@ -173,6 +183,7 @@ def test_another_reviewers_decision_is_not_overwritten_and_their_items_are_skipp
     assert states(study) == ["accepted", "accepted", "unreviewed"]
 
 
+@pytest.mark.slow
 def test_a_change_by_another_is_shown_beside_the_item_and_no_key_replaces_it(study, page, url):
     decide(study, "keep", "dock", reviewer="Bo", answers=["B128"])
     expect(page.locator("#changes ins")).to_have_text("B128")
@@ -182,6 +193,7 @@ def test_a_change_by_another_is_shown_beside_the_item_and_no_key_replaces_it(stu
     assert entries_of(study)["dock"].reviewer == "Bo"
 
 
+@pytest.mark.slow
 def test_undo_names_what_it_undid(study, page, url):
     press(page, "a", "r")
     saved(page)
@@ -192,6 +204,7 @@ def test_undo_names_what_it_undid(study, page, url):
     assert states(study) == ["accepted", "accepted", "unreviewed"]
 
 
+@pytest.mark.slow
 def test_pickers_match_whole_values_and_have_their_own_rate(study, page, url):
     rebuild(study, [replace(GATE, tags=("talk",)), replace(AGENT, tags=("talks",)), DOCK])
     page.select_option("[name=tag]", "talk")
@@ -203,6 +216,7 @@ def test_pickers_match_whole_values_and_have_their_own_rate(study, page, url):
     expect(page.locator("#queue b")).to_have_text(["B12"])
 
 
+@pytest.mark.slow
 def test_the_whole_list_scrolls_and_the_place_outlasts_a_reload_and_a_restart(study, page):
     rebuild(study, [replace(GATE, id=f"q{n}", answers=(f"A{n}",)) for n in range(400)])
     with served(study) as address:
@@ -224,6 +238,7 @@ def test_the_whole_list_scrolls_and_the_place_outlasts_a_reload_and_a_restart(st
         expect(page.locator("#position")).to_have_text("400 of 400")
 
 
+@pytest.mark.slow
 def test_a_decision_that_was_not_saved_comes_back(study, page, url):
     page.route("**/api/decisions", lambda route: route.abort())
     press(page, "a")
@@ -232,6 +247,7 @@ def test_a_decision_that_was_not_saved_comes_back(study, page, url):
     expect(page.locator("#state")).to_have_text("unreviewed")
 
 
+@pytest.mark.slow
 def test_a_decision_is_called_accepted_only_once_it_is_stored(study, page, url):
     held = []
     page.route("**/api/decisions", lambda route: held.append(route))
@@ -248,12 +264,14 @@ def test_a_decision_is_called_accepted_only_once_it_is_stored(study, page, url):
     expect(page.locator("#tabs small").first).to_have_text("1 / 3")
 
 
+@pytest.mark.slow
 def test_enter_twice_on_a_selected_transcription_loses_nothing(study, page, url):
     press(page, "3", "e", "Enter", "Enter")
     expect(page.locator("#state")).to_have_text("accepted by Ada")
     assert entries_of(study)["frame"].item.reference == "007"
 
 
+@pytest.mark.slow
 def test_a_new_item_past_the_videos_end_is_refused(study, page, url):
     press(page, "n")
     for name, words in {"question": "Who?", "answers": "Me", "time": "1:05"}.items():
@@ -262,6 +280,7 @@ def test_a_new_item_past_the_videos_end_is_refused(study, page, url):
     expect(page.locator("#problem")).to_contain_text("65 s is past the video's end")
 
 
+@pytest.mark.slow
 def test_the_checkers_rivals_and_the_texts_in_turn_can_be_visited(study, page, url):
     rebuild(study, [replace(DOCK, kind="scene", rivals=(35.0, 5.0))])
     page.reload()
@@ -273,6 +292,7 @@ def test_the_checkers_rivals_and_the_texts_in_turn_can_be_visited(study, page, u
     expect(page.locator("#places .own")).to_contain_text("3.")
 
 
+@pytest.mark.slow
 def test_both_moments_of_a_question_are_shown_and_the_second_can_be_edited(study, page, url):
     asked = replace(DOCK, kind="two_moments", second_time=5.0)
     rebuild(study, [asked])
@@ -287,6 +307,7 @@ def test_both_moments_of_a_question_are_shown_and_the_second_can_be_edited(study
     assert rebuild(study, [asked])["dock"].second_time == 15
 
 
+@pytest.mark.slow
 def test_the_filter_takes_letters_that_are_keys_elsewhere(study, page, url):
     press(page, "/")
     page.keyboard.type("agent")
@@ -296,6 +317,7 @@ def test_the_filter_takes_letters_that_are_keys_elsewhere(study, page, url):
     assert states(study) == ["unreviewed"] * 3
 
 
+@pytest.mark.slow
 def test_a_missing_video_is_named(study, page, url):
     (study.root / "port.mp4").unlink()
     press(page, "ArrowRight")

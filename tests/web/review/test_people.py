@@ -46,6 +46,7 @@ def test_a_person_answers_each_task_with_the_video(study, open_window):
     assert replies == [("needle", "zebra"), ("grounding", "1 s"), ("frame_ocr", "")]
 
 
+@pytest.mark.slow
 def test_no_response_that_the_answering_page_can_fetch_holds_the_answer(study, page):
     responses = []
     page.on("response", lambda response: responses.append(response))
@@ -71,6 +72,7 @@ def test_no_response_that_the_answering_page_can_fetch_holds_the_answer(study, p
         assert [page.request.get(url).status for url in refused] == [404, 404, 409, 409, 403]
 
 
+@pytest.mark.slow
 def test_an_answer_that_was_not_stored_stays_in_its_box_and_a_restart_carries_on(study, page):
     with serve_questions(Questionnaire(study, "Ada")) as server:
         page.goto(server.url)
@@ -83,6 +85,7 @@ def test_an_answer_that_was_not_stored_stays_in_its_box_and_a_restart_carries_on
     assert [answer.reply for answer in read_answers(study)] == ["zebra"]
 
 
+@pytest.mark.slow
 def test_a_double_review_is_blind_and_its_conflict_is_resolved_on_the_page(study, page):
     with Study(study.root).review("Ada", double=1) as ada, served(study, "Bo") as bo:
         page.goto(ada.url)
