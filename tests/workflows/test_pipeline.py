@@ -233,7 +233,7 @@ def test_the_judge_is_not_paid_for_models_that_were_not_named(built, cast):
     reeltext(built, "evaluate")
     set_top_level(built, 'judge = "judge"')
     judge = cast.add(built, "judge", Scripted(lambda *_: '{"score": 4}', usd=1), "tasks = []")
-    cast.add(built, "m", more='tasks = ["needle"]')
+    cast.add(built, "m", more='tasks = ["grounding"]')
     reeltext(built, "evaluate", "--model", "m")
     assert not judge.asked
     reeltext(built, "report")
