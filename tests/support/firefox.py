@@ -33,7 +33,7 @@ def firefox_at(program, profile):
             with connect(f"{address}/session", proxy=None, max_size=None) as socket:
                 yield Firefox(socket)
         finally:
-            process.terminate()
+            process.kill()  # Asked politely, it may never end, and its profile is thrown away.
 
 
 class Firefox:
