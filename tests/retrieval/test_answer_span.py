@@ -33,6 +33,7 @@ def answer(question, *rows, role="body"):
         ('What is under "Platform"?', ["Platform", "closed"], "closed"),
         ("What does it say in Korean?", ["출구", "Way out"], "출구"),
         ("What is the gate?", ["Gate B12"], "B12"),
+        ('What is next to "Host"?', ["Open Day", "Host: Ada Novak", "Doors at nine"], "Ada Novak"),
         ("What is the motto?", ["The best in the land"], "The best in the land"),
         ("What does it say?", ["Mind", "the gap"], "Mind the gap"),
         ("Whose name?", ["Old Town Hall Of The Free City"], "Old Town Hall Of The Free City"),

@@ -23,6 +23,8 @@ def reply_to(prompt):
         count = int(re.search(r"(\d+) numbered crops", prompt)[1])
         values = [str(number) for number in range(count)]
         return json.dumps({"matters": True, "question": "How does it change?", "values": values})
+    if '"guesses"' in prompt:
+        return json.dumps({"guesses": [{"number": 1, "answers": ["Pier"]}]})
     if "did not pass its check" in prompt:
         return proposal(("Which mended word is shown?", "Quay"))
     if "the moment to ask about" in prompt:

@@ -44,6 +44,12 @@ def proposal(*drafts):
     return json.dumps({"questions": written})
 
 
+def guesses(request, *answers):
+    """The same guesses at each question of the request."""
+    numbers = range(1, request.prompt.count('{"number": ') + 1)
+    return json.dumps({"guesses": [{"number": n, "answers": answers} for n in numbers]})
+
+
 def check(*readings, **verdicts):
     """Each reading is an answer and then its times."""
     listed = [{"answer": answer, "times": times} for answer, *times in readings]

@@ -12,6 +12,7 @@ from reeltext.progress import say
 from reeltext.questions.designer import dynamics
 from reeltext.questions.designer.checks import Verdict
 from reeltext.questions.designer.design import VideoDesign
+from reeltext.questions.designer.guesses import guess_request
 from reeltext.questions.designer.proposals import Draft
 from reeltext.questions.key_frames import choose_key_frames
 from reeltext.questions.quota import question_quota
@@ -79,9 +80,10 @@ class _Plan:
 
     def _add_design(self, designer: str, design: VideoDesign) -> None:
         self._add(designer, "proposing questions", [*map(design.proposal_request, design.moments)])
+        video = design.survey.text.video
         drafts = (
             Draft(
-                question=f"{number}{_A_LONG_QUESTION}",
+                question=f"{video.video_id} {moment.time} {number} {_A_LONG_QUESTION}",
                 twin=_A_LONG_QUESTION,
                 answer="an answer",
                 kind="scene",
@@ -98,6 +100,10 @@ class _Plan:
             self._add(checker, "checking questions", [check])
             self._add(designer, "repairing questions", [design.repair_request(candidate, verdict)])
             self._add(checker, "checking repaired questions", [check])
+            # At worst each draft, and each repair, is guessed at in a request of its own.
+            repair = replace(candidate.draft, question=f"{candidate.draft.question}?")
+            guesses = [guess_request([draft]) for draft in (candidate.draft, repair)]
+            self._add(checker, "guessing answers", guesses)
 
     def _due(self, writer: ItemWriter[Row], batch: Batch) -> Batch:
         due = [v for v in batch.videos if self._rewrite or not is_settled(writer, self._study, [v])]

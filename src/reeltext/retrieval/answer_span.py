@@ -10,6 +10,7 @@ from reeltext.retrieval.query import Query
 from reeltext.text.blocks import Block
 from reeltext.text.boxes import text_of
 from reeltext.text.forms import SCORE
+from reeltext.text.likeness import folded
 
 _NUMBER = regex.compile(r"^\W*(?:\p{Lu}{0,3}-?)\d[\d.,/-]*(?:\p{L}{0,2}|%)\W*$")
 """A word that is a number, perhaps with a short prefix or unit: "42", "B12", "3.5kg"."""
@@ -49,6 +50,9 @@ def _asked_line(text: Block, query: Query, cues: Cues) -> str:
     if len(rows) > 1 and query.says("line", "row") and cues.marks & {"top", "bottom"}:
         return rows[0 if "top" in cues.marks else -1]
     for line in text.lines:
+        label, _colon, value = line.text.partition(": ")
+        if value and folded(label) in map(folded, query.quotes):
+            return line.text
         is_given = all(is_named(query, word) for word in line.text.split())
         if is_given and (pointed := pointed_lines(query, line, text.lines)):
             return " ".join(text_of(pointed).split())

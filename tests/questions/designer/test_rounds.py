@@ -7,7 +7,7 @@ from reeltext.errors import ReeltextError
 from reeltext.models.protocol import Answer
 from reeltext.questions.designer.design import VideoDesign
 from reeltext.questions.designer.rounds import design_questions
-from tests.support.designing import check, large_times, proposal, survey_of
+from tests.support.designing import check, guesses, large_times, proposal, survey_of
 from tests.support.screens import assert_adds_up, drops, line, screen_of, settings_with
 
 SIGNS = [line("Oslo Central", 0, 10), line("Bergen West", 10, 20), line("Tromso Quay", 20, 30)]
@@ -25,12 +25,14 @@ class Models:
             "repairing questions": lambda _: proposal(*repairs),
             "checking repaired questions": lambda _: second_checks,
             "asking questions with no frames": lambda _: guess,
+            "guessing answers": lambda request: guesses(request, "Somewhere"),
         }
-        self.rounds = []
+        self.rounds, self.guessed_at = [], []
 
     def __call__(self, model, requests, label):
         purpose = label.partition(", ")[2]
-        self.rounds += [(purpose, model, requests)] * bool(requests)
+        asked = self.guessed_at if purpose == "guessing answers" else self.rounds
+        asked += [(purpose, model, requests)] * bool(requests)
         replies = map(self.replies[purpose], requests)
         return [Outcome(Answer("ok", r) if isinstance(r, str) else r, ()) for r in replies]
 
@@ -158,6 +160,34 @@ def test_a_question_on_two_moments_must_need_both(design, times, is_kept):
         ]
     else:
         assert (questions, dropped["one frame answers it"]) == ([], 1)
+
+
+def test_a_draft_that_the_checker_guesses_unseen_is_replaced(design):
+    repair = ("Which platform is named?", "Track 9")
+    models = Models(
+        [(QUESTION, "Bergen West")], check(("Bergen West", 15)), [repair], check(("Track 9", 15))
+    )
+    models.replies["guessing answers"] = lambda request: guesses(request, "Oslo", "bergen west")
+    (question,), *_ = design(models)
+    assert question.answers == ("Track 9",)
+    assert "guessed" in models.rounds[2][2][0].prompt
+    for _purpose, model, (request,) in models.guessed_at:
+        assert (model, request.view.times) == ("other", ())
+        assert "Bergen" not in request.prompt
+
+
+def test_nothing_is_kept_or_repaired_before_the_guesses_are_in(design):
+    models = Models([(QUESTION, "Bergen West")], check(("Bergen West", 15)))
+    models.replies["guessing answers"] = lambda _: PENDING
+    assert design(models)[::2] == ([], False)
+    assert len(models.rounds) == 2
+
+
+def test_a_draft_that_the_checker_made_no_guess_at_stays_with_a_doubt(design):
+    models = Models([(QUESTION, "Bergen West")], check(("Bergen West", 15)))
+    models.replies["guessing answers"] = lambda _: "I cannot see the video."
+    (question,), *_ = design(models)
+    assert "no guess" in question.doubt
 
 
 def test_the_blind_gate_is_asked_beside_the_checker(design):

@@ -35,7 +35,14 @@ shows: an action, an object, or other words on screen. Make clear how much of th
 say "first" or "last" of what may also happen between the pictures. Never mention pictures, \
 frames or seconds.
 - A viewer might really ask it. Prefer naming the scene, or what the text means, to quoting the \
-words beside it. No layout puzzles, no half sentences, and nothing that can be guessed unseen.
+words beside it. No layout puzzles. A subtitle or a line of prose is an answer only if it is a \
+whole sentence: otherwise ask for a name or a number in it.
+- Only this video can tell the answer. An expert who never saw it will guess twice, and the \
+question is lost if they are right. So ask for what its maker happened to choose, or what happened \
+to be there: a particular name, amount, date, code or wording. Do not ask for what knowledge or \
+habit supplies: a fact about a known person, place, product or work; a name from a language or a \
+library; a default value, a standard label or a textbook term; the result of a sum; a very small \
+or round number; or what such a slide or button usually says.
 - It is as short as its one answer allows, and does not give that answer away.
 - It holds no private e-mail address, phone number, password or key, and nor does its answer.
 

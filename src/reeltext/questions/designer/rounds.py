@@ -6,6 +6,7 @@ or stops at the spending cap, plans the same requests when it is repeated.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from typing import TypeVar
 
@@ -15,6 +16,7 @@ from reeltext.models.frame_cache import CachedFrames
 from reeltext.models.protocol import UNANSWERED
 from reeltext.questions.designer.checks import Verdict
 from reeltext.questions.designer.design import Candidate, VideoDesign
+from reeltext.questions.designer.guesses import guess_batches, guess_request, read_guesses
 from reeltext.questions.designer.proposals import Draft, read_drafts
 from reeltext.questions.spread import spread
 from reeltext.questions.verifiers.blind import GUESSED, blind_request, is_guessed
@@ -23,6 +25,8 @@ from reeltext.study.settings import Settings
 Subject = TypeVar("Subject")
 Jobs = list[tuple[VideoDesign, Subject]]
 """What a round asks about, each with its video."""
+_GUESSABLE = "the checker guessed its answer with no pictures"
+_NO_GUESS = "The checker made no guess without the pictures."
 
 
 def design_questions(
@@ -92,14 +96,15 @@ class _Rounds:
     def check(self, jobs: Jobs[Candidate], label: str) -> Jobs[tuple[Candidate, Verdict]]:
         """Keep the candidates that pass. Returns those that fail, with their verdicts."""
         replies = list(self._replies(self._checker, label, jobs, VideoDesign.check_request))
-        guesses, failed = self._blind_guesses(jobs), []
+        guessed, gated, failed = self._guessed(jobs), self._blind_gate_replies(jobs), []
         for design, candidate, reply in replies:
-            verdict = design.verdict(candidate, reply)
+            draft = candidate.draft
+            if (design, draft) not in guessed or (design, draft) not in gated:
+                continue
+            verdict = _with_guess(design.verdict(candidate, reply), guessed[design, draft])
             if verdict.fault:
                 failed.append((design, (candidate, verdict)))
-            elif (guess := guesses.get((design, candidate.draft))) is None:
-                continue
-            elif is_guessed(guess, [candidate.draft.answer], candidate.draft.question):
+            elif is_guessed(gated[design, draft], [draft.answer], draft.question):
                 design.funnel.drop("blind_gate", GUESSED)
             else:
                 design.keep(candidate, verdict)
@@ -116,7 +121,22 @@ class _Rounds:
                 repaired.append((design, mended))
         return repaired
 
-    def _blind_guesses(self, jobs: Jobs[Candidate]) -> dict[tuple[VideoDesign, Draft], str]:
+    def _guessed(self, jobs: Jobs[Candidate]) -> dict[tuple[VideoDesign, Draft], bool | None]:
+        """Whether the checker guessed each draft with no pictures, once it has replied."""
+        drafts = defaultdict(list)
+        for design, candidate in jobs:
+            drafts[design].append(candidate.draft)
+        batches = [(design, some) for design, own in drafts.items() for some in guess_batches(own)]
+        replies = self._replies(
+            self._checker, "guessing answers", batches, lambda _, some: guess_request(some)
+        )
+        return {
+            (design, draft): was_guessed
+            for design, some, reply in replies
+            for draft, was_guessed in zip(some, read_guesses(reply, some), strict=True)
+        }
+
+    def _blind_gate_replies(self, jobs: Jobs[Candidate]) -> dict[tuple[VideoDesign, Draft], str]:
         """The blind gate's reply to each draft. It is asked beside the checker, to add no round."""
         if not (gate := self._settings.questions.blind_gate):
             return {(design, candidate.draft): "" for design, candidate in jobs}
@@ -142,6 +162,13 @@ class _Rounds:
                 design.is_finished = False
             else:
                 yield design, subject, outcome.answer.reply
+
+
+def _with_guess(verdict: Verdict, was_guessed: bool | None) -> Verdict:
+    if was_guessed is None:
+        return replace(verdict, detail=f"{verdict.detail} {_NO_GUESS}".strip())
+    # This fault goes before any other, since no change of wording mends it.
+    return replace(verdict, fault=_GUESSABLE) if was_guessed else verdict
 
 
 def _in_turn(drafts_at: dict[float, list[Draft]]) -> Iterator[Draft]:
