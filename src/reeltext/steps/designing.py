@@ -53,7 +53,8 @@ def write_questions(
     design_questions(list(designs.values()), batch.study.settings, batch.ask, batch.domain)
     for video in batch.videos:
         if design := designs.get(video):
-            yield Written(video, *design.result(), finished=design.is_finished)
+            reader = reader_of(batch.study, design.survey.text) if design.is_finished else None
+            yield Written(video, *design.result(reader), finished=design.is_finished)
         else:
             yield Written(video, [], finished=False)
 

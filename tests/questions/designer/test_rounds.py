@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -7,6 +8,7 @@ from reeltext.errors import ReeltextError
 from reeltext.models.protocol import Answer
 from reeltext.questions.designer.design import VideoDesign
 from reeltext.questions.designer.rounds import design_questions
+from reeltext.text.engine import Reading
 from tests.support.designing import check, guesses, large_times, proposal, survey_of
 from tests.support.screens import assert_adds_up, drops, line, screen_of, settings_with
 
@@ -39,14 +41,14 @@ class Models:
 
 @pytest.fixture
 def design(tmp_path):
-    def run(models, signs=SIGNS, videos=1, **more):
+    def run(models, signs=SIGNS, videos=1, reader=None, **more):
         settings = settings_with(designer="one", checker="other", **more)
         text = screen_of(*signs, seconds=30)
         designs = [
             VideoDesign(survey_of(text, tmp_path, size=(160, 90)), settings) for _ in range(videos)
         ]
         design_questions(designs, settings, models, "trains")
-        questions, funnel = designs[0].result()
+        questions, funnel = designs[0].result(reader)
         assert_adds_up(funnel, len(questions))
         return questions, drops(funnel), designs[0].is_finished
 
@@ -121,6 +123,16 @@ def test_an_answer_that_ocr_did_not_read_stays_with_a_doubt_and_no_twin(design):
 def test_there_is_no_twin_unless_the_first_appearance_is_fair(design, signs):
     (question,), *_ = design(Models([(QUESTION, "Bergen West")], check(("Bergen West", 15))), signs)
     assert question.grounding_question is None
+
+
+@pytest.mark.parametrize(("shown_from", "has_twin"), [(10, True), (7, False), (12, False)])
+def test_there_is_no_twin_unless_the_frames_bear_out_its_start(design, shown_from, has_twin):
+    def watch(times, boxes):
+        return [[Reading("Bergen West" * (time >= shown_from), boxes[0], 1.0)] for time in times]
+
+    models = Models([(QUESTION, "Bergen West")], check(("Bergen West", 15)))
+    (question,), *_ = design(models, reader=SimpleNamespace(watch=watch))
+    assert bool(question.grounding_question) == has_twin
 
 
 @pytest.mark.parametrize(

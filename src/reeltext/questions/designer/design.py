@@ -14,16 +14,18 @@ from reeltext.questions.designer.pictures import Pictures
 from reeltext.questions.designer.proposals import Draft
 from reeltext.questions.designer.rivals import Rivals
 from reeltext.questions.designer.survey import Survey
+from reeltext.questions.frame_reader import FrameReader
 from reeltext.questions.funnel import Funnel
+from reeltext.questions.twins import TOLERANCE_SECONDS, appears_then
 from reeltext.study.records import FunnelCount, Question
 from reeltext.study.settings import Settings
 from reeltext.text.likeness import letters
 from reeltext.text.personal import holds_personal_data
+from reeltext.text.span import Span
+from reeltext.text.timeline import refine
 
 _MAX_ANSWER_CHARACTERS = 90
 _MAX_QUESTION_CHARACTERS = 400
-_MIN_TWIN_SECONDS = 1.0
-"""Text that is there from the start has no first appearance worth asking about."""
 _MAX_REPAIR_RIVALS = 2
 
 
@@ -48,7 +50,7 @@ class VideoDesign:
         self.is_finished = True
         """False once a request has failed or is pending."""
         self._admitted: list[Candidate] = []
-        self._kept: list[Question] = []
+        self._kept: list[tuple[Question, Evidence | None]] = []
 
     def proposal_request(self, moment: Moment) -> Request:
         wanted = self._settings.questions
@@ -122,12 +124,27 @@ class VideoDesign:
                 role=evidence.role,
                 grounding_question=draft.twin if has_twin else None,
             )
-        self._kept.append(question)
+        self._kept.append((question, evidence))
 
-    def result(self) -> tuple[list[Question], list[FunnelCount]]:
-        """The questions in order of time, and their funnel."""
-        questions = sorted(self._kept, key=lambda question: (question.time, question.id))
+    def result(self, reader: FrameReader | None = None) -> tuple[list[Question], list[FunnelCount]]:
+        """The questions in order of time, and their funnel. A reader checks the twins' times."""
+        questions = [
+            self._with_twin_timed(question, evidence.first_line, reader)
+            if reader and evidence and question.grounding_question
+            else question
+            for question, evidence in self._kept
+        ]
+        questions.sort(key=lambda question: (question.time, question.id))
         return questions, self.funnel.rows(self.survey.text.video.video_id, len(questions))
+
+    def _with_twin_timed(self, question: Question, line: Span, reader: FrameReader) -> Question:
+        """The question with its start at the very frame; with no twin, if the frames doubt that."""
+        text = self.survey.text
+        exact = refine(line, text.file, text.video.duration, 1 / self._settings.timeline.fps)
+        is_fair = TOLERANCE_SECONDS < exact.start <= (question.time or 0.0)
+        if is_fair and appears_then(reader, [line], (exact.start, exact.end)):
+            return replace(question, start=exact.start)
+        return replace(question, grounding_question=None)
 
     def _surplus(self, candidate: Candidate) -> str | None:
         draft = candidate.draft
@@ -153,5 +170,6 @@ def _unfit(draft: Draft) -> str | None:
 
 
 def _has_fair_twin(draft: Draft, evidence: Evidence) -> bool:
-    is_new = evidence.is_first and evidence.start >= _MIN_TWIN_SECONDS
+    # Text that is there from the start has no first appearance worth asking about.
+    is_new = evidence.is_first and evidence.start >= TOLERANCE_SECONDS
     return is_new and bool(draft.twin) and draft.kind != "two_moments"

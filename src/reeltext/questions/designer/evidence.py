@@ -22,8 +22,8 @@ class Evidence:
     role: TextRole | None
     is_first: bool
     """Whether the timeline has that text at no earlier time."""
-    line: Span
-    """The line by which it is timed."""
+    first_line: Span
+    """The line with which this showing begins."""
 
 
 def find_evidence(text: VideoText, answer: str, time: float) -> Evidence | None:
@@ -35,11 +35,13 @@ def find_evidence(text: VideoText, answer: str, time: float) -> Evidence | None:
     showings = text.showing(answer if is_searchable else line.text)
     if len(letters(line.text)) < _MIN_SEARCHED_LETTERS:
         showings = [each for each in showings if letters(each.text) == letters(line.text)]
-    windows = appearances(sorted({*showings, line}, key=lambda each: each.start))
+    showings = sorted([line, *showings], key=lambda each: each.start)
+    windows = appearances(showings)
     start, end = next(window for window in windows if window[0] <= time < window[1])
     is_in_place = all(each.time == time or not each.moving for each in lines)
     box = around(each.box for each in lines) if is_in_place else None
-    return Evidence(start, end, box, line.role, start == windows[0][0], line)
+    first_line = next(each for each in showings if each.start == start)
+    return Evidence(start, end, box, line.role, start == windows[0][0], first_line)
 
 
 def lines_showing(text: VideoText, answer: str, time: float) -> list[Span]:

@@ -67,8 +67,9 @@ class Rivals:
     def _by_words(self, question: str) -> Iterator[float]:
         """The moments that show any of the question's words, the rarest words first."""
         asked, total = _words(question), len(self._words_at)
+        # A set's order differs between runs, and a plain sum would then break ties another way.
         scores = {
-            time: sum(math.log(1 + total / self._frequency[word]) for word in asked & words)
+            time: math.fsum(math.log(1 + total / self._frequency[word]) for word in asked & words)
             for time, words in self._words_at.items()
         }
         return iter(sorted(filter(scores.get, scores), key=lambda time: -scores[time]))

@@ -86,7 +86,8 @@ class Survey:
     def own_text(self, time: float, others: Iterable[float]) -> float:
         """How much text a moment shows that the others do not. A watermark counts for little."""
         new = self.lines(time).difference(*map(self.lines, others))
-        return sum(min(1.0, len(line) / 6) / self._showings.get(line, 1) ** 0.5 for line in new)
+        worths = (min(1.0, len(line) / 6) / self._showings.get(line, 1) ** 0.5 for line in new)
+        return math.fsum(worths)  # Exact, so that the set's order, which varies, changes nothing.
 
     def distance(self, one: float, other: float) -> float:
         """How much two of `times` differ in picture, from 0 to 1."""
