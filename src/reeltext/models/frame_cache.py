@@ -22,7 +22,7 @@ from reeltext.files import replacing
 from reeltext.models.eviction import Bound
 from reeltext.models.protocol import FrameSource
 
-VERSION = 1
+VERSION = 2
 """Raise it when the same video, time and size would give other pixels."""
 BEST_QUALITY = 90
 MAX_BYTES = {"pixels": 4e9, "jpeg": 8e9}

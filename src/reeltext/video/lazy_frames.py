@@ -1,6 +1,7 @@
 """A video's frames in grey, and in colour only on demand. Grey costs next to nothing."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
@@ -17,7 +18,8 @@ from reeltext.video.still import is_image, pictures, pictures_at
 from reeltext.video.track import open_track
 from reeltext.video.upright import Pixels
 
-_PLANAR = {"yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p"}
+_PLANAR = re.compile(r"yuvj?4(20|22|44)p(10le)?")
+"""The pixel formats whose first plane is the brightness, such as `yuv420p`."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,9 @@ def _frame_at(playhead: Playhead, time: float) -> LazyFrame:
     shown, upright = playhead.frame_at(time), playhead.upright
     frame, is_turned = shown.frame, upright.transpose or upright.flip_x or upright.flip_y
     is_as_stored = (frame.width, frame.height) == upright.stored_size and not is_turned
-    if is_as_stored and frame.format.name in _PLANAR and not frame.interlaced_frame:
+    if is_as_stored and _PLANAR.fullmatch(frame.format.name) and not frame.interlaced_frame:
         luma = np.asarray(frame.planes[0], np.uint8).reshape(frame.height, -1)
+        if frame.format.name.endswith("10le"):
+            luma = (luma.view("<u2") >> 2).astype(np.uint8)
         return LazyFrame(time, luma[:, : frame.width], cache(partial(upright.pixels, shown)))
     return LazyFrame.of(time, playhead.pixels_at(time))

@@ -10,6 +10,7 @@ from av.video.reformatter import Interpolation, VideoReformatter
 from numpy.typing import NDArray
 
 from reeltext.video.facts import Size
+from reeltext.video.hdr import tone_mapped
 from reeltext.video.track import Decoded
 
 Pixels = NDArray[np.uint8]
@@ -76,7 +77,7 @@ class Upright:
         scaled = self._scaler.reformat(
             frame, inner_width, inner_height, "rgb24", interpolation=Interpolation.BICUBIC
         )
-        pixels = np.asarray(scaled.to_ndarray(), np.uint8)
+        pixels = tone_mapped(np.asarray(scaled.to_ndarray(), np.uint8), shown.frame.color_trc)
         if (inner_width, inner_height) != (width, height):
             bars = [
                 (gap // 2, gap - gap // 2) for gap in (height - inner_height, width - inner_width)
