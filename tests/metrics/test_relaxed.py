@@ -37,6 +37,7 @@ RIGHT = [
     ("The car is red.", "red", "What colour is the car?"),
     ("B12", "Gate B12", "Which gate is shown?"),
     ("Gate B 12", "B12", "Which gate is shown?"),
+    ("Line 18", "18", "On which line of the file does the class begin?"),
     ("Beatles", "The Beatles", ""),
     ("wifi", "Wi-Fi", ""),
     ("Cafe Muller", "Café Müller", ""),

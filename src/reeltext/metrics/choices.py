@@ -6,7 +6,8 @@ from string import ascii_uppercase as LETTERS  # noqa: N812
 
 from reeltext.metrics import vocabulary as words
 from reeltext.metrics.answers import final_answer
-from reeltext.metrics.relaxed import MAX_CHARACTERS, is_denied, mentions, relaxed_accuracy
+from reeltext.metrics.mentions import is_denied, mentions
+from reeltext.metrics.relaxed import MAX_CHARACTERS, relaxed_accuracy
 from reeltext.metrics.tokens import Token, tokens_of
 from reeltext.metrics.unicode import comparable
 
