@@ -6,6 +6,7 @@ import pytest
 from reeltext.text.engine import quad_of
 from reeltext.text.engines.catalog import EngineChoice
 from reeltext.text.reading import regions
+from reeltext.text.reading.coarse_reader import CoarseReader
 from tests.support.pictures import Watched, picture
 from tests.support.watching import read_frames, story
 
@@ -55,6 +56,16 @@ def test_a_webcam_is_looked_at_ever_less_and_hides_no_new_line(engine):
     timeline = coarsely(*shots)
     assert story(timeline) == [(PAGE[0], 0, 40), (PAGE[1], 30, 40)]
     assert sum(sample.read for sample in timeline.samples) < len(timeline.samples) / 2
+
+
+def test_a_line_that_is_found_late_starts_when_it_came(engine, monkeypatch):
+    advance = CoarseReader.advance
+    monkeypatch.setattr(
+        CoarseReader, "advance", lambda own, at, *rest: at.time >= 7 and advance(own, at, *rest)
+    )
+    shots = (2.5, page([])), (2, page(PAGE[:1])), (1.5, page(PAGE[:2]))
+    later = page([PAGE[0], "Ships docked: 18"])
+    assert story(coarsely(*shots, (4, later))) == [(PAGE[0], 2.5, 10), ("Ships docked: 18", 6, 10)]
 
 
 def test_a_line_that_grows_past_its_region_is_read_whole(engine):

@@ -8,7 +8,7 @@ from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image
 
 from reeltext.models.protocol import FrameSource
 from reeltext.questions.video_text import VideoText
@@ -115,8 +115,8 @@ class Survey:
     @cached_property
     def _previews(self) -> list[Image.Image]:
         """Shrunk from whole frames, which the cache then holds for the requests."""
-        side = _PREVIEW_PIXELS, _PREVIEW_PIXELS
-        return [ImageOps.contain(frame, side) for frame in self.frames.frames_at(self.times)]
+        factor = max(1, max(self.frames.size) // _PREVIEW_PIXELS)
+        return [frame.reduce(factor) for frame in self.frames.frames_at(self.times)]
 
     @cached_property
     def _thumbnails(self) -> dict[float, NDArray[np.float32]]:

@@ -7,8 +7,7 @@ from reeltext.questions.dynamics.places import Place
 from reeltext.questions.dynamics.values import ShownValue, without_repeats
 from reeltext.questions.frame_reader import FrameReader
 from reeltext.text.boxes import height, padded
-from reeltext.text.engine import Reading
-from reeltext.text.span import Window
+from reeltext.text.span import Box, Window
 
 _LOOKS_PER_SECOND = 6
 _MIN_OCR_CONFIDENCE = 0.9
@@ -18,9 +17,12 @@ _MIN_LOOKS = 2
 def follow(place: Place, window: Window, reader: FrameReader) -> tuple[ShownValue, ...]:
     """The values on which two crops agree in two frames running. Any other reading is flicker."""
     times, size = _times(place, window), height(place.box)
-    boxes = [place.box, padded(place.box, size / 8, size / 8)]
-    values = [_agreed(place, readings) for readings in reader.watch(times, boxes)]
-    seen = [(value, time) for value, time in zip(values, times, strict=True) if value]
+    seen = _sure_values(place, place.box, times, reader)
+    # Most places never change, and then one crop is enough to tell.
+    if len({value for value, _time in seen}) > 1:
+        wider = padded(place.box, size / 8, size / 8)
+        again = set(_sure_values(place, wider, [time for _value, time in seen], reader))
+        seen = [each for each in seen if each in again]
     runs = ([*run] for _value, run in groupby(seen, key=lambda pair: pair[0]))
     return without_repeats(
         [
@@ -44,7 +46,12 @@ def _times(place: Place, window: Window) -> list[float]:
     return [round(step / rate, 2) for step in steps if step not in held]
 
 
-def _agreed(place: Place, readings: Sequence[Reading]) -> str | None:
-    values = {place.value_in(reading.text) for reading in readings}
-    is_sure = min(reading.confidence for reading in readings) >= _MIN_OCR_CONFIDENCE
-    return values.pop() if is_sure and len(values) == 1 else None
+def _sure_values(
+    place: Place, box: Box, times: Sequence[float], reader: FrameReader
+) -> list[tuple[str, float]]:
+    """Each value that is surely read in a box, with its time."""
+    return [
+        (value, time)
+        for (reading,), time in zip(reader.watch(times, [box]), times, strict=True)
+        if reading.confidence >= _MIN_OCR_CONFIDENCE and (value := place.value_in(reading.text))
+    ]

@@ -6,7 +6,7 @@ candidates for the detector.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import cv2
 import numpy as np
@@ -84,10 +84,11 @@ class CoarseReader:
         if not self.is_behind:
             return False
         regions = self._regions(detail, neighbours, new, gone)
-        quads = detect_in(self._engine, sample.pixels(), regions) if regions else []
+        is_new = partial(self._is_unexplained, new)
+        quads = detect_in(self._engine, sample.pixels(), regions, is_new) if regions else []
         for area in (pixels_of(region.box) for region in regions):
             self._seen[area] = detail[area]
-        found = self._read(sample, neighbours, self._unexplained(sample, quads, new))
+        found = self._read(sample, neighbours, quads)
         self._attention.learn(regions, [line.box for line in found if _is_found(line)])
         return bool(regions)
 
@@ -120,17 +121,14 @@ class CoarseReader:
         ]
         return Region(around([region.box, *met]), region.scale)
 
-    def _unexplained(self, sample: GreyFrame, quads: Sequence[Quad], new: Mask) -> list[Quad]:
-        """The detected lines that are not known ones: they have new strokes, or are elsewhere."""
-
-        def is_new(box: Box) -> bool:
-            inner = core(box)
-            if np.count_nonzero(new[pixels_of(inner)]) > MIN_NEW_SHARE * height(box) ** 2:
-                return True
-            return sum(covered(inner, line.reading.box) for line in self._level_with(box)) < 0.5
-
-        boxes = ((quad, box_in(sample.pixels(), quad)) for quad in quads)
-        return [quad for quad, box in boxes if width(box) and height(box) and is_new(box)]
+    def _is_unexplained(self, new: Mask, box: Box) -> bool:
+        """Whether a detected line is not a known one: it has new strokes, or is elsewhere."""
+        if not (width(box) and height(box)):
+            return False
+        inner = core(box)
+        if np.count_nonzero(new[pixels_of(inner)]) > MIN_NEW_SHARE * height(box) ** 2:
+            return True
+        return sum(covered(inner, line.reading.box) for line in self._level_with(box)) < 0.5
 
     def _read(
         self, sample: GreyFrame, neighbours: Sequence[GreyFrame], quads: Sequence[Quad]

@@ -149,6 +149,14 @@ class Thumbnails:
         strong = _strong(strokes)
         return densest(strong & _differs(strokes, others), strong) <= _MIN_REDRAWN_SHARE
 
+    def was_there(self, box: Box, time: float, earlier: float) -> bool:
+        """Whether a line surely showed at an `earlier` time too, to its last character."""
+        area = self._area(box)
+        strokes, others = (self._at(self._place(each))[area] for each in (time, earlier))
+        if min(strokes.shape) < 2 or not (strong := _strong(strokes)).any():
+            return False
+        return densest(strong & _differs(strokes, others), strong) <= _MIN_RETOUCHED_SHARE
+
     def brief_rows(self, time: float, before: float, after: float, rows: int) -> Mask:
         """The frame's rows on which dense strokes hold still that neither other time shows."""
         own = _uprights(self._greys[self._place(time)])

@@ -1,7 +1,7 @@
 """Which parts of a frame are worth the detector's time, and running it on those alone."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reeltext.text.boxes import around, covered, height, width
-from reeltext.text.engine import Engine, Picture, Quad, box_of
+from reeltext.text.engine import Engine, Picture, Quad, box_in, box_of
 from reeltext.text.lines import without_overlaps
 from reeltext.text.reading.change import Mask
 from reeltext.text.span import Box
@@ -73,8 +73,10 @@ def merged(regions: Iterable[Region]) -> list[Region]:
         left = [pair[0].joined(pair[1]), *(each for each in left if each not in pair)]
 
 
-def detect_in(engine: Engine, frame: Picture, regions: Sequence[Region]) -> list[Quad]:
-    """The whole lines that lie in any of the regions, each once."""
+def detect_in(
+    engine: Engine, frame: Picture, regions: Sequence[Region], is_wanted: Callable[[Box], bool]
+) -> list[Quad]:
+    """The wanted lines that lie in any of the regions, each once and whole."""
     found: dict[Box, Quad] = {}
 
     def is_found(box: Box) -> bool:
@@ -92,11 +94,11 @@ def detect_in(engine: Engine, frame: Picture, regions: Sequence[Region]) -> list
     rows = (
         Region((0, box[1] - height(box) / 2, frame.shape[1], box[3] + height(box) / 2), scale)
         for box, scale in cut_lines
-        if not is_found(box)
+        if not is_found(box) and is_wanted(box)
     )
     for row in merged(rows):
         keep(_detect(engine, frame, row)[0])
-    return without_overlaps(list(found.values()))
+    return [x for x in without_overlaps(list(found.values())) if is_wanted(box_in(frame, x))]
 
 
 def legible_scale(line: Box) -> float:
