@@ -16,6 +16,8 @@ _NEARBY_SECONDS = 1.0
 _PIECE = r"[$€£¥₹#@]?[^\W_]+(?:(?:[-.:/'’,&·@]|://|:-)[^\W_]+)*[%°]?"
 _TOKEN = re.compile(rf"[(\"“¿¡—]?{_PIECE}[)\"”'’]?[.,:;!?。，！？]*|[-–—&/+×?!]")
 """A word, number or code with its punctuation, such as `(well-known),` or `$4.50`."""
+_I_OR_L = re.compile(r"\b(?:[A-Z]+l[A-Z]*|l[A-Z]+)s?\b")
+"""An l among capitals, as in "Al" or "APl". Most screen fonts draw it like an I."""
 
 
 def flaw(words: str, block: Block, text: VideoText) -> str | None:
@@ -26,6 +28,8 @@ def flaw(words: str, block: Block, text: VideoText) -> str | None:
     # Vowel signs are no letters to `re`.
     if not is_phrase(regex.sub(r"[\p{M}\u200c\u200d।]", "", words)):
         return "not a whole phrase, name or number"
+    if language is None and _I_OR_L.search(words):
+        return "an l may be a capital I"
     if min(block.box[0], text.video.width - block.box[2]) < block.line_height / 3:
         return "the frame's edge may cut it"
     if block.role != "scoreboard" and any(_has_better_reading(x, text) for x in block.lines):

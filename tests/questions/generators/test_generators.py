@@ -63,6 +63,26 @@ def test_a_point_that_wraps_is_no_answer():
     assert "The sun and moon align" not in asked(screen_of(*wrapped, *WINDS)).values()
 
 
+@pytest.mark.parametrize("rest", ["150 metres of sand", "Europe and Asia"])
+def test_neither_row_of_a_sentence_that_wraps_at_a_capital_or_a_number_is_used(rest):
+    wrapped = [*TIDES, line(rest, 10, 20, x=115, y=234)]
+    found = asked(screen_of(*wrapped, *WINDS))
+    assert found
+    assert not any(row in str(found) for row in ("The sun and moon align", rest))
+
+
+def test_a_slides_heading_is_no_label():
+    lesson = slide("Lab 1: Setup", "• Speaker: Ada Novak", start=10)
+    assert asked(screen_of(*lesson)) == {
+        'What is written next to the label "Speaker"?': "Ada Novak"
+    }
+
+
+@pytest.mark.parametrize(("value", "is_asked"), [("Al Tools", False), ("All Tools", True)])
+def test_an_l_among_capitals_is_not_trusted(value, is_asked):
+    assert bool(asked(screen_of(line(f"Topic: {value}", 10, 20)))) == is_asked
+
+
 def test_a_score_is_asked_for_by_a_running_clock():
     def board(clock):
         scores = line("ARS 0-0 CHE", 0, 10, y=30), line("ARS 1-0 CHE", 10, 20, y=30)

@@ -24,7 +24,8 @@ def label_drafts(text: VideoText) -> Iterator[Draft]:
         block, lines = as_block(line, text), text.at(line.time)
         if block.role in _UNLABELLED_ROLES or not (_is_label(label) and _is_value(value)):
             continue
-        heads_a_page = block.role == "title" and len(lines) > 1  # As "Part 2: Results" does.
+        # As "Part 2: Results" does.
+        heads_a_page = len(lines) > 1 and (block.role == "title" or line == lines[0])
         if len(lines) <= MAX_LINES and not heads_a_page and stands_alone(line, lines):
             yield Draft(
                 generator="template:label",

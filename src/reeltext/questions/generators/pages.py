@@ -1,5 +1,6 @@
 """What the generators need to know about the lines of a slide, a card or a caption."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,8 +13,10 @@ from reeltext.text.span import Span
 
 MAX_LINES = 20
 """The most lines of a frame that rules ask about. More means an editor, a web page or a table."""
-_MAX_LINE_SPACING = 0.8
-"""The widest gap within a paragraph, in heights of a line."""
+_MAX_LINE_SPACING, _PARAGRAPH_SPACING = 0.8, 0.3
+"""The widest gap within a paragraph, and the usual one, in heights of a line."""
+_ITEM_MARK = re.compile(r"[•·●▪■◦*>–-]|\d{1,2}[.)] ")
+_ENDINGS = tuple(".!?:")
 
 
 def as_block(line: Span, text: VideoText) -> Block:
@@ -25,9 +28,24 @@ def stands_alone(line: Span, lines: Sequence[Span]) -> bool:
     """Whether a line is a whole item: nothing adjoins it in its row, and it does not wrap."""
     if layout.right_of(line, lines, reach=2) or layout.left_of(line, lines, reach=2):
         return False
-    below = layout.under(line, lines, _MAX_LINE_SPACING)
-    is_like = (other for other in below if height(other.box) > 0.6 * height(line.box))
-    return begins_item(line) and all(map(begins_item, is_like))
+    alike = [other for other in lines if 0.6 < height(other.box) / height(line.box) < 1.6]
+    above, below = (side(line, alike, _MAX_LINE_SPACING) for side in (layout.over, layout.under))
+    return (
+        begins_item(line)
+        and not any(_may_wrap(other, line) for other in above)
+        and not any(_may_wrap(line, other) for other in below)
+    )
+
+
+def _may_wrap(upper: Span, lower: Span) -> bool:
+    """Whether two rows may be one sentence: they are set close, and the first is full."""
+    if not begins_item(lower):
+        return True
+    if _ITEM_MARK.match(lower.text) or upper.text.endswith(_ENDINGS):
+        return False
+    first_word = (len(lower.text.split()[0]) + 1) * layout.letter_width(lower)
+    is_full = upper.box[2] + first_word > lower.box[2]
+    return is_full and lower.box[1] - upper.box[3] <= _PARAGRAPH_SPACING * height(upper.box)
 
 
 def begins_item(line: Span) -> bool:

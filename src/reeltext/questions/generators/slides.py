@@ -58,7 +58,14 @@ def first_line_drafts(text: VideoText) -> Iterator[Draft]:
         title, (first, second, *_) = slide.title, slide.body
         is_list = abs(first.box[0] - second.box[0]) < height(first.box) and begins_item(second)
         is_whole = stands_alone(first, slide.lines) and not first.text.endswith(":")
-        if is_list and is_whole and is_legible(first) and _stays_first(first, title, text):
+        is_words = len(first.text.split()) > 1  # A lone word or number is often a chart's label.
+        if (
+            is_list
+            and is_whole
+            and is_words
+            and is_legible(first)
+            and _stays_first(first, title, text)
+        ):
             answer = without_bullet(first.text)
             yield Draft(
                 generator="template:heading",
