@@ -60,9 +60,10 @@ def lone_form_drafts(text: VideoText) -> Iterator[Draft]:
         is_whole = f" {words} " in f" {line.text} "
         is_only_one = all(other in letters(words) for other in form.sightings(text))
         if is_whole and is_only_one and len(text.at(line.time)) <= MAX_LINES:
-            # OCR cannot tell a small w or o from a capital, and no metric counts case.
+            # OCR cannot tell a small w or o from a capital, and a host's name has no case.
+            host, *path = re.split(r"(?<![:/])(?=/)", words, maxsplit=1)
             is_jumbled = form.exact is forms.WEB_ADDRESS and not words.isupper()
-            answer = words.lower() if is_jumbled else words
+            answer = "".join([host.lower(), *path]) if is_jumbled else words
             yield Draft(
                 generator="template:form",
                 kind="role",

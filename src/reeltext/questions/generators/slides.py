@@ -18,6 +18,8 @@ _PAGE_ROLES = {"title", "body", "interface"}
 """The roles of text on a picture that holds still."""
 _MIN_TITLE_SCALE = 1.1
 """How much wider a title's letters are than those of the lines under it."""
+_MAX_BODY_HEIGHT = 1.15
+"""In heights of the title. Above a much higher line stands a section's name, and no title."""
 _MAX_TITLE_DEPTH = 0.4
 """How far down the frame a title may stand."""
 _MIN_QUOTED_WORDS = 3
@@ -116,6 +118,7 @@ def _is_title(block: Block, body: Sequence[Span], others: Sequence[Span]) -> boo
         is_clean(block.text)
         and not top.text[0].islower()
         and (scale >= _MIN_TITLE_SCALE or block.role == "title")
+        and all(height(line.box) <= _MAX_BODY_HEIGHT * height(top.box) for line in others)
         and all(height(line.box) < 0.8 * height(top.box) for line in level_or_above)
         and all(_is_smaller(line, bottom) for line in layout.under(bottom, others, reach=0.6))
     )
