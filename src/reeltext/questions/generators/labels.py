@@ -7,9 +7,12 @@ from reeltext.questions.draft import Draft, Excerpt
 from reeltext.questions.generators.pages import MAX_LINES, as_block, stands_alone
 from reeltext.questions.video_text import VideoText, is_legible
 from reeltext.questions.wording import is_clean, without_bullet
+from reeltext.text import layout
 
 _LABELLED = re.compile(r"([^\W\d][\w '’-]{2,30}?) ?(?::\s+|:(?=[^\W\d]{2})|：)([^:=]+)")
 _MAX_LABEL_WORDS, _MAX_VALUE_WORDS = 3, 4
+_MAX_HEADING_GAP = 3
+"""From a heading to the text under it, in heights of the heading."""
 _UNLABELLED_ROLES = {"subtitle", "ticker", "clock"}
 """In these, a colon follows a speaker or a topic, and not a label."""
 
@@ -25,7 +28,8 @@ def label_drafts(text: VideoText) -> Iterator[Draft]:
         if block.role in _UNLABELLED_ROLES or not (_is_label(label) and _is_value(value)):
             continue
         # As "Part 2: Results" does.
-        heads_a_page = len(lines) > 1 and (block.role == "title" or line == lines[0])
+        is_above_all = line == lines[0] and layout.under(line, lines, _MAX_HEADING_GAP)
+        heads_a_page = is_above_all or (block.role == "title" and len(lines) > 1)
         if len(lines) <= MAX_LINES and not heads_a_page and stands_alone(line, lines):
             yield Draft(
                 generator="template:label",
