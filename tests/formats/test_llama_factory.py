@@ -96,7 +96,8 @@ def test_frames_go_as_a_video_only_where_qwen3_vl_keeps_their_size(count):
 
 def test_a_marker_on_screen_is_not_counted_as_a_video(built, tmp_path):
     study = for_training(built, but=("talk", "match"))
-    question = next(q for q in study.read(QUESTIONS) if q.video_id.startswith("draw"))
+    own = (q for q in study.read(QUESTIONS) if q.video_id.startswith("draw"))
+    question = next(q for q in own if q.generator == "template:heading")
     decide(study, "keep", question.id, question="Which tag follows <image>?", answers=["<video>"])
     finish_questions(study, "sports")
     build_sets(study)

@@ -40,10 +40,10 @@ def reeltext(study, *arguments):
     return json.loads(result.stdout) if "--json" in arguments else result.stdout
 
 
-def render(path, seed, kinds=("slide",)):
+def render(path, seed, kinds=("slide",), lines=2):
     scenes = {"seconds": 12, "scene_seconds": 12 if "scoreboard" in kinds else 4, "kinds": kinds}
     return render_video(
-        path, Recipe(seed=seed, size=(480, 270), fps=2, text_sizes=(24,), lines=2, **scenes)
+        path, Recipe(seed=seed, size=(480, 270), fps=2, text_sizes=(24,), lines=lines, **scenes)
     )
 
 
@@ -52,10 +52,10 @@ def built_once(tmp_path_factory):
     root = tmp_path_factory.mktemp("built")
     (root / "study.toml").write_text(SETTINGS)
     # With these seeds, each video of slides gets six questions, all with grounding twins.
-    render(root / "videos" / "talks" / "talk1.mp4", 19)
-    render(root / "videos" / "talks" / "talk2.mp4", 21)
+    render(root / "videos" / "talks" / "talk1.mp4", 20, lines=4)
+    render(root / "videos" / "talks" / "talk2.mp4", 42, lines=4)
     render(root / "videos" / "sports" / "tennis" / "match.mp4", 3, ("scoreboard",))
-    render(root / "videos" / "sports" / "tennis" / "draw.mp4", 23)
+    render(root / "videos" / "sports" / "tennis" / "draw.mp4", 22, lines=4)
     reeltext(root, "add", root / "videos")
     reeltext(root, "build")
     return root

@@ -12,7 +12,7 @@ from reeltext.questions.generators.banners import headline_drafts, name_drafts
 from reeltext.questions.generators.labels import label_drafts
 from reeltext.questions.generators.lone_forms import lone_form_drafts
 from reeltext.questions.generators.scoreboards import score_drafts
-from reeltext.questions.generators.slides import first_line_drafts, title_drafts
+from reeltext.questions.generators.slides import first_line_drafts
 from reeltext.questions.generators.subtitles import subtitle_drafts
 from reeltext.questions.spread import spread
 from reeltext.questions.timing import exactly_timed
@@ -26,7 +26,6 @@ from reeltext.text.likeness import letters
 
 GENERATORS: Sequence[Callable[[VideoText], Iterable[Draft]]] = (
     label_drafts,
-    title_drafts,
     subtitle_drafts,
     score_drafts,
     first_line_drafts,

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from reeltext.questions.generators.subtitles import subtitle_drafts
@@ -48,11 +46,11 @@ def test_a_subtitle_that_is_said_twice_is_not_quoted():
     assert set(found.values()) == set(CUES[2:])
 
 
-def test_a_slide_gives_its_title_and_its_first_line():
-    found = asked(screen_of(*TIDES, *WINDS))
-    title = found['What is the title of the slide that says "The sun and moon align"?']
-    first = found['What is the first line under the heading "Trade Winds"?']
-    assert (title, first) == ("Spring Tides", "They blow from the east")
+def test_a_slide_gives_its_first_line():
+    assert asked(screen_of(*TIDES, *WINDS)) == {
+        'What is the first line under the heading "Spring Tides"?': "The sun and moon align",
+        'What is the first line under the heading "Trade Winds"?': "They blow from the east",
+    }
 
 
 def test_a_title_that_two_slides_share_names_neither():
@@ -71,16 +69,6 @@ def test_neither_row_of_a_sentence_that_wraps_at_a_capital_or_a_number_is_used(r
     found = asked(screen_of(*wrapped, *WINDS))
     assert found
     assert not any(row in str(found) for row in ("The sun and moon align", rest))
-
-
-def test_a_small_name_above_a_slides_largest_line_is_no_title():
-    def pitch(section, claim, start):
-        small, *points = slide(section, "• It runs at night", "• It costs little", start=start)
-        spaced_out = replace(small, box=(100, 60, 400, 80))
-        return [spaced_out, line(claim, start, start + 10, y=115, size=60), *points]
-
-    spans = [*pitch("THE PLAN", "Ship it today.", 10), *pitch("THE TEAM", "We are three.", 20)]
-    assert not {"THE PLAN", "THE TEAM"} & {*asked(screen_of(*spans)).values()}
 
 
 def test_a_slides_heading_is_no_label():

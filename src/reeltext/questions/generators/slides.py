@@ -1,4 +1,4 @@
-"""Asks for a slide's title by one of its lines, and for its first line by its title."""
+"""Asks for a slide's first line by its title."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,11 +18,8 @@ _PAGE_ROLES = {"title", "body", "interface"}
 """The roles of text on a picture that holds still."""
 _MIN_TITLE_SCALE = 1.1
 """How much wider a title's letters are than those of the lines under it."""
-_MAX_BODY_HEIGHT = 1.15
-"""In heights of the title. Above a much higher line stands a section's name, and no title."""
 _MAX_TITLE_DEPTH = 0.4
 """How far down the frame a title may stand."""
-_MIN_QUOTED_WORDS = 3
 _SLACK_SECONDS = 1.0
 
 
@@ -34,24 +31,6 @@ class Slide:
     body: Sequence[Span]
     lines: Sequence[Span]
     """All the lines of the frame."""
-
-
-def title_drafts(text: VideoText) -> Iterator[Draft]:
-    """A draft for each slide that has a whole line to quote."""
-    for slide in find_slides(text):
-        title = slide.title
-        quotable = [line for line in slide.body if _is_quotable(line, slide)]
-        if line := max(quotable, key=lambda line: len(line.text), default=None):
-            quote = without_bullet(line.text)
-            yield Draft(
-                generator="template:title",
-                kind="role",
-                question=f'What is the title of the slide that says "{quote}"?',
-                answer=Excerpt(title.text, title),
-                shown=(max(title.start, line.start), min(title.end, line.end)),
-                quotes=(Excerpt(quote, as_block(line, text)),),
-                twin_subject=f'the title "{title.text}"',
-            )
 
 
 def first_line_drafts(text: VideoText) -> Iterator[Draft]:
@@ -118,7 +97,6 @@ def _is_title(block: Block, body: Sequence[Span], others: Sequence[Span]) -> boo
         is_clean(block.text)
         and not top.text[0].islower()
         and (scale >= _MIN_TITLE_SCALE or block.role == "title")
-        and all(height(line.box) <= _MAX_BODY_HEIGHT * height(top.box) for line in others)
         and all(height(line.box) < 0.8 * height(top.box) for line in level_or_above)
         and all(_is_smaller(line, bottom) for line in layout.under(bottom, others, reach=0.6))
     )
@@ -131,12 +109,6 @@ def _is_smaller(line: Span, title: Span) -> bool:
 
 def _shows_within(line: Span, title: Span) -> bool:
     return title.start - _SLACK_SECONDS <= line.start and line.end <= title.end + _SLACK_SECONDS
-
-
-def _is_quotable(line: Span, slide: Slide) -> bool:
-    words = without_bullet(line.text)
-    is_telling = is_clean(words) and len(words.split()) >= _MIN_QUOTED_WORDS
-    return is_telling and is_legible(line) and stands_alone(line, slide.lines)
 
 
 def _stays_first(first: Span, title: Block, text: VideoText) -> bool:
