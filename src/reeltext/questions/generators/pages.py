@@ -13,7 +13,7 @@ from reeltext.text.span import Span
 
 MAX_LINES = 20
 """The most lines of a frame that rules ask about. More means an editor, a web page or a table."""
-_MAX_LINE_SPACING, _PARAGRAPH_SPACING = 0.8, 0.3
+_MAX_LINE_SPACING, _PARAGRAPH_SPACING = 0.8, 0.2
 """The widest gap within a paragraph, and the usual one, in heights of a line."""
 _ITEM_MARK = re.compile(r"[•·●▪■◦*>–-]|\d{1,2}[.)] ")
 _ENDINGS = tuple(".!?:")
