@@ -29,6 +29,7 @@ def running_ui(built_once, tmp_path_factory):
     study = StudyFolder(shutil.copytree(built_once, tmp_path_factory.mktemp("ui") / "study"))
     rows = study.manifest_file.read_text().splitlines(keepends=True)
     study.manifest_file.write_text("".join(row for row in rows if ",sports" not in row))
+    study.models.mkdir(exist_ok=True)
     reeltext(study, "build")
     with dagster_ui(study) as address:
         yield Ui(study, address)
