@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from PIL.Image import Image
 
@@ -24,6 +24,14 @@ class FrameSource(Protocol):
 
     def frames_at(self, times: Sequence[float], max_side: int | None = None) -> Iterator[Image]:
         """The RGB frame on show at each of the ascending `times`, shrunk to `max_side`."""
+
+
+@runtime_checkable
+class Edit(Protocol):
+    """A source of frames that is cut from other videos, and shares frames with other such cuts."""
+
+    def frame_key(self, time: float) -> str:
+        """A name for the frame at a time, which it has in every cut."""
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from reeltext.training.instructions.sightings import Sightings
 
 STEP_SECONDS = 5.0
 """The time between two frames, so that the right frame is a hit at a tolerance of 5 seconds."""
-_MAX_PER_VIEW = 8
+_MAX_PER_VIEW = 24
 
 
 def line_trials(
@@ -44,7 +44,7 @@ def _by_view(text: VideoText, settings: Settings) -> Iterator[list[Trial]]:
     for grid in draw.sample(grids, len(grids)):
         pixels = grid.view(text.file, settings).video
         assert pixels is not None
-        alone = replace(video, key=pixels.key, duration=grid.end - grid.start)
+        alone = replace(video, key=pixels.key, duration=grid.duration)
         arrivals = [one for one in sightings.first_on(grid, draw) if one.frame]
         questions = [
             Question(
@@ -53,9 +53,9 @@ def _by_view(text: VideoText, settings: Settings) -> Iterator[list[Trial]]:
                 generator="template:line",
                 question="",
                 answers=(one.words,),
-                time=grid.shifted(grid.times[one.frame]),
-                start=grid.shifted(one.line.start),
-                end=grid.shifted(min(one.line.end, grid.end)),
+                time=grid.shown_times[one.frame],
+                start=grid.shown_time(one.line.start, one.frame),
+                end=grid.shown_time(one.line.end, one.frame),
                 grounding_question=TWIN.format(subject=f'the text "{one.words}"'),
             )
             for one in arrivals[:_MAX_PER_VIEW]

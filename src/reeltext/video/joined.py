@@ -43,10 +43,17 @@ class JoinedVideo:
         shrink = min(1.0, max_side / max(self.size)) if max_side else 1.0
         width, height = (max(1, round(side * shrink)) for side in self.size)
         for place, inside in groupby(times, self._clip_at):
-            file, start, _end = self.clips[place]
-            own_times = [round(start + time - self.cuts[place], 6) for time in inside]
-            for frame in file.frames_at(own_times, max_side):
+            file = self.clips[place][0]
+            for frame in file.frames_at([self._own_time(time) for time in inside], max_side):
                 yield ImageOps.pad(frame, (width, height))
+
+    def frame_key(self, time: float) -> str:
+        return content_key(self.clips[self._clip_at(time)][0].key, self._own_time(time), self.size)
+
+    def _own_time(self, time: float) -> float:
+        """A time of the joined clock on that of its clip's file."""
+        place = self._clip_at(time)
+        return float(round(self.clips[place][1] + time - self.cuts[place], 6))
 
     def _clip_at(self, time: float) -> int:
         return bisect_right(self.cuts, time, hi=len(self.clips)) - 1

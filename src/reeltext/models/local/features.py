@@ -20,7 +20,7 @@ from reeltext.files import content_key, replacing
 from reeltext.models.eviction import Bound
 from reeltext.models.local.families.base import View
 from reeltext.models.local.frames import decode
-from reeltext.models.protocol import Prefix
+from reeltext.models.protocol import Edit, Prefix
 
 _DAMAGED = (EOFError, KeyError, OSError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
 
@@ -141,8 +141,12 @@ class FeatureCache:
             self.spared_seconds += seconds
 
     def _note(self, prefix: Prefix, step: Step, view: View) -> Path:
-        assert prefix.video is not None
-        key = content_key(prefix.video.key, *map(float, step), view.given)
+        video = prefix.video
+        assert video is not None
+        if isinstance(video, Edit):
+            key = content_key(*map(video.frame_key, step), view.given)
+        else:
+            key = content_key(video.key, *map(float, step), view.given)
         return self._folder / key[:2] / f"{key}.txt"
 
     def _entry(self, pixels: str, view: View) -> Path:

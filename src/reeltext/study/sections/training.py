@@ -38,6 +38,8 @@ class InstructionSettings(Section):
     """The most questions in one example."""
     views_per_minute: float = Field(default=10.0, gt=0, le=600)
     """How many sets of frames VideoTime draws for each minute of a training video."""
+    shuffled_share: float = Field(default=1.0, ge=0, le=1)
+    """The share of those sets that are moments in a random order, and not a stretch as filmed."""
     visible_only: bool = True
     """Leave out a question whose evidence is in none of the frames given."""
     time_answer: Literal["frame", "true"] = "frame"

@@ -1,6 +1,6 @@
 """Which lines of text the frames of a grid surely show, and which they surely lack."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice, zip_longest
@@ -18,7 +18,7 @@ from reeltext.text.likeness import letters
 from reeltext.text.personal import holds_personal_data
 from reeltext.text.reading.stretches import MAX_CLOSE_SECONDS
 from reeltext.text.span import Span
-from reeltext.training.instructions.grids import Grid
+from reeltext.training.instructions.grids import Grid, Window
 
 _MIN_LETTERS, _MAX_WORDS = 6, 12
 _MIN_SHOWN_PIXELS = 10
@@ -29,7 +29,9 @@ _MAX_MOVING_SECONDS = 0.5
 """A moving line is known to be whole only this close to its clearest reading."""
 _MAX_LAG_SECONDS = 2.0
 """Filmed text, and any text of a coarsely read video, may show this long before OCR has it."""
-_MAX_PER_FRAME, _TRIES_PER_FRAME = 4, 12
+_MIN_SHARED_SECONDS = 1.0
+"""Lines that are on screen together for less than this may be in a transition."""
+_MAX_PER_FRAME, _TRIES_PER_FRAME = 6, 12
 _MIN_LARGEST_SCALE = 1.4
 
 
@@ -56,6 +58,17 @@ class Sightings:
         self._is_sound = cache(self._is_sound_line)
         self._letters_at = cache(self._frame_letters)
 
+    def moments(self) -> list[float]:
+        """As few times as show every usable line, each far from its lines' starts and ends."""
+        windows = (self._clear_window(line) for line in self.text.spans if self._is_sound(line))
+        shared: list[Window] = []
+        for start, end in sorted(windows, key=lambda window: window[1]):
+            if shared and start + _MIN_SHARED_SECONDS <= shared[-1][1]:
+                shared[-1] = (max(start, shared[-1][0]), shared[-1][1])
+            else:
+                shared.append((start, end))
+        return sorted({round((start + end) / 2, 1) for start, end in shared})
+
     def first_on(self, grid: Grid, draw: Random) -> list[Sighting]:
         """Some lines whose first frame is certain. Each frame gives one before any gives two."""
         frames = draw.sample(range(len(grid.times)), len(grid.times))
@@ -64,14 +77,15 @@ class Sightings:
         return list({letters(one.words): one for one in in_turn}.values())
 
     def absent_from(self, grid: Grid, draw: Random) -> Iterator[str]:
-        """Some lines of the video that are nowhere in the grid's stretch."""
+        """Some lines of the video that the grid does not show."""
         spans = self.text.spans
+        shown = grid.passed_before(len(grid.times)) if grid.is_shuffled else grid.clips
         for line in draw.sample(spans, min(len(spans), _TRIES_PER_FRAME * len(grid.times))):
             words = without_bullet(line.text)
             if (
-                not (grid.start < line.end and line.start < grid.end)
+                not _overlaps(line, shown)
                 and self._is_sound(line)
-                and not self._shows_between(words, grid.start, grid.end)
+                and not self._shows_during(words, shown)
                 and all(self.lacks(words, time) for time in grid.times)
             ):
                 yield words
@@ -90,8 +104,8 @@ class Sightings:
 
     def is_clear(self, line: Span, time: float) -> bool:
         """Whether a line is on screen at a time, whole, large enough, and read to the letter."""
-        is_whole = not line.moving or abs(time - line.time) <= _MAX_MOVING_SECONDS
-        return line.start <= time < line.end and is_whole and self._is_sound(line)
+        start, end = self._clear_window(line)
+        return start <= time < end and self._is_sound(line)
 
     def lacks(self, words: str, time: float) -> bool:
         """Whether a frame has nothing that is like the words."""
@@ -100,24 +114,32 @@ class Sightings:
         return not partial_ratio(wanted, shown, score_cutoff=_MIN_ALIKE_PERCENT)
 
     def _new_at(self, grid: Grid, frame: int, draw: Random) -> Iterator[Sighting]:
-        time, earlier = grid.times[frame], grid.times[:frame]
-        new = [x for x in self.text.at(time) if not earlier or x.start > earlier[-1]]
+        time, passed = grid.times[frame], grid.passed_before(frame)
+        new = [line for line in self.text.at(time) if not _overlaps(line, passed)]
         large = [line for line in new if height(line.box) >= self._min_height]
         for line in draw.sample(large, min(len(large), _TRIES_PER_FRAME)):
             sighting = Sighting(line, frame)
-            if self.is_clear(line, time) and not (earlier and self._came_sooner(sighting, grid)):
+            if self.is_clear(line, time) and not self._came_sooner(sighting, grid):
                 yield sighting
 
     def _came_sooner(self, sighting: Sighting, grid: Grid) -> bool:
         """Whether a line may have shown by the time of the frame before its own."""
         line, words, earlier = sighting.line, sighting.words, grid.times[: sighting.frame]
         is_filmed = line.moving or self.text.block_of(line).role == "scene"
-        until = earlier[-1] + _MAX_LAG_SECONDS * (is_filmed or self._is_coarse)
+        lag = _MAX_LAG_SECONDS * (is_filmed or self._is_coarse)
+        passed = [(start, end + lag) for start, end in grid.passed_before(sighting.frame)]
         is_lacking = all(self.lacks(words, time) for time in earlier)
-        return not is_lacking or self._shows_between(words, grid.start, until)
+        return not is_lacking or self._shows_during(words, passed)
 
-    def _shows_between(self, words: str, start: float, end: float) -> bool:
-        return any(line.start <= end and start < line.end for line in self.text.showing(words))
+    def _shows_during(self, words: str, windows: Sequence[Window]) -> bool:
+        return any(_overlaps(line, windows) for line in self.text.showing(words))
+
+    @staticmethod
+    def _clear_window(line: Span) -> Window:
+        if not line.moving:
+            return line.start, line.end
+        around = line.time - _MAX_MOVING_SECONDS, line.time + _MAX_MOVING_SECONDS
+        return max(line.start, around[0]), min(line.end, around[1])
 
     def _is_sound_line(self, line: Span) -> bool:
         words = without_bullet(line.text)
@@ -134,3 +156,7 @@ class Sightings:
 
     def _frame_letters(self, time: float) -> str:
         return letters(text_of(self.text.at(time)))
+
+
+def _overlaps(line: Span, windows: Iterable[Window]) -> bool:
+    return any(line.start <= end and start < line.end for start, end in windows)

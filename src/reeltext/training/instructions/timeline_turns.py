@@ -1,5 +1,6 @@
 """VideoTime from the timeline alone: many views of a video, with many true turns on each."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
@@ -8,13 +9,13 @@ from random import Random
 
 from reeltext.files import content_key
 from reeltext.questions.video_text import VideoText
-from reeltext.study.records import Item
+from reeltext.study.records import Item, Video
 from reeltext.study.settings import Settings
 from reeltext.tasks.task import fill
 from reeltext.text.span import Span
 from reeltext.text.timeline import refine
 from reeltext.training.instructions.example import Example
-from reeltext.training.instructions.grids import Grid, random_grids
+from reeltext.training.instructions.grids import Grid, random_shuffle, random_stretch
 from reeltext.training.instructions.sightings import Sighting, Sightings
 from reeltext.training.instructions.views import Turn, packed
 
@@ -48,6 +49,7 @@ _IS_THERE = (
 )
 _YES_OR_NO = "{question}\nAnswer yes or no."
 _MAX_LARGEST_TURNS = 3
+_MIN_GRIDS = 2
 
 Exchange = tuple[str, str, str]
 """The sort of turn, its prompt and its reply."""
@@ -58,7 +60,7 @@ def timeline_examples(text: VideoText, settings: Settings) -> Iterator[Example]:
     video, most = text.video, settings.instructions.turns
     sightings = Sightings(text, settings.frames.size)
     exact_start = cache(partial(_exact_start, text, settings))
-    for grid in random_grids(video, settings):
+    for grid in random_grids(video, sightings.moments(), settings):
         draw = Random(f"{settings.seed}/{video.key}/{grid}")
         writer = _TurnWriter(sightings, grid, settings, draw, exact_start)
         view = grid.view(text.file, settings)
@@ -68,7 +70,21 @@ def timeline_examples(text: VideoText, settings: Settings) -> Iterator[Example]:
             for name in [f"{sort}-{content_key(view.key, prompt)[:12]}"]
             for item in [Item(id=name, video_id=video.video_id, generator="template:line")]
         )
-        yield from packed("video_time", [video], turns, most)
+        yield from packed("video_time", [video] * len(grid.clips), turns, most)
+
+
+def random_grids(video: Video, moments: Sequence[float], settings: Settings) -> list[Grid]:
+    """Distinct grids, as many as the video's length calls for: stretches, and shuffled moments."""
+    wanted = math.ceil(settings.instructions.views_per_minute * video.duration / 60)
+    draw = Random(f"{settings.seed}/{video.key}/grids")
+    frames, share = max(2, settings.grounding.frames), settings.instructions.shuffled_share
+    grids = (
+        random_shuffle(video, moments, frames, draw)
+        if draw.random() < share
+        else random_stretch(video, frames, draw)
+        for _ in range(max(_MIN_GRIDS, wanted))
+    )
+    return list(dict.fromkeys(filter(None, grids)))
 
 
 def _exact_start(text: VideoText, settings: Settings, line: Span) -> float:
@@ -97,14 +113,19 @@ class _TurnWriter:
     def _seen(self) -> list[Sighting]:
         return self.sightings.first_on(self.grid, self.draw)
 
+    @cached_property
+    def _frames(self) -> list[tuple[float, float]]:
+        """Each frame's time in the video, and on the grid's clock."""
+        return list(zip(self.grid.times, self.grid.shown_times, strict=True))
+
     def _when(self) -> Iterator[Exchange]:
         # What the first frame shows has no moment of arrival.
         for one in (each for each in self._seen if each.frame):
-            time = self.grid.times[one.frame]
-            if self.settings.instructions.time_answer == "true":
-                time = max(self.exact_start(one.line), self.grid.start)
+            time = self.grid.shown_times[one.frame]
+            if self.settings.instructions.time_answer == "true" and not self.grid.is_shuffled:
+                time = self.grid.shown_time(self.exact_start(one.line), one.frame)
             prompt = self._worded(_WHEN, self.settings.grounding.prompt, a=one.words)
-            yield "when", prompt, self._spelled(time)
+            yield "when", prompt, _spelled(time)
 
     def _which_first(self) -> Iterator[Exchange]:
         for one in self._shuffled():
@@ -113,17 +134,17 @@ class _TurnWriter:
 
     def _which_at(self) -> Iterator[Exchange]:
         for one in self._shuffled():
-            times = [t for t in self.grid.times if self.sightings.is_clear(one.line, t)]
-            time = self.draw.choice(times)
+            frames = [f for f in self._frames if self.sightings.is_clear(one.line, f[0])]
+            time, shown = self.draw.choice(frames)
             absent = (x for x in self._shuffled() if self.sightings.lacks(x.words, time))
             if other := next(absent, None):
-                yield "at", self._either(_WHICH_AT, one, other, time=self._spelled(time)), one.words
+                yield "at", self._either(_WHICH_AT, one, other, time=_spelled(shown)), one.words
 
     def _largest(self) -> Iterator[Exchange]:
-        times = self.draw.sample(self.grid.times, len(self.grid.times))
-        found = {words: time for time in times if (words := self.sightings.largest_at(time))}
-        for words, time in islice(found.items(), _MAX_LARGEST_TURNS):
-            prompt = self._worded(_LARGEST, self.settings.needle.prompt, time=self._spelled(time))
+        frames = self.draw.sample(self._frames, len(self._frames))
+        found = {text: shown for time, shown in frames if (text := self.sightings.largest_at(time))}
+        for words, shown in islice(found.items(), _MAX_LARGEST_TURNS):
+            prompt = self._worded(_LARGEST, self.settings.needle.prompt, time=_spelled(shown))
             yield "largest", prompt, words
 
     def _is_there(self) -> Iterator[Exchange]:
@@ -145,5 +166,6 @@ class _TurnWriter:
     def _shuffled(self) -> list[Sighting]:
         return self.draw.sample(self._seen, len(self._seen))
 
-    def _spelled(self, time: float) -> str:
-        return f"{self.grid.shifted(time):.1f}".removesuffix(".0")
+
+def _spelled(time: float) -> str:
+    return f"{time:.1f}".removesuffix(".0")
