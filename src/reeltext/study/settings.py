@@ -121,7 +121,12 @@ _PRESETS: dict[Preset, dict[str, dict[str, Any]]] = {
         "questions": _FULL["questions"] | {"per_video": 60, "ocr_gate": False, "ocr_help": False},
         "needle": _FULL["needle"] | {"windows": "independent"},
         "training": _FULL["training"] | {"learning_rate": 1e-6},
-        "instructions": {"visible_only": False, "time_answer": "true"},
+        "instructions": {
+            "visible_only": False,
+            "time_answer": "true",
+            "views_per_moment": 0,
+            "views_per_minute": 10,
+        },
     },
 }
 

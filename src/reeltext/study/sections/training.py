@@ -36,10 +36,10 @@ class InstructionSettings(Section):
     weights: SetWeights = SetWeights()
     turns: int = Field(default=32, ge=1)
     """The most questions in one example."""
-    views_per_minute: float = Field(default=10.0, gt=0, le=600)
-    """How many sets of frames VideoTime draws for each minute of a training video."""
-    shuffled_share: float = Field(default=1.0, ge=0, le=1)
-    """The share of those sets that are moments in a random order, and not a stretch as filmed."""
+    views_per_moment: float = Field(default=3.0, ge=0, le=100)
+    """How many shuffles of a video's moments VideoTime draws, for each moment with new text."""
+    views_per_minute: float = Field(default=0.0, ge=0, le=600)
+    """How many stretches, in the order that they were filmed, it draws for each minute."""
     visible_only: bool = True
     """Leave out a question whose evidence is in none of the frames given."""
     time_answer: Literal["frame", "true"] = "frame"

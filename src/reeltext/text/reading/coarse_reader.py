@@ -16,7 +16,7 @@ from reeltext.text.engine import Engine, Picture, Quad, Reading, box_in, quad_of
 from reeltext.text.lines import tightened
 from reeltext.text.reading.attention import MIN_NEW_SHARE, Attention
 from reeltext.text.reading.change import Mask, changed, detail_of, inked, pixels_of, same_strokes
-from reeltext.text.reading.following import KnownLine, follow
+from reeltext.text.reading.following import HiddenLines, KnownLine, follow
 from reeltext.text.reading.recent import RecentLines
 from reeltext.text.reading.regions import Region, detect_in, merged
 from reeltext.text.span import Box
@@ -51,6 +51,7 @@ class CoarseReader:
         self._engine, self._attention = engine, Attention(shape)
         self._recent = RecentLines(_SURE_CONFIDENCE)
         self._known: list[KnownLine] = []
+        self._hidden = HiddenLines()
         self._seen: Picture = np.full(shape, _BLANK_GREY, np.uint8)
         """Each pixel's detail when it was last accounted for, so that a slow fade adds up."""
         self.is_behind = True
@@ -76,6 +77,8 @@ class CoarseReader:
         self._known, gone = follow(self._known, detail, touched)
         for line in gone:
             self._seen[line.area], touched[line.area] = _BLANK_GREY, True
+        self._known += self._hidden.take_shown(self._known, detail)
+        self._hidden.add(line for line in gone if _is_worth_keeping(line.reading))
         new = touched & inked(detail)
         for line in self._known:
             new[pixels_of(line.reading.box)] = False
@@ -184,6 +187,10 @@ class CoarseReader:
 
 def _is_found(line: Reading) -> bool:
     return line.confidence >= _MIN_FOUND_CONFIDENCE and len(line.text) > 1
+
+
+def _is_worth_keeping(line: Reading) -> bool:
+    return True
 
 
 def _is_short(box: Box) -> bool:

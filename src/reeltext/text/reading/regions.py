@@ -17,8 +17,8 @@ from reeltext.text.span import Box
 
 _CELLS_DOWN = 45
 """A frame's short side has so many cells, each about as tall as small text."""
-_WIDTHS = (128, 256, 352, 448, 608, 832, 1184, 2000)
-_HEIGHTS = (48, 80, 144, 240, 336, 464, 656, 1168, 2000)
+_WIDTHS = (96, 128, 192, 256, 320, 384, 480, 608, 736, 896, 1184, 2000)
+_HEIGHTS = (48, 80, 112, 144, 208, 272, 336, 432, 528, 656, 1168, 2000)
 """A region is grown to one of these sizes, since the detector is compiled for each."""
 _LEGIBLE_HEIGHT_PIXELS = 16
 _CALL_PIXELS = 12_000

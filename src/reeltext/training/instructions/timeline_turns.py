@@ -49,7 +49,6 @@ _IS_THERE = (
 )
 _YES_OR_NO = "{question}\nAnswer yes or no."
 _MAX_LARGEST_TURNS = 3
-_MIN_GRIDS = 2
 
 Exchange = tuple[str, str, str]
 """The sort of turn, its prompt and its reply."""
@@ -74,16 +73,13 @@ def timeline_examples(text: VideoText, settings: Settings) -> Iterator[Example]:
 
 
 def random_grids(video: Video, moments: Sequence[float], settings: Settings) -> list[Grid]:
-    """Distinct grids, as many as the video's length calls for: stretches, and shuffled moments."""
-    wanted = math.ceil(settings.instructions.views_per_minute * video.duration / 60)
+    """Distinct grids: stretches by the video's length, and shuffles by its number of moments."""
+    chosen, frames = settings.instructions, max(2, settings.grounding.frames)
     draw = Random(f"{settings.seed}/{video.key}/grids")
-    frames, share = max(2, settings.grounding.frames), settings.instructions.shuffled_share
-    grids = (
-        random_shuffle(video, moments, frames, draw)
-        if draw.random() < share
-        else random_stretch(video, frames, draw)
-        for _ in range(max(_MIN_GRIDS, wanted))
-    )
+    stretches = math.ceil(chosen.views_per_minute * video.duration / 60)
+    shuffles = math.ceil(chosen.views_per_moment * len(moments))
+    grids = [random_stretch(video, frames, draw) for _ in range(stretches)]
+    grids += [random_shuffle(video, moments, frames, draw) for _ in range(shuffles)]
     return list(dict.fromkeys(filter(None, grids)))
 
 
@@ -104,10 +100,10 @@ class _TurnWriter:
     exact_start: Callable[[Span], float]
 
     def exchanges(self) -> Iterator[Exchange]:
-        """The sorts take turns, and that of the benchmark's own question takes two."""
-        when, there = self._when(), self._is_there()
-        sorts = (when, self._which_first(), when, self._which_at(), there, self._largest())
-        return (one for turn in zip_longest(*sorts) for one in turn if one)
+        """Three turns of the benchmark's own question to each of another sort, while they last."""
+        when = self._when()
+        sorts = [self._which_first(), self._which_at(), self._is_there(), self._largest()]
+        return _in_turn(when, when, when, _in_turn(*self.draw.sample(sorts, len(sorts))))
 
     @cached_property
     def _seen(self) -> list[Sighting]:
@@ -165,6 +161,10 @@ class _TurnWriter:
 
     def _shuffled(self) -> list[Sighting]:
         return self.draw.sample(self._seen, len(self._seen))
+
+
+def _in_turn(*sorts: Iterator[Exchange]) -> Iterator[Exchange]:
+    return (one for turn in zip_longest(*sorts) for one in turn if one)
 
 
 def _spelled(time: float) -> str:

@@ -69,7 +69,7 @@ def recogniser_for(language: Language, options: EngineOptions) -> Recogniser:
             f"Get one with {sources.how_to_install(language, weights)}."
         )
     if source == sources.TESSERACT:
-        return Tesseract(language.tesseract, quick=options.quick)
+        return Tesseract(language, quick=options.quick)
     file = sources.network_file(language, weights)
     try:
         recogniser = PaddleRecogniser(file)

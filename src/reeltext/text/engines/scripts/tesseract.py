@@ -6,12 +6,14 @@ import cv2
 import numpy as np
 
 from reeltext.text.engine import Picture, Quad
+from reeltext.text.engines.scripts.languages import Language
 from reeltext.text.engines.scripts.tesseract_process import read_page
 from reeltext.text.lines import crop_of, is_column
 
 _HEIGHT, _MARGIN, _MAX_WIDTH = 52, 8, 6000
 _THICKEST_STROKE = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (13, 13))
 _PLAUSIBLE_CONFIDENCE, _SURE_CONFIDENCE = 0.45, 0.88
+_MAX_SHAPE_SHARE = 0.9
 _HEADROOM_SHARE = 0.1
 """Of a line's height, above and below: the detector cuts off accents and vowel marks."""
 
@@ -19,9 +21,9 @@ _HEADROOM_SHARE = 0.1
 class Tesseract:
     """One language pack. It expects ink on paper, so each line is first made to look like that."""
 
-    def __init__(self, pack: str, *, quick: bool = False) -> None:
+    def __init__(self, language: Language, *, quick: bool = False) -> None:
         """If `quick`, a line that is surely read at the first try gets no other."""
-        self._pack, self._quick = pack, quick
+        self._pack, self._script, self._quick = language.tesseract, language.script, quick
 
     def recognise(self, frame: Picture, quads: Sequence[Quad]) -> list[tuple[str, float]]:
         return [self._read(_grey(crop_of(frame, _with_headroom(quad)))) for quad in quads]
@@ -38,7 +40,8 @@ class Tesseract:
         # A Latin word needs English, which also turns a hard word into a Latin one.
         if _PLAUSIBLE_CONFIDENCE <= best[1] < _SURE_CONFIDENCE:
             mixed = read_page(page, f"{self._pack}+eng")
-            return mixed if mixed[1] >= max(_SURE_CONFIDENCE, best[1] + 0.08) else best
+            if mixed[1] >= max(_SURE_CONFIDENCE, best[1] + 0.08) and self._script.fits(mixed[0]):
+                return mixed
         return best
 
 
@@ -75,12 +78,14 @@ def _strokes(line: Picture) -> Picture:
 
 
 def _page(lightness: np.ndarray) -> Picture:
-    """A line's picture for Tesseract: with a margin, and without parts of other lines."""
+    """A line's picture for Tesseract: with a margin, and without what reaches in from outside."""
     page = (lightness.clip(0, 1) * 255).astype(np.uint8)
     _count, shapes, extents, _centres = cv2.connectedComponentsWithStats(
         (page < 200).view(np.uint8)
     )
     top, rows = extents[:, cv2.CC_STAT_TOP], extents[:, cv2.CC_STAT_HEIGHT]
-    intrudes = ((top == 0) | (top + rows == _HEIGHT)) & (rows < _HEIGHT / 3)
-    page[intrudes[shapes]] = 255
+    is_at_edge = (top == 0) | (top + rows == _HEIGHT)
+    # Around outlined letters, the background is left as one shape that runs along the line.
+    is_background = extents[:, cv2.CC_STAT_WIDTH] > _MAX_SHAPE_SHARE * page.shape[1]
+    page[(is_at_edge & ((rows < _HEIGHT / 3) | is_background))[shapes]] = 255
     return np.pad(page, _MARGIN, constant_values=255)
