@@ -7,6 +7,7 @@ import torch
 from reeltext.models.eviction import Bound
 from reeltext.models.local.families.base import View
 from reeltext.models.local.features import FeatureCache
+from reeltext.video.joined import JoinedVideo
 from tests.support.asking_locally import group, outcomes
 from tests.support.still_frames import StillFrames, blotches
 
@@ -134,3 +135,14 @@ def test_the_wait_for_pixels_is_counted_apart(tmp_path, monkeypatch):
     cache = FeatureCache(tmp_path, lambda _image, _view: torch.zeros(1, 4), torch.bfloat16)
     list(cache.stream(group(video).prefix, VIEW))
     assert (cache.decoding_seconds, cache.spared_seconds) == (3, 0)
+
+
+def test_cuts_of_one_video_share_its_frames_without_decoding_them_again(stream):
+    video = blotches(4)
+    forward, backward = (
+        JoinedVideo(tuple((video, start, start + 5) for start in starts))
+        for starts in ([0, 2, 3], [3, 1, 0])
+    )
+    assert list(stream(forward, [0, 5, 10])) == corners(video, [0, 2, 3])
+    assert list(stream(backward, [0, 5, 10])) == corners(video, [3, 1, 0])
+    assert video.decoded == [0, 2, 3, 1]

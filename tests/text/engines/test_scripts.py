@@ -1,11 +1,12 @@
 import shutil
 import subprocess
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from reeltext.errors import ReeltextError
 from reeltext.text.blocks import join_lines
@@ -14,13 +15,13 @@ from reeltext.text.engine import Reading, quad_of, read_frame, read_lines
 from reeltext.text.engines.catalog import EngineChoice
 from reeltext.text.engines.paddle import networks
 from reeltext.text.engines.paddle.recogniser import PaddleRecogniser, _in_reading_order
-from reeltext.text.engines.scripts import sources
+from reeltext.text.engines.scripts import sources, tesseract
 from reeltext.text.engines.scripts.languages import LANGUAGES
 from reeltext.text.engines.scripts.tesseract import Tesseract
 from reeltext.text.engines.scripts.tesseract_process import end_processes
 from reeltext.text.span import Span
 from tests.support.pictures import picture, weights_of
-from tests.support.scripts import LINES, reading, written
+from tests.support.scripts import LINES, font, reading, written
 
 
 def lines_of(choice, frame):
@@ -126,8 +127,9 @@ def test_japanese_columns_are_one_block_from_the_right():
 def test_a_failing_tesseract_is_named_and_the_next_reading_is_sound():
     text, family = LINES["ru"]
     choice, frame = reading("ru"), written(text, family)
+    lacking = replace(LANGUAGES["ru"], tesseract="no_such_pack")
     with pytest.raises(ReeltextError, match="Tesseract failed with no_such_pack"):
-        Tesseract("no_such_pack").recognise(frame, [quad_of((0, 0, 200, 60))])
+        Tesseract(lacking).recognise(frame, [quad_of((0, 0, 200, 60))])
     assert text_of(lines_of(choice, frame)) == text
 
 
@@ -136,5 +138,20 @@ def test_a_reading_holds_nothing_of_the_one_before(code):
     text, family = LINES[code]
     engine, frame = reading(code).load(), written(text, family)
     quads = engine.detect(frame, [(0, len(frame))], 80_000)
-    recogniser = Tesseract(LANGUAGES[code].tesseract)
+    recogniser = Tesseract(LANGUAGES[code])
     assert [read for read, _sure in recogniser.recognise(frame, quads * 3)] == [text] * 3
+
+
+def test_outlined_letters_are_read_on_a_background_of_middle_grey():
+    text, image = "СТАНДАРТНАЯ БИБЛИОТЕКА", Image.new("RGB", (480, 160), (160, 160, 160))
+    pen, letters = ImageDraw.Draw(image), font("Noto Sans", 28)
+    for shade, thickness in (("black", 2.5), ("white", 1)):
+        pen.text((240, 80), text, shade, letters, "mm", stroke_width=thickness)
+    assert text_of(lines_of(reading("ru"), np.array(image))) == text
+
+
+def test_a_latin_look_alike_does_not_displace_a_word_of_the_language(monkeypatch):
+    answers = {"rus": ("ДВС", 0.8), "rus+eng": ("ABC", 0.95)}
+    monkeypatch.setattr(tesseract, "read_page", lambda _page, packs: answers[packs])
+    quads = [quad_of((200, 60, 280, 100))]
+    assert Tesseract(LANGUAGES["ru"]).recognise(picture(), quads) == [("ДВС", 0.8)]

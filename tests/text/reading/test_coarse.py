@@ -38,6 +38,14 @@ def test_a_page_that_scrolls_is_read_once(engine):
     assert sorted(engine.texts) == sorted(PAGE)
 
 
+def test_a_page_that_comes_back_needs_no_ocr_and_one_that_differs_by_a_digit_does(engine):
+    other, later = page(["Lost property office"], 300), [x.replace("17", "18") for x in PAGE]
+    timeline = coarsely((2, page(PAGE)), (2, other), (2, page(PAGE)), (2, other), (2, page(later)))
+    assert {(x, 4, 6) for x in PAGE} | {(x, 8, 10) for x in later} < set(story(timeline))
+    assert [sample.time for sample in timeline.samples if sample.read] == [0, 2, 8]
+    assert engine.texts[len(PAGE) :] == ["Lost property office", "Ships docked: 18"]
+
+
 def test_only_the_line_whose_digit_changed_is_read_again(engine):
     later = [text.replace("17", "18") for text in PAGE]
     found = story(coarsely((2.5, page(PAGE)), (2.5, page(later))))
@@ -71,6 +79,20 @@ def test_a_line_that_is_found_late_starts_when_it_came(engine, monkeypatch):
 def test_a_line_that_grows_past_its_region_is_read_whole(engine):
     text = "The ferry leaves at noon from the north pier"
     assert story(coarsely((3, page([text[:24]])), (3, page([text]))))[-1] == (text, 3, 6)
+
+
+def test_a_piece_that_overlaps_a_known_line_is_read_with_it(engine):
+    text, detect = "The ferry leaves at noon from the north pier", engine.detect
+
+    def from_its_middle(crop, bands, pixels):
+        quads = detect(crop, bands, pixels)
+        return [np.maximum(quad, [205, 0], dtype=np.float32) for quad in quads]
+
+    first = iter([detect])
+    engine.detect = lambda *arguments: next(first, from_its_middle)(*arguments)
+    with patch.object(regions, "_extent", lambda _wanted, limit, *_: (0, limit)):
+        found = story(coarsely((3, page([text[:24]])), (3, page([text]))))
+    assert found[-1] == (text, 3, 6)
 
 
 def test_small_text_in_a_loose_outline_is_read_again_in_a_tight_one(engine):

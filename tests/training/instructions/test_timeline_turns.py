@@ -5,9 +5,13 @@ from random import Random
 import pytest
 
 from reeltext.study.settings import Settings
-from reeltext.training.instructions.grids import random_grids
-from reeltext.training.instructions.timeline_turns import timeline_examples
+from reeltext.training.instructions.grids import tiled_grids
+from reeltext.training.instructions.sightings import Sightings
+from reeltext.training.instructions.timeline_turns import random_grids, timeline_examples
 from tests.support.screens import line, screen_of
+
+AS_FILMED = {"views_per_moment": 0, "views_per_minute": 10}
+BOTH_KINDS = pytest.mark.parametrize("kind", [{}, AS_FILMED], ids=["shuffled", "as filmed"])
 
 
 def talk(seconds, seed=0):
@@ -29,12 +33,20 @@ def turns_of(text, **instructions):
             yield name.partition("-")[0], *said, example
 
 
+def source_times(example):
+    """Where in the video each of an example's frames is."""
+    if len(example.clip_starts) > 1:
+        return example.clip_starts
+    return [round(example.clip_starts[0] + time, 6) for time in example.times]
+
+
+@BOTH_KINDS
 @pytest.mark.parametrize(("seconds", "seed"), [(25, 1), (90, 2), (400, 3)])
-def test_every_turn_is_true_of_its_frames(seconds, seed):
+def test_every_turn_is_true_of_its_frames(seconds, seed, kind):
     text, sorts = talk(seconds, seed), set()
-    for sort, prompt, reply, example in turns_of(text):
-        (start,), (end,) = example.clip_starts, example.clip_ends
-        frames = {t: [x.text for x in text.at(round(start + t, 6))] for t in example.times}
+    for sort, prompt, reply, example in turns_of(text, **kind):
+        places = zip(example.times, source_times(example), strict=True)
+        frames = {shown: [x.text for x in text.at(time)] for shown, time in places}
         quoted = re.findall(r'"(.*?)"', prompt)
         first = {q: next((t for t in frames if q in frames[t]), None) for q in quoted}
         at = frames[float(found[0])] if (found := re.search(r"[\d.]*\d", prompt)) else None
@@ -50,14 +62,18 @@ def test_every_turn_is_true_of_its_frames(seconds, seed):
         elif reply == "Yes":
             assert first[quoted[0]] is not None
         else:
-            assert quoted[0] not in [x.text for x in text.during(start, end)]
+            assert first[quoted[0]] is None
+            if kind:
+                (start,), (end,) = example.clip_starts, example.clip_ends
+                assert quoted[0] not in [x.text for x in text.during(start, end)]
     assert sorts >= {"when", "order", "at", "largest"}
 
 
-def test_turns_follow_the_footage_and_no_place_or_phrase_gives_an_answer_away():
-    turns = list(turns_of(talk(600)))
+@BOTH_KINDS
+def test_turns_follow_the_footage_and_no_place_or_phrase_gives_an_answer_away(kind):
+    turns = list(turns_of(talk(600), **kind))
     assert len(turns) >= 5000 / 6
-    assert len(turns) > 2.5 * len(list(turns_of(talk(200))))
+    assert len(turns) > 2.5 * len(list(turns_of(talk(200), **kind)))
     times = Counter(reply for sort, _, reply, _ in turns if sort == "when")
     assert max(times.values()) < 0.06 * times.total()
     there = [reply == "Yes" for sort, _, reply, _ in turns if sort == "there"]
@@ -66,35 +82,64 @@ def test_turns_follow_the_footage_and_no_place_or_phrase_gives_an_answer_away():
         assert 0.4 < sum(outcomes) / len(outcomes) < 0.6
 
 
-def test_views_differ_but_share_their_frames():
-    grids = random_grids(talk(600).video, Settings())
+def test_stretches_differ_but_share_their_frames():
+    grids = random_grids(talk(600).video, [], Settings(instructions=AS_FILMED))
     assert len({(len(grid.times), grid.times[1] - grid.times[0]) for grid in grids}) > 25
     shown = [time for grid in grids for time in grid.times]
     assert len(set(shown)) <= 300 < len(shown)
-    assert all(0 <= g.start <= g.times[0] and g.times[-1] < g.end <= 600 for g in grids)
+    for grid in grids:
+        ((start, end),) = grid.clips
+        assert 0 <= start <= grid.times[0] < grid.times[-1] < end <= 600
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_shuffles_need_one_frame_for_each_slide(seed):
+    text, settings = talk(300, seed), Settings()
+    moments = Sightings(text, settings.frames.size).moments()
+    slides = sorted({(span.start, span.end) for span in text.spans if span.end - span.start >= 2})
+    assert [start < x < end for x, (start, end) in zip(moments, slides, strict=True)] == [
+        True
+    ] * len(slides)
+    views = [grid.view(text.file, settings) for grid in random_grids(text.video, moments, settings)]
+    frames = [view.video.frame_key(time) for view in views for time in view.times]
+    assert len(set(frames)) == len(moments) < len(frames) / 10
+
+
+@pytest.mark.parametrize("seconds", [30, 80, 84.9, 97, 160, 333.3])
+def test_tiles_cover_a_video_with_frames_that_they_share(seconds):
+    grids = list(tiled_grids(talk(seconds).video, 16, 5.0))
+    times = sorted({time for grid in grids for time in grid.times})
+    assert {grid.duration for grid in grids} == {min(80, seconds)}
+    assert len(times) == max(16, int(seconds // 5))
+    assert seconds - 10 < times[-1] < seconds
 
 
 def test_the_true_time_counts_from_the_start_of_the_view():
     text = screen_of(line("Oslo Harbour", 107.3, 115), seconds=120)
     whens = [
         turn
-        for turn in turns_of(text, time_answer="true", views_per_minute=50)
+        for turn in turns_of(text, time_answer="true", views_per_moment=0, views_per_minute=50)
         if turn[0] == "when"
     ]
     assert {round(float(reply) + e.clip_starts[0], 1) for _, _, reply, e in whens} == {107.3}
 
 
-def test_a_line_that_was_misread_earlier_is_given_no_later_time():
-    spans = line("Oslo Harhovr", 5, 40, confidence=0.6), line("Oslo Harbour", 40, 100)
-    for sort, _, _, example in turns_of(screen_of(*spans)):
-        assert sort != "when" or not any(
-            5 <= example.clip_starts[0] + t < 40 for t in example.times
-        )
+@BOTH_KINDS
+def test_a_line_that_was_misread_earlier_is_given_no_later_time(kind):
+    misread, read = line("Oslo Harhovr", 5, 40, confidence=0.6), line("Oslo Harbour", 40, 100)
+    others = line("Lost Property", 5, 40, y=300), line("Ticket Office", 0, 5, y=300)
+    turns = turns_of(screen_of(misread, read, *others), **kind | {"views_per_moment": 20})
+    whens = [turn for turn in turns if turn[0] == "when" and "Oslo" in turn[1]]
+    assert whens
+    for _, _, reply, example in whens:
+        before = source_times(example)[: example.times.index(float(reply))]
+        assert not any(5 <= time < 40 for time in before)
 
 
 def test_a_long_videos_line_that_is_read_just_after_a_frame_is_not_taught():
     text = screen_of(line("Oslo Harbour", 107, 200), seconds=300)
-    whens = [(reply, example) for sort, _, reply, example in turns_of(text) if sort == "when"]
+    turns = turns_of(text, **AS_FILMED)
+    whens = [(reply, example) for sort, _, reply, example in turns if sort == "when"]
     assert whens
     for reply, example in whens:
         before = example.times[example.times.index(float(reply)) - 1]
@@ -107,4 +152,4 @@ def test_a_long_videos_line_that_is_read_just_after_a_frame_is_not_taught():
     ids=["personal", "too small for the model's frame"],
 )
 def test_some_lines_are_never_taught(span):
-    assert not list(turns_of(screen_of(span)))
+    assert not list(turns_of(screen_of(span), views_per_minute=10))

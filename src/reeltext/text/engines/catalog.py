@@ -15,7 +15,7 @@ from reeltext.plugins import discover
 from reeltext.text.engine import Engine, EngineOptions, EngineSpec
 
 DEFAULT_ENGINE = "rapidocr"
-_VERSION = 6
+_VERSION = 7
 """Raise it when an adapter changes what its engine reads."""
 
 

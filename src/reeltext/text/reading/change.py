@@ -13,6 +13,9 @@ from reeltext.text.span import Box
 
 Mask = NDArray[np.bool_]
 
+BLANK_DETAIL = 128
+HALO_PIXELS = 7
+"""How far around a stroke its detail is not blank."""
 _MIN_CHANGE_LEVELS = 7
 """The least change of detail that counts, in half levels: below it lies a codec's noise."""
 _MIN_CHANGE_SHARE = 0.35
@@ -28,8 +31,8 @@ _BAND_MARGIN_PIXELS, _BAND_GRID_PIXELS = 16, 32
 
 def detail_of(frame: Picture) -> Picture:
     """Strokes without the light behind them: half a band-pass of each channel, around 128."""
-    fine, coarse = cv2.blur(frame, (2, 2)), cv2.blur(frame, (15, 15))
-    return cast(Picture, cv2.addWeighted(fine, 0.5, coarse, -0.5, 128))
+    fine, coarse = cv2.blur(frame, (2, 2)), cv2.blur(frame, (2 * HALO_PIXELS + 1,) * 2)
+    return cast(Picture, cv2.addWeighted(fine, 0.5, coarse, -0.5, BLANK_DETAIL))
 
 
 def changed(old: Picture, new: Picture) -> Mask:
@@ -39,7 +42,7 @@ def changed(old: Picture, new: Picture) -> Mask:
     left, top, columns, rows = cv2.boundingRect(mask.view(np.uint8))
     if rows:
         area = np.s_[max(top - 2, 0) : top + rows + 2, max(left - 2, 0) : left + columns + 2]
-        grey = np.full_like(old[area], 128)
+        grey = np.full_like(old[area], BLANK_DETAIL)
         strokes = _strongest(cv2.max(cv2.absdiff(old[area], grey), cv2.absdiff(new[area], grey)))
         contrast = cv2.dilate(strokes, np.ones((5, 5), np.uint8))
         mask[area] &= difference[area] > cv2.convertScaleAbs(contrast, alpha=_MIN_CHANGE_SHARE)
@@ -48,7 +51,7 @@ def changed(old: Picture, new: Picture) -> Mask:
 
 def inked(detail: Picture) -> Mask:
     """The pixels that could be part of a stroke."""
-    lowest, highest = ((128 + sign * _MIN_STROKE_LEVELS,) * 4 for sign in (-1, 1))
+    lowest, highest = ((BLANK_DETAIL + sign * _MIN_STROKE_LEVELS,) * 4 for sign in (-1, 1))
     flat = cv2.inRange(detail, lowest, highest)
     mask: Mask = flat == 0
     return mask
@@ -61,7 +64,7 @@ def same_strokes(old: Picture, new: Picture, *, digits: bool = True) -> bool:
     """
     if digits and min(old.shape[:2]) < _MIN_COMPARED_PIXELS:
         return False
-    grey = np.full_like(old, 128)
+    grey = np.full_like(old, BLANK_DETAIL)
     contrast = _strongest(cv2.max(cv2.absdiff(old, grey), cv2.absdiff(new, grey)))
     strong = contrast > max(_MIN_CHANGE_LEVELS, 0.45 * strong_level(contrast[::2, ::2]))
     differing = strong & (_strongest(cv2.absdiff(old, new)) > 0.7 * contrast)

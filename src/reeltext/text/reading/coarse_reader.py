@@ -11,12 +11,31 @@ from functools import cached_property, partial
 import cv2
 import numpy as np
 
-from reeltext.text.boxes import around, core, covered, height, padded, width
-from reeltext.text.engine import Engine, Picture, Quad, Reading, box_in, quad_of, read_lines
-from reeltext.text.lines import tightened
+from reeltext.text.boxes import around, core, covered, height, padded, same_row, width
+from reeltext.text.engine import (
+    Engine,
+    Picture,
+    Quad,
+    Reading,
+    box_in,
+    box_of,
+    quad_of,
+    read_lines,
+    slant_of,
+)
+from reeltext.text.lines import tightened, without_overlaps
 from reeltext.text.reading.attention import MIN_NEW_SHARE, Attention
-from reeltext.text.reading.change import Mask, changed, detail_of, inked, pixels_of, same_strokes
-from reeltext.text.reading.following import HiddenLines, KnownLine, follow
+from reeltext.text.reading.change import (
+    BLANK_DETAIL,
+    Mask,
+    changed,
+    detail_of,
+    inked,
+    pixels_of,
+    same_strokes,
+)
+from reeltext.text.reading.following import KnownLine, follow
+from reeltext.text.reading.hidden import HiddenLines
 from reeltext.text.reading.recent import RecentLines
 from reeltext.text.reading.regions import Region, detect_in, merged
 from reeltext.text.span import Box
@@ -30,7 +49,7 @@ _MAX_FLEETING_LINES = 4
 """Nobody reads more lines than this that are gone within half a sample."""
 _MIN_FOUND_CONFIDENCE = 0.85
 _SURE_CONFIDENCE = 0.93
-_BLANK_GREY = 128
+_MAX_SLANT_DEGREES = 2
 
 
 class GreyFrame:
@@ -52,7 +71,7 @@ class CoarseReader:
         self._recent = RecentLines(_SURE_CONFIDENCE)
         self._known: list[KnownLine] = []
         self._hidden = HiddenLines()
-        self._seen: Picture = np.full(shape, _BLANK_GREY, np.uint8)
+        self._seen: Picture = np.full(shape, BLANK_DETAIL, np.uint8)
         """Each pixel's detail when it was last accounted for, so that a slow fade adds up."""
         self.is_behind = True
         """Whether strokes are left that a later sample must look at, even if it is the same."""
@@ -74,11 +93,7 @@ class CoarseReader:
         self._attention.tick(change)
         detail = sample.detail
         touched = changed(self._seen, detail)
-        self._known, gone = follow(self._known, detail, touched)
-        for line in gone:
-            self._seen[line.area], touched[line.area] = _BLANK_GREY, True
-        self._known += self._hidden.take_shown(self._known, detail)
-        self._hidden.add(line for line in gone if _is_worth_keeping(line.reading))
+        gone = self._follow(detail, touched)
         new = touched & inked(detail)
         for line in self._known:
             new[pixels_of(line.reading.box)] = False
@@ -95,12 +110,30 @@ class CoarseReader:
         self._attention.learn(regions, [line.box for line in found if _is_found(line)])
         return bool(regions)
 
+    def _follow(self, detail: Picture, touched: Mask) -> list[KnownLine]:
+        """Find the known and the hidden lines in a sample. Returns those that left their place.
+
+        `touched` is corrected for the lines that went and that came back.
+        """
+        self._known, gone = follow(self._known, detail, touched)
+        returned = self._hidden.take_shown(self._known, detail)
+        for line in gone:
+            if _is_found(line.reading):
+                self._hidden.add(line, self._seen)
+        for line in gone:
+            self._seen[line.area], touched[line.area] = BLANK_DETAIL, True
+        for each in returned:
+            self._known.append(each.line)
+            self._seen[each.area] = each.surroundings
+            touched[each.area] = changed(each.surroundings, detail[each.area])
+        return gone
+
     def _regions(
         self, detail: Picture, neighbours: Sequence[GreyFrame], new: Mask, gone: Sequence[KnownLine]
     ) -> list[Region]:
         """Where to detect: among the new strokes, and where they have replaced a legible line."""
         tolerance = (
-            np.asarray(cv2.absdiff(detail, np.full_like(detail, _BLANK_GREY)), np.uint8) >> 2
+            np.asarray(cv2.absdiff(detail, np.full_like(detail, BLANK_DETAIL)), np.uint8) >> 2
         )
         alike = [new & (cv2.absdiff(detail, other.detail) < tolerance) for other in neighbours]
         before, after = (alike[0], alike[-1]) if alike else (new, new)
@@ -139,7 +172,7 @@ class CoarseReader:
         """Read the lines that last, and a few of the others. The rest stay unaccounted for."""
         detail, is_page = sample.detail, self._is_page
         readings, lasting, fleeting = [], [], []
-        for quad in quads:
+        for quad in without_overlaps([self._with_known_parts(quad) for quad in quads]):
             box = box_in(sample.pixels(), quad)
             if cached := self._recent.find(box, detail):
                 readings.append(cached)
@@ -147,7 +180,7 @@ class CoarseReader:
                 lasting.append(quad)
             else:
                 fleeting.append((box, quad))
-                self._seen[pixels_of(box)] = _BLANK_GREY
+                self._seen[pixels_of(box)] = BLANK_DETAIL
         fleeting.sort(key=lambda each: -width(each[0]) * height(each[0]))
         if is_page and (len(fleeting) > 2 or not all(_is_short(box) for box, _quad in fleeting)):
             fleeting = []
@@ -159,6 +192,16 @@ class CoarseReader:
             self._seen[pixels_of(reading.box)] = detail[pixels_of(reading.box)]
         return readings
 
+    def _with_known_parts(self, quad: Quad) -> Quad:
+        """A line, lengthened by the known ones that it runs into: a crop may end in a space."""
+        box = box_of(quad)
+        parts = [x.box for x in self.lines if _is_found(x) and _runs_into(box, x.box)]
+        left, _top, right, _bottom = whole = around([box, *parts])
+        is_longer = (
+            width(whole) > width(box) + height(box) and abs(slant_of(quad)) < _MAX_SLANT_DEGREES
+        )
+        return quad_of((left, box[1], right, box[3])) if is_longer else quad
+
     def _improved(self, sample: GreyFrame, line: Reading) -> Reading:
         """A line's reading, or a better one from a tighter box if it was doubtful."""
         if line.confidence >= _SURE_CONFIDENCE or not (box := tightened(sample.grey, line.box)):
@@ -168,16 +211,8 @@ class CoarseReader:
 
     def _add(self, line: KnownLine) -> None:
         """Let a line replace the known ones that it covers, unless they were read far better."""
-        own = line.reading
-        under = [
-            known
-            for known in self._level_with(own.box)
-            if max(
-                covered(core(known.reading.box), own.box), covered(core(own.box), known.reading.box)
-            )
-            > 0.5
-        ]
-        if _is_found(own) or not any(_is_found(known.reading) for known in under):
+        under = list(filter(line.overlaps, self._known))
+        if _is_found(line.reading) or not any(_is_found(known.reading) for known in under):
             self._known = [*(known for known in self._known if known not in under), line]
 
     def _level_with(self, box: Box) -> list[KnownLine]:
@@ -189,8 +224,11 @@ def _is_found(line: Reading) -> bool:
     return line.confidence >= _MIN_FOUND_CONFIDENCE and len(line.text) > 1
 
 
-def _is_worth_keeping(line: Reading) -> bool:
-    return True
+def _runs_into(one: Box, other: Box) -> bool:
+    """Whether two lines of about one height share a row, and more than a letter of it."""
+    small, large = sorted((height(one), height(other)))
+    shared = min(one[2], other[2]) - max(one[0], other[0])
+    return shared > small and large < 2 * small and same_row(one, other)
 
 
 def _is_short(box: Box) -> bool:

@@ -1,12 +1,10 @@
 """Finding known lines again in a later frame, in place or scrolled, with no OCR."""
 
-from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
-import numpy as np
 
 from reeltext.text.boxes import core, covered, height, width
 from reeltext.text.engine import Picture, Reading
@@ -17,11 +15,6 @@ _MAX_SEARCHES = 5
 _SEARCHED_HEIGHTS, _SIDEWAYS_HEIGHTS = 6, 2
 """In a line's heights: how much of its beginning is sought, and how far to either side."""
 _MIN_SOUGHT_CHARACTERS = 4
-_MAX_HIDDEN_LINES = 600
-_MAX_HIDDEN_LINE_PIXELS = 150_000
-"""A larger line is not kept, which bounds the memory."""
-_MAX_MISFIT_SHARE = 0.5
-"""Of a line's contrast. A place that differs by more is not compared stroke by stroke."""
 
 Shift = tuple[int, int]
 
@@ -41,15 +34,16 @@ class KnownLine:
     def area(self) -> tuple[slice, slice]:
         return pixels_of(core(self.reading.box))
 
-    @cached_property
-    def contrast(self) -> float:
-        """The sum of its pixels' distances from blank."""
-        return cv2.norm(self.look, np.full_like(self.look, 128), cv2.NORM_L1)
-
     def shifted(self, shift: Shift) -> "KnownLine":
         (left, top, right, bottom), (across, down) = self.reading.box, shift
         box = left + across, top + down, right + across, bottom + down
         return KnownLine(replace(self.reading, box=box), self.look)
+
+    def overlaps(self, other: "KnownLine") -> bool:
+        """Whether either of the two lies mostly within the other."""
+        own, box = self.reading.box, other.reading.box
+        is_level = box[1] < own[3] and own[1] < box[3]
+        return is_level and max(covered(core(own), box), covered(core(box), own)) > 0.5
 
     def shows_in(self, detail: Picture) -> bool:
         now = detail[self.area]
@@ -57,34 +51,6 @@ class KnownLine:
             return False
         has_digits = any(map(str.isdecimal, self.reading.text))
         return not changed(self.look, now).any() or same_strokes(self.look, now, digits=has_digits)
-
-
-class HiddenLines:
-    """Lines that have left their place, to which they may come back.
-
-    A presenter steps aside, a menu closes or a tab is opened again, and no OCR is needed.
-    """
-
-    def __init__(self) -> None:
-        self._lines: deque[KnownLine] = deque(maxlen=_MAX_HIDDEN_LINES)
-
-    def add(self, lines: Iterable[KnownLine]) -> None:
-        self._lines.extendleft(x for x in lines if 0 < x.look.size <= _MAX_HIDDEN_LINE_PIXELS)
-
-    def take_shown(self, known: Sequence[KnownLine], detail: Picture) -> list[KnownLine]:
-        """Those that a frame shows again, clear of the known lines. The longest in a place wins."""
-        alike = (
-            line
-            for line in self._lines
-            if cv2.norm(line.look, detail[line.area], cv2.NORM_L1)
-            < _MAX_MISFIT_SHARE * line.contrast
-        )
-        shown: list[KnownLine] = []
-        for line in sorted(alike, key=lambda line: -width(line.reading.box)):
-            if not _overlaps(line, [*known, *shown]) and line.shows_in(detail):
-                shown.append(line)
-                self._lines.remove(line)
-        return shown
 
 
 def follow(
@@ -106,12 +72,6 @@ def follow(
         if moved and not any(covered(core(moved.reading.box), x.reading.box) > 0.5 for x in kept):
             kept.append(moved)
     return kept, gone
-
-
-def _overlaps(line: KnownLine, others: Iterable[KnownLine]) -> bool:
-    own = line.reading.box
-    level = (x.reading.box for x in others if x.reading.box[1] < own[3] and own[1] < x.reading.box[3])
-    return any(max(covered(core(own), box), covered(core(box), own)) > 0.5 for box in level)
 
 
 def _likeliest_shift(line: KnownLine, detail: Picture) -> Shift | None:

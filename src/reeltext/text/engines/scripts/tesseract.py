@@ -11,9 +11,10 @@ from reeltext.text.engines.scripts.tesseract_process import read_page
 from reeltext.text.lines import crop_of, is_column
 
 _HEIGHT, _MARGIN, _MAX_WIDTH = 52, 8, 6000
+_BORDER_ROWS = np.r_[2:7, -7:-2]
 _THICKEST_STROKE = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (13, 13))
 _PLAUSIBLE_CONFIDENCE, _SURE_CONFIDENCE = 0.45, 0.88
-_MAX_SHAPE_SHARE = 0.9
+_MIN_PAPER_LIGHTNESS = 0.3
 _HEADROOM_SHARE = 0.1
 """Of a line's height, above and below: the detector cuts off accents and vowel marks."""
 
@@ -65,10 +66,13 @@ def _grey(crop: Picture) -> Picture:
 
 def _levelled(line: Picture) -> Picture:
     """Dark on white, taking the shade of the top and bottom rows for the background's."""
-    if line[14:-14].mean() > np.concatenate([line[2:7], line[-7:-2]]).mean():
+    if line[14:-14].mean() > line[_BORDER_ROWS].mean():
         line = ~line
     ink, (middle, _binary) = np.percentile(line, 3), cv2.threshold(line, 0, 255, cv2.THRESH_OTSU)
-    return _page((line - ink) / max(1.0, 1.2 * (middle - ink)))
+    lightness = (line - ink) / max(1.0, 1.2 * (middle - ink))
+    # An outline is further from the ink than the background is, which would then stay grey.
+    paper = np.clip(np.percentile(lightness[_BORDER_ROWS], 25), _MIN_PAPER_LIGHTNESS, 1)
+    return _page(lightness / paper)
 
 
 def _strokes(line: Picture) -> Picture:
@@ -78,14 +82,12 @@ def _strokes(line: Picture) -> Picture:
 
 
 def _page(lightness: np.ndarray) -> Picture:
-    """A line's picture for Tesseract: with a margin, and without what reaches in from outside."""
+    """A line's picture for Tesseract: with a margin, and without parts of other lines."""
     page = (lightness.clip(0, 1) * 255).astype(np.uint8)
     _count, shapes, extents, _centres = cv2.connectedComponentsWithStats(
         (page < 200).view(np.uint8)
     )
     top, rows = extents[:, cv2.CC_STAT_TOP], extents[:, cv2.CC_STAT_HEIGHT]
-    is_at_edge = (top == 0) | (top + rows == _HEIGHT)
-    # Around outlined letters, the background is left as one shape that runs along the line.
-    is_background = extents[:, cv2.CC_STAT_WIDTH] > _MAX_SHAPE_SHARE * page.shape[1]
-    page[(is_at_edge & ((rows < _HEIGHT / 3) | is_background))[shapes]] = 255
+    intrudes = ((top == 0) | (top + rows == _HEIGHT)) & (rows < _HEIGHT / 3)
+    page[intrudes[shapes]] = 255
     return np.pad(page, _MARGIN, constant_values=255)
