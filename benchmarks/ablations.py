@@ -3,6 +3,7 @@
 Each fine-tune, search and answer is stored in the study, so a stopped run goes on where it was.
 """
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -33,7 +34,7 @@ from reeltext.training.ablation import with_scaling
 from reeltext.training.adapter import train_adapter, train_plan
 from reeltext.training.factors import search_factors
 from reeltext.training.finetune import Finetune
-from reeltext.training.instructions.example import Example
+from reeltext.training.instructions.example import INSTRUCTION_SET, Example
 from reeltext.training.line_questions import STEP_SECONDS, line_trials
 from reeltext.training.long_inputs import long_trials
 from reeltext.training.plan import TrainingPlan
@@ -42,7 +43,9 @@ from reeltext.training.seeds import difference_over_seeds, reseeded
 
 SPLITS = ("train", "val", "test")
 _MAX_TEST_VIEWS = 120
-_SHORT_RUN_SHARE = 0.1
+_SHORT_RUN_SHARE = 0.25
+"""Of the steps: for choosing a rate, and for the control, which has only a form to learn."""
+_WARMUP = 0.04
 _SCALINGS: dict[str, Scaling | None] = {
     "plain_rope": None,
     "pi": "pi",
@@ -67,6 +70,10 @@ class Design:
     evaluations: int
     """The budget of each search for RoPE factors."""
 
+    @property
+    def short_steps(self) -> int:
+        return math.ceil(_SHORT_RUN_SHARE * self.steps)
+
 
 def prepare_study(root: Path, videos: Path, frames: int, questions: Path | None) -> StudyFolder:
     """A study of the videos in the folders `train`, `val` and `test`."""
@@ -76,7 +83,11 @@ def prepare_study(root: Path, videos: Path, frames: int, questions: Path | None)
         settings = {
             "format": FORMAT,
             "needle": {"max_frames": frames, "window_minutes": [2]},
-            "grounding": {"frames": frames, "max_tokens": 12},
+            "grounding": {"frames": frames, "max_tokens": 8, "time_prompt": "interleaved"},
+            "instructions": {
+                "turns": 14,
+                "weights": {"video_text_cap": 0, "video_text_qa": 0, "elite_set": 0},
+            },
         }
         write_text(root / "study.toml", tomli_w.dumps(settings))
     study = StudyFolder(root)
@@ -90,12 +101,19 @@ def prepare_study(root: Path, videos: Path, frames: int, questions: Path | None)
 def run_experiment(study: StudyFolder, design: Design) -> list[Row]:
     """Train every arm on a study whose instruction set is built. Returns a row for each score."""
     timed = _test_lines(study)
-    recipe = {"epochs": 100, "max_steps": design.steps, "learning_rate": _best_rate(study, design)}
+    # Every arm keeps its last step: by the true validation loss, the control would keep its first.
+    recipe = {
+        "epochs": math.ceil(design.steps / study.frame(INSTRUCTION_SET).height),
+        "max_steps": design.steps,
+        "learning_rate": _best_rate(study, design),
+        "warmup": _WARMUP,
+        "validations": 0,
+    }
     searched = recipe | {"nupi": {"evaluations": design.evaluations}}
-    full = _trained(study, "full", searched, design.seeds)
+    full = _trained(study, "full", searched | {"it_rope": "even"}, design.seeds)
     plain = _trained(study, "no-it-rope", recipe | {"it_rope": "off"}, design.seeds)
-    # The true validation loss would keep the control's first step, so it keeps its last.
-    control = _trained(study, "shuffled", recipe | {"validations": 0}, design.seeds, ShuffledTimes)
+    short = recipe | {"it_rope": "off", "max_steps": design.short_steps}
+    control = _trained(study, "shuffled", short, design.seeds, ShuffledTimes)
     base, ask = [study.settings.training.model], Runner(study).ask
     names = [run.name for run in full]
 
@@ -150,9 +168,9 @@ def _best_rate(study: StudyFolder, design: Design) -> float:
     """The learning rate whose short run ends with the lowest validation loss."""
     if len(design.rates) == 1:
         return design.rates[0]
-    losses, steps = {}, max(1, round(_SHORT_RUN_SHARE * design.steps))
+    losses = {}
     for rate in design.rates:
-        recipe = {"learning_rate": rate, "max_steps": steps, "validations": 1}
+        recipe = {"learning_rate": rate, "max_steps": design.short_steps, "validations": 1}
         run = Finetune.declare(study, f"rate-{rate:g}", recipe, afresh=True)
         losses[rate] = train_adapter(run)["val_loss"][-1]
         if losses[rate] is None:

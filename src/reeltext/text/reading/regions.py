@@ -21,7 +21,7 @@ _WIDTHS = (96, 128, 192, 256, 320, 384, 480, 608, 736, 896, 1184, 2000)
 _HEIGHTS = (48, 80, 112, 144, 208, 272, 336, 432, 528, 656, 1168, 2000)
 """A region is grown to one of these sizes, since the detector is compiled for each."""
 _LEGIBLE_HEIGHT_PIXELS = 16
-_CALL_PIXELS = 12_000
+_CALL_PIXELS = 18_000
 """What one more call to the detector costs, in pixels of its input."""
 
 
