@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from random import Random
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 import tomli_w
@@ -26,23 +27,24 @@ from reeltext.metrics.intervals import clustered_interval
 from reeltext.progress import say
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources, domains
+from reeltext.study.records import Video
 from reeltext.study.settings import FORMAT
 from reeltext.tasks.built_in.grounding import Grounding
 from reeltext.tasks.built_in.needle import Needle
 from reeltext.tasks.catalog import AnyTask
+from reeltext.tasks.sampling import GRID_SECONDS, uniform_times
 from reeltext.training.ablation import with_scaling
 from reeltext.training.adapter import train_adapter, train_plan
 from reeltext.training.factors import search_factors
 from reeltext.training.finetune import Finetune
 from reeltext.training.instructions.example import INSTRUCTION_SET, Example
 from reeltext.training.line_questions import STEP_SECONDS, line_trials
-from reeltext.training.long_inputs import long_trials
 from reeltext.training.plan import TrainingPlan
 from reeltext.training.scoring import score_trials
 from reeltext.training.seeds import difference_over_seeds, reseeded
+from reeltext.video.joined import JoinedVideo
 
 SPLITS = ("train", "val", "test")
-_MAX_TEST_VIEWS = 120
 _SHORT_RUN_SHARE = 0.25
 """Of the steps: for choosing a rate, and for the control, which has only a form to learn."""
 _WARMUP = 0.04
@@ -69,6 +71,8 @@ class Design:
     """The learning rates that short runs choose from."""
     evaluations: int
     """The budget of each search for RoPE factors."""
+    stretches: int = 40
+    """The most stretches of the test videos that Table 6 asks about."""
 
     @property
     def short_steps(self) -> int:
@@ -82,6 +86,7 @@ def prepare_study(root: Path, videos: Path, frames: int, questions: Path | None)
     if not (root / "study.toml").exists():
         settings = {
             "format": FORMAT,
+            "questions": {"templates": False, "picture_encoder": False},
             "needle": {"max_frames": frames, "window_minutes": [2]},
             "grounding": {"frames": frames, "max_tokens": 8, "time_prompt": "interleaved"},
             "instructions": {
@@ -100,18 +105,13 @@ def prepare_study(root: Path, videos: Path, frames: int, questions: Path | None)
 
 def run_experiment(study: StudyFolder, design: Design) -> list[Row]:
     """Train every arm on a study whose instruction set is built. Returns a row for each score."""
-    timed = _test_lines(study)
+    timed = _test_lines(study, design.stretches)
     # Every arm keeps its last step: by the true validation loss, the control would keep its first.
-    recipe = {
-        "epochs": math.ceil(design.steps / study.frame(INSTRUCTION_SET).height),
-        "max_steps": design.steps,
-        "learning_rate": _best_rate(study, design),
-        "warmup": _WARMUP,
-        "validations": 0,
-    }
-    searched = recipe | {"nupi": {"evaluations": design.evaluations}}
+    recipe = _recipe(study, design.steps, _best_rate(study, design)) | {"validations": 0}
+    searched = recipe | {"nupi": {"evaluations": design.evaluations, "videos": 1}}
     full = _trained(study, "full", searched | {"it_rope": "even"}, design.seeds)
     plain = _trained(study, "no-it-rope", recipe | {"it_rope": "off"}, design.seeds)
+    listed = _trained(study, "listed", recipe | {"it_rope": "even"}, design.seeds, ListedTimes)
     short = recipe | {"it_rope": "off", "max_steps": design.short_steps}
     control = _trained(study, "shuffled", short, design.seeds, ShuffledTimes)
     base, ask = [study.settings.training.model], Runner(study).ask
@@ -121,14 +121,19 @@ def run_experiment(study: StudyFolder, design: Design) -> list[Row]:
         "base": (base, timed),
         "full": (names, timed),
         "no_it_rope": ([run.name for run in plain], timed),
-        "no_time_prompt": (names, list(map(_without_time_prompt, timed))),
+        "no_time_prompt": (names, [_seen_with(trial, time_prompt="none") for trial in timed]),
+        "listed_times": (
+            [run.name for run in listed],
+            [_seen_with(trial, time_prompt="list") for trial in timed],
+        ),
         "shuffled_times": ([run.name for run in control], timed),
     }
     rows = list(_table("Table 6", Grounding(), "hit_5", arms, ask))
     if asked := [t for domain in domains(study) for t in plan_trials(study, Needle(), domain)]:
         arms = {"base": (base, asked), "full": (names, asked)}
         rows += _table("Needle", Needle(), "anls", arms, ask)
-    if full[0].card().scalings and (long := long_trials(full[0], "test")):
+    long = list(joined_trials(asked, full[0].settings.nupi.frames, study))
+    if full[0].card().scalings and long:
         arms = {
             arm: ([with_scaling(run, scaling) for run in full], long)
             for arm, scaling in _SCALINGS.items()
@@ -137,6 +142,15 @@ def run_experiment(study: StudyFolder, design: Design) -> list[Row]:
     else:
         say("Table 7 is left out: it needs RoPE factors, and test videos that pass the context.")
     return rows
+
+
+class ListedTimes(TrainingPlan):
+    """The same examples with the paper's time prompt, which lists the times after the frames."""
+
+    @cached_property
+    def examples(self) -> list[tuple[Example, View]]:
+        interleaved = TrainingPlan(self.finetune).examples
+        return [(example, replace(view, time_prompt="list")) for example, view in interleaved]
 
 
 class ShuffledTimes(TrainingPlan):
@@ -156,12 +170,34 @@ class ShuffledTimes(TrainingPlan):
         return replace(example, id=f"{example.id}-shuffled", replies=tuple(replies))
 
 
-def _test_lines(study: StudyFolder) -> list[Trial]:
+def joined_trials(trials: Sequence[Trial], frames: int, study: StudyFolder) -> Iterator[Trial]:
+    """Each question once, on `frames` frames of its video joined to others, 2 s or more apart."""
+    questions = {(trial.video, trial.item.id): trial for trial in trials}.values()
+    videos, groups = dict.fromkeys(trial.video for trial in questions), [list[Video]()]
+    for video in videos:
+        groups[-1].append(video)
+        if sum(each.duration for each in groups[-1]) >= frames * GRID_SECONDS:
+            groups.append([])
+    *groups, left_over = groups
+    for group in groups:
+        group += left_over if group is groups[-1] else []
+        pixels = JoinedVideo(tuple((study.file_of(each), 0.0, each.duration) for each in group))
+        times = uniform_times(0, pixels.cuts[-1], frames)
+        for trial in (each for each in questions if each.video in group):
+            yield _seen_with(trial, video=pixels, times=times)
+
+
+def _test_lines(study: StudyFolder, stretches: int) -> list[Trial]:
     """Questions on stretches of full length alone, in which a guess seldom hits."""
     length = study.settings.grounding.frames * STEP_SECONDS
-    if not (trials := line_trials(study, "test", _MAX_TEST_VIEWS, min_seconds=length)):
+    if not (trials := line_trials(study, "test", stretches, min_seconds=length)):
         raise ReeltextError(f"No test video of {length:g} seconds or more shows new text.")
     return trials
+
+
+def _recipe(study: StudyFolder, steps: int, rate: float) -> dict[str, object]:
+    epochs = math.ceil(steps / study.frame(INSTRUCTION_SET).height)
+    return {"epochs": epochs, "max_steps": steps, "learning_rate": rate, "warmup": _WARMUP}
 
 
 def _best_rate(study: StudyFolder, design: Design) -> float:
@@ -170,7 +206,7 @@ def _best_rate(study: StudyFolder, design: Design) -> float:
         return design.rates[0]
     losses = {}
     for rate in design.rates:
-        recipe = {"learning_rate": rate, "max_steps": design.short_steps, "validations": 1}
+        recipe = _recipe(study, design.short_steps, rate) | {"validations": 1}
         run = Finetune.declare(study, f"rate-{rate:g}", recipe, afresh=True)
         losses[rate] = train_adapter(run)["val_loss"][-1]
         if losses[rate] is None:
@@ -194,8 +230,8 @@ def _trained(
     return runs
 
 
-def _without_time_prompt(trial: Trial) -> Trial:
-    view = replace(trial.request.view, time_prompt="none")
+def _seen_with(trial: Trial, **changes: Any) -> Trial:
+    view = replace(trial.request.view, **changes)
     return replace(trial, request=replace(trial.request, view=view))
 
 

@@ -262,6 +262,7 @@ def ablate(
         list[float] | None, typer.Option("--rate", help="A learning rate to try; repeatable.")
     ] = None,
     nupi: Annotated[int, typer.Option(min=0, help="Evaluations in each search.")] = 30,
+    stretches: Annotated[int, typer.Option(min=1, help="Of the test videos, for Table 6.")] = 40,
     as_json: AsJson = False,
 ) -> None:
     """Tune SmolVLM2-256M on real videos, and test what each part of the method adds. Resumes."""
@@ -271,7 +272,7 @@ def ablate(
 
     study = prepare_study(work, videos, frames, questions)
     Pipeline(study).build_instructions()
-    design = Design(seeds, steps, rates or (1e-4, 3e-4, 1e-3), nupi)
+    design = Design(seeds, steps, rates or (1e-4, 3e-4, 1e-3), nupi, stretches)
     print_rows(run_experiment(study, design), as_json=as_json)
 
 
