@@ -99,7 +99,7 @@ def prepare_study(root: Path, videos: Path, frames: int, questions: Path | None)
     for split in SPLITS:
         add_sources(study, [str(videos / split)], None, split)
     if questions:
-        import_file("questions", questions, study, videos=videos)
+        import_file("table", questions, study, videos=videos)
     return StudyFolder(root)
 
 

@@ -16,7 +16,7 @@ from reeltext.video import supervised, worker
 from reeltext.video.facts import Size
 from reeltext.video.file import VideoFile
 
-VERSION = 10
+VERSION = 11
 """Raise it when a video would give another timeline."""
 STEP = 1.0
 """Seconds between samples, by default."""

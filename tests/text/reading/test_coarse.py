@@ -5,6 +5,7 @@ import pytest
 
 from reeltext.text.engine import quad_of
 from reeltext.text.engines.catalog import EngineChoice
+from reeltext.text.likeness import letters
 from reeltext.text.reading import regions
 from reeltext.text.reading.coarse_reader import CoarseReader
 from tests.support.pictures import Watched, picture
@@ -104,3 +105,18 @@ def test_small_text_in_a_loose_outline_is_read_again_in_a_tight_one(engine):
         (span,) = read_frames(frames, 2, SIZE, coarse=True).spans
     assert (span.text, span.confidence > 0.95) == ("This is a Text Widget", True)
     assert len(engine.texts) == 2
+
+
+@pytest.mark.parametrize("rows", [1, 5], ids=["a lone line", "a paragraph"])
+def test_small_text_that_comes_onto_a_large_page_is_found(engine, rows):
+    size, notice = (1920, 1080), [f"assertion failed at line {n}" for n in range(61, 61 + rows)]
+    code = picture(
+        *((f"int total{n} = {n};", 40, 30 + 36 * n) for n in range(28)), size=size, text_size=24
+    )
+    lines = [(text, 1560, 200 + 14 * n) for n, text in enumerate(notice)]
+    later = code.copy()
+    later[:, 1500:] = picture(*lines, size=size, text_size=11)[:, 1500:]
+    frames = [(half / 2, later if half >= 4 else code) for half in range(14)]
+    spans = read_frames(frames, 7, size, coarse=True).spans
+    found = [(letters(span.text), span.start, span.end) for span in spans if span.start]
+    assert sorted(found) == [(letters(text), 2, 7) for text in notice]

@@ -19,6 +19,7 @@ MIN_NEW_SHARE = 0.04
 """Of a cell's pixels. Fewer new strokes are a codec's noise."""
 _MIN_UPRIGHT_LEVELS, _MIN_TEXT_SHARE = 14, 0.14
 """Small text has upright strokes of this contrast, on this share of the pixels of a few cells."""
+_MIN_PAGE_TEXT_SHARE = 0.05
 _MIN_CALM_SHARE = 0.8
 _SWEEP_SAMPLES, _IDLE_SWEEP_SAMPLES = 2, 3
 """Moving strokes are looked at every so many samples: after a find, and while nothing shows."""
@@ -38,12 +39,13 @@ class Attention:
     """
 
     def __init__(self, shape: tuple[int, ...]) -> None:
-        self.grid = Grid(shape)
+        self.grid, self._shape = Grid(shape), shape
         self._fine = min(_MAX_ENLARGEMENT, math.sqrt(_FINE_PIXELS / math.prod(shape)))
         self._rough = min(self._fine, math.sqrt(_ROUGH_PIXELS / math.prod(shape)))
         self._misses = np.zeros(self.grid.shape, np.int64)
         self._waited = np.zeros(self.grid.shape, np.int64)
         self._until_sweep = 0
+        self._overlooked: Mask = np.zeros(self.grid.shape, np.bool_)
 
     def tick(self, change: float) -> None:
         """Begin a sample, of which the share `change` differs from the last."""
@@ -53,17 +55,26 @@ class Attention:
             self._misses[:] = 0
 
     def regions(
-        self, detail: Picture, new: Mask, held: Mask, steady: Mask, lines: Sequence[Box]
+        self,
+        detail: Picture,
+        new: Mask,
+        held: Mask,
+        steady: Mask,
+        lines: Sequence[Box],
+        *,
+        is_page: bool,
     ) -> list[Region]:
         """Where to look among the `new` strokes.
 
         `held` ones last half a step to one side of the sample, and `steady` ones to both sides.
-        `lines` are the known ones, whose size tells that of new text beside them.
+        `lines` are the known ones, whose size tells that of new text beside them. On a page,
+        whose text is small, even a lone faint line is looked at closely.
         """
         grid = self.grid
         upright = cv2.absdiff(detail, np.roll(detail, 2, axis=1)) > _MIN_UPRIGHT_LEVELS
         text, loose = (cv2.blur(grid.shares(upright & x), (3, 1)) for x in (held, new & ~held))
-        is_text = (text > _MIN_TEXT_SHARE) & (text > 2 * loose)
+        least = _MIN_PAGE_TEXT_SHARE if is_page else _MIN_TEXT_SHARE
+        is_text = (text > least) & (text > 2 * loose)
         shares = grid.shares(new)
         wait = np.minimum(2 ** np.minimum(self._misses, _MAX_SWEPT_MISSES), _MAX_WAIT_SAMPLES)
         others = (shares > MIN_NEW_SHARE) & (self._waited >= wait) & ~is_text
@@ -72,10 +83,18 @@ class Attention:
                 shares, (5, 3)
             )
         is_text &= 4 * self._waited >= wait
+        self._overlooked = (text + loose > least) & ~is_text
         return [
             *(Region(box, self._scale_among(box, lines)) for box in grid.boxes(is_text)),
             *(Region(box, self._rough) for box in grid.boxes(others)),
         ]
+
+    def settled_by(self, regions: Sequence[Region]) -> Mask:
+        """The pixels that these looks account for: not what may be too small for a rough one."""
+        looked = np.zeros(self._shape, np.bool_)
+        for region in regions:
+            looked[pixels_of(region.box)] = True
+        return looked & ~self.grid.pixels(self._overlooked, self._shape)
 
     def region_of(self, line: Box) -> Region:
         """Where to look for what has taken a line's place."""

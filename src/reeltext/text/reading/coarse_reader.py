@@ -104,9 +104,14 @@ class CoarseReader:
         regions = self._regions(detail, neighbours, new, gone)
         is_new = partial(self._is_unexplained, new)
         quads = detect_in(self._engine, sample.pixels(), regions, is_new) if regions else []
-        for area in (pixels_of(region.box) for region in regions):
-            self._seen[area] = detail[area]
+        settled = self._attention.settled_by(regions)
+        cv2.copyTo(detail, settled.view(np.uint8), self._seen)
         found = self._read(sample, neighbours, quads)
+        for reading in found:
+            # At a rough look, a paragraph of a page's small text is one illegible line.
+            if _is_found(reading) or not self._is_page or settled[pixels_of(reading.box)].all():
+                self._add(KnownLine.of(reading, detail))
+                self._seen[pixels_of(reading.box)] = detail[pixels_of(reading.box)]
         self._attention.learn(regions, [line.box for line in found if _is_found(line)])
         return bool(regions)
 
@@ -140,7 +145,7 @@ class CoarseReader:
         steady, is_page = before & after, self._is_page
         held = steady if is_page else before | after
         lines = [line.reading.box for line in (*self._known, *gone) if _is_found(line.reading)]
-        regions = self._attention.regions(detail, new, held, steady, lines)
+        regions = self._attention.regions(detail, new, held, steady, lines, is_page=is_page)
         for box in (line.reading.box for line in gone if _is_found(line.reading)):
             strokes = (steady if is_page and not _is_short(box) else new)[pixels_of(box)]
             if np.count_nonzero(strokes) > MIN_NEW_SHARE * strokes.size:
@@ -187,9 +192,6 @@ class CoarseReader:
         if chosen := lasting + [quad for _box, quad in fleeting[:_MAX_FLEETING_LINES]]:
             fresh = read_lines(self._engine, sample.pixels(), chosen)
             readings += [self._recent.add(self._improved(sample, x), detail) for x in fresh]
-        for reading in readings:
-            self._add(KnownLine.of(reading, detail))
-            self._seen[pixels_of(reading.box)] = detail[pixels_of(reading.box)]
         return readings
 
     def _with_known_parts(self, quad: Quad) -> Quad:

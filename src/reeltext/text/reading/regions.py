@@ -39,6 +39,11 @@ class Grid:
         small = cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_AREA)
         return np.asarray(small / 255, np.float32)
 
+    def pixels(self, cells: Mask, shape: tuple[int, ...]) -> Mask:
+        """The set cells as a mask of a frame's pixels."""
+        grown = cv2.resize(cells.view(np.uint8), shape[1::-1], interpolation=cv2.INTER_NEAREST)
+        return np.asarray(grown, np.uint8).view(np.bool_)
+
     def boxes(self, cells: Mask) -> list[Box]:
         """A box around each group of set cells, with a margin that spans the gaps between words."""
         grown = cv2.dilate(cells.view(np.uint8), np.ones((3, 7), np.uint8))
