@@ -5,6 +5,8 @@ Each fine-tune, search and answer is stored in the study, so a stopped run goes 
 
 import math
 import re
+import sys
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -71,7 +73,7 @@ class Design:
     """The learning rates that short runs choose from."""
     evaluations: int
     """The budget of each search for RoPE factors."""
-    stretches: int = 40
+    stretches: int = 44
     """The most stretches of the test videos that Table 6 asks about."""
 
     @property
@@ -188,11 +190,12 @@ def joined_trials(trials: Sequence[Trial], frames: int, study: StudyFolder) -> I
 
 
 def _test_lines(study: StudyFolder, stretches: int) -> list[Trial]:
-    """Questions on stretches of full length alone, in which a guess seldom hits."""
+    """Questions on the stretches with the most new lines. All are long, so a guess seldom hits."""
     length = study.settings.grounding.frames * STEP_SECONDS
-    if not (trials := line_trials(study, "test", stretches, min_seconds=length)):
+    if not (trials := line_trials(study, "test", sys.maxsize, min_seconds=length)):
         raise ReeltextError(f"No test video of {length:g} seconds or more shows new text.")
-    return trials
+    richest = dict(Counter(trial.request.view.key for trial in trials).most_common(stretches))
+    return [trial for trial in trials if trial.request.view.key in richest]
 
 
 def _recipe(study: StudyFolder, steps: int, rate: float) -> dict[str, object]:

@@ -23,7 +23,7 @@ from reeltext.training.instructions.sightings import Sightings
 
 STEP_SECONDS = 5.0
 """The time between two frames, so that the right frame is a hit at a tolerance of 5 seconds."""
-_MAX_PER_VIEW = 24
+_MAX_PER_VIEW = 48
 
 
 def line_trials(
