@@ -61,7 +61,7 @@ def test_each_time_taught_is_one_at_which_its_text_is_on_screen(built):
     build_sets(study)
     spans, examples = study.read(TEXT_SPANS), study.read(SETS["video_time"])
     timed = [
-        (example, prompt.split('"')[1], example.clip_starts[0] + float(reply))
+        (example, prompt.split('"')[1], example.clip_starts[example.times.index(float(reply))])
         for example in examples
         for name, prompt, reply in zip(
             example.item_ids, example.prompts, example.replies, strict=True
