@@ -113,26 +113,22 @@ def run_experiment(study: StudyFolder, design: Design) -> list[Row]:
     searched = recipe | {"nupi": {"evaluations": design.evaluations, "videos": 1}}
     full = _trained(study, "full", searched | {"it_rope": "even"}, design.seeds)
     plain = _trained(study, "no-it-rope", recipe | {"it_rope": "off"}, design.seeds)
-    listed = _trained(study, "listed", recipe | {"it_rope": "even"}, design.seeds, ListedTimes)
     short = recipe | {"it_rope": "off", "max_steps": design.short_steps}
     control = _trained(study, "shuffled", short, design.seeds, ShuffledTimes)
     base, ask = [study.settings.training.model], Runner(study).ask
     names = [run.name for run in full]
 
+    plain_names = [run.name for run in plain]
     arms: dict[str, Arm] = {
         "base": (base, timed),
         "full": (names, timed),
-        "no_it_rope": ([run.name for run in plain], timed),
+        "no_it_rope": (plain_names, timed),
         "no_time_prompt": (names, [_seen_with(trial, time_prompt="none") for trial in timed]),
-        "listed_times": (
-            [run.name for run in listed],
-            [_seen_with(trial, time_prompt="list") for trial in timed],
-        ),
         "shuffled_times": ([run.name for run in control], timed),
     }
     rows = list(_table("Table 6", Grounding(), "hit_5", arms, ask))
     if asked := [t for domain in domains(study) for t in plan_trials(study, Needle(), domain)]:
-        arms = {"base": (base, asked), "full": (names, asked)}
+        arms = {"base": (base, asked), "full": (names, asked), "no_it_rope": (plain_names, asked)}
         rows += _table("Needle", Needle(), "anls", arms, ask)
     long = list(joined_trials(asked, full[0].settings.nupi.frames, study))
     if full[0].card().scalings and long:
@@ -144,15 +140,6 @@ def run_experiment(study: StudyFolder, design: Design) -> list[Row]:
     else:
         say("Table 7 is left out: it needs RoPE factors, and test videos that pass the context.")
     return rows
-
-
-class ListedTimes(TrainingPlan):
-    """The same examples with the paper's time prompt, which lists the times after the frames."""
-
-    @cached_property
-    def examples(self) -> list[tuple[Example, View]]:
-        interleaved = TrainingPlan(self.finetune).examples
-        return [(example, replace(view, time_prompt="list")) for example, view in interleaved]
 
 
 class ShuffledTimes(TrainingPlan):

@@ -256,7 +256,7 @@ def ablate(
     work: Annotated[Path, typer.Option(help="The folder for its study.")] = Path("ablations"),
     questions: Annotated[Path | None, typer.Option(help="Natural questions to import.")] = None,
     seeds: Annotated[int, typer.Option(min=1, max=20)] = 3,
-    steps: Annotated[int, typer.Option(min=1, help="Of each fine-tune.")] = 1000,
+    steps: Annotated[int, typer.Option(min=1, help="Of each fine-tune.")] = 300,
     frames: Annotated[int, typer.Option(min=2, help="For a new study.")] = 16,
     rates: Annotated[
         list[float] | None, typer.Option("--rate", help="A learning rate to try; repeatable.")

@@ -24,8 +24,8 @@ def test_the_experiment_gives_every_arm_and_repeats_no_work(trained, monkeypatch
     rows = run_experiment(study, design)
     assert [(row["table"], row["arm"]) for row in rows] == [
         *(("Table 6", arm) for arm in ("base", "full", "no_it_rope", "no_time_prompt")),
-        *(("Table 6", arm) for arm in ("listed_times", "shuffled_times")),
-        *(("Needle", arm) for arm in ("base", "full")),
+        ("Table 6", "shuffled_times"),
+        *(("Needle", arm) for arm in ("base", "full", "no_it_rope")),
         *(("Table 7", arm) for arm in ("plain_rope", "pi", "yarn", "full")),
     ]
     assert rows[0]["chance"] < 0.15

@@ -16,7 +16,7 @@ from reeltext.study.experiments import ABLATIONS, CHANNEL_SCORES, SCALING_LOSS, 
 from reeltext.study.folder import StudyFolder
 from reeltext.study.tables import VIDEOS
 from reeltext.training import factors
-from reeltext.training.ablation import ablate
+from reeltext.training.ablation import ablate, with_it_rope
 from reeltext.training.adapter import train_adapter
 from reeltext.training.factors import search_factors
 from reeltext.training.finetune import Finetune
@@ -241,9 +241,22 @@ def test_a_val_video_chooses_the_step_and_repeats_no_finished_run(trained, passe
     assert held_out.source_hash not in finetune.card().training.videos
 
 
+def test_a_fine_tune_without_it_rope_is_kept_and_ablated_against_a_twin_with_it(trained):
+    finetune = Finetune.declare(trained, "plain", {"max_steps": 1, "nupi": {"evaluations": 0}})
+    train_adapter(finetune)
+    assert with_it_rope(finetune).card().scheme.it_rope == finetune.settings.it_rope == "off"
+    rows = ablate(with_it_rope(finetune), Runner(trained).ask)
+    assert dict(rows["arm", "model"].rows()) == {
+        "full": "plain-it-rope",
+        "no_it_rope": "plain",
+        "no_time_prompt": "plain-it-rope-no-time-prompt",
+    }
+    assert Finetune.open(trained, "plain-it-rope").card().scheme.it_rope == "even"
+
+
 @pytest.mark.slow
 def test_an_ablation_averages_its_seeds(trained):
-    changes = {"ablation_seeds": 2, "max_steps": 1, "nupi": {"evaluations": 0}}
+    changes = {"ablation_seeds": 2, "max_steps": 1, "it_rope": "even", "nupi": {"evaluations": 0}}
     finetune = Finetune.declare(trained, "twice", changes)
     train_adapter(finetune)
     rows = ablate(finetune, Runner(trained).ask)

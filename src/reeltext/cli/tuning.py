@@ -95,11 +95,11 @@ def ablate(
     from reeltext.cli.output import print_json, print_rows
     from reeltext.progress import say
     from reeltext.study.experiments import ABLATIONS, SCALING_LOSS
-    from reeltext.training.ablation import twin_of, with_a_search
+    from reeltext.training.ablation import twin_of, with_a_search, with_it_rope
 
     chosen = {"model": model, "epochs": epochs, "batch": batch, "seed": seed}
     chosen |= {"max_steps": max_steps, "ablation_seeds": seeds}
-    finetune = _declared(study, name, chosen, nupi)
+    finetune = with_it_rope(_declared(study, name, chosen, nupi))
     if nupi is None:
         finetune = with_a_search(finetune)
     pipeline, opened = _ready(finetune), finetune.study

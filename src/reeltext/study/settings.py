@@ -120,7 +120,7 @@ _PRESETS: dict[Preset, dict[str, dict[str, Any]]] = {
     | {
         "questions": _FULL["questions"] | {"per_video": 60, "ocr_gate": False, "ocr_help": False},
         "needle": _FULL["needle"] | {"windows": "independent"},
-        "training": _FULL["training"] | {"learning_rate": 1e-6},
+        "training": _FULL["training"] | {"learning_rate": 1e-6, "it_rope": "even"},
         "instructions": {
             "visible_only": False,
             "time_answer": "true",

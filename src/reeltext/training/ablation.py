@@ -39,18 +39,29 @@ def with_a_search(finetune: Finetune) -> Finetune:
     )
 
 
+def with_it_rope(finetune: Finetune) -> Finetune:
+    """The fine-tune with the paper's IT-RoPE, unless its file says otherwise or it was begun."""
+    is_chosen = "it_rope" in finetune.written or finetune.settings.it_rope != "off"
+    if is_chosen or finetune.folder.exists():
+        return finetune
+    return Finetune.declare(finetune.study, finetune.name, {"it_rope": "even"})
+
+
 def twin_of(finetune: Finetune) -> Finetune:
-    """The fine-tune that differs only in having no IT-RoPE, and so no search."""
-    if finetune.settings.it_rope == "off":
-        raise ReeltextError(
-            f"{finetune.name} has no IT-RoPE to take away. Name a fine-tune that has it."
-        )
+    """The fine-tune that differs only in whether it has IT-RoPE. It gets no search."""
     if not grounding_trials(finetune, None):
         raise ReeltextError(
             "No test video has a grounding question. Add some with `reeltext add FOLDER`."
         )
-    changes = finetune.written | {"it_rope": "off", "nupi": {"evaluations": 0}}
-    return Finetune.declare(finetune.study, f"{finetune.name}-no-it-rope", changes, afresh=True)
+    is_plain = finetune.settings.it_rope == "off"
+    it_rope, suffix = ("even", "it-rope") if is_plain else ("off", "no-it-rope")
+    changes = finetune.written | {"it_rope": it_rope, "nupi": {"evaluations": 0}}
+    return Finetune.declare(finetune.study, f"{finetune.name}-{suffix}", changes, afresh=True)
+
+
+def with_and_without_it_rope(finetune: Finetune) -> tuple[Finetune, Finetune]:
+    twin = twin_of(finetune)
+    return (twin, finetune) if finetune.settings.it_rope == "off" else (finetune, twin)
 
 
 def with_scaling(finetune: Finetune, scaling: Scaling | None) -> str:
@@ -74,12 +85,13 @@ def ablate(finetune: Finetune, ask: Ask, processes: int = 1) -> pl.DataFrame:
         if run is not finetune:
             train_adapter(run, processes)
             search_factors(run)
-        train_adapter(twin := twin_of(run), processes)
-        untold = run.register(
-            f"{run.name}-no-time-prompt", time_prompt="none", tasks=[Grounding.name]
+        train_adapter(twin_of(run), processes)
+        full, plain = with_and_without_it_rope(run)
+        untold = full.register(
+            f"{full.name}-no-time-prompt", time_prompt="none", tasks=[Grounding.name]
         )
-        timed["full"].append(run.register().stem)
-        timed["no_it_rope"].append(twin.register().stem)
+        timed["full"].append(full.register().stem)
+        timed["no_it_rope"].append(plain.register().stem)
         timed["no_time_prompt"].append(untold.stem)
     rows = list(_table(name, Grounding(), timed, partial(grounding_trials, finetune), ask))
 

@@ -10,7 +10,7 @@ from reeltext.asking.request import View
 from reeltext.progress import say
 from reeltext.study.experiments import CHANNEL_SCORES, Arm, ChannelScore
 from reeltext.tasks.built_in.grounding import Grounding
-from reeltext.training.ablation import grounding_trials, twin_of
+from reeltext.training.ablation import grounding_trials, with_and_without_it_rope
 from reeltext.training.finetune import Finetune
 from reeltext.training.instructions.answers import turn_for
 from reeltext.training.instructions.views import Turn
@@ -35,7 +35,8 @@ def measure_channels(finetune: Finetune) -> pl.DataFrame:
         for view, turns in list(by_view.items())[:_VIEWS]
     ]
     say(f"Measuring attention by channel on {len(samples)} test videos.")
-    arms: dict[Arm, str] = {"full": finetune.name, "no_it_rope": twin_of(finetune).name}
+    full, plain = with_and_without_it_rope(finetune)
+    arms: dict[Arm, str] = {"full": full.name, "no_it_rope": plain.name}
     rows = []
     for arm, name in arms.items():
         model = study.registry.find(name).open_local().checkpoint
@@ -44,7 +45,7 @@ def measure_channels(finetune: Finetune) -> pl.DataFrame:
             SupervisedLoss.of(model, model.load()),
             tokenized,
             model.load().scheme,
-            finetune.settings.it_rope,
+            full.settings.it_rope,
         )
         rows += [
             ChannelScore(arm=arm, layer=layer, channels=channels, mean=mean, spread=spread)

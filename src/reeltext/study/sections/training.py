@@ -80,7 +80,7 @@ class TrainingSettings(Section):
     rank: int = Field(default=16, ge=1, le=1024)
     alpha: float = Field(default=32.0, gt=0)
     targets: tuple[str, ...] = Field(default=("q_proj", "k_proj", "v_proj", "o_proj"), min_length=1)
-    it_rope: ItRope = "even"
+    it_rope: ItRope = "off"
     seed: int = Field(default=0, ge=0, lt=2**63)
     gradient_checkpointing: bool | None = None
     """By default, only for large models and long examples."""

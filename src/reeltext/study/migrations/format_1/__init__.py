@@ -42,6 +42,7 @@ def migrate(root: Path, *, accept_loss: bool) -> None:
         answers.mend_answers(root, backup)
         verdicts.rekey_verdicts(old, root, text)
         notes += folders.upgrade_folders(old, root)
+        settings.keep_it_rope(root, text)
         folders.keep_adapters(root, text)
     for note in notes:
         say(note)

@@ -65,6 +65,17 @@ def upgrade_model_files(root: Path) -> list[str]:
     return notes
 
 
+def keep_it_rope(root: Path, settings_text: str) -> None:
+    """IT-RoPE was the default, so a fine-tune that relied on that now names it."""
+    if "training.it_rope" in dict(_flattened(tomllib.loads(settings_text))):
+        return
+    for file in (root / "finetunes").glob("*.toml"):
+        with suppress(TOMLKitError, UnicodeDecodeError):
+            document = tomlkit.parse(file.read_text(encoding="utf-8-sig"))
+            document.setdefault("it_rope", "even")
+            write_text(file, tomlkit.dumps(document))
+
+
 def given_settings(text: str) -> dict[str, Any]:
     """The settings under which a study's items were written, as the item store records them."""
     written = dict(_flattened(tomllib.loads(text)))
