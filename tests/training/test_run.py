@@ -102,7 +102,7 @@ train_adapter(Finetune.open(StudyFolder(Path(root)), "killed"))
 
 @pytest.mark.slow
 def test_a_run_killed_mid_epoch_resumes_to_the_same_weights(trained, passes):
-    finetune = Finetune.declare(trained, "killed", {})
+    finetune = Finetune.declare(trained, "killed", {"it_rope": "even"})
     examples = trained.read(INSTRUCTION_SET)
     saved = 2 * sum(example.stage == 1 for example in examples) + 2  # One step into stage 2.
     arguments = map(str, (trained.root, saved + 1, torch.get_num_threads()))
@@ -116,7 +116,7 @@ def test_a_run_killed_mid_epoch_resumes_to_the_same_weights(trained, passes):
 
 @pytest.mark.slow
 def test_two_processes_reach_the_weights_of_one(trained, passes):
-    losses = train_adapter(Finetune.declare(trained, "pair", {}), processes=2)
+    losses = train_adapter(Finetune.declare(trained, "pair", {"it_rope": "even"}), processes=2)
     assert not passes
     alone = trained.frame(TRAINING_LOSS, finetune="tuned")
     assert losses["loss"].to_list() == pytest.approx(alone["loss"].to_list(), rel=1e-5)

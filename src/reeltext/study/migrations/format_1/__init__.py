@@ -16,7 +16,7 @@ from reeltext.progress import say
 from reeltext.study.migrations.format_1 import answers, folders, items, requests, settings, verdicts
 from reeltext.study.migrations.format_1.old_study import OldStudy
 
-_BACKED_UP = ("study.toml", "origin.toml", "models", "imports", "pinned", "tables")
+_BACKED_UP = ("study.toml", "origin.toml", "models", "finetunes", "imports", "pinned", "tables")
 _WORK = ("origin.toml", "tables", "paid", "reviews", "imports", "finetunes", "cache/downloads")
 
 
@@ -67,7 +67,7 @@ def _back_up(root: Path, backup: Path) -> None:
     backup.mkdir(parents=True)
     for source in (root / name for name in _BACKED_UP):
         if source.is_dir():
-            # `models/` may hold weights too, which no migration changes.
+            # No migration changes a model's or an adapter's weights.
             heavy = shutil.ignore_patterns("*.safetensors", "*.bin", "*.gguf")
             shutil.copytree(source, backup / source.name, ignore=heavy)
         elif source.exists():
