@@ -1,9 +1,12 @@
 import gc
+import os
 from functools import cache
 
 import pytest
 
 from reeltext.models.local.model import LocalModel
+
+DEVICE = os.environ.get("REELTEXT_TEST_DEVICE", "cpu")
 
 
 @pytest.fixture(scope="session")
@@ -18,6 +21,6 @@ def tiny(tmp_path_factory):
 @pytest.fixture
 def open_tiny(tiny, tmp_path):
     def open_model(name="smolvlm", precision="float32"):
-        return LocalModel(str(tiny(name)), device="cpu", precision=precision, cache=tmp_path)
+        return LocalModel(str(tiny(name)), device=DEVICE, precision=precision, cache=tmp_path)
 
     return open_model

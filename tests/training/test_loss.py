@@ -38,7 +38,7 @@ def pupil(model):
     weights = lora.attach(objective.network, ["q_proj", "v_proj"], rank=2, alpha=4, seed=0)
     random = torch.Generator().manual_seed(0)
     for weight in weights.values():
-        weight.data.normal_(std=0.1, generator=random)
+        weight.data.copy_(torch.normal(0, 0.1, weight.shape, generator=random))
     return objective, weights
 
 
@@ -59,7 +59,7 @@ def uncached_reply(model, prompt):
     """The whole input goes through the network again for each token."""
     loaded, prefix = model.checkpoint.load(), ASKED.prefix
     pictures = pictures_of(prefix, view_of(loaded.family, prefix))
-    inputs = inputs_for(loaded.family, prefix, prompt.text, pictures)
+    inputs = inputs_for(loaded.family, prefix, prompt.text, pictures).to(loaded.hardware.device)
     inputs.pop("attention_mask", None)
     ids, reply = inputs.pop("input_ids"), []
     frames = model.checkpoint.chat_tokenizer.lay_out(ASKED).frames
@@ -210,7 +210,7 @@ def test_a_silenced_group_of_channels_scores_nothing(open_tiny):
 
 def test_peft_reads_the_adapter_and_the_tower_has_none(open_tuned, open_tiny):
     model, base = open_tuned(scheme=PLAIN), open_tiny().checkpoint
-    ids = torch.arange(9)[None]
+    ids = torch.arange(9, device=base.hardware.device)[None]
     ours = model.checkpoint.load().network(ids).logits
     network = load_apart(base.family, base.hardware).network
     assert not torch.allclose(network(ids).logits, ours)

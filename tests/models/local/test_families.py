@@ -16,6 +16,7 @@ from reeltext.models.local.tokens import GuardedTokenizer
 from reeltext.models.local.verify import verify
 from tests.support.asking_locally import QUESTIONS, group, merged, outcomes
 from tests.support.still_frames import blotches
+from tests.support.tiny_fixtures import DEVICE
 from tests.support.tiny_models import tiny_internvl, toy_tokenizer
 
 FAMILIES = [
@@ -167,7 +168,7 @@ def test_one_slice_is_one_view_of_the_frame(open_tiny, name):
 def test_bfloat16_runs(model, open_tiny):
     model.precision = "bfloat16"
     answers = merged(model.answer([GROUPS["sliced"]])).values()
-    assert {answer.engine for answer in answers} == {"packed, cpu, bfloat16"}
+    assert {answer.engine for answer in answers} == {f"packed, {DEVICE}, bfloat16"}
     assert all(answer.usage.output_tokens for answer in answers)
 
 

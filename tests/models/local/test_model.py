@@ -14,6 +14,7 @@ from reeltext.models.local.plain import answer_plainly
 from reeltext.models.local.verify import verify
 from tests.support.asking_locally import QUESTIONS, group, merged, outcomes
 from tests.support.still_frames import StillFrames, blotches, sign
+from tests.support.tiny_fixtures import DEVICE
 from tests.support.tiny_models import tiny_smolvlm
 
 
@@ -98,7 +99,7 @@ def test_a_model_with_no_adapter_runs_plainly_and_says_so(open_tiny):
     answers = merged(
         model.answer([group(blotches(2), None, ["Who?", "<image> <end_of_utterance>"])])
     )
-    assert {answer.engine for answer in answers.values()} == {"plain, cpu, float32"}
+    assert {answer.engine for answer in answers.values()} == {f"plain, {DEVICE}, float32"}
     assert all(answer.usage.output_tokens for answer in answers.values())
     assert {answer.view_size for answer in answers.values()} == {None}
     with pytest.raises(ReeltextError, match="no adapter"):

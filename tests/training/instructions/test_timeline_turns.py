@@ -1,5 +1,6 @@
 import re
 from collections import Counter
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -153,3 +154,24 @@ def test_a_long_videos_line_that_is_read_just_after_a_frame_is_not_taught():
 )
 def test_some_lines_are_never_taught(span):
     assert not list(turns_of(screen_of(span), views_per_minute=10))
+
+
+def taught(text):
+    prompts = (prompt for _, prompt, _, _ in turns_of(text, views_per_moment=20))
+    return {words for prompt in prompts for words in re.findall(r'"(.*?)"', prompt)}
+
+
+def test_a_line_that_ocr_lost_and_found_is_taught_only_where_the_text_is_exact():
+    logo = line("Harbour News", 0, 20, y=500), line("Harbour News", 60, 80, y=500)
+    text = screen_of(*logo, line("Lost Property", 25, 40), line("Ticket Office", 42, 55))
+    assert taught(text) == {"Lost Property", "Ticket Office"}
+    assert "Harbour News" in taught(replace(text, reader=None))
+
+
+def test_a_line_is_doubted_by_the_scale_of_its_own_recogniser():
+    text = screen_of(
+        line("Lost Property", 0, 20, confidence=1.0),
+        line("Ticket Office", 20, 40, confidence=0.96),
+        line("Главный вокзал", 40, 60, confidence=0.96, language="ru"),
+    )
+    assert taught(text) == {"Lost Property", "Главный вокзал"}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice, zip_longest
 from random import Random
 
@@ -10,7 +10,7 @@ from rapidfuzz.fuzz import partial_ratio
 
 from reeltext.questions.answers import flaw
 from reeltext.questions.generators.pages import as_block
-from reeltext.questions.video_text import VideoText, is_quotable
+from reeltext.questions.video_text import VideoText, appearances, is_quotable
 from reeltext.questions.wording import is_clean, without_bullet
 from reeltext.text.blocks import word_count
 from reeltext.text.boxes import height, text_of
@@ -31,6 +31,8 @@ _MAX_LAG_SECONDS = 2.0
 """Filmed text, and any text of a coarsely read video, may show this long before OCR has it."""
 _MIN_SHARED_SECONDS = 1.0
 """Lines that are on screen together for less than this may be in a transition."""
+_MAX_DOUBT = 0.015
+"""How far a line's confidence may be below its recogniser's best. A wrong letter costs more."""
 _MAX_PER_FRAME, _TRIES_PER_FRAME = 6, 12
 _MIN_LARGEST_SCALE = 1.4
 
@@ -151,8 +153,25 @@ class Sightings:
             and len(letters(words)) >= _MIN_LETTERS
             and word_count(words) <= _MAX_WORDS
             and not any(map(holds_personal_data, (line.text, self.text.block_of(line).text)))
+            and self._is_steadily_read(line)
             and not flaw(words, as_block(line, self.text), self.text)
         )
+
+    def _is_steadily_read(self, line: Span) -> bool:
+        """Whether OCR had no doubt of a line, and never lost it and found it again.
+
+        Words that come and go, such as a faint logo, are also in frames where OCR missed them.
+        """
+        if not self.text.reader:
+            return True
+        is_sure = line.confidence >= self._best_confidence[line.language] - _MAX_DOUBT
+        return is_sure and len(appearances(self.text.showing(without_bullet(line.text)))) == 1
+
+    @cached_property
+    def _best_confidence(self) -> dict[str | None, float]:
+        """By recogniser, since each has a scale of its own."""
+        rising = sorted(self.text.spans, key=lambda line: line.confidence)
+        return {line.language: line.confidence for line in rising}
 
     def _frame_letters(self, time: float) -> str:
         return letters(text_of(self.text.at(time)))
