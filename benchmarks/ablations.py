@@ -6,18 +6,20 @@ Each fine-tune, search and answer is stored in the study, so a stopped run goes 
 import math
 import re
 import sys
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from heapq import nlargest
+from itertools import chain
 from pathlib import Path
 from random import Random
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 import tomli_w
 
+from benchmarks.joined_inputs import by_view, joined_stretches, joined_videos, seen_with
 from reeltext.asking.request import Ask, View
 from reeltext.asking.runner import Runner
 from reeltext.errors import ReeltextError
@@ -29,27 +31,31 @@ from reeltext.metrics.intervals import clustered_interval
 from reeltext.progress import say
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources, domains
-from reeltext.study.records import Video
+from reeltext.study.records import Split
 from reeltext.study.settings import FORMAT
 from reeltext.tasks.built_in.grounding import Grounding
 from reeltext.tasks.built_in.needle import Needle
 from reeltext.tasks.catalog import AnyTask
-from reeltext.tasks.sampling import GRID_SECONDS, uniform_times
 from reeltext.training.ablation import with_scaling
 from reeltext.training.adapter import train_adapter, train_plan
-from reeltext.training.factors import search_factors
+from reeltext.training.factors import Search
 from reeltext.training.finetune import Finetune
+from reeltext.training.instructions.answers import turn_for
 from reeltext.training.instructions.example import INSTRUCTION_SET, Example
+from reeltext.training.instructions.first_stage import texts_in
+from reeltext.training.instructions.views import example_of
 from reeltext.training.line_questions import STEP_SECONDS, line_trials
 from reeltext.training.plan import TrainingPlan
 from reeltext.training.scoring import score_trials
 from reeltext.training.seeds import difference_over_seeds, reseeded
-from reeltext.video.joined import JoinedVideo
 
 SPLITS = ("train", "val", "test")
 _SHORT_RUN_SHARE = 0.25
 """Of the steps: for choosing a rate, and for the control, which has only a form to learn."""
 _WARMUP = 0.04
+_STRETCHES_A_VIDEO = 2
+"""Scores differ most between videos, so more of one would hardly narrow an interval."""
+_SEARCHED_TURNS = 48
 _SCALINGS: dict[str, Scaling | None] = {
     "plain_rope": None,
     "pi": "pi",
@@ -75,6 +81,8 @@ class Design:
     """The budget of each search for RoPE factors."""
     stretches: int = 44
     """The most stretches of the test videos that Table 6 asks about."""
+    long_inputs: int = 3
+    """The most inputs into which Table 7 joins them."""
 
     @property
     def short_steps(self) -> int:
@@ -107,14 +115,14 @@ def prepare_study(root: Path, videos: Path, frames: int, questions: Path | None)
 
 def run_experiment(study: StudyFolder, design: Design) -> list[Row]:
     """Train every arm on a study whose instruction set is built. Returns a row for each score."""
-    timed = _test_lines(study, design.stretches)
+    timed = _lines(study, "test", design.stretches)
     # Every arm keeps its last step: by the true validation loss, the control would keep its first.
     recipe = _recipe(study, design.steps, _best_rate(study, design)) | {"validations": 0}
-    searched = recipe | {"nupi": {"evaluations": design.evaluations, "videos": 1}}
-    full = _trained(study, "full", searched | {"it_rope": "even"}, design.seeds)
-    plain = _trained(study, "no-it-rope", recipe | {"it_rope": "off"}, design.seeds)
+    searched = recipe | {"nupi": {"evaluations": design.evaluations}}
+    full = _trained(study, "full", recipe | {"it_rope": "even"}, design.seeds)
+    plain = _trained(study, "no-it-rope", searched | {"it_rope": "off"}, design.seeds)
     short = recipe | {"it_rope": "off", "max_steps": design.short_steps}
-    control = _trained(study, "shuffled", short, design.seeds, ShuffledTimes)
+    control = _trained(study, "shuffled", short, 1, ShuffledTimes)
     base, ask = [study.settings.training.model], Runner(study).ask
     names = [run.name for run in full]
 
@@ -123,23 +131,14 @@ def run_experiment(study: StudyFolder, design: Design) -> list[Row]:
         "base": (base, timed),
         "full": (names, timed),
         "no_it_rope": (plain_names, timed),
-        "no_time_prompt": (names, [_seen_with(trial, time_prompt="none") for trial in timed]),
+        "no_time_prompt": (names, [seen_with(trial, time_prompt="none") for trial in timed]),
         "shuffled_times": ([run.name for run in control], timed),
     }
     rows = list(_table("Table 6", Grounding(), "hit_5", arms, ask))
     if asked := [t for domain in domains(study) for t in plan_trials(study, Needle(), domain)]:
         arms = {"base": (base, asked), "full": (names, asked), "no_it_rope": (plain_names, asked)}
         rows += _table("Needle", Needle(), "anls", arms, ask)
-    long = list(joined_trials(asked, full[0].settings.nupi.frames, study))
-    if full[0].card().scalings and long:
-        arms = {
-            arm: ([with_scaling(run, scaling) for run in full], long)
-            for arm, scaling in _SCALINGS.items()
-        }
-        rows += _table("Table 7", Needle(), "anls", arms, ask)
-    else:
-        say("Table 7 is left out: it needs RoPE factors, and test videos that pass the context.")
-    return rows
+    return [*rows, *_long_tables(plain[0], asked, timed, design)]
 
 
 class ShuffledTimes(TrainingPlan):
@@ -159,30 +158,51 @@ class ShuffledTimes(TrainingPlan):
         return replace(example, id=f"{example.id}-shuffled", replies=tuple(replies))
 
 
-def joined_trials(trials: Sequence[Trial], frames: int, study: StudyFolder) -> Iterator[Trial]:
-    """Each question once, on `frames` frames of its video joined to others, 2 s or more apart."""
-    questions = {(trial.video, trial.item.id): trial for trial in trials}.values()
-    videos, groups = dict.fromkeys(trial.video for trial in questions), [list[Video]()]
-    for video in videos:
-        groups[-1].append(video)
-        if sum(each.duration for each in groups[-1]) >= frames * GRID_SECONDS:
-            groups.append([])
-    *groups, left_over = groups
-    for group in groups:
-        group += left_over if group is groups[-1] else []
-        pixels = JoinedVideo(tuple((study.file_of(each), 0.0, each.duration) for each in group))
-        times = uniform_times(0, pixels.cuts[-1], frames)
-        for trial in (each for each in questions if each.video in group):
-            yield _seen_with(trial, video=pixels, times=times)
+def _long_tables(
+    run: Finetune, asked: Sequence[Trial], timed: Sequence[Trial], design: Design
+) -> Iterator[Row]:
+    """Table 7: the needle questions and Table 6's, on inputs that pass the context."""
+    study, frames = run.study, run.settings.nupi.frames
+    _search_factors(run, design)
+    texts = {text.video.video_id: text for text in texts_in(study, "test")}
+    tables: list[tuple[AnyTask, str, Iterable[Trial]]] = [
+        (Needle(), "anls", joined_videos(asked, frames, study)),
+        (Grounding(), "hit_30", joined_stretches(timed, frames, design.long_inputs, texts)),
+    ]
+    models = {arm: [with_scaling(run, scaling)] for arm, scaling in _SCALINGS.items()}
+    for task, metric, joined in tables:
+        if trials := list(joined):
+            arms = {arm: (names, trials) for arm, names in models.items()}
+            yield from _table("Table 7", task, metric, arms, Runner(study).ask)
+        else:
+            say(f"Table 7 has no {task.name} questions: their videos do not fill {frames} frames.")
 
 
-def _test_lines(study: StudyFolder, stretches: int) -> list[Trial]:
+def _search_factors(run: Finetune, design: Design) -> None:
+    """Search on joined training videos, which have far more lines than questions."""
+    study, frames = run.study, run.settings.nupi.frames
+    texts = {text.video.video_id: text for text in texts_in(study, "train")}
+    trials = list(joined_stretches(_lines(study, "train", design.stretches), frames, 1, texts))
+    trials = Random(run.settings.seed).sample(trials, min(len(trials), _SEARCHED_TURNS))
+    settings = study.settings.instructions
+    turns = [turn for t in trials if (turn := turn_for(Grounding(), t.item, t.request, settings))]
+    example = example_of("video_time", [t.video for t in trials], turns, dialogue=False)
+    samples = [(example, turns[0].view)]
+    # Nothing is held out to choose a scaling by, since the table compares them all.
+    scalings, _losses = Search(run, samples, samples).run()
+    run.card().model_copy(update={"scalings": scalings}).write(run.adapter)
+
+
+def _lines(study: StudyFolder, split: Split, stretches: int) -> list[Trial]:
     """Questions on the stretches with the most new lines. All are long, so a guess seldom hits."""
     length = study.settings.grounding.frames * STEP_SECONDS
-    if not (trials := line_trials(study, "test", sys.maxsize, min_seconds=length)):
-        raise ReeltextError(f"No test video of {length:g} seconds or more shows new text.")
-    richest = dict(Counter(trial.request.view.key for trial in trials).most_common(stretches))
-    return [trial for trial in trials if trial.request.view.key in richest]
+    if not (trials := line_trials(study, split, sys.maxsize, min_seconds=length)):
+        raise ReeltextError(f"No {split} video of {length:g} seconds or more shows new text.")
+    by_video = defaultdict(list)
+    for asked in by_view(trials):
+        by_video[asked[0].item.video_id].append(asked)
+    richest = (asked for own in by_video.values() for asked in own[:_STRETCHES_A_VIDEO])
+    return list(chain.from_iterable(nlargest(stretches, richest, key=len)))
 
 
 def _recipe(study: StudyFolder, steps: int, rate: float) -> dict[str, object]:
@@ -215,14 +235,8 @@ def _trained(
     runs = reseeded(Finetune.declare(study, name, recipe, afresh=True), seeds)
     for run in runs:
         train_plan(plan(run))
-        search_factors(run)
         run.register()
     return runs
-
-
-def _seen_with(trial: Trial, **changes: Any) -> Trial:
-    view = replace(trial.request.view, **changes)
-    return replace(trial, request=replace(trial.request, view=view))
 
 
 def _table(

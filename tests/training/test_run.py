@@ -192,7 +192,7 @@ def test_the_scaling_that_wins_on_held_out_videos_is_the_one_used(trained, monke
         is_winner = stretch == wanted
         return float(is_winner if samples is search.searched else not is_winner)
 
-    monkeypatch.setattr(factors._Search, "_loss", loss)
+    monkeypatch.setattr(factors.Search, "_loss", loss)
     search_factors(finetune)
     assert trained.registry.find("tuned").tuning.scheme.stretch == wanted
     assert trained.registry.find("tuned-searched").tuning.scheme.stretch not in {None, wanted}

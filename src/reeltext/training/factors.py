@@ -56,7 +56,7 @@ def _search_and_save(finetune: Finetune) -> pl.DataFrame:
         if unseen := [sample for sample in others if sample not in searched] if searched else []:
             held_out = unseen[: settings.videos]
             refuse_leaks(finetune.study, (example for example, _ in searched + held_out))
-            scalings, rows = _Search(finetune, searched, held_out).run()
+            scalings, rows = Search(finetune, searched, held_out).run()
         else:
             say(
                 f"{finetune.name} gets no RoPE factors: the search needs two training videos with "
@@ -90,7 +90,7 @@ def _samples(finetune: Finetune, split: Split) -> list[Sample]:
 
 
 @dataclass
-class _Search:
+class Search:
     """One search for RoPE factors. Each loss is logged, and a rerun replays the log."""
 
     finetune: Finetune
