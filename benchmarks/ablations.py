@@ -79,7 +79,7 @@ class Design:
     """The learning rates that short runs choose from."""
     evaluations: int
     """The budget of each search for RoPE factors."""
-    stretches: int = 44
+    stretches: int = 56
     """The most stretches of the test videos that Table 6 asks about."""
     long_inputs: int = 3
     """The most inputs into which Table 7 joins them."""

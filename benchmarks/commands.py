@@ -262,7 +262,7 @@ def ablate(
         list[float] | None, typer.Option("--rate", help="A learning rate to try; repeatable.")
     ] = None,
     nupi: Annotated[int, typer.Option(min=3, help="Evaluations in the search.")] = 16,
-    stretches: Annotated[int, typer.Option(min=1, help="Of the test videos, for Table 6.")] = 44,
+    stretches: Annotated[int, typer.Option(min=1, help="Of the test videos, for Table 6.")] = 56,
     as_json: AsJson = False,
 ) -> None:
     """Tune SmolVLM2-256M on real videos, and test what each part of the method adds. Resumes."""
