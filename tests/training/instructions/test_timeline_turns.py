@@ -161,9 +161,10 @@ def taught(text):
     return {words for prompt in prompts for words in re.findall(r'"(.*?)"', prompt)}
 
 
-def test_a_line_that_ocr_lost_and_found_is_taught_only_where_the_text_is_exact():
-    logo = line("Harbour News", 0, 20, y=500), line("Harbour News", 60, 80, y=500)
-    text = screen_of(*logo, line("Lost Property", 25, 40), line("Ticket Office", 42, 55))
+def test_words_that_come_back_smaller_are_taught_only_where_the_text_is_exact():
+    logo = line("Harbour News", 0, 20, y=500), line("Harbour News", 60, 80, y=500, size=14)
+    slide = line("Lost Property", 25, 40), line("Lost Property", 85, 95)
+    text = screen_of(*logo, *slide, line("Ticket Office", 42, 55))
     assert taught(text) == {"Lost Property", "Ticket Office"}
     assert "Harbour News" in taught(replace(text, reader=None))
 

@@ -33,6 +33,7 @@ _MIN_SHARED_SECONDS = 1.0
 """Lines that are on screen together for less than this may be in a transition."""
 _MAX_DOUBT = 0.015
 """How far a line's confidence may be below its recogniser's best. A wrong letter costs more."""
+_MIN_SAME_SCALE = 0.75
 _MAX_PER_FRAME, _TRIES_PER_FRAME = 6, 12
 _MIN_LARGEST_SCALE = 1.4
 
@@ -158,14 +159,20 @@ class Sightings:
         )
 
     def _is_steadily_read(self, line: Span) -> bool:
-        """Whether OCR had no doubt of a line, and never lost it and found it again.
+        """Whether OCR had no doubt of a line, and is unlikely to have missed it in any frame.
 
-        Words that come and go, such as a faint logo, are also in frames where OCR missed them.
+        Words that come and go as a logo, on a filmed thing or in smaller print are often missed.
         """
         if not self.text.reader:
             return True
-        is_sure = line.confidence >= self._best_confidence[line.language] - _MAX_DOUBT
-        return is_sure and len(appearances(self.text.showing(without_bullet(line.text)))) == 1
+        if line.confidence < self._best_confidence[line.language] - _MAX_DOUBT:
+            return False
+        showings = self.text.showing(without_bullet(line.text))
+        return len(appearances(showings)) == 1 or all(
+            height(other.box) >= _MIN_SAME_SCALE * height(line.box)
+            and self.text.block_of(other).role not in {"scene", "watermark"}
+            for other in showings
+        )
 
     @cached_property
     def _best_confidence(self) -> dict[str | None, float]:
