@@ -31,7 +31,6 @@ from reeltext.metrics.intervals import clustered_interval
 from reeltext.progress import say
 from reeltext.study.folder import StudyFolder
 from reeltext.study.manifest import add_sources, domains
-from reeltext.study.records import Split
 from reeltext.study.settings import FORMAT
 from reeltext.tasks.built_in.grounding import Grounding
 from reeltext.tasks.built_in.needle import Needle
@@ -115,7 +114,7 @@ def prepare_study(root: Path, videos: Path, frames: int, questions: Path | None)
 
 def run_experiment(study: StudyFolder, design: Design) -> list[Row]:
     """Train every arm on a study whose instruction set is built. Returns a row for each score."""
-    timed = _lines(study, "test", design.stretches)
+    timed = _test_lines(study, design.stretches)
     # Every arm keeps its last step: by the true validation loss, the control would keep its first.
     recipe = _recipe(study, design.steps, _best_rate(study, design)) | {"validations": 0}
     searched = recipe | {"nupi": {"evaluations": design.evaluations}}
@@ -163,7 +162,7 @@ def _long_tables(
 ) -> Iterator[Row]:
     """Table 7: the needle questions and Table 6's, on inputs that pass the context."""
     study, frames = run.study, run.settings.nupi.frames
-    _search_factors(run, design)
+    _search_factors(run)
     texts = {text.video.video_id: text for text in texts_in(study, "test")}
     tables: list[tuple[AnyTask, str, Iterable[Trial]]] = [
         (Needle(), "anls", joined_videos(asked, frames, study)),
@@ -178,11 +177,11 @@ def _long_tables(
             say(f"Table 7 has no {task.name} questions: their videos do not fill {frames} frames.")
 
 
-def _search_factors(run: Finetune, design: Design) -> None:
+def _search_factors(run: Finetune) -> None:
     """Search on joined training videos, which have far more lines than questions."""
     study, frames = run.study, run.settings.nupi.frames
     texts = {text.video.video_id: text for text in texts_in(study, "train")}
-    trials = list(joined_stretches(_lines(study, "train", design.stretches), frames, 1, texts))
+    trials = list(joined_stretches(line_trials(study, "train", sys.maxsize), frames, 1, texts))
     trials = Random(run.settings.seed).sample(trials, min(len(trials), _SEARCHED_TURNS))
     settings = study.settings.instructions
     turns = [turn for t in trials if (turn := turn_for(Grounding(), t.item, t.request, settings))]
@@ -193,11 +192,11 @@ def _search_factors(run: Finetune, design: Design) -> None:
     run.card().model_copy(update={"scalings": scalings}).write(run.adapter)
 
 
-def _lines(study: StudyFolder, split: Split, stretches: int) -> list[Trial]:
+def _test_lines(study: StudyFolder, stretches: int) -> list[Trial]:
     """Questions on the stretches with the most new lines. All are long, so a guess seldom hits."""
     length = study.settings.grounding.frames * STEP_SECONDS
-    if not (trials := line_trials(study, split, sys.maxsize, min_seconds=length)):
-        raise ReeltextError(f"No {split} video of {length:g} seconds or more shows new text.")
+    if not (trials := line_trials(study, "test", sys.maxsize, min_seconds=length)):
+        raise ReeltextError(f"No test video of {length:g} seconds or more shows new text.")
     by_video = defaultdict(list)
     for asked in by_view(trials):
         by_video[asked[0].item.video_id].append(asked)

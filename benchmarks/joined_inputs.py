@@ -53,11 +53,11 @@ def joined_stretches(
 ) -> Iterator[Trial]:
     """Questions on lines, with their stretches played in turn until there are `frames` frames.
 
-    Only stretches of the commonest shape are joined. None then needs black bars, so its frames
-    are those that were encoded for it alone. `texts` is by `video_id`.
+    Only the shape with the most questions is joined. No stretch then needs black bars, so its
+    frames are those that were encoded for it alone. `texts` is by `video_id`.
     """
     stretches = by_view(trials)
-    ((shape, _),) = Counter(_shape(asked[0].request.view) for asked in stretches).most_common(1)
+    ((shape, _),) = Counter(_shape(trial.request.view) for trial in trials).most_common(1)
     stretches = [asked for asked in stretches if _shape(asked[0].request.view) == shape]
     each = math.ceil(frames / len(stretches[0][0].request.view.times))
     inputs = max(1, min(most_inputs, len(stretches) // each))
