@@ -80,7 +80,7 @@ class Design:
     """The budget of each search for RoPE factors."""
     stretches: int = 56
     """The most stretches of the test videos that Table 6 asks about."""
-    long_inputs: int = 3
+    long_inputs: int = 2
     """The most inputs into which Table 7 joins them."""
 
     @property
@@ -130,7 +130,7 @@ def run_experiment(study: StudyFolder, design: Design) -> list[Row]:
         "base": (base, timed),
         "full": (names, timed),
         "no_it_rope": (plain_names, timed),
-        "no_time_prompt": (names, [seen_with(trial, time_prompt="none") for trial in timed]),
+        "no_time_prompt": (names[:1], [seen_with(trial, time_prompt="none") for trial in timed]),
         "shuffled_times": ([run.name for run in control], timed),
     }
     rows = list(_table("Table 6", Grounding(), "hit_5", arms, ask))

@@ -261,7 +261,7 @@ def ablate(
     rates: Annotated[
         list[float] | None, typer.Option("--rate", help="A learning rate to try; repeatable.")
     ] = None,
-    nupi: Annotated[int, typer.Option(min=3, help="Evaluations in the search.")] = 16,
+    nupi: Annotated[int, typer.Option(min=3, help="Evaluations in the search.")] = 8,
     stretches: Annotated[int, typer.Option(min=1, help="Of the test videos, for Table 6.")] = 56,
     as_json: AsJson = False,
 ) -> None:
