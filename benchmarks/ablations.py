@@ -10,8 +10,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from heapq import nlargest
-from itertools import chain
 from pathlib import Path
 from random import Random
 from statistics import fmean
@@ -201,7 +199,8 @@ def _test_lines(study: StudyFolder, stretches: int) -> list[Trial]:
     for asked in by_view(trials):
         by_video[asked[0].item.video_id].append(asked)
     richest = (asked for own in by_video.values() for asked in own[:_STRETCHES_A_VIDEO])
-    return list(chain.from_iterable(nlargest(stretches, richest, key=len)))
+    chosen = sorted(richest, key=len, reverse=True)[:stretches]
+    return [trial for asked in chosen for trial in asked]
 
 
 def _recipe(study: StudyFolder, steps: int, rate: float) -> dict[str, object]:
